@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.25)
+project(henge VERSION 0.1.0 LANGUAGES C CXX)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Folders.cmake)
+
+# Each folder is one library, and includes only those above it in this list (scripts/lint checks).
+henge_library(base HOT USES fmt::fmt Boost::headers PRIVATE Boost::json spdlog::spdlog cctz PkgConfig::xxhash)
+henge_library(segment HOT USES henge_base PRIVATE hwy::hwy hwy::hwy_contrib roaring::roaring PkgConfig::lz4
+              ALONE segment/kernels.cpp)

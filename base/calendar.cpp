@@ -1,0 +1,101 @@
+#include "base/calendar.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include <cctz/time_zone.h>
+
+#include "base/iso_time.hpp"
+
+namespace henge {
+namespace {
+
+// std::chrono's calendar ends at year 32767, and clients send intervals far beyond it. The Gregorian
+// calendar repeats every 400 years, so dates are moved into range by whole cycles.
+constexpr std::int64_t kCycleYears = 400;
+constexpr std::int64_t kCycleDays = 146'097;
+constexpr Millis kMeanMonth = std::chrono::months(1);
+
+std::chrono::year yearInCycle(std::int64_t year) {
+  return std::chrono::year(static_cast<int>(year - (floorDivide(year, kCycleYears) * kCycleYears)));
+}
+
+}  // namespace
+
+int daysInMonth(std::int64_t year, int month) {
+  return static_cast<int>(static_cast<unsigned>((yearInCycle(year) / month / std::chrono::last).day()));
+}
+
+LocalTime midnightOf(Date date) {
+  const std::chrono::local_days inCycle(yearInCycle(date.year) / date.month / date.day);
+  return inCycle + floorDivide(date.year, kCycleYears) * kCycleDays * kDay;
+}
+
+Date dateOf(LocalTime time) {
+  const auto days = floorDivide(time.time_since_epoch().count(), kDay.count());
+  const auto cycles = floorDivide(days, kCycleDays);
+  const std::chrono::year_month_day date{
+      std::chrono::local_days(std::chrono::days(days - (cycles * kCycleDays)))};
+  return {static_cast<int>(date.year()) + (cycles * kCycleYears),
+          static_cast<int>(static_cast<unsigned>(date.month())),
+          static_cast<int>(static_cast<unsigned>(date.day()))};
+}
+
+struct TimeZone::Rules {
+  cctz::time_zone zone;
+};
+
+TimeZone TimeZone::named(std::string_view name) {
+  if (name == "UTC" || name == "Etc/UTC") {
+    return {};
+  }
+  if (const auto offset = parseUtcOffset(name)) {
+    return TimeZone(*offset);
+  }
+  // cctz would open any path, and "localtime" would make answers depend on the machine.
+  const bool isName = !name.empty() && name[0] >= 'A' && name[0] <= 'Z' &&
+                      name.find_first_of(std::string_view(".:\0", 3)) == std::string_view::npos;
+  Rules rules;
+  if (!isName || !cctz::load_time_zone(std::string(name), &rules.zone)) {
+    fail(ErrorKind::InvalidInput, "Unknown time zone [{}]", name);
+  }
+  TimeZone zone;
+  zone.rules_ = std::make_shared<const Rules>(rules);
+  return zone;
+}
+
+Millis TimeZone::offsetAt(Timestamp time) const {
+  if (!rules_) {
+    return fixedOffset_;
+  }
+  return std::chrono::seconds(rules_->zone.lookup(std::chrono::floor<std::chrono::seconds>(time)).offset);
+}
+
+Timestamp TimeZone::toInstant(LocalTime time) const {
+  if (!rules_) {
+    return Timestamp(time.time_since_epoch() - fixedOffset_);
+  }
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(time);
+  return rules_->zone.lookup(cctz::civil_second(1970) + seconds.time_since_epoch().count()).pre +
+         (time - seconds);
+}
+
+Millis Period::meanLength() const {
+  return months * kMeanMonth + ((weeks * 7) + days) * kDay + exact;
+}
+
+Timestamp Period::addTo(Timestamp time, std::int64_t times, const TimeZone& zone) const {
+  if (times != 0 && (months != 0 || weeks != 0 || days != 0)) {
+    const auto local = zone.toLocal(time);
+    auto date = dateOf(local);
+    const auto timeOfDay = local - midnightOf(date);
+    const auto month = (date.year * 12) + (date.month - 1) + (months * times);
+    date.year = floorDivide(month, 12);
+    date.month = static_cast<int>(month - (date.year * 12)) + 1;
+    date.day = std::min(date.day, daysInMonth(date.year, date.month));
+    time = zone.toInstant(midnightOf(date) + ((weeks * 7) + days) * times * kDay + timeOfDay);
+  }
+  return time + exact * times;
+}
+
+}  // namespace henge

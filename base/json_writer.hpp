@@ -1,0 +1,41 @@
+// Writes compact JSON as a stream: take() hands over what is written so far, and writing goes on.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "base/value.hpp"
+
+namespace henge {
+
+class JsonWriter {
+ public:
+  JsonWriter& beginObject() { return open('{'); }
+  JsonWriter& endObject() { return close('}'); }
+  JsonWriter& beginArray() { return open('['); }
+  JsonWriter& endArray() { return close(']'); }
+  JsonWriter& key(std::string_view name);
+
+  /// `value` must be UTF-8.
+  JsonWriter& text(std::string_view value);
+  JsonWriter& integer(std::int64_t value);
+  JsonWriter& count(std::uint64_t value) { return integer(static_cast<std::int64_t>(value)); }
+  /// NaN and the infinities become strings, as in Druid.
+  JsonWriter& floating(double value, ValueType type = ValueType::Double);
+  JsonWriter& flag(bool value) { return token(value ? "true" : "false"); }
+  JsonWriter& null() { return token("null"); }
+
+  std::string take() { return std::exchange(out_, {}); }
+
+ private:
+  JsonWriter& token(std::string_view json);
+  JsonWriter& open(char bracket);
+  JsonWriter& close(char bracket);
+
+  std::string out_;
+  bool needsComma_ = false;
+};
+
+}  // namespace henge

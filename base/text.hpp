@@ -1,0 +1,19 @@
+// Small helpers for UTF-8 text.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace henge {
+
+/// Changes ASCII letters only.
+std::string lowerCase(std::string_view text);
+
+std::string_view trim(std::string_view text);
+
+/// Valid UTF-8 of about `maxBytes` at most, for quoting input in a message.
+std::string excerpt(std::string_view text, std::size_t maxBytes = 200);
+
+std::string_view withoutByteOrderMark(std::string_view text);
+
+}  // namespace henge

@@ -1,0 +1,28 @@
+# Gives a target every .cpp file under a folder, as one unity file per subfolder.
+# Files after ALONE compile by themselves.
+function(henge_sources target folder)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "ALONE")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp)
+  target_sources(${target} PRIVATE ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    if(NOT source IN_LIST arg_ALONE)
+      cmake_path(GET source PARENT_PATH group)
+      string(MAKE_C_IDENTIFIER ${group} group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endfunction()
+
+# The library henge_<folder>. Its headers need what follows USES; only its sources need what follows PRIVATE.
+function(henge_library folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "HOT" "" "USES;PRIVATE;ALONE")
+  set(target henge_${folder})
+  add_library(${target} STATIC)
+  henge_sources(${target} ${folder} ALONE ${arg_ALONE})
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${target} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
+  if(arg_HOT)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3>)
+  endif()
+endfunction()

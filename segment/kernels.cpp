@@ -1,0 +1,237 @@
+#include "segment/kernels.hpp"
+
+// Highway compiles this file once per instruction set. Those that add little over a neighbour are left out.
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "segment/kernels.cpp"
+// clang-format off
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+#include <hwy/contrib/sort/vqsort.h>
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace henge::kernels::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+void unpackLanes(const std::uint32_t* HWY_RESTRICT packed, std::uint32_t width, std::uint32_t count,
+                 std::uint32_t base, std::uint32_t* HWY_RESTRICT out) {
+  const hn::CappedTag<std::uint32_t, kPackedLanes> tag;
+  const auto mask = hn::Set(tag, static_cast<std::uint32_t>((std::uint64_t{1} << width) - 1));
+  const auto bases = hn::Set(tag, base);
+  for (std::uint32_t first = 0, bit = 0; first < count; first += kPackedLanes, bit += width) {
+    const auto* words = packed + (std::size_t{bit / 32} * kPackedLanes);
+    const auto shift = static_cast<int>(bit % 32);
+    const bool straddles = (bit % 32) + width > 32;
+    for (std::size_t lane = 0; lane < kPackedLanes; lane += hn::Lanes(tag)) {
+      auto values = hn::ShiftRightSame(hn::LoadU(tag, words + lane), shift);
+      if (straddles) {
+        values = hn::Or(values, hn::ShiftLeftSame(hn::LoadU(tag, words + kPackedLanes + lane), 32 - shift));
+      }
+      hn::StoreU(hn::Add(hn::And(values, mask), bases), tag, out + first + lane);
+    }
+  }
+}
+
+void compactLanes(std::uint32_t* values, const RowMask& mask) {
+  const hn::CappedTag<std::uint32_t, 16> tag;
+  std::size_t kept = 0;
+  for (std::size_t word = 0; word < RowMask::kWords; ++word) {
+    if (mask.words[word] == 0) {
+      continue;
+    }
+    for (std::size_t bit = 0; bit < 64; bit += hn::Lanes(tag)) {
+      const std::uint64_t bits = (mask.words[word] >> bit) & ((std::uint64_t{1} << hn::Lanes(tag)) - 1);
+      kept += hn::CompressBitsStore(hn::LoadU(tag, values + (word * 64) + bit),
+                                    reinterpret_cast<const std::uint8_t*>(&bits), tag, values + kept);
+    }
+  }
+}
+
+template <class T>
+RowMask betweenLanes(std::span<const T> values, T least, T most) {
+  const hn::CappedTag<T, 16> tag;
+  const auto lowest = hn::Set(tag, least);
+  const auto highest = hn::Set(tag, most);
+  RowMask mask;
+  const auto wholeWords = values.size() / 64;
+  for (std::size_t word = 0; word < wholeWords; ++word) {
+    std::uint64_t matches = 0;
+    for (std::size_t bit = 0; bit < 64; bit += hn::Lanes(tag)) {
+      const auto some = hn::LoadU(tag, values.data() + (word * 64) + bit);
+      std::uint64_t bits = 0;
+      auto* bytes = reinterpret_cast<std::uint8_t*>(&bits);
+      if constexpr (std::is_floating_point_v<T>) {
+        hn::StoreMaskBits(tag, hn::And(hn::Ge(some, lowest), hn::Le(some, highest)), bytes);
+      } else {
+        hn::StoreMaskBits(tag, hn::Not(hn::Or(hn::Lt(some, lowest), hn::Gt(some, highest))), bytes);
+      }
+      matches |= bits << bit;
+    }
+    mask.words[word] = matches;
+  }
+  for (auto row = static_cast<std::uint32_t>(wholeWords * 64); row < values.size(); ++row) {
+    mask.set(row, values[row] >= least && values[row] <= most);
+  }
+  return mask;
+}
+
+RowMask idsBetween(std::span<const std::uint32_t> values, std::uint32_t least, std::uint32_t most) {
+  return betweenLanes(values, least, most);
+}
+
+RowMask longsBetween(std::span<const std::int64_t> values, std::int64_t least, std::int64_t most) {
+  return betweenLanes(values, least, most);
+}
+
+RowMask doublesBetween(std::span<const double> values, double least, double most) {
+  return betweenLanes(values, least, most);
+}
+
+double sumDoubles(std::span<const double> values) {
+  const hn::CappedTag<double, 8> tag;
+  const auto lanes = hn::Lanes(tag);
+  auto even = hn::Zero(tag);
+  auto odd = hn::Zero(tag);
+  std::size_t index = 0;
+  for (; index + (2 * lanes) <= values.size(); index += 2 * lanes) {
+    even = hn::Add(even, hn::LoadU(tag, values.data() + index));
+    odd = hn::Add(odd, hn::LoadU(tag, values.data() + index + lanes));
+  }
+  double total = hn::GetLane(hn::SumOfLanes(tag, hn::Add(even, odd)));
+  for (; index < values.size(); ++index) {
+    total += values[index];
+  }
+  return total;
+}
+
+// The compiler vectorises the rest by itself, for the instruction set of the enclosing namespace.
+
+void addBaseLanes(std::span<const std::uint32_t> offsets, std::int64_t base, std::int64_t* HWY_RESTRICT out) {
+  for (std::size_t index = 0; index < offsets.size(); ++index) {
+    out[index] = base + offsets[index];
+  }
+}
+
+void unscaleLanes(std::span<const std::uint32_t> offsets, double base, double divisor,
+                  double* HWY_RESTRICT out) {
+  for (std::size_t index = 0; index < offsets.size(); ++index) {
+    out[index] = (base + static_cast<std::int32_t>(offsets[index])) / divisor;
+  }
+}
+
+std::uint32_t countMaskBits(const RowMask& mask) {
+  std::size_t count = 0;
+  for (const auto word : mask.words) {
+    count += __builtin_popcountll(word);
+  }
+  return static_cast<std::uint32_t>(count);
+}
+
+std::int64_t sumLongs(std::span<const std::int64_t> values) {
+  std::uint64_t total = 0;
+  for (const auto value : values) {
+    total += static_cast<std::uint64_t>(value);
+  }
+  return static_cast<std::int64_t>(total);
+}
+
+std::pair<std::int64_t, std::int64_t> longExtremes(std::span<const std::int64_t> values) {
+  auto least = values[0];
+  auto most = values[0];
+  for (const auto value : values) {
+    least = value < least ? value : least;
+    most = value > most ? value : most;
+  }
+  return {least, most};
+}
+
+}  // namespace henge::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace henge::kernels {
+
+HWY_EXPORT(unpackLanes);
+HWY_EXPORT(compactLanes);
+HWY_EXPORT(idsBetween);
+HWY_EXPORT(longsBetween);
+HWY_EXPORT(doublesBetween);
+HWY_EXPORT(sumDoubles);
+HWY_EXPORT(addBaseLanes);
+HWY_EXPORT(unscaleLanes);
+HWY_EXPORT(countMaskBits);
+HWY_EXPORT(sumLongs);
+HWY_EXPORT(longExtremes);
+
+void pack(std::span<const std::uint32_t> values, std::uint32_t width, std::uint32_t* out) {
+  for (std::size_t first = 0, bit = 0; first < values.size(); first += kPackedLanes, bit += width) {
+    auto* words = out + ((bit / 32) * kPackedLanes);
+    const auto shift = bit % 32;
+    const auto lanes = std::min<std::size_t>(kPackedLanes, values.size() - first);
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      words[lane] |= values[first + lane] << shift;
+    }
+    for (std::size_t lane = 0; shift + width > 32 && lane < lanes; ++lane) {
+      words[kPackedLanes + lane] = values[first + lane] >> (32 - shift);
+    }
+  }
+}
+
+void unpack(const std::uint32_t* packed, std::uint32_t width, std::uint32_t count, std::uint32_t base,
+            std::uint32_t* out) {
+  HWY_DYNAMIC_DISPATCH(unpackLanes)(packed, width, count, base, out);
+}
+
+void compact(std::uint32_t* values, const RowMask& mask) {
+  HWY_DYNAMIC_DISPATCH(compactLanes)(values, mask);
+}
+
+void addBase(std::span<const std::uint32_t> offsets, std::int64_t base, std::int64_t* out) {
+  HWY_DYNAMIC_DISPATCH(addBaseLanes)(offsets, base, out);
+}
+
+void unscale(std::span<const std::uint32_t> offsets, double base, double divisor, double* out) {
+  HWY_DYNAMIC_DISPATCH(unscaleLanes)(offsets, base, divisor, out);
+}
+
+RowMask between(std::span<const std::uint32_t> values, std::uint32_t least, std::uint32_t most) {
+  return HWY_DYNAMIC_DISPATCH(idsBetween)(values, least, most);
+}
+
+RowMask between(std::span<const std::int64_t> values, std::int64_t least, std::int64_t most) {
+  return HWY_DYNAMIC_DISPATCH(longsBetween)(values, least, most);
+}
+
+RowMask between(std::span<const double> values, double least, double most) {
+  return HWY_DYNAMIC_DISPATCH(doublesBetween)(values, least, most);
+}
+
+std::uint32_t countBits(const RowMask& mask) {
+  return HWY_DYNAMIC_DISPATCH(countMaskBits)(mask);
+}
+
+std::int64_t sum(std::span<const std::int64_t> values) {
+  return HWY_DYNAMIC_DISPATCH(sumLongs)(values);
+}
+
+double sum(std::span<const double> values) {
+  return HWY_DYNAMIC_DISPATCH(sumDoubles)(values);
+}
+
+std::pair<std::int64_t, std::int64_t> extremes(std::span<const std::int64_t> values) {
+  return HWY_DYNAMIC_DISPATCH(longExtremes)(values);
+}
+
+void sort(std::span<KeyedItem> items) {
+  if (items.size() < 32) {  // too few to pay for filling the sorting network
+    std::ranges::sort(items, {}, [](const KeyedItem& one) { return std::pair(one.key, one.item); });
+    return;
+  }
+  static thread_local const hwy::Sorter kSorter;
+  kSorter(reinterpret_cast<hwy::uint128_t*>(items.data()), items.size(), hwy::SortAscending());
+}
+
+}  // namespace henge::kernels
+#endif
