@@ -1,0 +1,23 @@
+# Each folder here that is named after a library, and holds C++, becomes the executable <library>_tests.
+# None is built by default; the target unit_tests builds them all. support/ holds headers only.
+include(Catch)
+add_custom_target(unit_tests)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(TRANSFORM test_sources REPLACE "/.*" "" OUTPUT_VARIABLE test_folders)
+list(REMOVE_DUPLICATES test_folders)
+
+foreach(library IN LISTS test_folders)
+  if(NOT IS_DIRECTORY ${PROJECT_SOURCE_DIR}/${library})
+    continue()
+  endif()
+  set(target ${library}_tests)
+  add_executable(${target} EXCLUDE_FROM_ALL)
+  henge_sources(${target} ${library})
+  # Tests take far longer to optimise than to run, and Debian ships Catch2's main already compiled.
+  target_compile_options(${target} PRIVATE -O0)
+  target_link_libraries(${target} PRIVATE henge_${library} Catch2::Catch2WithMain Threads::Threads)
+  catch_discover_tests(${target} TEST_PREFIX "${library}: " EXTRA_ARGS --warn NoAssertions
+                       PROPERTIES TIMEOUT 300)
+  add_dependencies(unit_tests ${target})
+endforeach()
