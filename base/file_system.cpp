@@ -1,19 +1,42 @@
 #include "base/file_system.hpp"
 
+#include "base/error.hpp"
+
 namespace henge {
+namespace {
+
+Path folderOf(const Path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+}  // namespace
 
 void createFolders(FileSystem& files, const Path& folder) {
-  if (folder.empty() || files.exists(folder)) {
+  const auto parent = folderOf(folder);
+  if (folder.empty() || folder == parent) {
     return;
   }
-  const auto parent = folder.parent_path();
-  createFolders(files, parent);
-  files.createFolder(folder);
-  files.sync(parent.empty() ? "." : parent);
+  if (!folder.has_filename()) {  // it ends in a slash
+    createFolders(files, parent);
+    return;
+  }
+  if (!files.exists(folder)) {
+    createFolders(files, parent);
+    files.createFolder(folder);
+  }
+  // Whoever made the folder may have been stopped before syncing its name, so that is done every time.
+  try {
+    files.sync(parent);
+  } catch (const Error&) {
+    // A folder gets entries only once its name is durable, and its parent may be closed to this user.
+    if (files.list(folder).empty()) {
+      throw;
+    }
+  }
 }
 
 bool createDurably(FileSystem& files, const Path& path, std::string_view bytes) {
-  const auto folder = path.parent_path();
+  const auto folder = folderOf(path);
   createFolders(files, folder);
   const auto temporary = files.writeTemporary(folder, bytes);
   bool created = false;
@@ -31,9 +54,9 @@ bool createDurably(FileSystem& files, const Path& path, std::string_view bytes) 
 
 Blob spillToDisk(FileSystem& files, const Path& folder, std::string_view bytes) {
   const auto temporary = files.writeTemporary(folder, bytes);
-  auto mapped = files.map(temporary);
+  auto mapped = attempt([&] { return files.map(temporary); });
   files.remove(temporary);
-  return mapped;
+  return mapped.value();
 }
 
 void removeTemporaries(FileSystem& files, const Path& folder) {

@@ -1,6 +1,37 @@
 #include "base/granularity.hpp"
 
 namespace henge {
+namespace {
+
+Interval evenBucketOf(Timestamp time, Timestamp origin, Millis length) {
+  const auto start = origin + floorDivide((time - origin).count(), length.count()) * length;
+  return {start, start + length};
+}
+
+/// The first instant of the new offset. The zone's offset changes once between the two.
+Timestamp clockChangeBetween(Timestamp before, Timestamp after, const TimeZone& zone) {
+  const auto oldOffset = zone.offsetAt(before);
+  while (after - before > 1ms) {
+    const auto middle = before + (after - before) / 2;
+    (zone.offsetAt(middle) == oldOffset ? before : after) = middle;
+  }
+  return after;
+}
+
+/// Where clocks move by part of a bucket, as on Lord Howe Island, the change cuts it so that none overlap.
+Interval wallClockBucketOf(Timestamp time, const TimeZone& zone, Millis length) {
+  const auto offset = zone.offsetAt(time);
+  auto bucket = evenBucketOf(time, Timestamp(-offset), length);
+  if (zone.offsetAt(bucket.start) != offset) {
+    bucket.start = clockChangeBetween(bucket.start, time, zone);
+  }
+  if (zone.offsetAt(bucket.end - 1ms) != offset) {
+    bucket.end = clockChangeBetween(time, bucket.end - 1ms, zone);
+  }
+  return bucket;
+}
+
+}  // namespace
 
 TimeBuckets::TimeBuckets(const Granularity& granularity) : zone_(TimeZone::named(granularity.timeZone)) {
   if (!granularity.period) {
@@ -29,9 +60,8 @@ Interval TimeBuckets::bucketOf(Timestamp time) const {
   if (rule_ == Rule::Calendar) {
     return calendarBucketOf(time);
   }
-  const auto origin = rule_ == Rule::Fixed ? origin_ : Timestamp(-zone_.offsetAt(time));
-  const auto start = origin + floorDivide((time - origin).count(), length_.count()) * length_;
-  return {start, start + length_};
+  return rule_ == Rule::Fixed ? evenBucketOf(time, origin_, length_)
+                              : wallClockBucketOf(time, zone_, length_);
 }
 
 Interval TimeBuckets::calendarBucketOf(Timestamp time) const {

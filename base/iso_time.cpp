@@ -124,10 +124,12 @@ std::optional<Millis> parseUtcOffset(std::string_view text) {
   }
   const auto hours = in.number(2, 2);
   const auto minutes = in.take(':') || in.atDigit() ? in.number(2, 2) : 0;
-  if (hours < 0 || hours > 23 || minutes < 0 || minutes > 59 || !in.rest().empty()) {
+  const auto seconds = in.take(':') ? in.number(2, 2) : 0;
+  if (hours < 0 || hours > 23 || minutes < 0 || minutes > 59 || seconds < 0 || seconds > 59 ||
+      !in.rest().empty()) {
     return std::nullopt;
   }
-  return (hours * 1h + minutes * 1min) * (negative ? -1 : 1);
+  return (hours * 1h + minutes * 1min + seconds * 1s) * (negative ? -1 : 1);
 }
 
 std::optional<Timestamp> tryParseTime(std::string_view text, const TimeZone& zone) {

@@ -13,7 +13,7 @@ namespace henge {
 /// `zone`. Does not throw, since it runs once per event.
 std::optional<Timestamp> tryParseTime(std::string_view text, const TimeZone& zone = {});
 
-/// Z, +05, +0530 or +05:30.
+/// Z, +05, +0530, +05:30 or +05:30:15.
 std::optional<Millis> parseUtcOffset(std::string_view text);
 
 // These throw InvalidInput.

@@ -41,7 +41,7 @@ void Reservation::resize(std::size_t bytes) {
   if (bytes - bytes_ > available) {
     fail(ErrorKind::ResourceLimit,
          "{} needs at least {} MiB, but {} of the {} MiB that --memory allows are left", purpose_,
-         (bytes + kMiB - 1) / kMiB, (available + bytes_) / kMiB, budget_->limitBytes_ / kMiB);
+         ((bytes - 1) / kMiB) + 1, (available + bytes_) / kMiB, budget_->limitBytes_ / kMiB);
   }
   budget_->reservedBytes_ += bytes - std::exchange(bytes_, bytes);
   const auto leftForCaches = budget_->limitBytes_ - budget_->reservedBytes_;
@@ -65,12 +65,14 @@ CacheSlot::~CacheSlot() {
 void CacheSlot::put(std::shared_ptr<void> value, std::size_t bytes) {
   std::unique_lock lock(budget_->mutex_);
   const auto old = vacate();
-  value_ = std::move(value);
-  bytes_ = bytes;
-  budget_->cachedBytes_ += bytes;
-  place_ = budget_->slotsByUse_.insert(budget_->slotsByUse_.end(), this);
   // Half is left alone, for the many small allocations that nobody reserves.
   const auto room = std::min(budget_->limitBytes_ / 2, budget_->limitBytes_ - budget_->reservedBytes_);
+  if (value && bytes <= room) {
+    place_ = budget_->slotsByUse_.insert(budget_->slotsByUse_.end(), this);
+    value_ = std::move(value);
+    bytes_ = bytes;
+    budget_->cachedBytes_ += bytes;
+  }
   budget_->shrinkCaches(room, std::move(lock));
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -46,7 +47,7 @@ class Reservation {
 
   /// Throws ResourceLimit, and keeps its size, if the bytes are not there.
   void resize(std::size_t bytes);
-  void grow(std::size_t bytes) { resize(bytes_ + bytes); }
+  void grow(std::size_t bytes) { resize(bytes > SIZE_MAX - bytes_ ? SIZE_MAX : bytes_ + bytes); }
 
  private:
   void release(std::size_t bytes);
@@ -70,6 +71,7 @@ class CacheSlot {
     return std::static_pointer_cast<T>(touch());
   }
 
+  /// Leaves the slot empty if the value is null, or larger than all that caches may hold.
   void put(std::shared_ptr<void> value, std::size_t bytes);
 
  private:

@@ -106,6 +106,10 @@ double sumDoubles(std::span<const double> values) {
   return total;
 }
 
+bool hasVectors() {
+  return HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128;
+}
+
 // The compiler vectorises the rest by itself, for the instruction set of the enclosing namespace.
 
 void addBaseLanes(std::span<const std::uint32_t> offsets, std::int64_t base, std::int64_t* HWY_RESTRICT out) {
@@ -159,6 +163,7 @@ HWY_EXPORT(idsBetween);
 HWY_EXPORT(longsBetween);
 HWY_EXPORT(doublesBetween);
 HWY_EXPORT(sumDoubles);
+HWY_EXPORT(hasVectors);
 HWY_EXPORT(addBaseLanes);
 HWY_EXPORT(unscaleLanes);
 HWY_EXPORT(countMaskBits);
@@ -225,7 +230,8 @@ std::pair<std::int64_t, std::int64_t> extremes(std::span<const std::int64_t> val
 }
 
 void sort(std::span<KeyedItem> items) {
-  if (items.size() < 32) {  // too few to pay for filling the sorting network
+  // Few items do not pay for filling the sorting network, and without vectors Highway's sort aborts.
+  if (items.size() < 32 || !HWY_DYNAMIC_DISPATCH(hasVectors)()) {
     std::ranges::sort(items, {}, [](const KeyedItem& one) { return std::pair(one.key, one.item); });
     return;
   }

@@ -11,18 +11,21 @@ std::uint32_t firstRowAtOrAfter(const Column& times, std::int64_t millis) {
   const auto bounds = [&](std::uint32_t block) {
     return times.longBoundsOf(block).value_or(Bounds<std::int64_t>{INT64_MIN, INT64_MAX});
   };
-  const auto found =
+  // With exact bounds the first candidate has the row; with looser ones it may be a later block.
+  const auto candidate =
       std::ranges::partition_point(blocks, [&](auto block) { return bounds(block).most < millis; });
-  if (found == blocks.end()) {
-    return static_cast<std::uint32_t>(times.rows());
+  for (const auto block : std::ranges::subrange(candidate, blocks.end())) {
+    const Selection rows(block, times.rows());
+    if (bounds(block).least >= millis) {
+      return rows.firstRow();
+    }
+    const auto values = times.read(rows).longs;
+    if (values.back() >= millis) {
+      return rows.firstRow() +
+             static_cast<std::uint32_t>(std::ranges::lower_bound(values, millis) - values.begin());
+    }
   }
-  const Selection block(*found, times.rows());
-  if (bounds(*found).least >= millis) {
-    return block.firstRow();
-  }
-  const auto values = times.read(block).longs;
-  return block.firstRow() +
-         static_cast<std::uint32_t>(std::ranges::lower_bound(values, millis) - values.begin());
+  return static_cast<std::uint32_t>(times.rows());
 }
 
 }  // namespace
@@ -73,7 +76,7 @@ Timestamp timeAt(const Table& table, std::uint32_t row) {
 Range rowsWithin(const Table& table, const Interval& interval) {
   const auto times = table.find(kTimeColumn);
   return {firstRowAtOrAfter(*times, toMillis(interval.start)),
-          firstRowAtOrAfter(*times, toMillis(interval.end))};
+          firstRowAtOrAfter(*times, toMillis(std::max(interval.start, interval.end)))};
 }
 
 }  // namespace henge

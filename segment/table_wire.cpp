@@ -1,4 +1,6 @@
 // A table between nodes: plain arrays, and only the dictionary entries that its rows use.
+#include <algorithm>
+
 #include "base/codec.hpp"
 #include "segment/dictionary_order.hpp"
 #include "segment/table.hpp"
@@ -36,7 +38,20 @@ void writeWireColumn(ByteWriter& out, const Column& column) {
   writeArray(out, values.rowEnds);
 }
 
-ColumnPtr readWireColumn(ByteReader& in) {
+/// Whether every row can be read without leaving an array.
+bool isWellFormed(const Vector& values, std::size_t rows, const Dictionary* dictionary) {
+  if (values.type > ValueType::State || values.rows() != rows) {
+    return false;
+  }
+  const bool rowsAscend =
+      !values.isMultiValue() ||
+      (values.rowEnds.front() > 0 && values.rowEnds.back() == values.valueCount() &&
+       std::ranges::adjacent_find(values.rowEnds, std::greater_equal()) == values.rowEnds.end());
+  return rowsAscend && (values.nulls.empty() || values.nulls.size() == values.valueCount()) &&
+         (values.ids.empty() || std::ranges::max(values.ids) < dictionary->size());
+}
+
+ColumnPtr readWireColumn(ByteReader& in, std::size_t rows) {
   Vector values{.type = codec::read<ValueType>(in)};
   DictionaryPtr dictionary;
   if (!isNumeric(values.type)) {
@@ -50,6 +65,9 @@ ColumnPtr readWireColumn(ByteReader& in) {
   values.withValues([&](auto array) { readArray(in, values.*array); });
   readArray(in, values.nulls);
   readArray(in, values.rowEnds);
+  if (!isWellFormed(values, rows, dictionary.get())) {
+    fail(ErrorKind::Corrupt, "Rows arrived with a column whose parts do not fit together");
+  }
   return makeColumn(std::move(values), std::move(dictionary));
 }
 
@@ -71,7 +89,7 @@ Table Table::decodeFrom(ByteReader& in) {
   }
   Table table{in.varint()};
   for (auto left = in.varint(); left > 0; --left) {
-    table.columns.push_back({std::string(in.sized()), readWireColumn(in)});
+    table.columns.push_back({std::string(in.sized()), readWireColumn(in, table.rows)});
   }
   return table;
 }

@@ -1,5 +1,6 @@
 #include "segment/format/bitmaps.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include <roaring/roaring.h>
@@ -78,7 +79,10 @@ Section writeBitmaps(ByteWriter& file, const Vector& values, std::uint32_t dicti
 
   std::vector<BitmapHeader> headers(dictionarySize);
   for (std::uint32_t id = 0; id < dictionarySize; ++id) {
-    const auto rows = std::span(rowsById).subspan(starts[id], starts[id + 1] - starts[id]);
+    auto rows = std::span(rowsById).subspan(starts[id], starts[id + 1] - starts[id]);
+    if (values.isMultiValue()) {  // a row may hold a value twice
+      rows = {rows.begin(), std::ranges::unique(rows).begin()};
+    }
     headers[id].rows = rows.size();
     if (!rows.empty() && rows.size() * kRarity <= values.rows()) {
       headers[id].bitmap = writeBitmap(file, rows);
