@@ -17,7 +17,7 @@ foreach(library IN LISTS test_folders)
   # Tests take far longer to optimise than to run, and Debian ships Catch2's main already compiled.
   target_compile_options(${target} PRIVATE -O0)
   target_link_libraries(${target} PRIVATE henge_${library} Catch2::Catch2WithMain Threads::Threads)
-  catch_discover_tests(${target} TEST_PREFIX "${library}: " EXTRA_ARGS --warn NoAssertions
+  catch_discover_tests(${target} TEST_PREFIX ${library}: EXTRA_ARGS --warn NoAssertions
                        PROPERTIES TIMEOUT 300)
   add_dependencies(unit_tests ${target})
 endforeach()

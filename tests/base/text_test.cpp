@@ -1,0 +1,21 @@
+#include "base/text.hpp"
+
+#include "tests/support/assertions.hpp"
+
+namespace henge {
+namespace {
+
+TEST_CASE("lowerCase and trim leave other characters alone") {
+  CHECK(lowerCase("Z\xC3\x9CRICH") == "z\xC3\x9Crich");
+  CHECK(std::string(trim("\t a b\r\n")) == "a b");
+  CHECK(trim("  ").empty());
+}
+
+TEST_CASE("An excerpt is valid UTF-8 whatever it is cut from") {
+  CHECK(excerpt("abc", 3) == "abc");
+  CHECK(excerpt("ab\xC3\xBC", 3) == "ab...");
+  CHECK(excerpt("a\xFFz") == "az");
+}
+
+}  // namespace
+}  // namespace henge

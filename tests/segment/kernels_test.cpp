@@ -1,0 +1,162 @@
+// Each kernel against plain loops, on every instruction set that this machine has.
+#include "segment/kernels.hpp"
+
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <random>
+
+#include <hwy/targets.h>
+
+#include "tests/support/assertions.hpp"
+
+namespace henge::test {
+namespace {
+
+constexpr std::array<std::uint32_t, 9> kKernelLengths{0, 1, 15, 16, 17, 64, 65, kBlockRows - 1, kBlockRows};
+
+/// Runs the rest of the test once for each instruction set.
+class EachInstructionSet {
+ public:
+  EachInstructionSet() : target_(GENERATE(from_range(hwy::SupportedAndGeneratedTargets()))) {
+    hwy::SetSupportedTargetsForTest(target_);
+  }
+  ~EachInstructionSet() { hwy::SetSupportedTargetsForTest(0); }
+
+  [[nodiscard]] const char* name() const { return hwy::TargetName(target_); }
+
+ private:
+  std::int64_t target_;
+};
+
+template <class T>
+std::vector<T> drawFrom(const std::vector<T>& choices, std::size_t count) {
+  std::mt19937 random(count);
+  std::vector<T> drawn(count);
+  std::ranges::generate(drawn, [&] { return choices[random() % choices.size()]; });
+  return drawn;
+}
+
+template <class T>
+void checkBetween(const std::vector<T>& choices) {
+  for (const auto length : kKernelLengths) {
+    const auto values = drawFrom(choices, length);
+    for (const auto least : choices) {
+      for (const auto most : choices) {
+        RowMask expected;
+        for (std::uint32_t row = 0; row < length; ++row) {
+          expected.set(row, least <= values[row] && values[row] <= most);
+        }
+        CAPTURE(length, least, most);
+        REQUIRE(kernels::between(values, least, most).words == expected.words);
+      }
+    }
+  }
+}
+
+TEST_CASE("Packed values of every width unpack to themselves") {
+  const EachInstructionSet instructions;
+  std::mt19937 random(1);
+  for (std::uint32_t width = 1; width <= 32; ++width) {
+    for (const auto length : kKernelLengths) {
+      CAPTURE(instructions.name(), width, length);
+      std::vector<std::uint32_t> values(length);
+      std::ranges::generate(values, [&] { return random() >> (32 - width); });
+      std::vector<std::uint32_t> packed(kernels::packedWords(length, width));
+      kernels::pack(values, width, packed.data());
+
+      std::vector<std::uint32_t> together(kBlockRows);
+      kernels::unpack(packed.data(), width, length, 7, together.data());
+      together.resize(length);
+      std::vector<std::uint32_t> singly(length);
+      for (std::uint32_t index = 0; index < length; ++index) {
+        singly[index] = kernels::unpackOne(packed.data(), width, index);
+        together[index] -= 7;
+      }
+      REQUIRE(together == values);
+      REQUIRE(singly == values);
+    }
+  }
+}
+
+TEST_CASE("compact keeps the selected values in order") {
+  const EachInstructionSet instructions;
+  std::mt19937 random(1);
+  for (const unsigned percent : {0, 1, 50, 99, 100}) {
+    CAPTURE(instructions.name(), percent);
+    RowMask mask;
+    std::vector<std::uint32_t> values(kBlockRows);
+    std::vector<std::uint32_t> expected;
+    for (std::uint32_t row = 0; row < kBlockRows; ++row) {
+      values[row] = random();
+      if (random() % 100 < percent) {
+        mask.set(row);
+        expected.push_back(values[row]);
+      }
+    }
+    kernels::compact(values.data(), mask);
+    values.resize(kernels::countBits(mask));
+    CHECK(values == expected);
+  }
+}
+
+TEST_CASE("between agrees with comparing each value") {
+  const EachInstructionSet instructions;
+  CAPTURE(instructions.name());
+  checkBetween<std::uint32_t>({0, 1, INT32_MAX, 1U << 31, UINT32_MAX});
+  checkBetween<std::int64_t>({INT64_MIN, -1, 0, INT64_C(1) << 31, INT64_C(1) << 32, INT64_MAX});
+  checkBetween<double>({-HUGE_VAL, -0.0, 0.0, 0.1, HUGE_VAL, std::nan("")});
+}
+
+TEST_CASE("Sums and extremes agree with plain loops") {
+  const EachInstructionSet instructions;
+  for (const auto length : kKernelLengths) {
+    CAPTURE(instructions.name(), length);
+    const auto longs = drawFrom<std::int64_t>({INT64_MIN, -5, 3, INT64_MAX}, length);
+    CHECK(kernels::sum(longs) ==
+          static_cast<std::int64_t>(std::accumulate(longs.begin(), longs.end(), std::uint64_t{0})));
+    const auto doubles = drawFrom<double>({-0.25, 1.5, 1024}, length);  // exact in any order
+    CHECK(kernels::sum(doubles) == std::accumulate(doubles.begin(), doubles.end(), 0.0));
+    if (length > 0) {
+      std::vector<std::int64_t> flat(length, 4);
+      flat[length / 2] = INT64_MIN;
+      flat.back() = 5;
+      CHECK(kernels::extremes(flat) == std::pair(std::ranges::min(flat), std::ranges::max(flat)));
+    }
+  }
+}
+
+TEST_CASE("Offsets widen and unscale as plain arithmetic does") {
+  const EachInstructionSet instructions;
+  for (const auto length : kKernelLengths) {
+    CAPTURE(instructions.name(), length);
+    const auto wide = drawFrom<std::uint32_t>({0, 1, UINT32_MAX}, length);
+    const auto narrow = drawFrom<std::uint32_t>({0, 57, INT32_MAX}, length);
+    std::vector<std::int64_t> longs(length);
+    std::vector<double> doubles(length);
+    kernels::addBase(wide, -3, longs.data());
+    kernels::unscale(narrow, -3, 100, doubles.data());
+    CHECK(std::ranges::equal(longs, wide, {}, {}, [](std::int64_t offset) { return offset - 3; }));
+    CHECK(std::ranges::equal(doubles, narrow, {}, {}, [](double offset) { return (offset - 3) / 100; }));
+  }
+}
+
+TEST_CASE("Keyed items sort by key and then by item") {
+  const EachInstructionSet instructions;
+  std::mt19937_64 random(1);
+  const auto order = [](const kernels::KeyedItem& one) { return std::pair(one.key, one.item); };
+  for (const std::size_t length : {0, 31, 32, 33, 1000, 10'000}) {
+    for (const int keyShift : {0, 62}) {
+      CAPTURE(instructions.name(), length, keyShift);
+      std::vector<kernels::KeyedItem> items(length);
+      std::ranges::generate(items, [&] { return kernels::KeyedItem{random() % 500, random() << keyShift}; });
+      auto expected = items;
+      std::ranges::sort(expected, {}, order);
+      kernels::sort(items);
+      CHECK(std::ranges::equal(items, expected, {}, order, order));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace henge::test
