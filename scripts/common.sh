@@ -1,0 +1,53 @@
+# Sourced by the other scripts. Moves to the project's root, and sets HENGE_BUILD_DIR to an absolute path.
+set -euo pipefail
+
+project_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+HENGE_BUILD_DIR=$(realpath --canonicalize-missing "${HENGE_BUILD_DIR:-$project_root/build}")
+export HENGE_BUILD_DIR
+cd "$project_root"
+
+jobs=${HENGE_JOBS:-$(nproc)}
+venv=$HENGE_BUILD_DIR/venv
+
+# Installs those of the given Debian packages that are missing.
+install_packages() {
+  local package missing=() as_root=()
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian, so install the like of these yourself: $*" >&2
+    return
+  fi
+  for package in "$@"; do
+    if [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
+      missing+=("$package")
+    fi
+  done
+  if ((${#missing[@]} == 0)); then
+    return
+  fi
+  if ((EUID != 0)); then
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
+    "${missing[@]}"
+}
+
+# Installs what the build needs, and brings the build folder's Ninja files up to date.
+configure() {
+  local packages
+  mapfile -t packages < <(grep --invert-match --extended-regexp '^(#|$)' scripts/packages.txt)
+  install_packages "${packages[@]}"
+  cmake -S . -B "$HENGE_BUILD_DIR" -G Ninja --log-level=WARNING
+}
+
+# Makes $venv hold what scripts/requirements.txt pins.
+prepare_python() {
+  if cmp --silent scripts/requirements.txt "$venv/requirements.txt"; then
+    return
+  fi
+  install_packages python3-venv
+  python3 -m venv --clear "$venv"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement scripts/requirements.txt
+  cp scripts/requirements.txt "$venv/requirements.txt"
+}
