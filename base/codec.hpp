@@ -37,7 +37,7 @@ void write(Out& out, const T& value) {
   } else if constexpr (std::is_enum_v<T> || std::is_unsigned_v<T>) {
     out.varint(static_cast<std::uint64_t>(value));
   } else if constexpr (std::is_integral_v<T>) {
-    const auto wide = static_cast<std::int64_t>(value);
+    const auto wide = static_cast<std::int64_t>(value);  // NOLINT(bugprone-signed-char-misuse): a number
     out.varint((static_cast<std::uint64_t>(wide) << 1) ^ static_cast<std::uint64_t>(wide >> 63));
   } else if constexpr (std::is_same_v<T, double>) {
     out.fixed(value);

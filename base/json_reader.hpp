@@ -14,7 +14,7 @@
 #include "base/value.hpp"
 
 namespace boost::json {
-class value;
+class value;  // NOLINT(readability-identifier-naming)
 }
 
 namespace henge {
@@ -72,7 +72,10 @@ class JsonField {
 
   template <class T>
   [[nodiscard]] T chooseOr(const Choices<T>& choices, T fallback) const {
-    return present() ? choose(choices) : fallback;
+    if (present()) {
+      return choose(choices);
+    }
+    return fallback;
   }
 
   /// Calls parse(text()), and names this field in what that throws.

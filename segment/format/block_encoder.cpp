@@ -87,7 +87,7 @@ Encoding writeIntegers(ByteWriter& out, Integers values, BlockHeader& header) {
 }
 
 /// The integer that the reader turns back into exactly `value`, if there is one at this scale.
-std::optional<std::int64_t> asDecimal(double value, std::uint8_t scale, ValueType type) {
+std::optional<std::int64_t> asDecimal(double value, std::size_t scale, ValueType type) {
   const double scaled = value * kPowersOfTen[scale];
   if (std::isnan(scaled) || std::abs(scaled) >= 0x1p52) {
     return std::nullopt;
@@ -102,7 +102,7 @@ std::optional<std::int64_t> asDecimal(double value, std::uint8_t scale, ValueTyp
 /// Fills `integers`, and returns their scale.
 std::uint8_t toIntegers(std::span<const double> values, ValueType type, Buffer<std::int64_t>& integers) {
   integers.resize(values.size());
-  for (std::uint8_t scale = 0; scale < kPowersOfTen.size(); ++scale) {
+  for (std::size_t scale = 0; scale < kPowersOfTen.size(); ++scale) {
     std::size_t done = 0;
     for (; done < values.size(); ++done) {
       const auto digits = asDecimal(values[done], scale, type);
@@ -112,7 +112,7 @@ std::uint8_t toIntegers(std::span<const double> values, ValueType type, Buffer<s
       integers[done] = *digits;
     }
     if (done == values.size()) {
-      return scale;
+      return static_cast<std::uint8_t>(scale);
     }
   }
   std::ranges::transform(values, integers.begin(), [type](double value) -> std::int64_t {

@@ -113,8 +113,11 @@ TEST_CASE("Sums and extremes agree with plain loops") {
   for (const auto length : kKernelLengths) {
     CAPTURE(instructions.name(), length);
     const auto longs = drawFrom<std::int64_t>({INT64_MIN, -5, 3, INT64_MAX}, length);
-    CHECK(kernels::sum(longs) ==
-          static_cast<std::int64_t>(std::accumulate(longs.begin(), longs.end(), std::uint64_t{0})));
+    std::uint64_t wrapped = 0;
+    for (const auto value : longs) {
+      wrapped += static_cast<std::uint64_t>(value);
+    }
+    CHECK(kernels::sum(longs) == static_cast<std::int64_t>(wrapped));
     const auto doubles = drawFrom<double>({-0.25, 1.5, 1024}, length);  // exact in any order
     CHECK(kernels::sum(doubles) == std::accumulate(doubles.begin(), doubles.end(), 0.0));
     if (length > 0) {
