@@ -17,7 +17,7 @@ install_packages() {
     return
   fi
   for package in "$@"; do
-    if [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
+    if [[ $(dpkg-query --status "$package" 2>/dev/null) != *" ok installed"* ]]; then
       missing+=("$package")
     fi
   done
