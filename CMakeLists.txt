@@ -9,6 +9,7 @@ include(cmake/Folders.cmake)
 henge_library(base HOT USES fmt::fmt Boost::headers PRIVATE Boost::json spdlog::spdlog cctz PkgConfig::xxhash)
 henge_library(segment HOT USES henge_base PRIVATE hwy::hwy hwy::hwy_contrib roaring::roaring PkgConfig::lz4
               ALONE segment/kernels.cpp)
+henge_library(query HOT USES henge_segment PRIVATE PkgConfig::re2)
 
 enable_testing()
 add_subdirectory(tests)

@@ -1,0 +1,192 @@
+#include "query/aggregate/aggregator.hpp"
+
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "segment/kernels.hpp"
+
+namespace henge {
+namespace {
+
+class Count final : public Accumulator {
+ public:
+  void resize(std::size_t groups) override { counts_.resize(groups, 0); }
+
+  void add(const Vector& /*values*/, GroupNumbers groups) override {
+    for (const auto group : groups) {
+      ++counts_[group];
+    }
+  }
+
+  void addToOne(const Vector& /*values*/, std::size_t rows, std::uint32_t group) override {
+    counts_[group] += static_cast<std::int64_t>(rows);
+  }
+
+  void merge(const Vector& states, GroupNumbers groups) override {
+    for (std::size_t at = 0; at < groups.size(); ++at) {
+      counts_[groups[at]] += states.longs[at];
+    }
+  }
+
+  [[nodiscard]] Vector states(GroupNumbers groups) const override {
+    return {.longs = gather(counts_, groups)};
+  }
+
+ private:
+  Buffer<std::int64_t> counts_;
+};
+
+// The author of a fold gives its start and its step. As in Java, longs wrap and NaN wins every comparison.
+
+template <class T>
+struct Sum {
+  static constexpr T kStart = 0;
+  static T step(T sum, T value) {
+    if constexpr (std::is_integral_v<T>) {
+      return static_cast<T>(static_cast<std::uint64_t>(sum) + static_cast<std::uint64_t>(value));
+    } else {
+      return sum + value;
+    }
+  }
+  static T ofAll(std::span<const T> values) { return kernels::sum(values); }
+};
+
+template <class T>
+struct Min {
+  static constexpr T kStart =
+      std::is_integral_v<T> ? std::numeric_limits<T>::max() : std::numeric_limits<T>::infinity();
+  static T step(T least, T value) { return value < least || std::isnan(value) ? value : least; }
+  static T ofAll(std::span<const T> values)
+    requires std::is_integral_v<T>
+  {
+    return kernels::extremes(values).first;
+  }
+};
+
+template <class T>
+struct Max {
+  static constexpr T kStart =
+      std::is_integral_v<T> ? std::numeric_limits<T>::min() : -std::numeric_limits<T>::infinity();
+  static T step(T most, T value) { return value > most || std::isnan(value) ? value : most; }
+  static T ofAll(std::span<const T> values)
+    requires std::is_integral_v<T>
+  {
+    return kernels::extremes(values).second;
+  }
+};
+
+/// Skips nulls, and gives null for a group that has had no value.
+template <class T, class Rule, ValueType kResultType>
+class Fold final : public Accumulator {
+ public:
+  explicit Fold(bool groupsMayStayEmpty) : tracksEmpty_(groupsMayStayEmpty) {}
+
+  void resize(std::size_t groups) override {
+    totals_.resize(groups, Rule::kStart);
+    empty_.resize(tracksEmpty_ ? groups : 0, 1);
+  }
+
+  void add(const Vector& values, GroupNumbers groups) override {
+    const auto* numbers = valuesOf<T>(values).data();
+    auto* totals = totals_.data();
+    if (!tracksEmpty_) {
+      for (std::size_t at = 0; at < groups.size(); ++at) {
+        totals[groups[at]] = Rule::step(totals[groups[at]], numbers[at]);
+      }
+      return;
+    }
+    const auto* nulls = values.nulls.empty() ? nullptr : values.nulls.data();
+    auto* empty = empty_.data();
+    for (std::size_t at = 0; at < groups.size(); ++at) {
+      const std::uint8_t isNull = nulls != nullptr ? nulls[at] : 0;
+      totals[groups[at]] = Rule::step(totals[groups[at]], isNull != 0 ? Rule::kStart : numbers[at]);
+      empty[groups[at]] &= isNull;
+    }
+  }
+
+  void addToOne(const Vector& values, std::size_t /*rows*/, std::uint32_t group) override {
+    const std::span<const T> numbers = valuesOf<T>(values);
+    auto total = totals_[group];
+    if (!values.nulls.empty()) {
+      for (std::size_t at = 0; at < numbers.size(); ++at) {
+        total = Rule::step(total, values.nulls[at] != 0 ? Rule::kStart : numbers[at]);
+      }
+    } else if constexpr (requires { Rule::ofAll(numbers); }) {
+      total = Rule::step(total, Rule::ofAll(numbers));
+    } else {
+      total = std::accumulate(numbers.begin(), numbers.end(), total, Rule::step);
+    }
+    totals_[group] = total;
+    if (tracksEmpty_ && std::ranges::count(values.nulls, 1) < std::ssize(numbers)) {
+      empty_[group] = 0;
+    }
+  }
+
+  void merge(const Vector& states, GroupNumbers groups) override { add(states, groups); }
+
+  [[nodiscard]] Vector states(GroupNumbers groups) const override {
+    Vector states{.type = std::is_integral_v<T> ? ValueType::Long : ValueType::Double};
+    valuesOf<T>(states) = gather(totals_, groups);
+    if (tracksEmpty_) {
+      states.nulls = gather(empty_, groups);
+    }
+    return states;
+  }
+
+  /// Floats are added as doubles and rounded once, so the result does not depend on the order of rows.
+  [[nodiscard]] Vector results(GroupNumbers groups) const override {
+    auto results = states(groups);
+    results.type = kResultType;
+    if constexpr (kResultType == ValueType::Float) {
+      std::ranges::transform(results.doubles, results.doubles.begin(), roundToFloat);
+    }
+    return results;
+  }
+
+ private:
+  bool tracksEmpty_;
+  Buffer<T> totals_;
+  Buffer<std::uint8_t> empty_;
+};
+
+template <template <class> class Rule, ValueType kType>
+AggregatorFunction foldFunction() {
+  using T = std::conditional_t<kType == ValueType::Long, std::int64_t, double>;
+  return {kType, kType == ValueType::Long ? kType : ValueType::Double, sizeof(T) + 1,
+          [](bool groupsMayStayEmpty) -> std::unique_ptr<Accumulator> {
+            return std::make_unique<Fold<T, Rule<T>, kType>>(groupsMayStayEmpty);
+          }};
+}
+
+}  // namespace
+
+const Choices<AggregatorFunction>& aggregatorFunctions() {
+  using enum ValueType;
+  static const Choices<AggregatorFunction> kFunctions{
+      {"count",
+       {std::nullopt, Long, sizeof(std::int64_t),
+        [](bool) -> std::unique_ptr<Accumulator> { return std::make_unique<Count>(); }}},
+      {"longSum", foldFunction<Sum, Long>()},
+      {"longMin", foldFunction<Min, Long>()},
+      {"longMax", foldFunction<Max, Long>()},
+      {"floatSum", foldFunction<Sum, Float>()},
+      {"floatMin", foldFunction<Min, Float>()},
+      {"floatMax", foldFunction<Max, Float>()},
+      {"doubleSum", foldFunction<Sum, Double>()},
+      {"doubleMin", foldFunction<Min, Double>()},
+      {"doubleMax", foldFunction<Max, Double>()},
+  };
+  return kFunctions;
+}
+
+const AggregatorFunction& functionOf(const AggregatorSpec& spec) {
+  for (const auto& [name, function] : aggregatorFunctions()) {
+    if (name == spec.function) {
+      return function;
+    }
+  }
+  fail(ErrorKind::InvalidInput, "There is no aggregator [{}]", spec.function);
+}
+
+}  // namespace henge

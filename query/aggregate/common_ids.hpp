@@ -1,0 +1,44 @@
+// Ids that mean the same in every table of a query, so that grouping across segments is an array lookup.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "base/memory_budget.hpp"
+#include "segment/column.hpp"
+
+namespace henge {
+
+struct CommonIds {
+  using Map = std::shared_ptr<const Buffer<std::uint32_t>>;
+
+  DictionaryPtr dictionary;
+  /// For each column, from its ids to the common ones. Null where they are the same.
+  std::vector<Map> maps;
+};
+
+/// Computed afresh. There is at least one column.
+CommonIds commonIdsOf(std::span<const ColumnPtr> columns);
+
+/// A node's common ids for stored columns, built as queries need them. Thread-safe.
+class CommonIdCache {
+ public:
+  explicit CommonIdCache(MemoryBudget& memory) : memory_(&memory) {}
+
+  CommonIds find(const std::string& datasource, const std::string& name, std::span<const ColumnPtr> columns);
+
+ private:
+  struct Slot {
+    explicit Slot(MemoryBudget& memory) : value(memory) {}
+
+    std::mutex building;
+    CacheSlot value;
+  };
+
+  MemoryBudget* memory_;
+  std::mutex mutex_;
+  std::map<std::pair<std::string, std::string>, Slot> slots_;
+};
+
+}  // namespace henge

@@ -1,0 +1,68 @@
+// The groups that one thread has seen: their keys, and each aggregator's states. Not thread-safe, except that
+// several threads may read it, or merge into different places of an array.
+#pragma once
+
+#include "query/aggregate/aggregator.hpp"
+#include "query/aggregate/key_layout.hpp"
+
+namespace henge {
+
+/// What all the tables of one aggregation have in common.
+struct GroupShape {
+  struct Aggregator {
+    const AggregatorFunction* function;
+    bool groupsMayStayEmpty;
+  };
+
+  KeyLayout keys;
+  std::vector<Aggregator> aggregators{};
+  /// Whether a key is its group's number. Otherwise keys are hashed, and groups numbered as they come.
+  bool isArray = false;
+
+  [[nodiscard]] std::size_t bytesPerGroup() const;
+};
+
+class GroupTable {
+ public:
+  GroupTable(const GroupShape& shape, MemoryBudget& memory);
+
+  /// The group of each key, made if it is new.
+  Buffer<std::uint32_t> findOrAdd(std::vector<KeyCodes> parts, std::size_t count);
+
+  Accumulator& accumulator(std::size_t aggregator) { return *accumulators_[aggregator]; }
+
+  /// No group's number reaches this.
+  [[nodiscard]] std::uint32_t numberLimit() const { return numberLimit_; }
+  [[nodiscard]] Buffer<std::uint32_t> groupsIn(Range numbers) const;
+  /// Those of `groups` whose hashed keys fall in that one of `partitions`.
+  [[nodiscard]] Buffer<std::uint32_t> inPartition(GroupNumbers groups, std::size_t partition,
+                                                  std::size_t partitions) const;
+
+  [[nodiscard]] Buffer<std::uint64_t> keysOf(GroupNumbers groups) const;
+
+  void merge(const GroupTable& other, GroupNumbers otherGroups);
+
+ private:
+  struct Slot {
+    std::uint32_t hash;
+    std::uint32_t groupPlusOne;
+  };
+
+  Buffer<std::uint32_t> findOrAddHashed(std::span<const std::uint64_t> keys);
+  void makeRoom(std::size_t groups);
+  void resizeAccumulators(std::size_t groups);
+
+  const GroupShape* shape_;
+  Reservation memory_;
+  std::vector<std::unique_ptr<Accumulator>> accumulators_;
+  std::uint32_t numberLimit_ = 0;
+
+  /// For an array: 1 for each group that exists.
+  Buffer<std::uint8_t> present_;
+
+  // For a hash table.
+  Buffer<Slot> slots_;
+  Buffer<std::uint64_t> keys_;
+};
+
+}  // namespace henge

@@ -1,0 +1,14 @@
+// Reads a column as another type. One name may have different types in different segments.
+#pragma once
+
+#include "segment/column.hpp"
+
+namespace henge {
+
+/// Text that holds no number becomes null. Throws InvalidInput for aggregator states.
+ColumnPtr castColumn(ColumnPtr column, ValueType type);
+
+/// The type that holds the values of both.
+ValueType commonType(ValueType left, ValueType right);
+
+}  // namespace henge

@@ -1,0 +1,246 @@
+#include "query/filter/column_filter.hpp"
+
+#include <cmath>
+
+#include "query/expression/cast.hpp"
+#include "segment/kernels.hpp"
+
+namespace henge {
+namespace {
+
+/// With more ranges than this, one lookup for each row beats one vector pass for each range.
+constexpr std::size_t kMaxRangePasses = 4;
+
+template <class Passes>
+RowMask maskWhere(std::size_t count, Passes passes) {
+  RowMask mask;
+  for (std::size_t first = 0; first < count; first += 64) {
+    std::uint64_t word = 0;
+    for (std::size_t bit = 0, bits = std::min<std::size_t>(64, count - first); bit < bits; ++bit) {
+      word |= static_cast<std::uint64_t>(passes(first + bit)) << bit;
+    }
+    mask.words[first / 64] = word;
+  }
+  return mask;
+}
+
+/// Reads the column and tests its values.
+class ScanningFilter : public RowFilter {
+ public:
+  explicit ScanningFilter(ColumnPtr column) : column_(std::move(column)) {}
+
+  void narrow(Selection& selection) const override {
+    if (!selection.isSparse() && !column_->shape().multiValue) {
+      selection.keep(testBlock(column_->read(selection.whole())));
+      return;
+    }
+    const auto values = column_->read(selection);
+    RowMask passed;
+    std::size_t row = 0;
+    selection.mask().forEach([&](std::uint32_t place) {
+      const auto end = values.rowStart(row + 1);
+      for (auto value = values.rowStart(row++); value < end; ++value) {
+        passed.set(place, testValue(values, value));
+      }
+    });
+    selection.keep(passed);
+  }
+
+ protected:
+  [[nodiscard]] const Column& column() const { return *column_; }
+
+ private:
+  [[nodiscard]] virtual RowMask testBlock(const Vector& values) const = 0;
+  [[nodiscard]] virtual bool testValue(const Vector& values, std::size_t at) const = 0;
+
+  ColumnPtr column_;
+};
+
+class IdFilter final : public ScanningFilter {
+ public:
+  IdFilter(ColumnPtr column, std::vector<Range> ranges, std::uint32_t dictionarySize)
+      : ScanningFilter(std::move(column)), ranges_(std::move(ranges)), passes_(dictionarySize, 0) {
+    for (const auto range : ranges_) {
+      std::fill_n(passes_.begin() + range.begin, range.size(), 1);
+    }
+  }
+
+ private:
+  [[nodiscard]] RowMask testBlock(const Vector& values) const override {
+    if (ranges_.size() > kMaxRangePasses) {
+      return maskWhere(values.ids.size(), [&](std::size_t at) { return passes_[values.ids[at]]; });
+    }
+    RowMask mask;
+    for (const auto range : ranges_) {
+      mask |= kernels::between(std::span(values.ids), range.begin, range.end - 1);
+    }
+    return mask;
+  }
+
+  [[nodiscard]] bool testValue(const Vector& values, std::size_t at) const override {
+    return passes_[values.ids[at]] != 0;
+  }
+
+  std::vector<Range> ranges_;
+  Buffer<std::uint8_t> passes_;
+};
+
+class BitmapFilter final : public RowFilter {
+ public:
+  BitmapFilter(const Column& column, const std::vector<Range>& ranges) : blocks_(blocksFor(column.rows())) {
+    for (const auto range : ranges) {
+      for (auto id = range.begin; id < range.end; ++id) {
+        column.index()->markRows(id, blocks_);
+      }
+    }
+  }
+
+  /// Marking a row costs about as much as scanning sixteen.
+  static bool pays(const Column& column, const std::vector<Range>& ranges) {
+    std::size_t rows = 0;
+    for (const auto range : ranges) {
+      for (auto id = range.begin; id < range.end; ++id) {
+        const auto count = column.index() != nullptr ? column.index()->rowCount(id) : std::nullopt;
+        rows += count.value_or(0);
+        if (!count || rows * 16 > column.rows()) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  void narrow(Selection& selection) const override { selection.keep(blocks_[selection.block()]); }
+
+ private:
+  std::vector<RowMask> blocks_;
+};
+
+template <class T>
+class NumberFilter final : public ScanningFilter {
+ public:
+  NumberFilter(ColumnPtr column, std::vector<Bounds<T>> ranges, bool orNull)
+      : ScanningFilter(std::move(column)), ranges_(std::move(ranges)), orNull_(orNull) {}
+
+  void narrow(Selection& selection) const override {
+    if (const auto bounds = boundsOf(selection.block())) {
+      const auto range = firstReaching(bounds->least);
+      const bool nullable = column().shape().nullable;
+      if (range == ranges_.end() || range->least > bounds->most) {
+        if (!nullable || !orNull_) {
+          selection.keep({});
+          return;
+        }
+      } else if (range->least <= bounds->least && bounds->most <= range->most && (!nullable || orNull_)) {
+        return;
+      }
+    }
+    ScanningFilter::narrow(selection);
+  }
+
+ private:
+  [[nodiscard]] std::optional<Bounds<T>> boundsOf(std::uint32_t block) const {
+    if constexpr (std::is_integral_v<T>) {
+      return column().longBoundsOf(block);
+    } else {
+      return column().doubleBoundsOf(block);
+    }
+  }
+
+  [[nodiscard]] auto firstReaching(T value) const {
+    return std::ranges::lower_bound(ranges_, value, {}, &Bounds<T>::most);
+  }
+
+  [[nodiscard]] RowMask testBlock(const Vector& values) const override {
+    if (ranges_.size() > kMaxRangePasses) {
+      return maskWhere(values.rows(), [&](std::size_t at) { return testValue(values, at); });
+    }
+    RowMask mask;
+    for (const auto range : ranges_) {
+      mask |= kernels::between(std::span(valuesOf<T>(values)), range.least, range.most);
+    }
+    const auto nulls = maskWhere(values.nulls.size(), [&](std::size_t at) { return values.nulls[at]; });
+    return orNull_ ? mask |= nulls : mask.without(nulls);
+  }
+
+  [[nodiscard]] bool testValue(const Vector& values, std::size_t at) const override {
+    if (values.isNullAt(at)) {
+      return orNull_;
+    }
+    const auto value = valuesOf<T>(values)[at];
+    const auto range = firstReaching(value);
+    return range != ranges_.end() && range->least <= value;
+  }
+
+  std::vector<Bounds<T>> ranges_;
+  bool orNull_;
+};
+
+std::vector<Bounds<std::int64_t>> longsIn(const std::vector<NumberRange>& ranges) {
+  std::vector<Bounds<std::int64_t>> longs;
+  for (const auto& range : ranges) {
+    const auto least = std::max<ExactNumber>(
+        INT64_MIN, range.leastOpen ? std::floor(range.least) + 1 : std::ceil(range.least));
+    const auto most =
+        std::min<ExactNumber>(INT64_MAX, range.mostOpen ? std::ceil(range.most) - 1 : std::floor(range.most));
+    if (least <= most) {
+      longs.push_back({static_cast<std::int64_t>(least), static_cast<std::int64_t>(most)});
+    }
+  }
+  return longs;
+}
+
+/// Edges are rounded as the stored values were, so that 0.1 finds the float 0.1.
+std::vector<Bounds<double>> doublesIn(const std::vector<NumberRange>& ranges, ValueType type) {
+  const auto closed = [&](ExactNumber edge, bool open, double inwards) {
+    const auto wide = static_cast<double>(edge);
+    const auto rounded = type == ValueType::Float ? roundToFloat(wide) : wide;
+    return open ? std::nextafter(rounded, inwards) : rounded;
+  };
+  std::vector<Bounds<double>> doubles;
+  for (const auto& range : ranges) {
+    const Bounds bounds{closed(range.least, range.leastOpen, HUGE_VAL),
+                        closed(range.most, range.mostOpen, -HUGE_VAL)};
+    if (bounds.least <= bounds.most) {
+      doubles.push_back(bounds);
+    }
+  }
+  return doubles;
+}
+
+RowFilterPtr filterText(ColumnPtr column, const Predicate& test, bool orNull) {
+  const auto dictionary = column->dictionary();
+  std::vector<Range> ranges;
+  if (orNull && column->shape().nullable) {
+    ranges.push_back({kNullId, kNullId + 1});
+  }
+  for (const auto range : test.matchingIds(*dictionary)) {
+    appendIds(ranges, range);
+  }
+  if (ranges.empty()) {
+    return constantFilter(false);
+  }
+  if (ranges[0] == Range{column->shape().nullable ? 0U : 1U, dictionary->size()}) {
+    return constantFilter(true);
+  }
+  if (BitmapFilter::pays(*column, ranges)) {
+    return std::make_unique<const BitmapFilter>(*column, ranges);
+  }
+  return std::make_unique<const IdFilter>(std::move(column), std::move(ranges), dictionary->size());
+}
+
+}  // namespace
+
+RowFilterPtr filterColumn(ColumnPtr column, const Predicate& test, bool orNull) {
+  const auto type = column->type();
+  const auto numbers = isNumeric(type) ? test.matchingNumbers() : std::nullopt;
+  if (!numbers) {
+    return filterText(castColumn(std::move(column), ValueType::String), test, orNull);
+  }
+  if (type == ValueType::Long) {
+    return std::make_unique<const NumberFilter<std::int64_t>>(std::move(column), longsIn(*numbers), orNull);
+  }
+  return std::make_unique<const NumberFilter<double>>(std::move(column), doublesIn(*numbers, type), orNull);
+}
+
+}  // namespace henge

@@ -1,0 +1,36 @@
+// A condition, compiled once for a query and bound to each table. Both forms are safe to share.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "query/expression/expr.hpp"
+#include "segment/table.hpp"
+
+namespace henge {
+
+class RowFilter {
+ public:
+  virtual ~RowFilter() = default;
+
+  /// Leaves only the rows that pass. The selection is not empty.
+  virtual void narrow(Selection& selection) const = 0;
+};
+
+using RowFilterPtr = std::unique_ptr<const RowFilter>;
+
+RowFilterPtr constantFilter(bool passes);
+
+class Condition {
+ public:
+  /// Without an expression every row passes. Throws InvalidInput.
+  explicit Condition(const std::optional<Expr>& expr);
+
+  [[nodiscard]] RowFilterPtr bind(const Table& table) const { return bind_(table); }
+
+ private:
+  std::function<RowFilterPtr(const Table&)> bind_;
+};
+
+}  // namespace henge

@@ -1,0 +1,50 @@
+// The registry of tests on single values. A test says what matches; column_filter.hpp finds the rows.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "query/expression/expr.hpp"
+#include "query/order/ordering.hpp"
+#include "segment/dictionary.hpp"
+#include "segment/selection.hpp"
+
+namespace henge {
+
+struct NumberRange {
+  ExactNumber least = -std::numeric_limits<ExactNumber>::infinity();
+  ExactNumber most = std::numeric_limits<ExactNumber>::infinity();
+  bool leastOpen = false;
+  bool mostOpen = false;
+};
+
+/// Immutable, so safe to share between threads.
+class Predicate {
+ public:
+  virtual ~Predicate() = default;
+
+  [[nodiscard]] virtual bool matches(std::string_view text) const = 0;
+
+  /// Ascending and disjoint. Unless a test knows better, it tries every entry.
+  [[nodiscard]] virtual std::vector<Range> matchingIds(const Dictionary& dictionary) const;
+
+  /// Ascending. Null if numbers are tested as text.
+  [[nodiscard]] virtual std::optional<std::vector<NumberRange>> matchingNumbers() const {
+    return std::nullopt;
+  }
+};
+
+/// `call` has the subject as its first argument, then literals. Throws InvalidInput.
+std::unique_ptr<const Predicate> makePredicate(const Expr& call);
+
+/// Adds ids that lie past all the others.
+inline void appendIds(std::vector<Range>& ranges, Range ids) {
+  if (!ranges.empty() && ranges.back().end == ids.begin) {
+    ranges.back().end = ids.end;
+  } else if (ids.begin < ids.end) {
+    ranges.push_back(ids);
+  }
+}
+
+}  // namespace henge

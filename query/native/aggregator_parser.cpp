@@ -1,0 +1,84 @@
+#include "query/native/aggregator_parser.hpp"
+
+#include "query/filter/conditions.hpp"
+#include "query/native/filter_parser.hpp"
+
+namespace henge::native {
+namespace {
+
+Expr readArithmetic(const JsonField& field, const std::vector<std::string>& outputs) {
+  static const Choices<std::string_view> kFunctions{{"+", "add"},           {"-", "subtract"},
+                                                    {"*", "multiply"},      {"/", "divide_or_zero"},
+                                                    {"quotient", "divide"}, {"pow", "pow"}};
+  auto call = Expr::call(field["fn"].choose(kFunctions), {});
+  for (const auto& operand : field["fields"].items()) {
+    call.arguments.push_back(readPostAggregator(operand, outputs));
+  }
+  constexpr std::size_t kMaxOperands = 1000;
+  if (call.arguments.size() < 2 || call.arguments.size() > kMaxOperands) {
+    field["fields"].reject(fmt::format("must list 2 to {} post-aggregators", kMaxOperands));
+  }
+  return call;
+}
+
+Expr readFieldAccess(const JsonField& field, const std::vector<std::string>& outputs) {
+  return Expr::column(readOutputName(field["fieldName"], outputs));
+}
+
+Expr readConstant(const JsonField& field, const std::vector<std::string>& /*outputs*/) {
+  return Expr::literal(field["value"].number());
+}
+
+AggregatorSpec readFilteredAggregator(const JsonField& field) {
+  const auto inner = field["aggregator"].required();
+  auto spec = readAggregator(inner);
+  auto filter = readFilter(field["filter"]);
+  spec.filter = spec.filter ? conditions::allOf({std::move(filter), *spec.filter}) : std::move(filter);
+  spec.name = field["name"].textOr(spec.name);
+  return spec;
+}
+
+}  // namespace
+
+AggregatorSpec readAggregator(const JsonField& field) {
+  static const auto kTypes = [] {
+    Choices<std::string_view> types{{"filtered", "filtered"}};
+    for (const auto& [name, function] : aggregatorFunctions()) {
+      types.emplace_back(name, name);
+    }
+    return types;
+  }();
+  const auto function = field["type"].choose(kTypes);
+  if (function == "filtered") {
+    return readFilteredAggregator(field);
+  }
+  AggregatorSpec spec{.name = field["name"].text(), .function = std::string(function)};
+  field["expression"].refuseIfSet();
+  if (functionOf(spec).inputType) {
+    spec.input = Expr::column(field["fieldName"].text());
+  }
+  return spec;
+}
+
+Expr readPostAggregator(const JsonField& field, const std::vector<std::string>& outputs) {
+  static const Choices<Expr (*)(const JsonField&, const std::vector<std::string>&)> kTypes{
+      {"arithmetic", readArithmetic},
+      {"fieldAccess", readFieldAccess},
+      {"finalizingFieldAccess", readFieldAccess},
+      {"constant", readConstant}};
+  return field["type"].choose(kTypes)(field, outputs);
+}
+
+GroupKey readDimension(const JsonField& field) {
+  if (!field.isObject()) {
+    return {field.text(), Expr::column(field.text())};
+  }
+  static const Choices<bool> kTypes{{"default", true}, {"LegacyDimensionSpec", true}};
+  std::ignore = field["type"].chooseOr(kTypes, true);
+  const auto column = field["dimension"].text();
+  const auto type = field["outputType"];
+  return {field["outputName"].textOr(column), Expr::column(column),
+          type.present() ? readValueType(type) : ValueType::String};
+}
+
+}  // namespace henge::native

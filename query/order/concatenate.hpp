@@ -1,0 +1,16 @@
+// Joins tables end to end, whatever their schemas.
+#pragma once
+
+#include "segment/table.hpp"
+
+namespace henge {
+
+/// Every column name, in order of first appearance.
+std::vector<std::string> columnNames(std::span<const Table> tables);
+
+/// Null where a table lacks it, and of the common type where they differ. Sorted dictionaries stay sorted.
+ColumnPtr concatenateColumn(std::span<const Table> tables, std::string_view name);
+
+Table concatenate(std::span<const Table> tables);
+
+}  // namespace henge

@@ -1,0 +1,96 @@
+#include "query/order/ordering.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+
+namespace henge {
+namespace {
+
+std::weak_ordering compareAsNumbers(std::string_view left, std::string_view right) {
+  const auto one = exactNumber(parseNumber(left));
+  const auto other = exactNumber(parseNumber(right));
+  if (!one && !other) {
+    return left <=> right;
+  }
+  if (one == other) {
+    return std::weak_ordering::equivalent;
+  }
+  return one < other ? std::weak_ordering::less : std::weak_ordering::greater;
+}
+
+bool isDigit(char letter) {
+  return letter >= '0' && letter <= '9';
+}
+
+/// Removes the leading run of digits, or of other characters, and returns it.
+std::string_view takeRun(std::string_view& text) {
+  const bool digits = isDigit(text.front());
+  const auto* end = std::ranges::find_if(text, [&](char letter) { return isDigit(letter) != digits; });
+  const std::string_view run(text.begin(), end);
+  text.remove_prefix(run.size());
+  return run;
+}
+
+std::weak_ordering compareDigitRuns(std::string_view left, std::string_view right) {
+  const auto rank = [](std::string_view run) {
+    const auto value = run.substr(std::min(run.find_first_not_of('0'), run.size()));
+    return std::tuple(value.size(), value, run.size());
+  };
+  return rank(left) <=> rank(right);
+}
+
+std::weak_ordering compareAlphanumeric(std::string_view left, std::string_view right) {
+  while (!left.empty() && !right.empty()) {
+    const bool digits = isDigit(left.front());
+    if (digits != isDigit(right.front())) {
+      return digits ? std::weak_ordering::less : std::weak_ordering::greater;
+    }
+    const auto one = takeRun(left);
+    const auto other = takeRun(right);
+    const auto order = digits ? compareDigitRuns(one, other) : lowerCase(one) <=> lowerCase(other);
+    if (order != 0) {
+      return order;
+    }
+  }
+  return left.size() <=> right.size();
+}
+
+/// In UTF-16 units, which is how Druid counts.
+std::size_t javaLength(std::string_view text) {
+  std::size_t units = 0;
+  for (const auto letter : text) {
+    const auto byte = static_cast<std::uint8_t>(letter);
+    units += ((byte & 0xC0U) != 0x80U ? 1 : 0) + (byte >= 0xF0U ? 1 : 0);
+  }
+  return units;
+}
+
+}  // namespace
+
+std::optional<ExactNumber> exactNumber(const Value& value) {
+  if (const auto* text = std::get_if<std::string>(&value)) {
+    return exactNumber(parseNumber(*text));
+  }
+  if (const auto* whole = std::get_if<std::int64_t>(&value)) {
+    return static_cast<ExactNumber>(*whole);
+  }
+  const auto* floating = std::get_if<double>(&value);
+  return floating != nullptr && !std::isnan(*floating) ? std::optional<ExactNumber>(*floating) : std::nullopt;
+}
+
+std::weak_ordering compareText(std::string_view left, std::string_view right, Ordering ordering) {
+  switch (ordering) {
+    case Ordering::Numeric:
+      return compareAsNumbers(left, right);
+    case Ordering::Alphanumeric:
+      return compareAlphanumeric(left, right);
+    case Ordering::Strlen:
+      return std::pair(javaLength(left), left) <=> std::pair(javaLength(right), right);
+    default:
+      return left <=> right;
+  }
+}
+
+}  // namespace henge
