@@ -1,0 +1,158 @@
+#include "ingest/batch_load.hpp"
+
+#include <atomic>
+
+#include "ingest/build/segment_builder.hpp"
+#include "ingest/parse/json_events.hpp"
+#include "ingest/source/line_blocks.hpp"
+
+namespace henge {
+namespace {
+
+/// Larger blocks roll up better, and smaller ones keep their dictionaries in the processor's cache.
+constexpr std::size_t kMaxBlockBytes = 32 * kMiB;
+/// A block's text, its columns, and their sorted copy.
+constexpr std::size_t kBlockCopies = 3;
+
+std::string describeFirstBadRow(const RowReport& report) {
+  const auto& first = report.samples.at(0);
+  return fmt::format("The first is at {}: {}. It reads: {}", first.place, first.problem,
+                     excerpt(first.input));
+}
+
+/// Blocks are parsed in any order but kept in the input's, so that a file always gives the same segments.
+class BatchParse {
+ public:
+  BatchParse(const BatchSpec& spec, const IngestContext& context)
+      : spec_(spec),
+        context_(context),
+        input_(spec.input,
+               std::clamp(2 * context.memoryShare() / kBlockCopies / context.work.executor.lanes(), 64 * kKiB,
+                          kMaxBlockBytes)) {}
+
+  void run() {
+    runLanes(context_.work.executor, context_.work.executor.lanes(),
+             [&](std::size_t /*lane*/) { return parseBlock(); });
+  }
+
+  [[nodiscard]] RowReport report() const {
+    RowReport all;
+    for (const auto& block : blocks_) {
+      all.add(block.report);
+    }
+    return all;
+  }
+
+  std::vector<Part> takeParts() {
+    std::vector<Part> parts;
+    for (auto& block : blocks_) {
+      std::ranges::move(block.parts, std::back_inserter(parts));
+    }
+    return parts;
+  }
+
+ private:
+  struct ParsedBlock {
+    std::vector<Part> parts;
+    RowReport report;
+  };
+
+  bool parseBlock() {
+    context_.work.throwIfStopped();
+    std::unique_lock reading(inputMutex_);
+    const auto block = input_.next();
+    if (!block) {
+      return false;
+    }
+    auto& parsed = blocks_.emplace_back();
+    reading.unlock();
+
+    const Reservation memory(context_.work.memory, "Parsing", kBlockCopies * block->padded.size());
+    RowBuilder rows(spec_.schema, [&](Table table) { keep(std::move(table), parsed.parts); });
+    const auto source = excerpt(block->source, 1000) + ", line";
+    JsonEvents(rows).readLines(block->text(), {source, block->firstLine});
+    parsed.report = rows.finish();
+    parsed.report.bytes = block->text().size();
+    return (badRows_ += parsed.report.unparseable + parsed.report.processedWithError) <=
+           spec_.tuning.maxBadRows;
+  }
+
+  /// Once the allowance is spent, each part goes to disk as it is made. Tiny ones stay while there is room,
+  /// or an input of many small files would take a mapping for each.
+  void keep(Table table, std::vector<Part>& parts) {
+    auto& part = parts.emplace_back(makePart({std::move(table)}, spec_.schema.rollup, context_.work.memory));
+    const bool withinSpec = rowsInMemory_ + part.table.rows <= spec_.tuning.maxRowsInMemory &&
+                            bytesInMemory_ + part.decodedBytes <= spec_.tuning.maxBytesInMemory;
+    if ((withinSpec || part.table.rows < kBlockRows) &&
+        bytesInMemory_ + part.decodedBytes <= context_.memoryShare()) {
+      rowsInMemory_ += part.table.rows;
+      bytesInMemory_ += part.decodedBytes;
+    } else {
+      persistParts({&part, 1}, context_);
+    }
+  }
+
+  const BatchSpec& spec_;
+  const IngestContext& context_;
+  std::mutex inputMutex_;
+  LineBlocks input_;
+  std::deque<ParsedBlock> blocks_;
+  std::atomic<std::uint64_t> badRows_ = 0;
+  std::atomic<std::uint64_t> rowsInMemory_ = 0;
+  std::atomic<std::uint64_t> bytesInMemory_ = 0;
+};
+
+/// A load of nothing is nearly always a mistake, except when it is there to empty its intervals.
+void checkSomeRowsLoaded(const RowReport& report, const BatchSpec& spec) {
+  if (report.processed + report.processedWithError > 0) {
+    return;
+  }
+  if (report.unparseable > 0) {
+    fail(ErrorKind::InvalidInput, "No row was loaded, and {} could not be parsed. {}", report.unparseable,
+         describeFirstBadRow(report));
+  }
+  if (spec.dropsExisting) {
+    return;
+  }
+  if (report.thrownAway > 0) {
+    fail(ErrorKind::InvalidInput, "No row was loaded: all {} lie outside granularitySpec.intervals",
+         report.thrownAway);
+  }
+  fail(ErrorKind::InvalidInput, "No row was loaded: the input is empty");
+}
+
+Intervals replacedBy(const std::vector<SegmentEntry>& segments, const BatchSpec& spec) {
+  auto replaced = spec.dropsExisting ? spec.schema.intervals.value_or(Intervals()) : Intervals();
+  if (!spec.appends) {
+    std::ranges::transform(segments, std::back_inserter(replaced), &SegmentEntry::interval);
+  }
+  return condense(std::move(replaced));
+}
+
+}  // namespace
+
+void checkBadRows(const RowReport& report, const Tuning& tuning) {
+  if (const auto bad = report.unparseable + report.processedWithError; bad > tuning.maxBadRows) {
+    fail(ErrorKind::InvalidInput, "{} rows were bad, and maxParseExceptions allows {}. {}", bad,
+         tuning.maxBadRows, describeFirstBadRow(report));
+  }
+}
+
+LoadOutcome runBatchLoad(const BatchSpec& spec, Version version, const IngestContext& context) {
+  LoadOutcome outcome;
+  try {
+    BatchParse parse(spec, context);
+    parse.run();
+    outcome.rows = parse.report();
+    checkBadRows(outcome.rows, spec.tuning);
+    checkSomeRowsLoaded(outcome.rows, spec);
+    SegmentNumbering numbering{version};
+    outcome.segments = buildSegments(parse.takeParts(), spec.schema, spec.tuning, numbering, context);
+    outcome.replaced = replacedBy(outcome.segments, spec);
+  } catch (...) {
+    outcome.error = excerpt(currentError().what(), 4000);
+  }
+  return outcome;
+}
+
+}  // namespace henge

@@ -1,0 +1,117 @@
+#include "ingest/parse/column_builder.hpp"
+
+#include <cmath>
+
+namespace henge {
+namespace {
+
+/// For what is not plainly a number: " 12 ", "1,234" and booleans.
+std::string tidyNumber(const Scalar& value) {
+  if (value.kind == Scalar::Kind::Boolean) {
+    return value.text == "true" ? "1" : "0";
+  }
+  std::string text(trim(value.text));
+  std::erase(text, ',');
+  return text;
+}
+
+/// A fraction is dropped, but a number past the range is no long.
+std::optional<std::int64_t> readLong(std::string_view text) {
+  if (const auto whole = parseLong(text)) {
+    return whole;
+  }
+  const auto floating = parseDouble(text);
+  return floating && std::abs(*floating) < 0x1p63 ? std::optional(truncateToLong(*floating)) : std::nullopt;
+}
+
+}  // namespace
+
+bool ColumnBuilder::append(std::span<const Scalar> values) {
+  if (values.empty() || (values.size() == 1 && values[0].kind == Scalar::Kind::Null)) {
+    appendNull();
+    return true;
+  }
+  if (!isNumeric(values_.type)) {
+    appendTexts(values);
+    return true;
+  }
+  if (values.size() == 1 && appendNumber(values[0])) {
+    return true;
+  }
+  appendNull();
+  return values.size() == 1 && trim(values[0].text).empty();
+}
+
+void ColumnBuilder::appendNull() {
+  if (isNumeric(values_.type)) {
+    values_.withValues([&](auto array) { (values_.*array).push_back(0); });
+    values_.nulls.resize(rows_++, 0);
+    values_.nulls.push_back(1);
+  } else {
+    const Scalar null;
+    appendTexts({&null, 1});
+  }
+}
+
+bool ColumnBuilder::appendNumber(const Scalar& value) {
+  const auto readWith = [&](auto read) {
+    const auto plain = read(value.text);
+    return plain ? plain : read(tidyNumber(value));
+  };
+  if (values_.type == ValueType::Long) {
+    if (const auto whole = readWith(readLong)) {
+      values_.longs.push_back(*whole);
+    }
+  } else if (const auto floating = readWith(parseDouble)) {
+    values_.doubles.push_back(values_.type == ValueType::Float ? roundToFloat(*floating) : *floating);
+  }
+  const auto before = std::exchange(rows_, values_.valueCount());
+  return rows_ > before;
+}
+
+void ColumnBuilder::appendTexts(std::span<const Scalar> values) {
+  auto& ids = values_.ids;
+  const auto first = std::ssize(ids);
+  for (const auto& value : values) {
+    ids.push_back(intern(value));
+  }
+  if (values.size() > 1 && lists_ != DimensionSpec::Lists::AsGiven) {
+    const auto texts = dictionary_.snapshot();
+    std::ranges::sort(ids.begin() + first, ids.end(), {},
+                      [&](auto id) { return std::pair(id != kNullId, (*texts)[id]); });
+    if (lists_ == DimensionSpec::Lists::SortedDistinct) {
+      ids.erase(std::unique(ids.begin() + first, ids.end()), ids.end());
+    }
+  }
+  if (ids.size() > ++rows_) {
+    if (values_.rowEnds.empty()) {
+      values_.rowEnds = sequence(rows_ - 1, 1);
+    }
+    values_.rowEnds.push_back(static_cast<std::uint32_t>(ids.size()));
+  }
+}
+
+std::uint32_t ColumnBuilder::intern(const Scalar& value) {
+  if (value.kind == Scalar::Kind::Null) {
+    return kNullId;
+  }
+  // 1.50 and 15e-1 are the same value, so they get the same text.
+  if (value.kind == Scalar::Kind::Number && value.text.find_first_of(".eE") != std::string_view::npos) {
+    if (const auto number = parseDouble(value.text)) {
+      return dictionary_.intern(formatFloating(*number));
+    }
+  }
+  return dictionary_.intern(value.text);
+}
+
+ColumnPtr ColumnBuilder::take() {
+  if (!values_.nulls.empty()) {
+    values_.nulls.resize(rows_, 0);
+  }
+  const auto type = values_.type;
+  auto column = makeColumn(std::move(values_), isNumeric(type) ? nullptr : dictionary_.snapshot());
+  *this = ColumnBuilder(type, lists_);
+  return column;
+}
+
+}  // namespace henge

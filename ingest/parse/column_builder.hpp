@@ -1,0 +1,48 @@
+// Appends input values to one column, converting them as Druid does. Not thread-safe.
+#pragma once
+
+#include "ingest/spec/data_schema.hpp"
+
+namespace henge {
+
+/// A value as the input spells it. The text lives until the event ends.
+struct Scalar {
+  enum class Kind : std::uint8_t { Null, Text, Number, Boolean };
+
+  Kind kind = Kind::Null;
+  std::string_view text{};
+};
+
+class ColumnBuilder {
+ public:
+  ColumnBuilder(ValueType type, DimensionSpec::Lists lists) : lists_(lists), values_{.type = type} {}
+
+  /// Adds nulls until the column has that many rows.
+  void padTo(std::size_t rows) {
+    while (rows_ < rows) {
+      appendNull();
+    }
+  }
+
+  /// Adds one row. False if it does not fit the type, and null was added instead.
+  bool append(std::span<const Scalar> values);
+
+  [[nodiscard]] ValueType type() const { return values_.type; }
+  [[nodiscard]] std::size_t rows() const { return rows_; }
+
+  /// Leaves the builder empty.
+  ColumnPtr take();
+
+ private:
+  void appendNull();
+  void appendTexts(std::span<const Scalar> values);
+  bool appendNumber(const Scalar& value);
+  std::uint32_t intern(const Scalar& value);
+
+  DimensionSpec::Lists lists_;
+  Vector values_;
+  DictionaryBuilder dictionary_;
+  std::size_t rows_ = 0;
+};
+
+}  // namespace henge

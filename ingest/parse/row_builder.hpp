@@ -1,0 +1,89 @@
+// Turns the fields of events into columns, whatever format they came in. Not thread-safe.
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "ingest/parse/column_builder.hpp"
+#include "ingest/spec/data_schema.hpp"
+#include "segment/table.hpp"
+
+namespace henge {
+
+/// Where an event came from, for the report if it is bad.
+struct EventPlace {
+  /// Such as "events.json, line" or "partition 3, offset".
+  std::string_view source;
+  std::int64_t number = 0;
+};
+
+class RowBuilder {
+ public:
+  /// What is done with one input field.
+  struct Field {
+    std::string name;
+    std::vector<std::size_t> columns{};
+    /// Its values in the current event.
+    std::vector<Scalar> values{};
+    bool isNested = false;
+    bool isWanted = false;
+    bool mayBecomeDimension = false;
+  };
+
+  /// `emit` gets unsorted tables of the time, the dimensions, and each row's own value of each metric.
+  RowBuilder(const DataSchema& schema, std::function<void(Table)> emit);
+
+  /// The field to fill for the current event, emptied. Null if nothing reads it.
+  Field* field(std::string_view name);
+
+  /// Adds the fields as a row, or counts the event as bad or thrown away.
+  void endEvent(const EventPlace& place, std::string_view input);
+  /// Counts the event as bad, and forgets its fields.
+  void rejectEvent(const EventPlace& place, std::string_view input, std::string problem);
+  void forgetEvent();
+
+  /// Emits the remaining rows.
+  RowReport finish();
+
+ private:
+  struct NameHash {
+    std::size_t operator()(std::string_view name) const { return checksum(name); }
+  };
+
+  Field& fieldNamed(std::string_view name);
+  std::size_t addColumn(Field& field, ValueType type,
+                        DimensionSpec::Lists lists = DimensionSpec::Lists::Sorted);
+  void addMetricInputs(const AggregatorSpec& metric);
+  void addFilterInputs(const Expr& filter);
+  [[nodiscard]] bool discoverDimensions();
+  void appendRow(Timestamp time, const EventPlace& place, std::string_view input);
+  void sample(const EventPlace& place, std::string_view input, std::string problem);
+  void flush();
+
+  const DataSchema& schema_;
+  std::function<void(Table)> emit_;
+  TimeBuckets rowBuckets_;
+  TimeBuckets segmentBuckets_;
+  BucketCursor rowBucket_{rowBuckets_};
+  BucketCursor segmentBucket_{segmentBuckets_};
+
+  std::deque<Field> fields_;
+  boost::unordered_flat_map<std::string_view, Field*, NameHash> fieldsByName_;
+  /// Events mostly repeat the order of their fields, so the last one's predicts the next name.
+  std::vector<Field*> lastOrder_;
+  std::size_t fieldsSeen_ = 0;
+  Field* timeField_;
+
+  Buffer<std::int64_t> times_;
+  std::vector<ColumnBuilder> columns_;
+  // Places in columns_.
+  std::vector<std::pair<std::string, std::size_t>> dimensions_;
+  std::vector<std::optional<std::size_t>> metricInputs_;
+  std::map<std::string, std::size_t> filterInputs_;
+
+  RowReport report_;
+};
+
+}  // namespace henge

@@ -1,0 +1,142 @@
+#include "ingest/source/line_blocks.hpp"
+
+#include <fnmatch.h>
+#include <zlib.h>
+
+#include "ingest/parse/json_events.hpp"
+
+namespace henge {
+namespace {
+
+std::vector<Path> listFiles(const LocalInput& input) {
+  std::set<Path> files;
+  std::error_code problem;
+  if (input.folder) {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(*input.folder, problem)) {
+      if (entry.is_regular_file() &&
+          fnmatch(input.pattern.c_str(), entry.path().filename().c_str(), 0) == 0) {
+        files.insert(std::filesystem::absolute(entry.path()).lexically_normal());
+      }
+    }
+    if (problem) {
+      fail(ErrorKind::InvalidInput, "Cannot read baseDir [{}]: {}", input.folder->string(),
+           problem.message());
+    }
+    if (files.empty() && input.files.empty()) {
+      fail(ErrorKind::InvalidInput, "No file under baseDir [{}] matches the filter [{}]",
+           input.folder->string(), input.pattern);
+    }
+  }
+  for (const auto& file : input.files) {
+    if (!std::filesystem::is_regular_file(file, problem)) {
+      fail(ErrorKind::InvalidInput, "Cannot read [{}]: {}", file.string(),
+           problem ? problem.message() : "it is no file");
+    }
+    files.insert(std::filesystem::absolute(file).lexically_normal());
+  }
+  return {files.rbegin(), files.rend()};
+}
+
+/// Such files would load in part or not at all, with errors that miss the cause.
+void refuseOtherFormats(std::string_view start, const std::string& name) {
+  using namespace std::string_view_literals;
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF") || start.starts_with("{\0"sv) ||
+      start.starts_with("\0{"sv)) {
+    fail(ErrorKind::InvalidInput, "[{}] is UTF-16 or UTF-32 text; save it as UTF-8", name);
+  }
+  for (const auto magic : {"PK\3\4"sv, "BZh"sv, "\x28\xB5\x2F\xFD"sv, "\xFD\x37zXZ"sv}) {
+    if (start.starts_with(magic)) {
+      fail(ErrorKind::InvalidInput, "[{}] is compressed with zip, bzip2, zstd or xz; only gzip is supported",
+           name);
+    }
+  }
+  const auto text = trim(withoutByteOrderMark(start));
+  if (text.starts_with('[') && trim(text.substr(1)).starts_with('{')) {
+    fail(ErrorKind::InvalidInput,
+         "[{}] is a JSON array; it must have one object on each line (jq -c '.[]' makes that)", name);
+  }
+}
+
+}  // namespace
+
+std::string_view LineBlock::text() const {
+  return {padded.data(), padded.size() - kInputPadding};
+}
+
+LineBlocks::LineBlocks(const InputSource& source, std::size_t blockBytes)
+    : blockBytes_(blockBytes), file_(nullptr, gzclose) {
+  if (const auto* given = std::get_if<InlineInput>(&source)) {
+    name_ = "inline data";
+    rest_.assign(given->data.begin(), given->data.end());
+  } else {
+    files_ = listFiles(std::get<LocalInput>(source));
+  }
+}
+
+std::optional<LineBlock> LineBlocks::next() {
+  if (!file_ && rest_.empty()) {
+    if (files_.empty()) {
+      return std::nullopt;
+    }
+    openNextFile();
+  }
+  auto bytes = std::exchange(rest_, {});
+  while (file_ && readMore(bytes)) {
+    // The last byte is left out, since it may be the first half of a CR LF.
+    const auto lastBreak = std::string_view(bytes.data(), bytes.size() - 1).find_last_of("\r\n");
+    if (lastBreak != std::string_view::npos) {
+      const auto end = lastBreak + (bytes[lastBreak + 1] == '\n' ? 2 : 1);
+      return cut(std::move(bytes), end);
+    }
+    if (bytes.size() > kMaxLineBytes) {
+      fail(ErrorKind::InvalidInput, "Line {} of [{}] is longer than the limit of {} MiB", line_, name_,
+           kMaxLineBytes / kMiB);
+    }
+  }
+  file_.reset();
+  const auto end = bytes.size();
+  return cut(std::move(bytes), end);
+}
+
+void LineBlocks::openNextFile() {
+  name_ = files_.back().string();
+  files_.pop_back();
+  line_ = 1;
+  // zlib reads a file that is not gzip as it is.
+  file_.reset(gzopen(name_.c_str(), "rbe"));
+  if (!file_) {
+    fail(ErrorKind::InvalidInput, "Cannot read [{}]: {}", name_, std::generic_category().message(errno));
+  }
+  gzbuffer(file_.get(), 256 * kKiB);
+}
+
+bool LineBlocks::readMore(Buffer<char>& bytes) {
+  const auto before = bytes.size();
+  bytes.reserve(before + blockBytes_ + kInputPadding);
+  bytes.resize(before + blockBytes_);
+  const auto count = gzfread(&bytes[before], 1, blockBytes_, file_.get());
+  int status = Z_OK;
+  if (const char* problem = gzerror(file_.get(), &status); status != Z_OK) {
+    fail(ErrorKind::InvalidInput, "The file is damaged or cut short: {}", problem);
+  }
+  bytes.resize(before + count);
+  return count == blockBytes_;
+}
+
+LineBlock LineBlocks::cut(Buffer<char> bytes, std::size_t end) {
+  const std::string_view text(bytes.data(), end);
+  if (line_ == 1) {
+    refuseOtherFormats(text, name_);
+  }
+  const auto firstLine = line_;
+  const char lineEnd = text.ends_with('\r') ? '\r' : '\n';
+  for (auto at = text.find(lineEnd); at != std::string_view::npos; at = text.find(lineEnd, at + 1)) {
+    ++line_;
+  }
+  rest_.assign(bytes.begin() + static_cast<std::ptrdiff_t>(end), bytes.end());
+  bytes.resize(end);
+  bytes.resize(end + kInputPadding, ' ');
+  return {std::move(bytes), name_, firstLine};
+}
+
+}  // namespace henge

@@ -1,0 +1,162 @@
+#include "ingest/spec/specs.hpp"
+
+#include "base/json_time.hpp"
+
+namespace henge {
+namespace {
+
+constexpr std::uint64_t kDefaultRowsPerSegment = 5'000'000;
+
+/// Druid writes 0 or -1 for a limit that is not set.
+std::uint64_t readCountOr(const JsonField& field, std::uint64_t fallback) {
+  const auto count = field.integerOr(0, -1);
+  return count > 0 ? static_cast<std::uint64_t>(count) : fallback;
+}
+
+Tuning readTuning(const JsonField& field, std::uint64_t defaultRowsInMemory) {
+  static const Choices<bool> kPartitionings{{"dynamic", true}};
+  const auto partitions = field["partitionsSpec"];
+  std::ignore = partitions["type"].chooseOr(kPartitionings, true);
+  for (const auto* key : {"forceGuaranteedRollup", "numShards", "partitionDimensions"}) {
+    field[key].refuseIfSet();
+  }
+  Tuning tuning{
+      .maxRowsInMemory = readCountOr(field["maxRowsInMemory"], defaultRowsInMemory),
+      .maxBytesInMemory = readCountOr(field["maxBytesInMemory"], UINT64_MAX),
+      .maxRowsPerSegment = readCountOr(partitions["maxRowsPerSegment"],
+                                       readCountOr(field["maxRowsPerSegment"], kDefaultRowsPerSegment))};
+  if (field["reportParseExceptions"].flagOr(false)) {
+    tuning.maxBadRows = 0;
+  } else if (field["maxParseExceptions"].present()) {
+    tuning.maxBadRows = static_cast<std::uint64_t>(field["maxParseExceptions"].integer(0));
+  }
+  return tuning;
+}
+
+void checkInputFormat(const JsonField& field) {
+  static const Choices<bool> kFormats{{"json", true}};
+  std::ignore = field.required()["type"].choose(kFormats);
+  field["flattenSpec"]["fields"].refuseIfSet();
+  if (!field["flattenSpec"]["useFieldDiscovery"].flagOr(true)) {
+    field["flattenSpec"].reject("is not supported");
+  }
+  for (const auto& feature : field["featureSpec"].keys()) {
+    field["featureSpec"][feature].refuseIfSet();
+  }
+}
+
+InputSource readLocalInput(const JsonField& field) {
+  LocalInput input;
+  if (field["baseDir"].present()) {
+    input.folder = field["baseDir"].text();
+    input.pattern = field["filter"].text();
+  }
+  for (const auto& file : field["files"].texts()) {
+    input.files.emplace_back(file);
+  }
+  if (!input.folder && input.files.empty()) {
+    field.reject("needs baseDir and filter, or files");
+  }
+  return input;
+}
+
+InputSource readInputSource(const JsonField& field) {
+  static const Choices<InputSource (*)(const JsonField&)> kSources{
+      {"local", readLocalInput},
+      {"inline", [](const JsonField& source) { return InputSource(InlineInput{source["data"].text()}); }}};
+  field["systemFields"].refuseIfSet();
+  return field.required()["type"].choose(kSources)(field);
+}
+
+/// Others tune the Java client and are ignored, or would secure the connection and are refused.
+std::map<std::string, std::string> readConsumerProperties(const JsonField& field) {
+  static const std::set<std::string> kPassedOn{"client.id", "client.rack", "isolation.level"};
+  std::map<std::string, std::string> properties{{"bootstrap.servers", field["bootstrap.servers"].text()}};
+  if (trim(properties.begin()->second).empty()) {
+    field["bootstrap.servers"].reject("must list at least one broker");
+  }
+  static const Choices<bool> kProtocols{{"PLAINTEXT", true}};
+  static const Choices<bool> kLevels{{"read_committed", true}, {"read_uncommitted", true}};
+  std::ignore = field["security.protocol"].chooseOr(kProtocols, true);
+  std::ignore = field["isolation.level"].chooseOr(kLevels, true);
+  field["druid.dynamic.config.provider"].refuseIfSet();
+  for (const auto& key : kPassedOn) {
+    if (field[key].present()) {
+      properties[key] = field[key].text();
+    }
+  }
+  return properties;
+}
+
+KafkaSource readKafkaSource(const JsonField& field) {
+  for (const auto* key :
+       {"topicPattern", "lateMessageRejectionPeriod", "lateMessageRejectionStartDateTime",
+        "earlyMessageRejectionPeriod", "configOverrides", "headerBasedFilterConfig", "boundedStreamConfig"}) {
+    field[key].refuseIfSet();
+  }
+  checkInputFormat(field["inputFormat"]);
+  const auto topic = field["topic"].text();
+  const auto isAllowed = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '.' || letter == '_' || letter == '-';
+  };
+  if (topic.empty() || topic.size() > 249 || !std::ranges::all_of(topic, isAllowed)) {
+    field["topic"].reject("must be 1 to 249 letters, digits, dots, underscores or hyphens");
+  }
+  return {topic, readConsumerProperties(field["consumerProperties"].required()),
+          field["useEarliestOffset"].flagOr(false),
+          field["inputFormat"]["assumeNewlineDelimited"].flagOr(false)};
+}
+
+}  // namespace
+
+BatchSpec readBatchSpec(std::string_view json) {
+  static const Choices<std::string_view> kTypes{{"index", "index"}, {"index_parallel", "index_parallel"}};
+  const JsonDocument document(json);
+  const auto root = document.root();
+  const auto type = root["type"].choose(kTypes);
+  const auto body = root["spec"].required();
+  const auto io = body["ioConfig"].required();
+  io["firehose"].refuseIfSet();
+
+  BatchSpec spec{.id = root["id"].present() ? std::optional(TaskId{readName(root["id"])}) : std::nullopt,
+                 .type = std::string(type),
+                 .schema = readDataSchema(body["dataSchema"]),
+                 .input = readInputSource(io["inputSource"]),
+                 .tuning = readTuning(body["tuningConfig"], 1'000'000),
+                 .appends = io["appendToExisting"].flagOr(false),
+                 .dropsExisting = io["dropExisting"].flagOr(false)};
+  checkInputFormat(io["inputFormat"]);
+  if (spec.dropsExisting && (spec.appends || !spec.schema.intervals)) {
+    io["dropExisting"].reject("needs granularitySpec.intervals, and cannot go with appendToExisting");
+  }
+  return spec;
+}
+
+StreamSpec readStreamSpec(std::string_view json) {
+  static const Choices<bool> kTypes{{"kafka", true}};
+  const JsonDocument document(json);
+  const auto root = document.root();
+  std::ignore = root["type"].choose(kTypes);
+  root["suspended"].refuseIfSet();
+  // Older specs have no "spec" around their three parts.
+  const auto body = root["spec"].present() ? root["spec"] : root;
+  const auto io = body["ioConfig"].required();
+  const auto tuning = body["tuningConfig"];
+  tuning["resetOffsetAutomatically"].refuseIfSet();
+
+  StreamSpec spec{.id = {},
+                  .schema = readDataSchema(body["dataSchema"]),
+                  .source = readKafkaSource(io),
+                  .tuning = readTuning(tuning, 150'000)};
+  spec.id = {root["id"].present() ? readName(root["id"]) : spec.schema.datasource};
+  spec.limits = {
+      .rowsInMemory = spec.tuning.maxRowsInMemory,
+      .persistPeriod = readDurationOr(tuning["intermediatePersistPeriod"], 10min),
+      .rowsPerGeneration =
+          std::min(spec.tuning.maxRowsPerSegment, readCountOr(tuning["maxTotalRows"], UINT64_MAX)),
+      .generationPeriod = std::min(readDurationOr(io["taskDuration"], 1h),
+                                   readDurationOr(tuning["intermediateHandoffPeriod"], Millis::max()))};
+  return spec;
+}
+
+}  // namespace henge

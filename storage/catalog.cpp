@@ -1,0 +1,51 @@
+#include "storage/catalog.hpp"
+
+namespace henge {
+namespace {
+
+template <class Key, class Entry>
+std::vector<Entry> entriesOf(const std::map<Key, Entry>& entries) {
+  std::vector<Entry> list;
+  list.reserve(entries.size());
+  for (const auto& [key, entry] : entries) {
+    list.push_back(entry);
+  }
+  return list;
+}
+
+}  // namespace
+
+void Catalog::apply(const Record& record) {
+  position = record.position;
+  lastVersion = record.lastVersion;
+  for (const auto& segment : record.segments) {
+    if (segment.visible().empty()) {
+      segments.erase(segment.file.id);
+    } else {
+      segments.insert_or_assign(segment.file.id, segment);
+    }
+  }
+  for (const auto& stream : record.streams) {
+    streams.insert_or_assign(stream.key, stream);
+  }
+  for (const auto& task : record.tasks) {
+    if (task.state == TaskState::Running) {
+      tasks.insert_or_assign(task.id, task);
+    } else {
+      tasks.erase(task.id);
+    }
+  }
+  for (const auto& supervisor : record.supervisors) {
+    supervisors.insert_or_assign(supervisor.stream.supervisor, supervisor);
+  }
+  for (const auto& id : record.endedSupervisors) {
+    supervisors.erase(id);
+  }
+}
+
+Record Catalog::snapshot() const {
+  return {position,           lastVersion,      entriesOf(segments),
+          entriesOf(streams), entriesOf(tasks), entriesOf(supervisors)};
+}
+
+}  // namespace henge

@@ -1,0 +1,35 @@
+#include "storage/deep_storage.hpp"
+
+namespace henge {
+namespace {
+
+class FolderStorage final : public DeepStorage {
+ public:
+  FolderStorage(FileSystem& files, Path folder) : files_(files), folder_(std::move(folder)) {
+    createFolders(files_, folder_);
+  }
+
+  bool create(const std::string& key, std::string_view bytes) override {
+    const auto path = folder_ / key;
+    createFolders(files_, path.parent_path());
+    return createDurably(files_, path, bytes);
+  }
+
+  std::optional<Blob> read(const std::string& key) override {
+    return files_.exists(folder_ / key) ? std::optional(files_.map(folder_ / key)) : std::nullopt;
+  }
+
+  [[nodiscard]] std::string location() const override { return folder_.string(); }
+
+ private:
+  FileSystem& files_;
+  Path folder_;
+};
+
+}  // namespace
+
+std::unique_ptr<DeepStorage> openFolderStorage(FileSystem& files, const Path& folder) {
+  return std::make_unique<FolderStorage>(files, folder);
+}
+
+}  // namespace henge

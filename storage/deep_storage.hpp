@@ -1,0 +1,26 @@
+// The seam for the store that all nodes share, which holds the segments and the catalog's journal.
+// Files are never changed. Implementations are thread-safe, and throw Unavailable.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "base/file_system.hpp"
+
+namespace henge {
+
+class DeepStorage {
+ public:
+  virtual ~DeepStorage() = default;
+
+  /// Durable and atomic. False, with nothing changed, if the key exists.
+  virtual bool create(const std::string& key, std::string_view bytes) = 0;
+  virtual std::optional<Blob> read(const std::string& key) = 0;
+
+  /// For messages.
+  [[nodiscard]] virtual std::string location() const = 0;
+};
+
+std::unique_ptr<DeepStorage> openFolderStorage(FileSystem& files, const Path& folder);
+
+}  // namespace henge

@@ -1,0 +1,15 @@
+#include "storage/entries.hpp"
+
+namespace henge {
+
+void RowReport::add(const RowReport& other) {
+  processed += other.processed;
+  processedWithError += other.processedWithError;
+  unparseable += other.unparseable;
+  thrownAway += other.thrownAway;
+  bytes += other.bytes;
+  samples.insert(samples.end(), other.samples.begin(), other.samples.end());
+  samples.resize(std::min(samples.size(), kMaxSamples));
+}
+
+}  // namespace henge

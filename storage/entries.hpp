@@ -1,0 +1,142 @@
+// What the catalog knows: segments, streams, tasks and supervisors. All of it is stored (see fields.hpp).
+#pragma once
+
+#include <map>
+
+#include "base/granularity.hpp"
+#include "query/aggregate/aggregator.hpp"
+#include "segment/column.hpp"
+
+namespace henge {
+
+using SegmentId = Id<struct SegmentTag, std::string>;
+using TaskId = Id<struct TaskTag, std::string>;
+using SupervisorId = Id<struct SupervisorTag, std::string>;
+
+/// The number of a catalog record. The first is 1.
+using Position = Id<struct PositionTag, std::uint64_t>;
+
+/// What a historical needs to fetch a segment.
+struct SegmentFile {
+  SegmentId id;
+  std::string key;  ///< In deep storage.
+  std::uint64_t bytes = 0;
+  std::uint32_t checksum = 0;
+};
+HENGE_FIELDS(SegmentFile, id, key, bytes, checksum)
+
+/// How rows were combined, which is also how they can be combined further.
+struct RollupSpec {
+  bool enabled = true;
+  Granularity granularity{};
+  std::vector<AggregatorSpec> metrics{};
+};
+HENGE_FIELDS(RollupSpec, enabled, granularity, metrics)
+
+/// A supervisor's reading into one datasource.
+struct StreamKey {
+  std::string datasource;
+  SupervisorId supervisor;
+
+  friend auto operator<=>(const StreamKey&, const StreamKey&) = default;
+};
+HENGE_FIELDS(StreamKey, datasource, supervisor)
+
+/// A stream's rows are published a generation at a time, counting from 0.
+struct StreamOrigin {
+  SupervisorId supervisor;
+  std::uint64_t generation = 0;
+};
+HENGE_FIELDS(StreamOrigin, supervisor, generation)
+
+struct SegmentEntry {
+  SegmentFile file;
+  std::string datasource;
+  Interval interval;
+  std::uint64_t rows = 0;
+  std::vector<std::pair<std::string, ColumnShape>> columns{};
+  RollupSpec rollup{};
+  std::optional<StreamOrigin> stream{};
+  Position published{};
+  /// The parts of the interval that later loads replaced.
+  Intervals hidden{};
+
+  [[nodiscard]] Intervals visible() const { return subtract({interval}, hidden); }
+};
+HENGE_FIELDS(SegmentEntry, file, datasource, interval, rows, columns, rollup, stream, published, hidden)
+
+struct Partition {
+  std::string topic;
+  std::int32_t number = 0;
+
+  friend auto operator<=>(const Partition&, const Partition&) = default;
+};
+HENGE_FIELDS(Partition, topic, number)
+
+/// The next message to read.
+using Offset = Id<struct OffsetTag, std::int64_t>;
+using Offsets = std::map<Partition, Offset>;
+
+/// Issued by the catalog to one attempt at a task or one epoch of a stream, and never again. It is part of
+/// their segments' ids and keys, and fences those who hold an earlier one.
+using Version = Id<struct VersionTag, Timestamp>;
+
+struct StreamEntry {
+  StreamKey key;
+  Version epoch{};
+  /// The one that is published next.
+  std::uint64_t generation = 0;
+  Offsets offsets{};
+};
+HENGE_FIELDS(StreamEntry, key, epoch, generation, offsets)
+
+struct BadRow {
+  std::string place;
+  std::string problem;
+  std::string input;
+};
+HENGE_FIELDS(BadRow, place, problem, input)
+
+/// With Druid's meanings.
+struct RowReport {
+  static constexpr std::size_t kMaxSamples = 20;
+
+  std::uint64_t processed = 0;
+  std::uint64_t processedWithError = 0;  ///< Kept, with null for a bad value.
+  std::uint64_t unparseable = 0;
+  std::uint64_t thrownAway = 0;  ///< Outside the spec's intervals.
+  std::uint64_t bytes = 0;
+  std::vector<BadRow> samples{};
+
+  void add(const RowReport& other);
+};
+HENGE_FIELDS(RowReport, processed, processedWithError, unparseable, thrownAway, bytes, samples)
+
+enum class TaskState : std::uint8_t { Running, Succeeded, Failed };
+
+struct TaskEntry {
+  TaskId id;
+  std::string type;
+  std::string datasource;
+  bool replaces = false;
+  TaskState state = TaskState::Running;
+  Timestamp created{};
+  Timestamp ended{};
+  Position submitted{};
+  std::uint32_t attempts = 0;
+  Version attempt{};
+  Position attemptBegan{};
+  std::string error{};
+  RowReport rows{};
+};
+HENGE_FIELDS(TaskEntry, id, type, datasource, replaces, state, created, ended, submitted, attempts, attempt,
+             attemptBegan, error, rows)
+
+struct SupervisorEntry {
+  StreamKey stream;
+  /// The JSON as it was posted.
+  std::string spec;
+};
+HENGE_FIELDS(SupervisorEntry, stream, spec)
+
+}  // namespace henge

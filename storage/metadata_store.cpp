@@ -1,0 +1,176 @@
+#include "storage/metadata_store.hpp"
+
+#include <rocksdb/db.h>
+
+#include "base/codec.hpp"
+
+namespace henge {
+namespace {
+
+constexpr std::uint32_t kMetadataFormat = 1;
+
+// Keys are one of these, then the entry's id.
+constexpr std::string_view kHeadKey = "head";
+constexpr std::string_view kSegmentKeys = "segment/";
+constexpr std::string_view kRetiredSegmentKeys = "retired-segment/";
+constexpr std::string_view kStreamKeys = "stream/";
+constexpr std::string_view kRunningTaskKeys = "running-task/";
+constexpr std::string_view kEndedTaskKeys = "ended-task/";
+constexpr std::string_view kTaskSpecKeys = "task-spec/";
+constexpr std::string_view kSupervisorKeys = "supervisor/";
+constexpr std::string_view kTransactionKeys = "transaction/";
+
+struct Head {
+  std::uint32_t format = kMetadataFormat;
+  Position position{};
+  Version lastVersion{};
+  /// Of the record at that position, to tell this store's journal from another's.
+  TransactionId transaction{};
+};
+HENGE_FIELDS(Head, format, position, lastVersion, transaction)
+
+void check(const rocksdb::Status& status) {
+  if (!status.ok()) {
+    fail(ErrorKind::Unavailable, "The metadata store failed: {}", status.ToString());
+  }
+}
+
+std::string keyOf(std::string_view prefix, std::string_view id) {
+  return std::string(prefix).append(id);
+}
+
+template <class T>
+std::optional<T> getEntry(rocksdb::DB& database, std::string_view prefix, std::string_view id) {
+  std::string bytes;
+  const auto status = database.Get({}, keyOf(prefix, id), &bytes);
+  if (status.IsNotFound()) {
+    return std::nullopt;
+  }
+  check(status);
+  return codec::decode<T>(bytes);
+}
+
+template <class T>
+std::vector<T> listEntries(rocksdb::DB& database, std::string_view prefix) {
+  std::vector<T> entries;
+  const std::unique_ptr<rocksdb::Iterator> cursor(database.NewIterator({}));
+  for (cursor->Seek(prefix); cursor->Valid() && cursor->key().starts_with(prefix); cursor->Next()) {
+    entries.push_back(codec::decode<T>(cursor->value().ToStringView()));
+  }
+  check(cursor->status());
+  return entries;
+}
+
+rocksdb::WriteBatch batchFor(const JournalEntry& entry) {
+  rocksdb::WriteBatch batch;
+  const auto put = [&](std::string_view prefix, std::string_view id, const auto& value) {
+    check(batch.Put(keyOf(prefix, id), codec::encode(value)));
+  };
+  const auto& record = entry.record;
+  for (const auto& segment : record.segments) {
+    check(batch.Delete(keyOf(kSegmentKeys, segment.file.id.value)));
+    put(segment.visible().empty() ? kRetiredSegmentKeys : kSegmentKeys, segment.file.id.value, segment);
+  }
+  for (const auto& stream : record.streams) {
+    put(kStreamKeys, codec::encode(stream.key), stream);
+  }
+  for (const auto& task : record.tasks) {
+    check(batch.Delete(keyOf(kRunningTaskKeys, task.id.value)));
+    put(task.state == TaskState::Running ? kRunningTaskKeys : kEndedTaskKeys, task.id.value, task);
+  }
+  for (const auto& [task, spec] : record.taskSpecs) {
+    put(kTaskSpecKeys, task.value, spec);
+  }
+  for (const auto& supervisor : record.supervisors) {
+    put(kSupervisorKeys, supervisor.stream.supervisor.value, supervisor);
+  }
+  for (const auto& id : record.endedSupervisors) {
+    check(batch.Delete(keyOf(kSupervisorKeys, id.value)));
+  }
+  put(kTransactionKeys, entry.transaction.value, record.position);
+  put(kHeadKey, "", Head{kMetadataFormat, record.position, record.lastVersion, entry.transaction});
+  return batch;
+}
+
+}  // namespace
+
+MetadataStore::MetadataStore(const Path& folder, DeepStorage& journal, std::uint64_t writer)
+    : journal_(journal), writer_(writer) {
+  rocksdb::Options options;
+  options.create_if_missing = true;
+  options.keep_log_file_num = 2;
+  // RocksDB sets disk space aside for a log of this size.
+  options.write_buffer_size = 4 * kMiB;
+  rocksdb::DB* opened = nullptr;
+  check(rocksdb::DB::Open(options, folder.string(), &opened));
+  database_.reset(opened);
+  load();
+  while (const auto entry = readJournal(journal_, {catalog_.position.value + 1})) {
+    apply(*entry);
+  }
+}
+
+MetadataStore::~MetadataStore() = default;
+
+void MetadataStore::load() {
+  const auto head = getEntry<Head>(*database_, kHeadKey, "");
+  if (!head) {
+    return;
+  }
+  if (head->format != kMetadataFormat) {
+    fail(ErrorKind::Corrupt, "The metadata in [{}] has format version {}, and this release reads version {}",
+         database_->GetName(), head->format, kMetadataFormat);
+  }
+  if (const auto last = readJournal(journal_, head->position);
+      !last || last->transaction != head->transaction) {
+    fail(ErrorKind::Corrupt,
+         "The metadata in [{}] was not written with deep storage [{}]; check --deep-storage",
+         database_->GetName(), journal_.location());
+  }
+  catalog_.apply({head->position, head->lastVersion, listEntries<SegmentEntry>(*database_, kSegmentKeys),
+                  listEntries<StreamEntry>(*database_, kStreamKeys),
+                  listEntries<TaskEntry>(*database_, kRunningTaskKeys),
+                  listEntries<SupervisorEntry>(*database_, kSupervisorKeys)});
+}
+
+Record MetadataStore::commit(const Transaction& transaction, Timestamp now) {
+  // An append that reported failure may still have taken effect.
+  if (const auto unapplied = readJournal(journal_, {catalog_.position.value + 1});
+      unapplied && unapplied->writer == writer_) {
+    apply(*unapplied);
+  }
+  if (const auto position = getEntry<Position>(*database_, kTransactionKeys, transaction.id.value)) {
+    if (auto earlier = readJournal(journal_, *position)) {
+      return std::move(earlier->record);
+    }
+    fail(ErrorKind::Corrupt, "Record {} is missing from deep storage [{}]", position->value,
+         journal_.location());
+  }
+  if (const auto* submit = std::get_if<SubmitTask>(&transaction.change);
+      submit && findTask(submit->task.id)) {
+    fail(ErrorKind::Conflict, "Task [{}] already exists", submit->task.id.value);
+  }
+  JournalEntry entry{transaction.id, writer_, decide(catalog_, transaction.change, now)};
+  if (!appendToJournal(journal_, entry)) {
+    fail(ErrorKind::Unavailable, "Another coordinator has taken over deep storage [{}]", journal_.location());
+  }
+  apply(entry);
+  return std::move(entry.record);
+}
+
+void MetadataStore::apply(const JournalEntry& entry) {
+  auto batch = batchFor(entry);
+  check(database_->Write({}, &batch));
+  catalog_.apply(entry.record);
+}
+
+std::optional<TaskEntry> MetadataStore::findTask(const TaskId& id) const {
+  auto running = getEntry<TaskEntry>(*database_, kRunningTaskKeys, id.value);
+  return running ? running : getEntry<TaskEntry>(*database_, kEndedTaskKeys, id.value);
+}
+
+std::optional<std::string> MetadataStore::findTaskSpec(const TaskId& id) const {
+  return getEntry<std::string>(*database_, kTaskSpecKeys, id.value);
+}
+
+}  // namespace henge

@@ -1,0 +1,66 @@
+#include "storage/segment_cache.hpp"
+
+#include "base/log.hpp"
+
+namespace henge {
+namespace {
+
+/// Stands for a key's slashes in the copy's name.
+constexpr char kFlatSeparator = '+';
+
+}  // namespace
+
+SegmentCache::SegmentCache(FileSystem& files, Path folder, DeepStorage& deepStorage, MemoryBudget& memory)
+    : files_(files), folder_(std::move(folder)), deepStorage_(deepStorage), memory_(memory) {
+  createFolders(files_, folder_);
+  removeTemporaries(files_, folder_);
+}
+
+std::vector<std::string> SegmentCache::keys() const {
+  auto names = files_.list(folder_);
+  for (auto& name : names) {
+    std::ranges::replace(name, kFlatSeparator, '/');
+  }
+  return names;
+}
+
+Table SegmentCache::open(const SegmentFile& file) const {
+  if (files_.exists(pathOf(file.key))) {
+    try {
+      return openCopy(file);
+    } catch (const Error& error) {
+      log::warning("Fetching a segment again: {}", error.what());
+      remove(file.key);
+    }
+  }
+  const auto bytes = deepStorage_.read(file.key);
+  if (!bytes) {
+    fail(ErrorKind::NotFound, "[{}] is not in deep storage [{}]; all nodes must share one --deep-storage",
+         file.key, deepStorage_.location());
+  }
+  if (checksum(bytes->bytes()) != file.checksum) {
+    fail(ErrorKind::Corrupt, "[{}] in deep storage [{}] is damaged", file.key, deepStorage_.location());
+  }
+  createDurably(files_, pathOf(file.key), bytes->bytes());
+  return openCopy(file);
+}
+
+Table SegmentCache::openCopy(const SegmentFile& file) const {
+  const auto path = pathOf(file.key);
+  auto segment = openSegment(files_.map(path), path.string(), memory_);
+  if (segment.id != file.id.value) {
+    fail(ErrorKind::Corrupt, "[{}] holds segment [{}], not [{}]", path.string(), segment.id, file.id.value);
+  }
+  return std::move(segment.table);
+}
+
+void SegmentCache::remove(const std::string& key) const {
+  files_.remove(pathOf(key));
+}
+
+Path SegmentCache::pathOf(std::string key) const {
+  std::ranges::replace(key, '/', kFlatSeparator);
+  return folder_ / key;
+}
+
+}  // namespace henge

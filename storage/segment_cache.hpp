@@ -1,0 +1,33 @@
+// A historical's local copies of segments. Every call may block. Threads may share it for different files.
+#pragma once
+
+#include "segment/segment_reader.hpp"
+#include "storage/deep_storage.hpp"
+#include "storage/entries.hpp"
+
+namespace henge {
+
+class SegmentCache {
+ public:
+  SegmentCache(FileSystem& files, Path folder, DeepStorage& deepStorage, MemoryBudget& memory);
+
+  /// The deep storage keys of the segments that have a copy.
+  [[nodiscard]] std::vector<std::string> keys() const;
+
+  /// Fetches the file first, unless its copy opens.
+  [[nodiscard]] Table open(const SegmentFile& file) const;
+
+  /// Tables that are open stay readable.
+  void remove(const std::string& key) const;
+
+ private:
+  [[nodiscard]] Path pathOf(std::string key) const;
+  [[nodiscard]] Table openCopy(const SegmentFile& file) const;
+
+  FileSystem& files_;
+  Path folder_;
+  DeepStorage& deepStorage_;
+  MemoryBudget& memory_;
+};
+
+}  // namespace henge
