@@ -12,6 +12,18 @@ henge_library(segment HOT USES henge_base PRIVATE hwy::hwy hwy::hwy_contrib roar
 henge_library(query HOT USES henge_segment PRIVATE PkgConfig::re2)
 henge_library(storage USES henge_query PRIVATE RocksDB::rocksdb-shared)
 henge_library(ingest HOT USES henge_storage PRIVATE simdjson::simdjson PkgConfig::rdkafka ZLIB::ZLIB)
+add_library(henge_messages INTERFACE)
+target_link_libraries(henge_messages INTERFACE henge_ingest)
+henge_library(actors USES henge_messages PRIVATE caf)
+
+add_executable(henge)
+henge_sources(henge apps/henge ALONE apps/henge/main.cpp)
+henge_sources(henge apps/http ALONE apps/http/server.cpp)
+target_compile_definitions(henge PRIVATE HENGE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(henge PRIVATE henge_actors CLI11::CLI11 PkgConfig::jemalloc)
+
+add_executable(henge-mock-kafka apps/mock_kafka/main.cpp)
+target_link_libraries(henge-mock-kafka PRIVATE henge_base PkgConfig::rdkafka)
 
 enable_testing()
 add_subdirectory(tests)

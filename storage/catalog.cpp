@@ -1,19 +1,6 @@
 #include "storage/catalog.hpp"
 
 namespace henge {
-namespace {
-
-template <class Key, class Entry>
-std::vector<Entry> entriesOf(const std::map<Key, Entry>& entries) {
-  std::vector<Entry> list;
-  list.reserve(entries.size());
-  for (const auto& [key, entry] : entries) {
-    list.push_back(entry);
-  }
-  return list;
-}
-
-}  // namespace
 
 void Catalog::apply(const Record& record) {
   position = record.position;

@@ -35,4 +35,14 @@ struct Catalog {
   [[nodiscard]] Record snapshot() const;
 };
 
+template <class Key, class Entry>
+std::vector<Entry> entriesOf(const std::map<Key, Entry>& entries) {
+  std::vector<Entry> list;
+  list.reserve(entries.size());
+  for (const auto& [key, entry] : entries) {
+    list.push_back(entry);
+  }
+  return list;
+}
+
 }  // namespace henge

@@ -1,0 +1,25 @@
+// Works out which server reads what for a query.
+#pragma once
+
+#include "messages/coordinator.hpp"
+
+namespace henge {
+
+struct Scatter {
+  struct Target {
+    Ref<DataNodeProtocol> server;
+    /// Without its lease.
+    OpenFragment fragment;
+    /// For an error, if the server does not answer.
+    std::string holds;
+  };
+
+  std::vector<Target> targets{};
+  std::vector<std::string> origins{};
+  Plan remainder{};
+};
+
+/// Throws Unavailable, naming the gap, if a segment that the plan needs has no server.
+Scatter scatter(const Plan& plan, const ClusterView& view);
+
+}  // namespace henge

@@ -1,0 +1,197 @@
+#include "actors/coordinator/coordinator.hpp"
+
+namespace henge {
+namespace {
+
+constexpr Millis kRejoinGrace = 2s;
+
+}  // namespace
+
+void Coordinator::start() {
+  follower_.follow(metadata_);
+}
+
+void Coordinator::catalogChanged() {
+  if (viewVersion_ == 0) {
+    for (const auto& [id, segment] : catalog().segments) {
+      waitingForTheirCopy_.insert(id);
+    }
+    after(kRejoinGrace, [this] {
+      waitingForTheirCopy_.clear();
+      placeSegments();
+    });
+  }
+  std::erase_if(staged_, [&](const auto& staged) { return !catalog().tasks.contains(staged.first); });
+  wantedChanged();
+  viewChanged();
+}
+
+void Coordinator::wantedChanged() {
+  Assignments::Files files;
+  for (const auto& [id, segment] : catalog().segments) {
+    files.emplace_hint(files.end(), id, segment.file);
+  }
+  for (const auto& [task, staged] : staged_) {
+    for (const auto& file : staged) {
+      files.emplace(file.id, file);
+    }
+  }
+  assignments_.want(std::move(files));
+  placeSegments();
+}
+
+void Coordinator::notifyHistoricals() {
+  for (const auto& historical : assignments_.takeChangedServers()) {
+    notify(historical, AssignmentChanged{});
+  }
+}
+
+void Coordinator::placeSegments() {
+  notifyHistoricals();
+  placeAgain_ = placing_;
+  const auto problem = placing_ ? PlaceSegments() : assignments_.unplaced(waitingForTheirCopy_);
+  if (problem.segments.empty()) {
+    return;
+  }
+  placing_ = true;
+  insist(balancer_, problem, [this, asked = problem.segments](Result<Placements> placements) {
+    assignments_.place(asked, placements.value());
+    notifyHistoricals();
+    placing_ = false;
+    if (placeAgain_) {
+      placeSegments();
+    }
+    viewChanged();
+  });
+}
+
+Assignment Coordinator::on(SyncSegments message) {
+  const auto node = message.node;
+  const auto historical = message.historical;
+  const auto change = assignments_.update(std::move(message));
+  if (change == Assignments::Change::NewServer) {
+    watch(historical, [this, node] {
+      assignments_.removeServer(node);
+      placeSegments();
+      viewChanged();
+    });
+    placeSegments();
+  }
+  if (change != Assignments::Change::None) {
+    viewChanged();
+  }
+  auto assignment = assignments_.assignmentOf(node);
+  assignment.settled = assignment.settled && follower_.isLoaded();
+  return assignment;
+}
+
+void Coordinator::viewChanged() {
+  if (follower_.isLoaded()) {
+    handoffs_.advance(catalog(), assignments_, ++viewVersion_);
+    viewPolls_.answerAll();
+    checkWaiters();
+  }
+}
+
+void Coordinator::on(const SyncView& message, const Reply<std::optional<ClusterView>>& reply) {
+  if (brokerVersions_.insert_or_assign(message.broker.address, message.knownVersion).second) {
+    watch(message.broker, [this, broker = message.broker] {
+      brokerVersions_.erase(broker.address);
+      checkWaiters();
+    });
+  }
+  const auto answer = [this, known = message.knownVersion, reply] {
+    auto view = known == viewVersion_ ? std::nullopt : std::optional(handoffs_.view(catalog(), assignments_));
+    if (view) {
+      view->version = viewVersion_;
+    }
+    reply(std::move(view));
+  };
+  message.knownVersion == viewVersion_ ? viewPolls_.hold(answer) : answer();
+  checkWaiters();
+}
+
+std::uint64_t Coordinator::adoptedVersion() const {
+  auto adopted = viewVersion_;
+  for (const auto& [broker, version] : brokerVersions_) {
+    adopted = std::min(adopted, version);
+  }
+  return adopted;
+}
+
+StreamDirective Coordinator::on(ReportStream message) {
+  const auto key = message.stream;
+  const auto peon = message.peon;
+  if (handoffs_.update(std::move(message), catalog())) {
+    watch(peon, [this, peon] {
+      handoffs_.removePeon(peon);
+      viewChanged();
+    });
+    viewChanged();
+  }
+  checkWaiters();
+  return handoffs_.direct(key, catalog(), adoptedVersion());
+}
+
+void Coordinator::on(const FlushStreams& message, Reply<Done> reply) {
+  handoffs_.beginFlush(message.datasource);
+  await([this, datasource = message.datasource] { return handoffs_.isFlushed(datasource); },
+        std::move(reply));
+}
+
+void Coordinator::on(StageSegments message, Reply<Done> reply) {
+  if (!catalog().tasks.contains(message.task)) {
+    fail(ErrorKind::Unavailable, "The coordinator does not know task [{}] to be running", message.task.value);
+  }
+  staged_[message.task] = message.segments;
+  wantedChanged();
+  const auto isLoaded = [this](const SegmentFile& file) {
+    if (const auto obstacle = assignments_.obstacleTo(file.id)) {
+      throw Error(*obstacle);
+    }
+    return bool(assignments_.serverOf(file.id));
+  };
+  await([files = std::move(message.segments),
+         isLoaded] { return std::ranges::count_if(files, isLoaded) == std::ssize(files); },
+        std::move(reply));
+}
+
+void Coordinator::on(AwaitQueryable message, Reply<Done> reply) {
+  await(
+      [this, message, firstView = std::uint64_t{0}]() mutable {
+        if (firstView == 0 && catalog().position >= message.position) {
+          firstView = viewVersion_;
+        }
+        return firstView != 0 && adoptedVersion() >= firstView;
+      },
+      std::move(reply));
+}
+
+void Coordinator::await(std::function<bool()> isMet, Reply<Done> reply) {
+  waiters_.push_back({std::move(isMet), std::move(reply), now() + kRequestTimeout});
+  checkWaiters();
+}
+
+void Coordinator::checkWaiters() {
+  waiters_.remove_if([&](const Waiter& waiter) {
+    auto met = attempt(std::ref(waiter.isMet));
+    if (!met.ok() || met.value()) {
+      waiter.reply(met.ok() ? Result(Done{}) : met.error());
+      return true;
+    }
+    return now() > waiter.expires;
+  });
+}
+
+Status Coordinator::status() const {
+  const auto loaded = std::ranges::count_if(
+      catalog().segments, [&](const auto& segment) { return bool(assignments_.serverOf(segment.first)); });
+  return {{"position", std::to_string(catalog().position.value)},
+          {"segments", std::to_string(catalog().segments.size())},
+          {"segmentsLoaded", std::to_string(loaded)},
+          {"historicals", std::to_string(assignments_.serverCount())},
+          {"brokers", std::to_string(brokerVersions_.size())},
+          {"streams", std::to_string(handoffs_.size())}};
+}
+
+}  // namespace henge

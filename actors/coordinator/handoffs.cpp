@@ -1,0 +1,119 @@
+#include "actors/coordinator/handoffs.hpp"
+
+namespace henge {
+
+bool Handoffs::update(ReportStream report, const Catalog& catalog) {
+  const auto entry = catalog.streams.find(report.stream);
+  auto known = streams_.find(report.stream);
+  if ((entry != catalog.streams.end() && entry->second.epoch > report.epoch) ||
+      (known != streams_.end() && known->second.report.epoch > report.epoch)) {
+    fail(ErrorKind::Conflict, "Another peon has taken over for supervisor [{}]",
+         report.stream.supervisor.value);
+  }
+  const bool isNew = known == streams_.end() || known->second.report.peon != report.peon;
+  auto& stream = streams_[report.stream];
+  if (isNew) {
+    stream = {.report = {}, .firstLive = report.firstHeldGeneration};
+  }
+  if (std::exchange(stream.flushAsked, false)) {
+    stream.flushBelow = report.open.number + (report.open.hasRead ? 1 : 0);
+  }
+  stream.report = std::move(report);
+  return isNew;
+}
+
+void Handoffs::removePeon(const Ref<DataNodeProtocol>& peon) {
+  std::erase_if(streams_, [&](const auto& stream) { return stream.second.report.peon == peon; });
+}
+
+const Handoffs::Stream* Handoffs::findCurrent(const StreamKey& key, const Catalog& catalog) const {
+  const auto stream = streams_.find(key);
+  const auto entry = catalog.streams.find(key);
+  return stream != streams_.end() && entry != catalog.streams.end() &&
+                 entry->second.epoch == stream->second.report.epoch
+             ? &stream->second
+             : nullptr;
+}
+
+void Handoffs::advance(const Catalog& catalog, const Assignments& assignments, std::uint64_t viewVersion) {
+  for (auto& [key, stream] : streams_) {
+    auto firstLive = findCurrent(key, catalog) != nullptr ? catalog.streams.at(key).generation : 0;
+    if (firstLive <= stream.firstLive) {
+      continue;
+    }
+    for (const auto& [id, segment] : catalog.segments) {
+      if (segment.stream && segment.stream->generation >= stream.firstLive &&
+          StreamKey{segment.datasource, segment.stream->supervisor} == key && !assignments.serverOf(id)) {
+        firstLive = std::min(firstLive, segment.stream->generation);
+      }
+    }
+    if (firstLive > stream.firstLive) {
+      stream.firstLive = firstLive;
+      stream.sinceVersion = viewVersion;
+    }
+  }
+}
+
+StreamDirective Handoffs::direct(const StreamKey& key, const Catalog& catalog, std::uint64_t adoptedVersion) {
+  auto& stream = streams_.at(key);
+  const auto& report = stream.report;
+  if (adoptedVersion >= stream.sinceVersion) {
+    stream.releaseBelow = stream.firstLive;
+  }
+  // A catalog that has the peon's epoch also has the spec that it was started with, or a later one.
+  const auto supervisor = catalog.supervisors.find(key.supervisor);
+  const bool drain =
+      findCurrent(key, catalog) != nullptr &&
+      (supervisor == catalog.supervisors.end() || checksum(supervisor->second.spec) != report.specChecksum);
+  return {nextAction(report.open, report.limits, drain || report.open.number < stream.flushBelow),
+          stream.releaseBelow, drain};
+}
+
+void Handoffs::beginFlush(const std::string& datasource) {
+  for (auto& [key, stream] : streams_) {
+    stream.flushAsked = stream.flushAsked || key.datasource == datasource;
+  }
+}
+
+bool Handoffs::isFlushed(const std::string& datasource) const {
+  return std::ranges::none_of(streams_, [&](const auto& entry) {
+    const auto& [key, stream] = entry;
+    return key.datasource == datasource && (stream.flushAsked || stream.firstLive < stream.flushBelow);
+  });
+}
+
+ClusterView Handoffs::view(const Catalog& catalog, const Assignments& assignments) const {
+  std::vector<const SegmentEntry*> segments;
+  for (const auto& [id, segment] : catalog.segments) {
+    const auto* stream =
+        segment.stream ? findCurrent({segment.datasource, segment.stream->supervisor}, catalog) : nullptr;
+    if (stream == nullptr || segment.stream->generation < stream->firstLive) {
+      segments.push_back(&segment);
+    }
+  }
+  // Ids end in a partition number, so among equals the shorter comes first.
+  std::ranges::stable_sort(segments, {}, [](const SegmentEntry* segment) {
+    return std::tuple(segment->interval.start, segment->published, segment->file.id.value.size());
+  });
+
+  ClusterView view;
+  for (const auto* segment : segments) {
+    const auto& id = segment->file.id;
+    auto& served = view.datasources[segment->datasource].segments.emplace_back(
+        ServedSegment{id, segment->visible(), assignments.serverOf(id)});
+    if (!served.server) {
+      const auto obstacle = assignments.obstacleTo(id);
+      served.problem =
+          obstacle ? obstacle->what() : fmt::format("No historical serves segment [{}] yet", id.value);
+    }
+  }
+  for (const auto& [key, stream] : streams_) {
+    if (findCurrent(key, catalog) != nullptr) {
+      view.datasources[key.datasource].streams.push_back(
+          {key.supervisor, stream.report.peon, stream.firstLive});
+    }
+  }
+  return view;
+}
+
+}  // namespace henge

@@ -1,0 +1,47 @@
+// The coordinator's books on streams. A generation is read from its peon until all of its segments are
+// loaded, then from those; the peon lets it go once every broker has switched.
+#pragma once
+
+#include "actors/coordinator/assignments.hpp"
+#include "storage/catalog.hpp"
+
+namespace henge {
+
+class Handoffs {
+ public:
+  /// True if the peon is new. Throws Conflict if a later epoch has fenced it.
+  bool update(ReportStream report, const Catalog& catalog);
+  void removePeon(const Ref<DataNodeProtocol>& peon);
+
+  /// Moves each stream past the generations that are loaded, as of that version of the view.
+  void advance(const Catalog& catalog, const Assignments& assignments, std::uint64_t viewVersion);
+
+  /// Every broker has at least `adoptedVersion`.
+  StreamDirective direct(const StreamKey& key, const Catalog& catalog, std::uint64_t adoptedVersion);
+
+  /// Asks the datasource's streams to publish all that they hold, starting from their next reports.
+  void beginFlush(const std::string& datasource);
+  [[nodiscard]] bool isFlushed(const std::string& datasource) const;
+
+  [[nodiscard]] ClusterView view(const Catalog& catalog, const Assignments& assignments) const;
+
+  [[nodiscard]] std::size_t size() const { return streams_.size(); }
+
+ private:
+  struct Stream {
+    ReportStream report;
+    /// The first generation that is read from the peon, and the first view that says so.
+    std::uint64_t firstLive = 0;
+    std::uint64_t sinceVersion = 0;
+    std::uint64_t releaseBelow = 0;
+    bool flushAsked = false;
+    std::uint64_t flushBelow = 0;
+  };
+
+  /// Null unless the stream has a peon of the catalog's epoch.
+  [[nodiscard]] const Stream* findCurrent(const StreamKey& key, const Catalog& catalog) const;
+
+  std::map<StreamKey, Stream> streams_;
+};
+
+}  // namespace henge

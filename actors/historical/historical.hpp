@@ -1,0 +1,44 @@
+// Serves sealed segments. It keeps serving what it has while the coordinator is away.
+#pragma once
+
+#include "actors/cursors.hpp"
+
+namespace henge {
+
+class Historical final : public CursorActor {
+ public:
+  using Speaks = HistoricalProtocol;
+  using CursorActor::on;
+
+  /// `state` has the node, the capacity and the files found on disk.
+  Historical(const Services& services, Ref<LoaderProtocol> loader, SyncSegments state)
+      : CursorActor(services), loader_(std::move(loader)), state_(std::move(state)) {}
+
+  void start() override;
+
+  CursorId on(OpenFragment message);
+  void on(const DirectoryChanged& message);
+  void on(AssignmentChanged /*message*/) { sync(); }
+
+  [[nodiscard]] Status status() const override;
+
+ private:
+  void syncRegularly();
+  void sync();
+  void follow(const Assignment& assignment);
+  void loadMore();
+  void dropUnassigned(const Assignment& assignment);
+
+  Ref<LoaderProtocol> loader_;
+  Ref<CoordinatorProtocol> coordinator_;
+  SyncSegments state_;
+  bool syncing_ = false;
+  bool syncAgain_ = false;
+  bool retryFailures_ = false;
+
+  std::map<SegmentId, Table> tables_;
+  std::map<SegmentId, SegmentFile> toLoad_;
+  std::set<SegmentId> loading_;
+};
+
+}  // namespace henge

@@ -1,0 +1,42 @@
+// Runs the metadata store's calls one at a time, off its own thread, and tells followers what changed.
+#pragma once
+
+#include <deque>
+
+#include "actors/long_polls.hpp"
+#include "actors/services.hpp"
+#include "storage/metadata_store.hpp"
+
+namespace henge {
+
+class Metadata final : public Actor {
+ public:
+  using Speaks = MetadataProtocol;
+
+  Metadata(const Services& services, std::shared_ptr<MetadataStore> store);
+
+  void on(Commit message, const Reply<Record>& reply);
+  void on(FollowCatalog message, const Reply<CatalogNews>& reply);
+  void on(GetTask message, const Reply<TaskEntry>& reply);
+  void on(GetTaskSpec message, const Reply<std::string>& reply);
+  void on(ListSupervisors message, const Reply<std::vector<SupervisorEntry>>& reply);
+
+  [[nodiscard]] Status status() const override;
+
+ private:
+  template <class Work>
+  void useStore(Work work, Callback<std::invoke_result_t<Work&, MetadataStore&>> then);
+  void noteRecord(const Record& record);
+  void sendNews(std::optional<Position> known, const Reply<CatalogNews>& reply);
+
+  const Services& services_;
+  std::shared_ptr<MetadataStore> store_;
+  /// The first is running.
+  std::deque<std::function<void()>> calls_;
+  Position position_;
+  /// The latest, without gaps. A follower further behind gets a snapshot.
+  std::deque<Record> recent_;
+  LongPolls followers_{*this};
+};
+
+}  // namespace henge

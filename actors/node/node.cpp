@@ -1,0 +1,52 @@
+#include "actors/node/node.hpp"
+
+#include "actors/broker/broker.hpp"
+#include "actors/coordinator/balancer.hpp"
+#include "actors/coordinator/coordinator.hpp"
+#include "actors/historical/historical.hpp"
+#include "actors/historical/loader.hpp"
+#include "actors/metadata/metadata.hpp"
+#include "actors/overlord/overlord.hpp"
+#include "actors/worker/worker.hpp"
+
+namespace henge {
+
+NodeInfo startNode(const Services& services, NodeOptions options) {
+  auto& runtime = services.runtime;
+  NodeInfo node{{fmt::format("{:012x}", services.random.next() >> 16U)}, options.tier, options.taskSlots};
+  const auto usesDirectory = [&](auto actor) {
+    options.users.push_back(actor.template as<DirectoryUser>());
+    return actor;
+  };
+  if (options.roles.contains(Role::Coordinator)) {
+    createFolders(services.files, options.dataFolder);
+    node.metadata = runtime.spawn<Metadata>(
+        services, std::make_shared<MetadataStore>(options.dataFolder / "metadata", services.deepStorage,
+                                                  services.random.next()));
+    node.balancer = runtime.spawn<Balancer>();
+    node.coordinator = runtime.spawn<Coordinator>(node.metadata, node.balancer);
+  }
+  if (options.roles.contains(Role::Historical)) {
+    const auto cache = std::make_shared<const SegmentCache>(
+        services.files, options.dataFolder / "segment-cache", services.deepStorage, services.memory);
+    const auto keys = cache->keys();
+    node.loader = runtime.spawn<Loader>(services, cache);
+    node.historical = usesDirectory(runtime.spawn<Historical>(
+        services, node.loader, SyncSegments{node.id, {}, options.capacityBytes, {keys.begin(), keys.end()}}));
+  }
+  if (options.roles.contains(Role::Worker)) {
+    createFolders(services.files, services.spillFolder);
+    removeTemporaries(services.files, services.spillFolder);
+    node.worker = usesDirectory(runtime.spawn<Worker>(services));
+  }
+  if (options.roles.contains(Role::Overlord)) {
+    node.overlord = usesDirectory(runtime.spawn<Overlord>(services));
+  }
+  if (options.roles.contains(Role::Broker)) {
+    node.broker = usesDirectory(runtime.spawn<Broker>(services));
+  }
+  node.member = runtime.spawn<Member>(runtime, node, std::move(options.dial), std::move(options.users));
+  return node;
+}
+
+}  // namespace henge

@@ -1,0 +1,27 @@
+// Assembles the roles of one process. One process with every role and many with a few run the same code.
+#pragma once
+
+#include "actors/node/member.hpp"
+#include "actors/services.hpp"
+
+namespace henge {
+
+enum class Role : std::uint8_t { Broker, Coordinator, Overlord, Historical, Worker };
+
+struct NodeOptions {
+  std::set<Role> roles;
+  /// Holds the metadata store and the segment cache.
+  Path dataFolder;
+  std::string tier{};
+  std::uint64_t capacityBytes = UINT64_MAX;
+  std::uint32_t taskSlots = 2;
+  /// For a node without the coordinator.
+  Dialer dial{};
+  /// Actors besides the roles that want to know the directory.
+  std::vector<Ref<DirectoryUser>> users{};
+};
+
+/// Opens the stores first, and throws if one does not open.
+NodeInfo startNode(const Services& services, NodeOptions options);
+
+}  // namespace henge

@@ -1,0 +1,36 @@
+// An executor made of detached actors, each with its own thread, so that no job holds up CAF's scheduler.
+#pragma once
+
+#include <deque>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include <caf/actor.hpp>
+
+#include "base/executor.hpp"
+
+namespace henge {
+
+class ActorPool final : public Executor {
+ public:
+  ActorPool(caf::actor_system& system, std::size_t threads);
+
+  /// The actors end once the queue is empty. Jobs submitted later are dropped.
+  void close();
+
+  void submit(std::function<void()> job) override;
+  [[nodiscard]] std::size_t lanes() const override { return workers_.size(); }
+
+ private:
+  void drain(std::size_t worker);
+
+  std::vector<caf::actor> workers_;
+  std::mutex mutex_;
+  /// Bounded by its users, each of which waits for its job before it submits another.
+  std::deque<std::function<void()>> jobs_;
+  /// The last to have worked is woken first, while its caches are warm.
+  std::vector<std::size_t> idle_;
+};
+
+}  // namespace henge

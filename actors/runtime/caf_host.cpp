@@ -1,0 +1,181 @@
+#include "actors/runtime/caf_host.hpp"
+
+#include <caf/actor_clock.hpp>
+#include <caf/system_messages.hpp>
+
+#include "base/log.hpp"
+
+namespace henge {
+namespace {
+
+caf::mailbox_element_ptr callElement(std::function<void(Actor&)> action) {
+  return caf::make_mailbox_element(nullptr, caf::make_message_id(), {}, wire::Call{std::move(action)});
+}
+
+}  // namespace
+
+void post(const Address& actor, std::function<void(Actor&)> action) {
+  if (actor) {
+    wire::handleOf(actor)->enqueue(callElement(std::move(action)), nullptr);
+  }
+}
+
+CafHost::CafHost(caf::scheduled_actor& actor, const HostEnvironment& environment, Spawnable role)
+    : actor_(actor), environment_(environment), role_(std::move(role)) {}
+
+CafHost::~CafHost() {
+  stopped_ = true;
+  role_.actor.reset();
+  waits_.clear();
+}
+
+void CafHost::start() {
+  actor_.set_down_handler([this](const caf::down_msg& down) { endWaitsOn(down.source.get()); });
+  // By default a stray error or message ends the actor that gets it.
+  actor_.set_error_handler([](const caf::error&) {});
+  role_.actor->attach(*this);
+  guard([&] { role_.actor->start(); });
+}
+
+void CafHost::run(const wire::Call& call) {
+  guard([&] { call.action(*role_.actor); });
+}
+
+void CafHost::dispatch(std::size_t messageNumber, Result<Erased> message, ErasedCallback sendAnswer) {
+  const auto answer = std::make_shared<PendingAnswer>(
+      [this, messageNumber, send = std::move(sendAnswer)](Result<Erased> result) {
+        if (!loses(messageNumber)) {
+          send(std::move(result));
+        }
+      });
+  try {
+    role_.handlers[messageNumber](*role_.actor, message.value().get(), answer);
+  } catch (...) {
+    answer->give(currentError());
+  }
+}
+
+Address CafHost::address() const {
+  return wire::addressOf(actor_.ctrl());
+}
+
+void CafHost::request(const Address& to, std::size_t messageNumber, Erased message, Millis timeout,
+                      ErasedCallback then) {
+  const auto& type = environment_.messageTypes[messageNumber];
+  const auto ticket = begin({std::move(then), now() + timeout, to, type.name});
+  if (!to) {
+    post(address(), [this, ticket, &type](Actor&) {
+      end(ticket,
+          Error(ErrorKind::Unavailable, fmt::format("No node is in contact that takes {}", type.name)));
+    });
+  } else if (!loses(messageNumber)) {
+    const auto id = actor_.new_request_id(caf::message_priority::normal);
+    actor_.add_multiplexed_response_handler(
+        id.response_id(),
+        type.expectAnswer([this, ticket](Result<Erased> answer) { end(ticket, std::move(answer)); }));
+    wire::handleOf(to)->enqueue(actor_.ctrl(), id, type.wrap(std::move(message)), nullptr);
+  }
+}
+
+void CafHost::offload(Executor& executor, std::function<Erased()> work, ErasedCallback then) {
+  executor.submit(
+      [this, self = address(), ticket = begin({std::move(then)}), work = std::move(work)]() mutable {
+        post(self, [this, ticket, result = attempt(std::move(work))](Actor&) { end(ticket, result); });
+      });
+}
+
+Ticket CafHost::after(Millis delay, std::function<void()> action) {
+  return begin({[action = std::move(action)](const auto&) { action(); }, now() + delay});
+}
+
+Ticket CafHost::watch(const Address& other, std::function<void()> whenDown) {
+  return begin({.then = [whenDown = std::move(whenDown)](const auto&) { whenDown(); }, .peer = other});
+}
+
+void CafHost::cancel(Ticket ticket) {
+  if (const auto wait = waits_.extract(ticket); wait && wait.mapped().deadline) {
+    deadlines_.erase({*wait.mapped().deadline, ticket});
+  }
+}
+
+void CafHost::stop() {
+  stopped_ = true;
+  actor_.quit();
+}
+
+Ticket CafHost::begin(Wait wait) {
+  const Ticket ticket{++lastTicket_.value};
+  if (wait.peer && monitored_.emplace(wait.peer.get(), wait.peer).second) {
+    actor_.monitor(wire::handleOf(wait.peer));
+  }
+  if (wait.deadline) {
+    deadlines_.emplace(*wait.deadline, ticket);
+    armTimer();
+  }
+  waits_.emplace(ticket, std::move(wait));
+  return ticket;
+}
+
+void CafHost::end(Ticket ticket, Result<Erased> result) {
+  const auto wait = waits_.find(ticket);
+  if (wait != waits_.end()) {
+    const auto then = std::move(wait->second.then);
+    cancel(ticket);
+    guard([&] { then(std::move(result)); });
+  }
+}
+
+/// A CAF timer cannot be cancelled and keeps its actor in memory, so there are few, and none is long.
+void CafHost::armTimer() {
+  if (stopped_ || deadlines_.empty()) {
+    return;
+  }
+  const auto due = std::min(deadlines_.begin()->first, now() + 1min);
+  if (armed_.empty() || due < *armed_.begin()) {
+    armed_.insert(due);
+    auto& clock = actor_.clock();
+    clock.schedule_message(clock.now() + (due - now()), actor_.ctrl(), callElement([this, due](Actor&) {
+                             armed_.erase(due);
+                             endOverdueWaits();
+                           }));
+  }
+}
+
+void CafHost::endOverdueWaits() {
+  const auto time = now();
+  while (!deadlines_.empty() && deadlines_.begin()->first <= time) {
+    const auto ticket = deadlines_.begin()->second;
+    end(ticket,
+        Error(ErrorKind::Timeout, fmt::format("No answer to {} came in time", waits_.at(ticket).what)));
+  }
+  armTimer();
+}
+
+void CafHost::endWaitsOn(const void* peer) {
+  std::vector<std::pair<Ticket, std::string_view>> ended;
+  for (const auto& [ticket, wait] : waits_) {
+    if (wait.peer.get() == peer) {
+      ended.emplace_back(ticket, wait.what);
+    }
+  }
+  monitored_.erase(peer);
+  for (const auto& [ticket, what] : ended) {
+    end(ticket, Error(ErrorKind::Unavailable, fmt::format("The actor that was sent {} is down", what)));
+  }
+}
+
+void CafHost::guard(const std::function<void()>& action) const {
+  try {
+    if (!stopped_) {
+      action();
+    }
+  } catch (...) {
+    log::error("An actor failed in a callback: {}", currentError().what());
+  }
+}
+
+bool CafHost::loses(std::size_t messageNumber) const {
+  return environment_.loses && environment_.loses(environment_.messageTypes[messageNumber].name);
+}
+
+}  // namespace henge

@@ -1,0 +1,77 @@
+// One role inside one CAF actor. Every request of the system passes through here, and gets what CAF 0.17
+// lacks: failure as soon as its peer is down, a deadline that is forgotten once met, and an error's text.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include <caf/scheduled_actor.hpp>
+
+#include "actors/runtime/caf_wire.hpp"
+#include "actors/runtime/runtime.hpp"
+
+namespace henge {
+
+/// What the runtime knows of one type of message.
+struct MessageType {
+  std::string name;
+  caf::message (*wrap)(Erased message);
+  caf::behavior (*expectAnswer)(ErasedCallback then);
+};
+
+struct HostEnvironment {
+  const Clock& clock;
+  std::vector<MessageType> messageTypes;
+  std::function<bool(std::string_view)> loses;
+};
+
+class CafHost final : public ActorHost {
+ public:
+  CafHost(caf::scheduled_actor& actor, const HostEnvironment& environment, Spawnable role);
+  CafHost(const CafHost&) = delete;
+  CafHost& operator=(const CafHost&) = delete;
+  ~CafHost() override;
+
+  void start();
+  void run(const wire::Call& call);
+  void dispatch(std::size_t messageNumber, Result<Erased> message, ErasedCallback sendAnswer);
+
+  [[nodiscard]] Address address() const override;
+  [[nodiscard]] SteadyTime now() const override { return environment_.clock.steady(); }
+  void request(const Address& to, std::size_t messageNumber, Erased message, Millis timeout,
+               ErasedCallback then) override;
+  void offload(Executor& executor, std::function<Erased()> work, ErasedCallback then) override;
+  Ticket after(Millis delay, std::function<void()> action) override;
+  Ticket watch(const Address& other, std::function<void()> whenDown) override;
+  void cancel(Ticket ticket) override;
+  void stop() override;
+
+ private:
+  /// Something that the role waits for. It ends with a result, at its deadline, or when its peer goes down.
+  struct Wait {
+    ErasedCallback then;
+    std::optional<SteadyTime> deadline{};
+    Address peer{};
+    std::string_view what{};
+  };
+
+  Ticket begin(Wait wait);
+  void end(Ticket ticket, Result<Erased> result);
+  void armTimer();
+  void endOverdueWaits();
+  void endWaitsOn(const void* peer);
+  void guard(const std::function<void()>& action) const;
+  [[nodiscard]] bool loses(std::size_t messageNumber) const;
+
+  caf::scheduled_actor& actor_;
+  const HostEnvironment& environment_;
+  Spawnable role_;
+  bool stopped_ = false;
+  Ticket lastTicket_;
+  std::map<Ticket, Wait> waits_;
+  std::set<std::pair<SteadyTime, Ticket>> deadlines_;
+  std::set<SteadyTime> armed_;
+  std::map<const void*, Address> monitored_;
+};
+
+}  // namespace henge

@@ -1,0 +1,288 @@
+#include "actors/runtime/runtime.hpp"
+
+#include <condition_variable>
+
+#include <boost/core/demangle.hpp>
+#include <caf/actor_system.hpp>
+#include <caf/actor_system_config.hpp>
+#include <caf/io/middleman.hpp>
+#include <caf/scheduler/test_coordinator.hpp>
+#include <caf/typed_event_based_actor.hpp>
+#include <sched.h>
+
+#include "actors/runtime/actor_pool.hpp"
+#include "actors/runtime/caf_host.hpp"
+
+namespace henge {
+namespace runtime {
+
+namespace mp = boost::mp11;
+using Mode = Runtime::Options::Mode;
+
+constexpr std::size_t kIoThreads = 8;
+
+/// The roles that are running, so that they can be stopped.
+class Roster {
+ public:
+  /// False if the runtime is shutting down.
+  bool add(const Address& actor) {
+    const std::scoped_lock lock(mutex_);
+    actors_.emplace(actor.get(), actor);
+    return !closed_;
+  }
+
+  void remove(const void* actor) {
+    const std::scoped_lock lock(mutex_);
+    actors_.erase(actor);
+    changed_.notify_all();
+  }
+
+  void stopAll() {
+    const std::scoped_lock lock(mutex_);
+    closed_ = true;
+    for (const auto& [identity, actor] : actors_) {
+      post(actor, &Actor::stop);
+    }
+  }
+
+  void awaitEmpty() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return actors_.empty(); });
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::map<const void*, Address> actors_;
+  bool closed_ = false;
+};
+
+struct Birth {
+  const HostEnvironment* environment;
+  Roster* roster;
+  Spawnable* role;
+};
+
+template <class... Messages>
+class TypedRole final : public wire::TypedHandle<Messages...>::base {
+ public:
+  using Base = typename wire::TypedHandle<Messages...>::base;
+
+  TypedRole(caf::actor_config& configuration, Birth birth)
+      : Base(configuration),
+        roster_(*birth.roster),
+        host_(std::in_place, *this, *birth.environment, std::move(*birth.role)),
+        stopAtOnce_(!roster_.add(host_->address())) {}
+
+  typename Base::behavior_type make_behavior() override {
+    stopAtOnce_ ? post(host_->address(), &Actor::stop) : host_->start();
+    return {[this](const wire::Call& call) { host_->run(call); },
+            [this](wire::Request<Messages>& request) {
+              using Answer = wire::Answer<typename Messages::Answer>;
+              auto promise = this->template make_response_promise<Answer>();
+              host_->dispatch(kMessageNumber<Messages>, request.open(),
+                              [promise](Result<Erased> answer) mutable {
+                                promise.deliver(Answer{wire::Parcel::of(std::move(answer))});
+                              });
+              return promise;
+            }...};
+  }
+
+  void on_exit() override {
+    host_.reset();
+    roster_.remove(this->ctrl());
+  }
+
+ private:
+  Roster& roster_;
+  std::optional<CafHost> host_;
+  bool stopAtOnce_;
+};
+
+template <class T>
+std::string shortTypeName() {
+  auto name = boost::core::demangle(typeid(T).name());
+  constexpr std::string_view kNamespace = "henge::";
+  for (auto at = name.find(kNamespace); at != std::string::npos; at = name.find(kNamespace)) {
+    name.erase(at, kNamespace.size());
+  }
+  return name;
+}
+
+template <class T>
+caf::behavior expectAnswer(ErasedCallback then) {
+  return {[then](wire::Answer<T>& answer) { then(answer.open()); },
+          [then](const caf::error&) { then(Error(ErrorKind::Unavailable, "The actor is down")); }};
+}
+
+template <class Message>
+using AnswerOf = typename Message::Answer;
+
+template <class... Messages>
+std::vector<MessageType> describeMessages(mp::mp_list<Messages...> /*list*/) {
+  return {{shortTypeName<Messages>(),
+           [](Erased message) { return caf::make_message(wire::Request<Messages>{{std::move(message)}}); },
+           expectAnswer<AnswerOf<Messages>>}...};
+}
+
+struct Configuration : caf::actor_system_config {
+  explicit Configuration(Mode mode) {
+    // Work stealing polls, which costs an eighth of a core at 50 messages a second.
+    set("scheduler.policy", caf::atom(mode == Mode::Simulated ? "testing" : "sharing"));
+    set("logger.file-verbosity", caf::atom("quiet"));
+    set("logger.console-verbosity", caf::atom("quiet"));
+    registerTypes<wire::Request>(AllMessages(), "request ");
+    registerTypes<wire::Answer>(mp::mp_unique<mp::mp_transform<AnswerOf, AllMessages>>(), "answer ");
+    registerType<wire::Call>("call");
+    if (mode == Mode::Networked) {
+      load<caf::io::middleman>();
+      // Without both, a frozen peer is never noticed.
+      set("middleman.heartbeat-interval", caf::timespan(1s));
+      set("middleman.connection-timeout", caf::timespan(10s));
+    }
+  }
+
+  template <template <class> class Wrapper, class... Types>
+  void registerTypes(mp::mp_list<Types...> /*list*/, const std::string& prefix) {
+    (registerType<Wrapper<Types>>(prefix + shortTypeName<Types>()), ...);
+  }
+
+  /// add_message_type would also compile a vector and a stream of each type.
+  template <class T>
+  void registerType(const std::string& name) {
+    type_names_by_rtti.emplace(typeid(T), name);
+    value_factories_by_name.emplace(name, &caf::make_type_erased_value<T>);
+    value_factories_by_rtti.emplace(typeid(T), &caf::make_type_erased_value<T>);
+  }
+};
+
+/// Follows CAF's test scheduler, from a fixed date.
+class SimulatedClock final : public Clock {
+ public:
+  explicit SimulatedClock(caf::actor_clock& clock) : clock_(clock) {}
+
+  [[nodiscard]] Timestamp now() const override {
+    return Timestamp(std::chrono::days(20'000)) + steady().time_since_epoch();
+  }
+  [[nodiscard]] SteadyTime steady() const override { return std::chrono::floor<Millis>(clock_.now()); }
+
+ private:
+  caf::actor_clock& clock_;
+};
+
+/// Not the machine's cores: a container or taskset may allow fewer.
+std::size_t usableCores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<std::size_t>(CPU_COUNT(&cores)) : 1;
+}
+
+}  // namespace runtime
+
+using namespace runtime;
+
+struct Runtime::System {
+  explicit System(Options options)
+      : simulated(options.mode == Mode::Simulated),
+        configuration(options.mode),
+        caf(configuration),
+        simulatedClock(caf.clock()),
+        environment{simulated ? static_cast<Clock&>(simulatedClock) : systemClock,
+                    describeMessages(AllMessages()), std::move(options.loses)},
+        io(caf, simulated ? 0 : kIoThreads),
+        drivers(caf, simulated ? 0 : 16 + (2 * usableCores())),
+        compute(caf, simulated ? 0 : usableCores()) {}
+
+  Executor& choose(ActorPool& pool) { return simulated ? static_cast<Executor&>(inlineExecutor) : pool; }
+  caf::scheduler::test_coordinator& testScheduler() {
+    return dynamic_cast<caf::scheduler::test_coordinator&>(caf.scheduler());
+  }
+
+  bool simulated;
+  Configuration configuration;
+  caf::actor_system caf;
+  SystemClock systemClock;
+  SimulatedClock simulatedClock;
+  HostEnvironment environment;
+  Roster roster;
+  InlineExecutor inlineExecutor;
+  ActorPool io;
+  ActorPool drivers;
+  ActorPool compute;
+};
+
+Runtime::Runtime(Options options) : system_(std::make_unique<System>(std::move(options))) {}
+
+Runtime::~Runtime() {
+  shutDown();
+}
+
+void Runtime::shutDown() {
+  system_->roster.stopAll();
+  if (system_->simulated) {
+    system_->testScheduler().run();
+    system_->testScheduler().clock().cancel_all();
+    system_->testScheduler().run();
+    return;
+  }
+  system_->roster.awaitEmpty();
+  for (auto* pool : {&system_->io, &system_->drivers, &system_->compute}) {
+    pool->close();
+  }
+  system_->caf.await_all_actors_done();
+}
+
+Address Runtime::spawnErased(Spawnable role) {
+  return mp::mp_with_index<mp::mp_size<AllProtocols>>(role.protocolNumber, [&](auto number) {
+    using Role = mp::mp_apply<TypedRole, MessagesOf<mp::mp_at<AllProtocols, decltype(number)>>>;
+    const auto handle = system_->caf.spawn<Role>(Birth{&system_->environment, &system_->roster, &role});
+    return wire::addressOf(caf::actor_cast<caf::strong_actor_ptr>(handle));
+  });
+}
+
+Executor& Runtime::io() {
+  return system_->choose(system_->io);
+}
+
+Executor& Runtime::drivers() {
+  return system_->choose(system_->drivers);
+}
+
+Executor& Runtime::compute() {
+  return system_->choose(system_->compute);
+}
+
+const Clock& Runtime::clock() {
+  return system_->environment.clock;
+}
+
+std::uint16_t Runtime::listen(const Ref<MemberProtocol>& member, const Endpoint& endpoint) {
+  const auto port = system_->caf.middleman().publish(
+      caf::actor_cast<wire::HandleFor<MemberProtocol>>(wire::handleOf(member.address)), endpoint.port,
+      endpoint.host.c_str(), true);
+  if (!port) {
+    fail(ErrorKind::Unavailable, "Cannot listen on {}:{}: {}", endpoint.host, endpoint.port,
+         system_->caf.render(port.error()));
+  }
+  return *port;
+}
+
+Ref<MemberProtocol> Runtime::connect(const Endpoint& endpoint) {
+  const auto member =
+      system_->caf.middleman().remote_actor<wire::HandleFor<MemberProtocol>>(endpoint.host, endpoint.port);
+  if (!member) {
+    fail(ErrorKind::Unavailable, "No Henge node answers at {}:{}", endpoint.host, endpoint.port);
+  }
+  return {wire::addressOf(caf::actor_cast<caf::strong_actor_ptr>(*member))};
+}
+
+void Runtime::simulate(Millis duration) {
+  constexpr Millis kStep = 10ms;
+  auto& scheduler = system_->testScheduler();
+  scheduler.run();
+  for (; duration > 0ms; duration -= kStep) {
+    scheduler.advance_time(kStep);
+    scheduler.run();
+  }
+}
+
+}  // namespace henge

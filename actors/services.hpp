@@ -1,0 +1,48 @@
+// What the roles of one node share. All of it is thread-safe, and outlives them.
+#pragma once
+
+#include "actors/runtime/runtime.hpp"
+#include "ingest/build/part.hpp"
+
+namespace henge {
+
+struct Services {
+  Runtime& runtime;
+  MemoryBudget& memory;
+  FileSystem& files;
+  DeepStorage& deepStorage;
+  Random& random;
+  CommonIdCache& idCache;
+  KafkaConnector connectToKafka;
+  Path spillFolder;
+
+  [[nodiscard]] WorkContext work(std::stop_token cancellation,
+                                 SteadyTime deadline = SteadyTime::max()) const {
+    return {memory, runtime.compute(), runtime.clock(), deadline, std::move(cancellation)};
+  }
+
+  [[nodiscard]] IngestContext ingestion(std::stop_token cancellation) const {
+    return {work(std::move(cancellation)), files, spillFolder, deepStorage};
+  }
+
+  /// With an id of its own, so that sending it again is safe.
+  [[nodiscard]] Commit commitOf(Change change) const {
+    return {{{fmt::format("{:016x}{:016x}", random.next(), random.next())}, std::move(change)}};
+  }
+};
+
+/// Cancels the work that was given its token when its owner goes.
+class WorkScope {
+ public:
+  WorkScope() = default;
+  WorkScope(const WorkScope&) = delete;
+  WorkScope& operator=(const WorkScope&) = delete;
+  ~WorkScope() { source_.request_stop(); }
+
+  [[nodiscard]] std::stop_token token() const { return source_.get_token(); }
+
+ private:
+  std::stop_source source_;
+};
+
+}  // namespace henge

@@ -1,0 +1,36 @@
+// Owns the position in one Kafka partition. It sleeps until the client wakes it, and sends a batch only when
+// its peon asks for one.
+#pragma once
+
+#include "actors/services.hpp"
+
+namespace henge {
+
+class PartitionReader final : public Actor {
+ public:
+  using Speaks = PartitionReaderProtocol;
+
+  PartitionReader(const Services& services, std::shared_ptr<KafkaClient> client, Partition partition,
+                  Offset from)
+      : services_(services), client_(std::move(client)), last_{std::move(partition), from, from} {}
+  ~PartitionReader() override;
+
+  void on(ReadBatch message, Reply<MessageBatch> reply);
+
+  [[nodiscard]] Status status() const override {
+    return {{"partition", std::to_string(last_.partition.number)},
+            {"offset", std::to_string(last_.to.value)}};
+  }
+
+ private:
+  void sendIfAny();
+
+  const Services& services_;
+  std::shared_ptr<KafkaClient> client_;
+  std::shared_ptr<PartitionQueue> queue_;
+  /// Sent again if the peon asks for it again, since the queue cannot go back.
+  MessageBatch last_;
+  std::optional<Reply<MessageBatch>> credit_;
+};
+
+}  // namespace henge

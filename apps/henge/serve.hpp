@@ -1,0 +1,27 @@
+// `henge serve`: one node, until it is told to stop.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace henge {
+
+/// As typed on the command line.
+struct ServeOptions {
+  std::string dataDir = "henge-data";
+  std::string http = "127.0.0.1:8888";
+  std::uint64_t memoryBytes = std::uint64_t{4} << 30U;
+  std::vector<std::string> roles{"broker", "coordinator", "overlord", "historical", "worker"};
+  std::string listen;
+  std::vector<std::string> join;
+  std::string deepStorage;
+  std::string tier = "_default_tier";
+  /// Zero for the size of the disk.
+  std::uint64_t capacityBytes = 0;
+};
+
+/// Throws if the node cannot start.
+void serve(const ServeOptions& options);
+
+}  // namespace henge

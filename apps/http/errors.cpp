@@ -1,0 +1,62 @@
+#include "apps/http/errors.hpp"
+
+#include "base/json_writer.hpp"
+#include "base/log.hpp"
+
+namespace henge::http {
+namespace {
+
+struct ErrorShape {
+  unsigned status;
+  std::string_view code;
+  std::string_view persona;
+  std::string_view category;
+};
+
+ErrorShape shapeOf(ErrorKind kind) {
+  switch (kind) {
+    case ErrorKind::InvalidInput:
+      return {400, "invalidInput", "USER", "INVALID_INPUT"};
+    case ErrorKind::NotFound:
+      return {404, "notFound", "USER", "NOT_FOUND"};
+    case ErrorKind::Conflict:
+      return {409, "conflict", "USER", "CONFLICT"};
+    case ErrorKind::ResourceLimit:
+      return {400, "resourceLimit", "USER", "INVALID_INPUT"};
+    case ErrorKind::Timeout:
+      return {504, "timeout", "USER", "TIMEOUT"};
+    case ErrorKind::Cancelled:
+      return {500, "cancelled", "USER", "CANCELED"};
+    case ErrorKind::Unavailable:
+      return {503, "unavailable", "OPERATOR", "SERVICE_UNAVAILABLE"};
+    case ErrorKind::Corrupt:
+      return {500, "corrupt", "OPERATOR", "RUNTIME_FAILURE"};
+    default:
+      return {500, "general", "DEVELOPER", "RUNTIME_FAILURE"};
+  }
+}
+
+Response responseOf(const ErrorShape& shape, std::string_view message) {
+  JsonWriter out;
+  out.beginObject().key("error").text("druidException").key("errorCode").text(shape.code);
+  out.key("persona").text(shape.persona).key("category").text(shape.category);
+  out.key("errorMessage").text(excerpt(message, 4 * kKiB)).key("context").beginObject().endObject();
+  return {out.endObject().take(), shape.status};
+}
+
+}  // namespace
+
+Response errorResponse(const Error& error) {
+  if (error.kind() == ErrorKind::Internal || error.kind() == ErrorKind::Corrupt) {
+    log::error("A request failed: {}", error.what());
+  }
+  return responseOf(shapeOf(error.kind()), error.what());
+}
+
+Response errorResponse(unsigned status, std::string_view message) {
+  auto shape = shapeOf(ErrorKind::InvalidInput);
+  shape.status = status;
+  return responseOf(shape, message);
+}
+
+}  // namespace henge::http

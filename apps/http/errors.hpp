@@ -1,0 +1,13 @@
+// Errors in the shape that Druid's clients read.
+#pragma once
+
+#include "apps/http/server.hpp"
+
+namespace henge::http {
+
+Response errorResponse(const Error& error);
+
+/// For a request that is refused before it reaches a role.
+Response errorResponse(unsigned status, std::string_view message);
+
+}  // namespace henge::http

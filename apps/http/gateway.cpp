@@ -1,0 +1,90 @@
+#include "apps/http/gateway.hpp"
+
+#include <charconv>
+
+namespace henge::http {
+namespace {
+
+std::string percentDecoded(std::string_view text) {
+  std::string decoded;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto digits = text.substr(at + 1, 2);
+    std::uint8_t byte = 0;
+    const bool escaped = text[at] == '%' && digits.size() == 2 &&
+                         std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end();
+    decoded += escaped ? static_cast<char>(byte) : text[at];
+    at += escaped ? 2 : 0;
+  }
+  return decoded;
+}
+
+/// What stands for the star, which is empty if there is none. Null if the path does not match.
+std::optional<std::string> matchPath(std::string_view pattern, std::string_view path) {
+  const auto star = pattern.find('*');
+  if (star == std::string_view::npos) {
+    return path == pattern ? std::optional<std::string>("") : std::nullopt;
+  }
+  const auto end = std::min(path.size(), path.find('/', star));
+  if (end <= star || !path.starts_with(pattern.substr(0, star)) ||
+      path.substr(end) != pattern.substr(star + 1)) {
+    return std::nullopt;
+  }
+  return percentDecoded(path.substr(star, end - star));
+}
+
+template <class P>
+Ref<P> requireRole(Ref<P> actor, std::string_view role) {
+  if (!actor) {
+    fail(ErrorKind::Unavailable, "No node with the {} role is in contact", role);
+  }
+  return actor;
+}
+
+}  // namespace
+
+Gateway::Gateway(const Services& services) : services_(services) {
+  for (const auto& routes : {queryRoutes(), taskRoutes(), supervisorRoutes(), statusRoutes()}) {
+    routes_.insert(routes_.end(), routes.begin(), routes.end());
+  }
+}
+
+void Gateway::handle(Request request, const Responder& respond) {
+  ++requests_;
+  if (request.path.ends_with('/')) {
+    request.path.pop_back();
+  }
+  std::string allowed;
+  try {
+    for (const auto& route : routes_) {
+      auto id = matchPath(route.path, request.path);
+      if (id && route.method == request.method) {
+        route.handle({*this, respond, std::move(*id)}, std::move(request.body));
+        return;
+      }
+      if (id) {
+        allowed.append(allowed.empty() ? "" : ", ").append(route.method);
+      }
+    }
+    if (allowed.empty()) {
+      fail(ErrorKind::NotFound, "There is no route [{}]", excerpt(request.path));
+    }
+    auto response = errorResponse(405, fmt::format("[{}] takes {}", excerpt(request.path), allowed));
+    response.headers.emplace_back("Allow", allowed);
+    respond(std::move(response));
+  } catch (...) {
+    respond(errorResponse(currentError()));
+  }
+}
+
+Ref<BrokerProtocol> Gateway::broker() const {
+  const auto own = std::ranges::find(directory_.nodes, node_, &NodeInfo::id);
+  return requireRole(
+      own != directory_.nodes.end() && own->broker ? own->broker : directory_.find(&NodeInfo::broker),
+      "broker");
+}
+
+Ref<OverlordProtocol> Gateway::overlord() const {
+  return requireRole(directory_.find(&NodeInfo::overlord), "overlord");
+}
+
+}  // namespace henge::http

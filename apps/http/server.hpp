@@ -1,0 +1,56 @@
+// An HTTP/1.1 server on one thread. It only moves bytes: requests are answered from other threads.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "actors/runtime/runtime.hpp"
+
+namespace henge::http {
+
+inline constexpr std::size_t kMaxBodyBytes = 64 * kMiB;
+
+struct Request {
+  std::string method;
+  /// Still percent-encoded, and without the query string.
+  std::string path;
+  std::string body;
+};
+
+/// A JSON response, or the next part of one.
+struct Response {
+  std::string body{};
+  unsigned status = 200;
+  std::vector<std::pair<std::string, std::string>> headers{};
+  /// If set, more follows, and this is called on any thread with whether the client took the part.
+  std::function<void(bool taken)> whenSent{};
+};
+
+/// Thread-safe. If the last copy goes before the last part is sent, the connection is cut, which is how a
+/// client learns that a body is not whole.
+using Responder = std::function<void(Response)>;
+
+class Server {
+ public:
+  using Handler = std::function<void(Request, Responder)>;
+
+  /// Binds the port. Throws Unavailable.
+  explicit Server(const Endpoint& endpoint);
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  ~Server();
+
+  [[nodiscard]] std::uint16_t port() const;
+
+  /// Returns on SIGINT or SIGTERM. Responders must be gone before the server is.
+  void run(const Handler& handler);
+
+ private:
+  struct Loop;
+
+  std::unique_ptr<Loop> loop_;
+};
+
+}  // namespace henge::http

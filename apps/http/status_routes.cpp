@@ -1,0 +1,91 @@
+// Health, readiness, and what each role is doing.
+#include "apps/http/gateway.hpp"
+#include "base/json_writer.hpp"
+
+namespace henge::http {
+namespace {
+
+/// The Druid release whose API this follows. Clients choose features by it, and refuse a low one.
+constexpr std::string_view kDruidVersion = "35.0.0";
+
+void getStatus(const Call& call, std::string&& /*body*/) {
+  const auto& memory = call.gateway.services().memory;
+  const auto used = memory.usedBytes();
+  JsonWriter out;
+  out.beginObject().key("version").text(fmt::format("{}-henge-{}", kDruidVersion, HENGE_VERSION));
+  out.key("modules").beginArray().endArray().key("memory").beginObject();
+  out.key("maxMemory").count(memory.limitBytes()).key("totalMemory").count(memory.limitBytes());
+  out.key("freeMemory")
+      .count(memory.limitBytes() - std::min(used, memory.limitBytes()))
+      .key("usedMemory")
+      .count(used);
+  call.respond({out.endObject().endObject().take()});
+}
+
+void getHealth(const Call& call, std::string&& /*body*/) {
+  call.respond({"true"});
+}
+
+void getReadiness(const Call& call, std::string&& /*body*/) {
+  call.gateway.request(call.gateway.broker(), CheckReady{},
+                       call.unlessFailed([](const Call& ready, Done) { ready.respond({}); }));
+}
+
+/// By node, then role.
+using RoleStatuses = std::map<std::string, std::map<std::string_view, Status>>;
+
+std::string statusesAsJson(const RoleStatuses& statuses) {
+  JsonWriter out;
+  out.beginObject();
+  for (const auto& [node, roles] : statuses) {
+    out.key(node).beginObject();
+    for (const auto& [role, status] : roles) {
+      out.key(role).beginObject();
+      for (const auto& [name, value] : status) {
+        out.key(name).text(value);
+      }
+      out.endObject();
+    }
+    out.endObject();
+  }
+  return out.endObject().take();
+}
+
+void getRoles(const Call& call, std::string&& /*body*/) {
+  // The answer goes out when the last callback lets go of this.
+  const std::shared_ptr<RoleStatuses> statuses(
+      new RoleStatuses, [respond = call.respond](RoleStatuses* gathered) {
+        respond({statusesAsJson(*std::unique_ptr<RoleStatuses>(gathered))});
+      });
+  for (const auto& node : call.gateway.directory().nodes) {
+    const auto ask = [&](std::string_view role, const auto& actor) {
+      const auto store = [statuses, role, id = node.id](Result<Status> status) {
+        (*statuses)[id.value][role] =
+            status.ok() ? std::move(status.value()) : Status{{"error", status.error().what()}};
+      };
+      if (actor) {
+        call.gateway.request(actor, GetStatus{}, store, 2s);
+      }
+    };
+    ask("member", node.member);
+    ask("metadata", node.metadata);
+    ask("coordinator", node.coordinator);
+    ask("balancer", node.balancer);
+    ask("overlord", node.overlord);
+    ask("broker", node.broker);
+    ask("historical", node.historical);
+    ask("loader", node.loader);
+    ask("worker", node.worker);
+  }
+}
+
+}  // namespace
+
+std::vector<Route> statusRoutes() {
+  return {{"GET", "/status", getStatus},
+          {"GET", "/status/health", getHealth},
+          {"GET", "/druid/broker/v1/readiness", getReadiness},
+          {"GET", "/henge/v1/roles", getRoles}};
+}
+
+}  // namespace henge::http

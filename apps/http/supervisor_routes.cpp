@@ -1,0 +1,100 @@
+// Druid's API for Kafka supervisors.
+#include "apps/http/gateway.hpp"
+#include "apps/http/row_reports.hpp"
+#include "base/iso_time.hpp"
+
+namespace henge::http {
+namespace {
+
+void sendSupervisorId(const Call& call, Done /*done*/) {
+  call.respond({JsonWriter().beginObject().key("id").text(call.id).endObject().take()});
+}
+
+void postSupervisor(const Call& call, std::string&& body) {
+  const auto read = [body = std::move(body)] {
+    const auto spec = readStreamSpec(body);
+    return PostSupervisor{{{spec.schema.datasource, spec.id}, std::string(withoutByteOrderMark(body))}};
+  };
+  call.gateway.offload(call.gateway.services().runtime.drivers(), read,
+                       call.unlessFailed([](Call parsed, PostSupervisor posted) {
+                         parsed.id = posted.supervisor.stream.supervisor.value;
+                         parsed.gateway.request(parsed.gateway.overlord(), std::move(posted),
+                                                parsed.unlessFailed(sendSupervisorId));
+                       }));
+}
+
+void terminateSupervisor(const Call& call, std::string&& /*body*/) {
+  call.gateway.request(call.gateway.overlord(), TerminateSupervisor{{call.id}},
+                       call.unlessFailed(sendSupervisorId));
+}
+
+void listSupervisors(const Call& call, std::string&& /*body*/) {
+  call.gateway.request(call.gateway.overlord(), ListSupervisors{},
+                       call.unlessFailed([](const Call& listed, const std::vector<SupervisorEntry>& entries) {
+                         JsonWriter out;
+                         out.beginArray();
+                         for (const auto& entry : entries) {
+                           out.text(entry.stream.supervisor.value);
+                         }
+                         listed.respond({out.endArray().take()});
+                       }));
+}
+
+void writeOffsets(JsonWriter& out, const Offsets& offsets, const std::string& topic) {
+  out.beginObject();
+  for (const auto& [partition, offset] : offsets) {
+    if (partition.topic == topic) {
+      out.key(std::to_string(partition.number)).integer(offset.value);
+    }
+  }
+  out.endObject();
+}
+
+void sendSupervisorStatus(const Call& call, const SupervisorReport& report) {
+  const auto topic = readStreamSpec(report.supervisor.spec).source.topic;
+  const auto progress = report.progress.value_or(StreamProgress());
+  const auto partitions =
+      std::ranges::count(progress.offsets, topic, [](const auto& entry) { return entry.first.topic; });
+  const bool healthy = progress.problems.empty();
+  const std::string_view healthyState = partitions > 0 ? "RUNNING" : "PENDING";
+  const auto state = healthy ? healthyState : "UNHEALTHY_SUPERVISOR";
+
+  JsonWriter out;
+  out.beginObject().key("id").text(call.id);
+  out.key("generationTime").text(formatTime(call.gateway.services().runtime.clock().now()));
+  out.key("payload").beginObject().key("dataSource").text(report.supervisor.stream.datasource);
+  out.key("stream").text(topic).key("partitions").integer(partitions).key("suspended").flag(false);
+  out.key("healthy").flag(healthy).key("state").text(state).key("detailedState").text(state);
+  out.key("recentErrors").beginArray();
+  for (const auto& problem : progress.problems) {
+    out.beginObject().key("message").text(excerpt(problem, 4 * kKiB)).endObject();
+  }
+  writeOffsets(out.endArray().key("currentOffsets"), progress.offsets, topic);
+  writeOffsets(out.key("publishedOffsets"), progress.published, topic);
+  out.key("rowsInMemory").count(progress.rowsInMemory).key("rowsPersisted").count(progress.rowsPersisted);
+  out.key("rowsSealed").count(progress.rowsSealed);
+  writeRowCounts(out.key("rowStats"), progress.rows);
+  writeBadRows(out.key("unparseableEvents"), progress.rows);
+  call.respond({out.endObject().endObject().take()});
+}
+
+void sendSupervisorSpec(const Call& call, const SupervisorReport& report) {
+  call.respond({report.supervisor.spec});
+}
+
+template <void (*kSend)(const Call&, const SupervisorReport&)>
+void getSupervisor(const Call& call, std::string&& /*body*/) {
+  call.gateway.request(call.gateway.overlord(), GetSupervisor{{call.id}}, call.unlessFailed(kSend));
+}
+
+}  // namespace
+
+std::vector<Route> supervisorRoutes() {
+  return {{"POST", "/druid/indexer/v1/supervisor", postSupervisor},
+          {"GET", "/druid/indexer/v1/supervisor", listSupervisors},
+          {"GET", "/druid/indexer/v1/supervisor/*", getSupervisor<sendSupervisorSpec>},
+          {"GET", "/druid/indexer/v1/supervisor/*/status", getSupervisor<sendSupervisorStatus>},
+          {"POST", "/druid/indexer/v1/supervisor/*/terminate", terminateSupervisor}};
+}
+
+}  // namespace henge::http

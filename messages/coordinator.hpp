@@ -1,0 +1,138 @@
+// The coordinator runs each segment's life. The others ask it what to do, and say what they have done, so a
+// lost message or a new coordinator costs only one more round.
+//
+//   historical --SyncSegments--> coordinator <--SyncView-- broker
+//   stream peon --ReportStream-->     |      <--FlushStreams, StageSegments, AwaitQueryable-- task runner
+//                                     +--PlaceSegments--> balancer
+#pragma once
+
+#include "messages/historical.hpp"
+#include "storage/stream_policy.hpp"
+
+namespace henge {
+
+struct Assignment {
+  std::vector<SegmentFile> segments;
+  /// Until every segment has a place, a file that is not assigned may be about to be.
+  bool settled = false;
+};
+HENGE_FIELDS(Assignment, segments, settled)
+
+struct SyncSegments {
+  static constexpr std::string_view kPurpose = "This is what I serve; say what I should";
+  using Answer = Assignment;
+
+  NodeId node;
+  Ref<HistoricalProtocol> historical;
+  std::uint64_t capacityBytes = 0;
+  std::set<std::string> cachedKeys{};
+  std::set<SegmentId> served{};
+  std::map<SegmentId, std::string> failures{};
+};
+HENGE_FIELDS(SyncSegments, node, historical, capacityBytes, cachedKeys, served, failures)
+
+struct ServedSegment {
+  SegmentId id;
+  Intervals visible;
+  Ref<DataNodeProtocol> server{};
+  /// Why there is no server.
+  std::string problem{};
+};
+HENGE_FIELDS(ServedSegment, id, visible, server, problem)
+
+struct LiveStream {
+  SupervisorId supervisor;
+  Ref<DataNodeProtocol> peon;
+  std::uint64_t firstGeneration = 0;
+};
+HENGE_FIELDS(LiveStream, supervisor, peon, firstGeneration)
+
+/// Every row is in exactly one place: a stream's earlier generations are among the segments.
+struct DatasourceView {
+  /// Earliest first.
+  std::vector<ServedSegment> segments;
+  std::vector<LiveStream> streams;
+};
+HENGE_FIELDS(DatasourceView, segments, streams)
+
+struct ClusterView {
+  std::uint64_t version = 0;
+  std::map<std::string, DatasourceView> datasources{};
+};
+HENGE_FIELDS(ClusterView, version, datasources)
+
+struct SyncView {
+  static constexpr std::string_view kPurpose = "I plan from this view now; answer once there is a newer one";
+  using Answer = std::optional<ClusterView>;
+
+  Ref<BrokerProtocol> broker;
+  std::uint64_t knownVersion = 0;
+};
+HENGE_FIELDS(SyncView, broker, knownVersion)
+
+struct StreamDirective {
+  StreamAction action = StreamAction::Continue;
+  /// No broker asks any more for the generations before this one.
+  std::uint64_t releaseBelow = 0;
+  /// The supervisor has ended or changed: stop reading, and end once all is released.
+  bool drain = false;
+};
+HENGE_FIELDS(StreamDirective, action, releaseBelow, drain)
+
+struct ReportStream {
+  static constexpr std::string_view kPurpose = "These are my sizes; say whether to persist, seal or release";
+  using Answer = StreamDirective;
+
+  StreamKey stream;
+  Version epoch;
+  Ref<DataNodeProtocol> peon;
+  std::uint32_t specChecksum = 0;
+  std::uint64_t firstHeldGeneration = 0;
+  OpenGeneration open{};
+  StreamLimits limits{};
+};
+HENGE_FIELDS(ReportStream, stream, epoch, peon, specChecksum, firstHeldGeneration, open, limits)
+
+struct FlushStreams {
+  static constexpr std::string_view kPurpose =
+      "Answer once this datasource's streams have handed off what they hold";
+  using Answer = Done;
+
+  std::string datasource;
+};
+HENGE_FIELDS(FlushStreams, datasource)
+
+struct StageSegments {
+  static constexpr std::string_view kPurpose =
+      "Answer once these are loaded, so that publishing them is one step";
+  using Answer = Done;
+
+  TaskId task;
+  std::vector<SegmentFile> segments;
+};
+HENGE_FIELDS(StageSegments, task, segments)
+
+struct AwaitQueryable {
+  static constexpr std::string_view kPurpose =
+      "Answer once every broker in contact has reached this position";
+  using Answer = Done;
+
+  Position position;
+};
+HENGE_FIELDS(AwaitQueryable, position)
+
+struct CoordinatorProtocol
+    : Protocol<SyncSegments, SyncView, ReportStream, FlushStreams, StageSegments, AwaitQueryable> {};
+
+struct PlaceSegments {
+  static constexpr std::string_view kPurpose = "Choose a historical for each of these segments";
+  using Answer = Placements;
+
+  std::vector<SegmentFile> segments;
+  std::vector<ServerSpace> servers;
+};
+HENGE_FIELDS(PlaceSegments, segments, servers)
+
+struct BalancerProtocol : Protocol<PlaceSegments> {};
+
+}  // namespace henge

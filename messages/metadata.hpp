@@ -1,0 +1,57 @@
+// The metadata actor owns the catalog, and is its only writer.
+#pragma once
+
+#include "messages/protocol.hpp"
+#include "storage/transaction.hpp"
+
+namespace henge {
+
+struct Commit {
+  static constexpr std::string_view kPurpose = "Make this change durable, at most once";
+  using Answer = Record;
+
+  Transaction transaction;
+};
+HENGE_FIELDS(Commit, transaction)
+
+struct CatalogNews {
+  /// If so, the one record is the whole catalog.
+  bool isSnapshot = false;
+  std::vector<Record> records{};
+};
+HENGE_FIELDS(CatalogNews, isSnapshot, records)
+
+struct FollowCatalog {
+  static constexpr std::string_view kPurpose = "Answer once there are records past this position";
+  using Answer = CatalogNews;
+
+  /// Null for a snapshot at once.
+  std::optional<Position> known;
+};
+HENGE_FIELDS(FollowCatalog, known)
+
+struct GetTask {
+  static constexpr std::string_view kPurpose = "Look up a task, running or ended";
+  using Answer = TaskEntry;
+
+  TaskId task;
+};
+HENGE_FIELDS(GetTask, task)
+
+struct GetTaskSpec {
+  static constexpr std::string_view kPurpose = "Look up the JSON of a task";
+  using Answer = std::string;
+
+  TaskId task;
+};
+HENGE_FIELDS(GetTaskSpec, task)
+
+struct ListSupervisors {
+  static constexpr std::string_view kPurpose = "List the supervisors";
+  using Answer = std::vector<SupervisorEntry>;
+};
+HENGE_FIELDS(ListSupervisors)
+
+struct MetadataProtocol : Protocol<Commit, FollowCatalog, GetTask, GetTaskSpec, ListSupervisors> {};
+
+}  // namespace henge

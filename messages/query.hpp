@@ -1,0 +1,93 @@
+// Queries. Rows are pulled: each FetchRows is credit for one chunk.
+//
+//   gateway --OpenQuery--> broker --OpenFragment--> historicals and stream peons
+//   gateway --FetchRows--> broker --FetchRows-----> the same
+#pragma once
+
+#include "messages/membership.hpp"
+#include "query/engine/execution.hpp"
+
+namespace henge {
+
+using CursorId = Id<struct CursorTag, std::uint64_t>;
+
+struct FetchRows {
+  static constexpr std::string_view kPurpose = "Send the next chunk; the last one closes the cursor";
+  using Answer = Chunk;
+
+  CursorId cursor;
+};
+HENGE_FIELDS(FetchRows, cursor)
+
+struct CloseCursor {
+  static constexpr std::string_view kPurpose = "Stop working on this, and free it";
+  using Answer = Done;
+
+  CursorId cursor;
+};
+HENGE_FIELDS(CloseCursor, cursor)
+
+struct CursorHost : Protocol<FetchRows, CloseCursor> {};
+
+/// A cursor ends with its timeout or its owner, whichever goes first.
+struct CursorLease {
+  Ref<Protocol<>> owner;
+  Millis timeout{};
+};
+HENGE_FIELDS(CursorLease, owner, timeout)
+
+struct SegmentRead {
+  SegmentId segment;
+  Intervals visible;
+  std::uint32_t origin = 0;
+};
+HENGE_FIELDS(SegmentRead, segment, visible, origin)
+
+/// All that a stream's peon has read since the broker's catalog position.
+struct LiveRead {
+  std::uint64_t firstGeneration = 0;
+  std::uint32_t origin = 0;
+};
+HENGE_FIELDS(LiveRead, firstGeneration, origin)
+
+struct OpenFragment {
+  static constexpr std::string_view kPurpose = "Take hold of exactly these rows for this plan, or refuse";
+  using Answer = CursorId;
+
+  Plan plan{};
+  CursorLease lease{};
+  std::vector<SegmentRead> segments{};
+  std::optional<LiveRead> live{};
+};
+HENGE_FIELDS(OpenFragment, plan, lease, segments, live)
+
+struct DataNodeProtocol : CursorHost::With<OpenFragment> {};
+
+struct OpenedQuery {
+  CursorId cursor;
+  /// The segment id that each origin stands for.
+  std::vector<std::string> origins;
+  /// Whether the broker has lost the coordinator, and planned from what it last knew.
+  bool stale = false;
+};
+HENGE_FIELDS(OpenedQuery, cursor, origins, stale)
+
+struct OpenQuery {
+  static constexpr std::string_view kPurpose = "Start this plan on the servers of one catalog position";
+  using Answer = OpenedQuery;
+
+  Plan plan;
+  CursorLease lease;
+};
+HENGE_FIELDS(OpenQuery, plan, lease)
+
+struct CheckReady {
+  static constexpr std::string_view kPurpose =
+      "Fail, naming the gap, unless everything stored can be queried";
+  using Answer = Done;
+};
+HENGE_FIELDS(CheckReady)
+
+struct BrokerProtocol : CursorHost::With<DirectoryChanged, OpenQuery, CheckReady> {};
+
+}  // namespace henge

@@ -1,0 +1,75 @@
+// A worker starts peons. A batch peon runs one attempt at a task; a stream peon runs one epoch of a stream,
+// and has a reader for each Kafka partition.
+#pragma once
+
+#include "ingest/source/kafka.hpp"
+#include "messages/coordinator.hpp"
+#include "messages/metadata.hpp"
+
+namespace henge {
+
+struct AwaitOutcome {
+  static constexpr std::string_view kPurpose =
+      "Answer once the segments are in deep storage, or the load has failed";
+  using Answer = LoadOutcome;
+};
+HENGE_FIELDS(AwaitOutcome)
+
+struct BatchPeonProtocol : Protocol<AwaitOutcome> {};
+
+struct StreamProgress {
+  /// Of what has been read, published or not.
+  Offsets offsets{};
+  Offsets published{};
+  /// Since this peon began.
+  RowReport rows{};
+  std::uint64_t rowsInMemory = 0;
+  std::uint64_t rowsPersisted = 0;
+  /// Published or being so, but not yet handed off.
+  std::uint64_t rowsSealed = 0;
+  std::vector<std::string> problems{};
+};
+HENGE_FIELDS(StreamProgress, offsets, published, rows, rowsInMemory, rowsPersisted, rowsSealed, problems)
+
+struct GetProgress {
+  static constexpr std::string_view kPurpose = "Say how far the stream has come, and what hinders it";
+  using Answer = StreamProgress;
+};
+HENGE_FIELDS(GetProgress)
+
+struct StreamPeonProtocol : DataNodeProtocol::With<GetProgress> {};
+
+struct ReadBatch {
+  static constexpr std::string_view kPurpose = "Credit for one batch, which must begin at this offset";
+  using Answer = MessageBatch;
+
+  Offset from;
+};
+HENGE_FIELDS(ReadBatch, from)
+
+struct PartitionReaderProtocol : Protocol<ReadBatch> {};
+
+struct StartLoad {
+  static constexpr std::string_view kPurpose = "Start a peon for this attempt; it ends with its owner";
+  using Answer = Ref<BatchPeonProtocol>;
+
+  std::string spec;
+  Version attempt;
+  Ref<Protocol<>> owner;
+};
+HENGE_FIELDS(StartLoad, spec, attempt, owner)
+
+struct StartStream {
+  static constexpr std::string_view kPurpose = "Start a peon for this epoch; it ends when drained or fenced";
+  using Answer = Ref<StreamPeonProtocol>;
+
+  std::string spec;
+  StreamEntry stream;
+  Ref<MetadataProtocol> metadata;
+  Ref<CoordinatorProtocol> coordinator;
+};
+HENGE_FIELDS(StartStream, spec, stream, metadata, coordinator)
+
+struct WorkerProtocol : Protocol<DirectoryChanged, StartLoad, StartStream> {};
+
+}  // namespace henge
