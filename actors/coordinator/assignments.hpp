@@ -11,6 +11,7 @@ class Assignments {
 
   /// Segments that are no longer among these lose their place.
   void want(Files files);
+  [[nodiscard]] const Files& wanted() const { return wanted_; }
 
   enum class Change : std::uint8_t { None, Segments, NewServer };
 

@@ -21,6 +21,13 @@ void Coordinator::catalogChanged() {
       placeSegments();
     });
   }
+  for (const auto& [id, file] : assignments_.wanted()) {
+    if (catalog().segments.contains(id)) {
+      retiring_.erase(id);
+    } else {
+      retiring_.try_emplace(id, file, viewVersion_);
+    }
+  }
   std::erase_if(staged_, [&](const auto& staged) { return !catalog().tasks.contains(staged.first); });
   wantedChanged();
   viewChanged();
@@ -36,8 +43,19 @@ void Coordinator::wantedChanged() {
       files.emplace(file.id, file);
     }
   }
+  for (const auto& [id, retiring] : retiring_) {
+    files.emplace(id, retiring.first);
+  }
   assignments_.want(std::move(files));
   placeSegments();
+}
+
+void Coordinator::brokersChanged() {
+  const auto adopted = adoptedVersion();
+  if (std::erase_if(retiring_, [&](const auto& retiring) { return retiring.second.second < adopted; }) > 0) {
+    wantedChanged();
+  }
+  checkWaiters();
 }
 
 void Coordinator::notifyHistoricals() {
@@ -89,7 +107,7 @@ void Coordinator::viewChanged() {
   if (follower_.isLoaded()) {
     handoffs_.advance(catalog(), assignments_, ++viewVersion_);
     viewPolls_.answerAll();
-    checkWaiters();
+    brokersChanged();
   }
 }
 
@@ -97,7 +115,7 @@ void Coordinator::on(const SyncView& message, const Reply<std::optional<ClusterV
   if (brokerVersions_.insert_or_assign(message.broker.address, message.knownVersion).second) {
     watch(message.broker, [this, broker = message.broker] {
       brokerVersions_.erase(broker.address);
-      checkWaiters();
+      brokersChanged();
     });
   }
   const auto answer = [this, known = message.knownVersion, reply] {
@@ -108,7 +126,7 @@ void Coordinator::on(const SyncView& message, const Reply<std::optional<ClusterV
     reply(std::move(view));
   };
   message.knownVersion == viewVersion_ ? viewPolls_.hold(answer) : answer();
-  checkWaiters();
+  brokersChanged();
 }
 
 std::uint64_t Coordinator::adoptedVersion() const {

@@ -39,6 +39,7 @@ class Coordinator final : public Actor {
   [[nodiscard]] const Catalog& catalog() const { return follower_.catalog(); }
   void catalogChanged();
   void wantedChanged();
+  void brokersChanged();
   void placeSegments();
   void notifyHistoricals();
   void viewChanged();
@@ -52,6 +53,9 @@ class Coordinator final : public Actor {
 
   Assignments assignments_;
   std::map<TaskId, std::vector<SegmentFile>> staged_;
+  /// Files that the catalog lacks, each with the last view that may have had it. They stay loaded until no
+  /// broker plans from that view.
+  std::map<SegmentId, std::pair<SegmentFile, std::uint64_t>> retiring_;
   /// Just after a start, historicals that have these on disk may be about to join.
   std::set<SegmentId> waitingForTheirCopy_;
   bool placing_ = false;

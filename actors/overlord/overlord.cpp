@@ -8,7 +8,7 @@ namespace henge {
 namespace {
 
 /// How long a client waits for the catalog to come back.
-constexpr Millis kCommitPatience = 5s;
+constexpr Millis kCommitPatience = 15s;
 constexpr std::size_t kMaxWaitingTasks = 10'000;
 
 }  // namespace

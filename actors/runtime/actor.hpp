@@ -70,13 +70,15 @@ class Actor {
   void insist(const Ref<P>& to, const Message& message, Callback<typename Message::Answer> then,
               Millis patience = Millis::max() / 2) {
     const auto deadline = now() + patience;
-    request(to, message, [=, this](Result<typename Message::Answer> answer) {
+    const auto answered = [=, this](Result<typename Message::Answer> answer) {
       if (answer.ok() || !isTransient(answer.error()) || now() >= deadline) {
         then(std::move(answer));
       } else {
         after(kRetryPause, [=, this] { insist(to, message, then, deadline - now()); });
       }
-    });
+    };
+    // One silence must leave time for further tries.
+    request(to, message, answered, std::clamp<Millis>(patience / 4, 1s, kRequestTimeout));
   }
 
   /// For a message whose loss something else makes good.
