@@ -43,8 +43,10 @@ void compactLanes(std::uint32_t* values, const RowMask& mask) {
     }
     for (std::size_t bit = 0; bit < 64; bit += hn::Lanes(tag)) {
       const std::uint64_t bits = (mask.words[word] >> bit) & ((std::uint64_t{1} << hn::Lanes(tag)) - 1);
-      kept += hn::CompressBitsStore(hn::LoadU(tag, values + (word * 64) + bit),
-                                    reinterpret_cast<const std::uint8_t*>(&bits), tag, values + kept);
+      // Compressing straight to memory is microcoded on AMD's Zen 4, and several times slower.
+      const auto some = hn::LoadU(tag, values + (word * 64) + bit);
+      hn::StoreU(hn::CompressBits(some, reinterpret_cast<const std::uint8_t*>(&bits)), tag, values + kept);
+      kept += __builtin_popcountll(bits);
     }
   }
 }
