@@ -1,0 +1,124 @@
+"""Loads the same events into Henge and DuckDB, checks that their answers agree, and prints the times.
+
+Fails if an answer differs. docs/benchmark.md has the method.
+"""
+
+import argparse
+import json
+import math
+import statistics
+import sys
+import tempfile
+import time
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from engines import DuckDB, Henge, Query, Row, generate_events
+
+REPEATS = 6
+
+
+@dataclass
+class Timing:
+    first_ms: float
+    best_ms: float
+    answer: list[Row]
+
+
+@dataclass
+class Run:
+    load_seconds: float
+    stored_bytes: int
+    timings: dict[str, Timing]
+
+
+def time_query(engine: DuckDB | Henge, query: Query) -> Timing:
+    times = []
+    for _ in range(1 + REPEATS):
+        began = time.perf_counter()
+        answer = engine.ask(query)
+        times.append((time.perf_counter() - began) * 1000)
+    return Timing(times[0], min(times[1:]), answer)
+
+
+def measure(engine: DuckDB | Henge, events: Path, queries: list[Query]) -> Run:
+    with events.open("rb") as file:  # Both engines find the file in the page cache.
+        while file.read(1 << 24):
+            pass
+    began = time.perf_counter()
+    engine.load(events)
+    load_seconds = time.perf_counter() - began
+    return Run(
+        load_seconds, engine.stored_bytes(), {query["name"]: time_query(engine, query) for query in queries}
+    )
+
+
+def same_value(left: object, right: object) -> bool:
+    """Sums of doubles depend on the order of adding."""
+    if isinstance(left, float) and isinstance(right, float):
+        return math.isclose(left, right, rel_tol=1e-9)
+    return left == right
+
+
+def same_answer(left: list[Row], right: list[Row]) -> bool:
+    return len(left) == len(right) and all(
+        one.keys() == other.keys() and all(same_value(one[name], other[name]) for name in one)
+        for one, other in zip(left, right, strict=True)
+    )
+
+
+def report(henge: Run, duck: Run, heap_bytes: int) -> None:
+    print("| query | Henge, first | Henge | DuckDB, first | DuckDB | DuckDB ÷ Henge |")
+    print("|---|--:|--:|--:|--:|--:|")
+    ratios = []
+    for name, ours in henge.timings.items():
+        theirs = duck.timings[name]
+        ratios.append(theirs.best_ms / ours.best_ms)
+        cells = [ours.first_ms, ours.best_ms, theirs.first_ms, theirs.best_ms, ratios[-1]]
+        print(f"| {name} | " + " | ".join(f"{cell:.1f}" for cell in cells) + " |")
+    print(f"| geometric mean | | | | | {statistics.geometric_mean(ratios):.1f} |")
+    print("\n| | Henge | DuckDB |\n|---|--:|--:|")
+    print(f"| load, s | {henge.load_seconds:.1f} | {duck.load_seconds:.1f} |")
+    print(f"| stored, MB | {henge.stored_bytes / 1e6:.0f} | {duck.stored_bytes / 1e6:.0f} |")
+    print(f"| peak heap while loading, MB | {heap_bytes / 1e6:.0f} | |")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--henge", type=Path, required=True, help="the binary")
+    parser.add_argument("--work-dir", type=Path, required=True, help="keeps the events between runs")
+    parser.add_argument("--rows", type=int, default=10_000_000)
+    arguments = parser.parse_args()
+
+    work = arguments.work_dir.resolve()
+    work.mkdir(parents=True, exist_ok=True)
+    events = work / f"events-{arguments.rows}.json"
+    if not events.exists():
+        print(f"Generating {events}", file=sys.stderr)
+        generate_events(arguments.rows, events)
+    queries = json.loads((Path(__file__).parent / "queries.json").read_text())
+    queries = [query for query in queries if "native" in query]
+
+    with (
+        tempfile.TemporaryDirectory(dir=work) as folder,
+        closing(Henge(arguments.henge, Path(folder))) as server,
+    ):
+        henge = measure(server, events, queries)
+    with tempfile.TemporaryDirectory(dir=work) as folder, closing(DuckDB(Path(folder))) as database:
+        duck = measure(database, events, queries)
+
+    report(henge, duck, server.peak_heap_bytes)
+    differing = [
+        name
+        for name, ours in henge.timings.items()
+        if not same_answer(ours.answer, duck.timings[name].answer)
+    ]
+    print(
+        f"\nAnswers differ: {', '.join(differing)}" if differing else f"\nAll {len(queries)} answers agree."
+    )
+    return 1 if differing else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

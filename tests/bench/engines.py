@@ -1,0 +1,150 @@
+"""The two engines behind one small interface: load a file of events, and answer a query."""
+
+import http.client
+import json
+import socket
+import subprocess
+import threading
+import time
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+Query = dict[str, Any]
+Row = dict[str, Any]
+
+TEXTS = ["event_type", "country", "device", "browser", "campaign", "site", "page", "user_id", "referrer"]
+LONGS = ["status", "latency_ms", "bytes"]
+DOUBLES = ["revenue"]
+
+
+def generate_events(rows: int, path: Path) -> None:
+    with duckdb.connect() as database:
+        database.execute((Path(__file__).parent / "events.sql").read_text().replace("$rows", str(rows)))
+        partial = path.with_suffix(".partial")
+        database.execute("COPY generated TO ? (FORMAT json)", [str(partial)])
+        partial.rename(path)
+
+
+def folder_bytes(folder: Path) -> int:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+
+
+class DuckDB:
+    """In this process, on a database file, with its default settings."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.database = duckdb.connect(folder / "events.duckdb")
+
+    def close(self) -> None:
+        self.database.close()
+
+    def load(self, events: Path) -> None:
+        types = {"timestamp": "TIMESTAMP"} | dict.fromkeys(TEXTS, "VARCHAR")
+        types |= dict.fromkeys(LONGS, "BIGINT") | dict.fromkeys(DOUBLES, "DOUBLE")
+        self.database.execute(
+            'CREATE TABLE events AS SELECT "timestamp" AS __time, * EXCLUDE ("timestamp") '
+            f"FROM read_json(?, format = 'newline_delimited', columns = {types})",
+            [str(events)],
+        )
+        self.database.execute("CHECKPOINT")
+
+    def stored_bytes(self) -> int:
+        return folder_bytes(self.folder)
+
+    def ask(self, query: Query) -> list[Row]:
+        answer = self.database.execute(query["sql"])
+        names = [column[0] for column in answer.description]
+        return [dict(zip(names, row, strict=True)) for row in answer.fetchall()]
+
+
+class Henge:
+    """A server process with its default settings, asked over HTTP."""
+
+    def __init__(self, binary: Path, folder: Path) -> None:
+        self.folder = folder
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        self.process = subprocess.Popen(
+            [binary, "serve", "--data-dir", folder, "--http", f"127.0.0.1:{port}"]
+        )
+        self.connection = http.client.HTTPConnection("127.0.0.1", port)
+        self.peak_heap_bytes = 0
+        while not self.is_ready():
+            time.sleep(0.05)
+
+    def close(self) -> None:
+        self.process.terminate()
+        self.process.wait()
+
+    def is_ready(self) -> bool:
+        if self.process.poll() is not None:
+            raise RuntimeError("Henge did not start")
+        try:
+            self.call("GET", "/druid/broker/v1/readiness")
+        except (ConnectionError, RuntimeError):
+            self.connection.close()
+            return False
+        return True
+
+    def call(self, method: str, path: str, body: object = None) -> Any:
+        self.connection.request(method, path, None if body is None else json.dumps(body).encode())
+        response = self.connection.getresponse()
+        text = response.read().decode()
+        if response.status != 200:
+            raise RuntimeError(f"{method} {path}: {text}")
+        return json.loads(text or "null")
+
+    def watch_heap(self, done: threading.Event) -> None:
+        """Anonymous resident memory: the heap and stacks, without mapped files."""
+        while not done.wait(0.02):
+            status = Path(f"/proc/{self.process.pid}/status").read_text()
+            kibibytes = int(status.split("RssAnon:")[1].split()[0])
+            self.peak_heap_bytes = max(self.peak_heap_bytes, kibibytes * 1024)
+
+    def load(self, events: Path) -> None:
+        dimensions = [
+            {"type": kind, "name": name}
+            for kind, names in (("string", TEXTS), ("long", LONGS), ("double", DOUBLES))
+            for name in names
+        ]
+        spec = {
+            "dataSchema": {
+                "dataSource": "events",
+                "timestampSpec": {"column": "timestamp", "format": "iso"},
+                "dimensionsSpec": {"dimensions": dimensions},
+                "granularitySpec": {"segmentGranularity": "day", "rollup": False},
+            },
+            "ioConfig": {
+                "inputSource": {"type": "local", "files": [str(events)]},
+                "inputFormat": {"type": "json"},
+            },
+        }
+        done = threading.Event()
+        threading.Thread(target=self.watch_heap, args=(done,), daemon=True).start()
+        task = self.call("POST", "/druid/indexer/v1/task", {"type": "index_parallel", "spec": spec})["task"]
+        while (status := self.call("GET", f"/druid/indexer/v1/task/{task}/status")["status"])[
+            "status"
+        ] == "RUNNING":
+            time.sleep(0.05)
+        done.set()
+        if status["status"] != "SUCCESS":
+            raise RuntimeError(status["errorMsg"])
+
+    def stored_bytes(self) -> int:
+        return folder_bytes(self.folder / "deep-storage")
+
+    def ask(self, query: Query) -> list[Row]:
+        """As the rows of the query's SQL twin, which calls the time bucket `t`."""
+        native = query["native"] | {"context": {"useCache": False, "useResultLevelCache": False}}
+        rows = []
+        for entry in self.call("POST", "/druid/v2", native):
+            found = entry.get("event") or entry["result"]
+            bucket = {}
+            if native["granularity"] != "all":
+                bucket["t"] = datetime.fromisoformat(entry["timestamp"]).replace(tzinfo=None)
+            rows += [row | bucket for row in (found if isinstance(found, list) else [found])]
+        return rows
