@@ -1,0 +1,99 @@
+"""Henge's HTTP API, as a user's program sees it."""
+
+import contextlib
+import http.client
+import json
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from waiting import PATIENCE_SECONDS, wait_for, wait_until_equal
+
+QUERIES = "/druid/v2"
+TASKS = "/druid/indexer/v1/task"
+SUPERVISORS = "/druid/indexer/v1/supervisor"
+READINESS = "/druid/broker/v1/readiness"
+
+
+@dataclass
+class Reply:
+    status: int
+    headers: http.client.HTTPMessage
+    body: bytes
+
+    @classmethod
+    def read(cls, response):
+        return cls(response.status, response.headers, response.read())
+
+    def json(self):
+        assert self.status == 200, self.body
+        return json.loads(self.body)
+
+    def error(self, status):
+        """Checks that this is an error in Druid's shape, and returns its message."""
+        assert self.status == status, self.body
+        assert self.headers["Content-Type"] == "application/json"
+        error = json.loads(self.body)
+        assert error.keys() == {"error", "errorCode", "persona", "category", "errorMessage", "context"}
+        assert error["error"] == "druidException"
+        return error["errorMessage"]
+
+
+class Client:
+    def __init__(self, address):
+        self.address = address
+
+    def connect(self):
+        return contextlib.closing(http.client.HTTPConnection(self.address, timeout=PATIENCE_SECONDS))
+
+    def call(self, method, path, body=None, headers=None):
+        """A body that is not bytes is sent as JSON."""
+        with self.connect() as connection:
+            payload = body if body is None or isinstance(body, bytes) else json.dumps(body)
+            connection.request(method, path, payload, {"Content-Type": "application/json"} | (headers or {}))
+            return Reply.read(connection.getresponse())
+
+    def get(self, path):
+        return self.call("GET", path)
+
+    def post(self, path, body=b""):
+        return self.call("POST", path, body)
+
+    def await_ready(self):
+        wait_until_equal(lambda: self.get(READINESS).status, 200)
+        return self
+
+    def query(self, query):
+        return self.post(QUERIES, query).json()
+
+    def submit(self, spec):
+        return self.post(TASKS, spec).json()["task"]
+
+    def task_status(self, task):
+        return self.get(f"{TASKS}/{quote(task)}/status").json()["status"]
+
+    def await_task(self, task):
+        return wait_for(lambda: self.task_status(task), lambda status: status["status"] != "RUNNING")
+
+    def task_report(self, task):
+        return self.get(f"{TASKS}/{quote(task)}/reports").json()["ingestionStatsAndErrors"]["payload"]
+
+    def load(self, spec):
+        """Runs a task that must succeed, and returns its id."""
+        status = self.await_task(self.submit(spec))
+        assert status["status"] == "SUCCESS", status
+        return status["id"]
+
+    def supervise(self, spec):
+        return self.post(SUPERVISORS, spec).json()["id"]
+
+    def stream_status(self, supervisor="events"):
+        return self.get(f"{SUPERVISORS}/{supervisor}/status").json()["payload"]
+
+    def await_stream(self, **wanted):
+        """Waits until the supervisor's status has these values, and returns all of it."""
+        return wait_for(self.stream_status, lambda status: status | wanted == status)
+
+    def role_figures(self, role, name):
+        """One figure of a role's status, from each node that has the role and answers."""
+        nodes = self.get("/henge/v1/roles").json().values()
+        return [roles[role][name] for roles in nodes if name in roles.get(role, {})]

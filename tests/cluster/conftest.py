@@ -1,0 +1,54 @@
+"""Fixtures that start processes, and end them when the test does."""
+
+import contextlib
+import itertools
+
+import pytest
+
+pytest.register_assert_rewrite("client", "events", "processes", "watcher")
+
+from events import PARTITIONS, TOPIC  # noqa: E402
+from processes import MockKafka, Node, ReservedPort  # noqa: E402
+
+
+@pytest.fixture
+def closing():
+    """Closes what it is given when the test ends, last first."""
+    with contextlib.ExitStack() as stack:
+        yield lambda resource: stack.enter_context(contextlib.closing(resource))
+
+
+@pytest.fixture
+def start_node(tmp_path, closing):
+    numbers = itertools.count(1)
+    return lambda *flags: closing(Node(tmp_path / f"node-{next(numbers)}", flags)).start()
+
+
+@pytest.fixture
+def node(start_node):
+    """One process with every role."""
+    return start_node().await_ready()
+
+
+@pytest.fixture
+def start_pair(start_node, closing, tmp_path):
+    """Starts the coordinator's node with the first roles, and a node that joins it with the second."""
+
+    def start(leading_roles, joining_roles):
+        address = closing(ReservedPort()).address
+        shared = ("--deep-storage", tmp_path / "deep-storage")
+        leader = start_node("--roles", leading_roles, "--listen", address, *shared)
+        joiner = start_node("--roles", joining_roles, "--join", address, *shared)
+        return leader.await_ready(), joiner.await_ready()
+
+    return start
+
+
+@pytest.fixture
+def kafka(closing):
+    return closing(MockKafka(TOPIC, PARTITIONS))
+
+
+@pytest.fixture
+def closed_port(closing):
+    return closing(ReservedPort())

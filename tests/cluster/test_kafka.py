@@ -1,0 +1,203 @@
+"""Kafka ingestion in one process: a row's way from memory to a historical, and a supervisor's life."""
+
+import signal
+
+import pytest
+from client import SUPERVISORS
+from events import (
+    COUNT,
+    DAYS,
+    PARTITIONS,
+    SCAN_IDS,
+    TOPIC,
+    await_ids,
+    batch_spec,
+    data_schema,
+    event,
+    events,
+    offsets_after,
+    query_of,
+    stored_ids,
+    stream_spec,
+    total,
+)
+from waiting import wait_for, wait_until_equal
+from watcher import Watcher
+
+
+def origins(node):
+    return {batch["segmentId"] for batch in node.query(SCAN_IDS)}
+
+
+def await_handoff(node, messages):
+    node.await_stream(publishedOffsets=offsets_after(messages), rowsSealed=0)
+
+
+def test_rows_go_from_memory_to_disk_to_a_historical(node, kafka):
+    node.supervise(stream_spec(kafka, maxRowsInMemory=100, maxRowsPerSegment=300))
+    with Watcher(node):
+        kafka.produce(events(0, 99))
+        status = node.await_stream(rowsInMemory=99, rowsPersisted=0)
+        assert (status["state"], status["partitions"]) == ("RUNNING", PARTITIONS)
+        assert status["currentOffsets"] == offsets_after(99)
+        await_ids(node, range(99))
+
+        kafka.produce(events(99, 100))
+        status = node.await_stream(rowsInMemory=0, rowsPersisted=100)
+        assert status["publishedOffsets"] == offsets_after(0)
+        assert stored_ids(node) == list(range(100))
+        assert origins(node) == {"events_live_events"}
+
+        kafka.produce(events(100, 300))
+        await_handoff(node, 300)
+        assert stored_ids(node) == list(range(300))
+        assert "events_live_events" not in origins(node)
+        assert node.role_figures("historical", "segments") == [str(DAYS)]
+
+
+def test_rows_are_persisted_when_the_period_has_passed(node, kafka):
+    node.supervise(stream_spec(kafka, intermediatePersistPeriod="PT0.2S"))
+    kafka.produce(events(0, 10))
+    node.await_stream(rowsInMemory=0, rowsPersisted=10, publishedOffsets=offsets_after(0))
+    await_ids(node, range(10))
+
+
+def test_totals_neither_dip_nor_double_over_many_handoffs(node, kafka):
+    node.supervise(stream_spec(kafka, maxRowsInMemory=70, intermediateHandoffPeriod="PT0.1S"))
+    with Watcher(node) as watcher:
+        for end in range(200, 4001, 200):
+            kafka.produce(events(end - 200, end))
+            wait_until_equal(lambda: total(node), end)
+        await_handoff(node, 4000)
+    assert len(watcher.totals) > 1
+    assert stored_ids(node) == list(range(4000))
+
+
+def test_published_rows_need_no_broker_after_a_restart(node, kafka, closed_port):
+    node.supervise(stream_spec(kafka, maxRowsPerSegment=60))
+    kafka.produce(events(0, 60))
+    await_handoff(node, 60)
+    node.supervise(stream_spec(closed_port))
+    node.restart()
+    assert stored_ids(node) == list(range(60))
+    node.await_stream(publishedOffsets=offsets_after(60))
+
+
+def test_a_stream_rolls_up_across_persists(node, kafka):
+    schema = data_schema(["page"]) | {
+        "metricsSpec": [{"type": "count", "name": "events"}],
+        "granularitySpec": {"segmentGranularity": "day", "queryGranularity": "day"},
+    }
+    sums = [COUNT, {"type": "longSum", "name": "events", "fieldName": "events"}]
+    node.supervise(stream_spec(kafka, schema=schema, maxRowsInMemory=1))
+    for end in (140, 280):
+        kafka.produce(events(end - 140, end))
+        node.await_stream(currentOffsets=offsets_after(end), rowsInMemory=0)
+    node.post(f"{SUPERVISORS}/events/terminate").json()
+    wait_until_equal(lambda: node.role_figures("worker", "streams"), ["0"])
+    (bucket,) = node.query(query_of("timeseries", granularity="all", aggregations=sums))
+    assert bucket["result"] == {"rows": 7 * DAYS, "events": 280}
+
+
+def test_bad_messages_are_counted_and_skipped(node, kafka):
+    bad = [b"{not json", b"\xff\xfe", b"[1, 2]", event(7) | {"time": "teatime"}, {"id": 8}]
+    node.supervise(stream_spec(kafka, intermediateHandoffPeriod="PT0.1S"))
+    kafka.produce([*events(0, 3), *bad, *events(3, 6)])
+    await_handoff(node, 6 + len(bad))
+    status = node.stream_status()
+    assert status["healthy"]
+    assert (status["rowStats"]["processed"], status["rowStats"]["unparseable"]) == (6, len(bad))
+    places = {sample["input"]: sample["place"] for sample in status["unparseableEvents"]}
+    assert places["{not json"] == "partition 0, offset 1"
+    assert stored_ids(node) == list(range(6))
+
+
+def test_offsets_are_published_even_if_every_message_is_bad(node, kafka):
+    node.supervise(stream_spec(kafka, intermediateHandoffPeriod="PT0.1S"))
+    kafka.produce([b"nonsense"] * 4)
+    await_handoff(node, 4)
+    assert total(node) == 0
+
+
+def test_too_many_bad_messages_halt_the_stream_until_the_spec_allows_them(node, kafka):
+    node.supervise(stream_spec(kafka, maxParseExceptions=0))
+    kafka.produce([*events(0, 5), b"nonsense", *events(5, 10)])
+    assert "nonsense" in str(node.await_stream(healthy=False))
+    node.supervise(stream_spec(kafka))
+    await_ids(node, range(10))
+    assert node.stream_status()["healthy"]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM], ids=lambda ending: ending.name)
+def test_a_start_at_the_latest_offset_survives_a_restart(node, kafka, ending):
+    kafka.produce(events(0, 30))
+    node.supervise(stream_spec(kafka, earliest=False))
+    node.await_stream(state="RUNNING", publishedOffsets=offsets_after(30))
+    kafka.produce(events(30, 40))
+    await_ids(node, range(30, 40))
+    node.stop(ending)
+    kafka.produce(events(40, 50))
+    node.start().await_ready()
+    await_ids(node, range(30, 50))
+
+
+def test_an_updated_supervisor_goes_on_where_the_old_one_stopped(node, kafka):
+    updated = stream_spec(kafka)
+    updated["spec"]["dataSchema"]["dimensionsSpec"]["dimensions"].append("colour")
+    is_red = {"type": "selector", "dimension": "colour", "value": "red"}
+    node.supervise(stream_spec(kafka))
+    with Watcher(node):
+        kafka.produce(row | {"colour": "red"} for row in events(0, 100))
+        await_ids(node, range(100))
+        node.supervise(updated)
+        await_handoff(node, 100)
+        kafka.produce(row | {"colour": "red"} for row in events(100, 130))
+        await_ids(node, range(130))
+    assert node.get(f"{SUPERVISORS}/events").json() == updated
+    assert node.get(SUPERVISORS).json() == ["events"]
+    (bucket,) = node.query(query_of("timeseries", granularity="all", aggregations=[COUNT], filter=is_red))
+    assert bucket["result"] == {"rows": 30}
+
+
+def test_a_terminated_supervisor_publishes_and_can_be_resumed(node, kafka):
+    node.supervise(stream_spec(kafka))
+    with Watcher(node):
+        kafka.produce(events(0, 50))
+        await_ids(node, range(50))
+        assert node.post(f"{SUPERVISORS}/events/terminate").json() == {"id": "events"}
+        wait_until_equal(lambda: node.role_figures("worker", "streams"), ["0"])
+    assert node.get(SUPERVISORS).json() == []
+    assert "[events]" in node.get(f"{SUPERVISORS}/events/status").error(404)
+
+    kafka.produce(events(50, 80))
+    node.restart()
+    assert stored_ids(node) == list(range(50))
+    node.supervise(stream_spec(kafka, earliest=False))
+    await_ids(node, range(80))
+
+
+def test_a_replace_hides_rows_streamed_before_it_and_keeps_later_ones(node, kafka):
+    node.supervise(stream_spec(kafka))
+    kafka.produce(events(0, 60))
+    await_ids(node, range(60))
+
+    node.load(batch_spec([event(1000)]))
+    other_days = [number for number in range(60) if number % DAYS != 1000 % DAYS]
+    assert stored_ids(node) == [*other_days, 1000]
+
+    kafka.produce(events(60, 90))
+    await_ids(node, [*other_days, *range(60, 90), 1000])
+    node.restart()
+    await_ids(node, [*other_days, *range(60, 90), 1000])
+
+
+def test_an_unreachable_broker_shows_in_the_status_until_the_spec_is_put_right(node, kafka, closed_port):
+    node.supervise(stream_spec(closed_port))
+    status = wait_for(node.stream_status, lambda status: not status["healthy"])
+    assert status["state"] == "UNHEALTHY_SUPERVISOR"
+    assert f"topic [{TOPIC}] at [{closed_port.address}]" in status["recentErrors"][0]["message"]
+
+    kafka.produce(events(0, 10))
+    node.supervise(stream_spec(kafka))
+    await_ids(node, range(10))
+    assert node.stream_status()["recentErrors"] == []
