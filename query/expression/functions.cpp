@@ -8,33 +8,37 @@
 namespace henge {
 namespace {
 
-/// Null if either operand is.
+/// Folds its operands from the left, in a loop: a chain of pairs would overflow the stack. Null if any is.
 template <class Operation>
 class Arithmetic final : public Column {
  public:
-  Arithmetic(ColumnPtr left, ColumnPtr right)
-      : Column({ValueType::Double, left->shape().nullable || right->shape().nullable}, left->rows()),
-        left_(std::move(left)),
-        right_(std::move(right)) {
-    if (left_->shape().multiValue || right_->shape().multiValue) {
+  explicit Arithmetic(std::vector<ColumnPtr> operands)
+      : Column({ValueType::Double, anyIs(operands, &ColumnShape::nullable)}, operands[0]->rows()),
+        operands_(std::move(operands)) {
+    if (anyIs(operands_, &ColumnShape::multiValue)) {
       fail(ErrorKind::InvalidInput, "Arithmetic cannot take a multi-value column");
     }
   }
 
   [[nodiscard]] Vector read(const Selection& selection) const override {
-    auto values = left_->read(selection);
-    const auto operands = right_->read(selection);
-    std::ranges::transform(values.doubles, operands.doubles, values.doubles.begin(), Operation());
-    if (!operands.nulls.empty()) {
-      values.nulls.resize(operands.nulls.size(), 0);
-      std::ranges::transform(values.nulls, operands.nulls, values.nulls.begin(), std::bit_or<std::uint8_t>());
+    auto values = operands_[0]->read(selection);
+    for (const auto& operand : std::span(operands_).subspan(1)) {
+      const auto next = operand->read(selection);
+      std::ranges::transform(values.doubles, next.doubles, values.doubles.begin(), Operation());
+      if (!next.nulls.empty()) {
+        values.nulls.resize(next.nulls.size(), 0);
+        std::ranges::transform(values.nulls, next.nulls, values.nulls.begin(), std::bit_or<std::uint8_t>());
+      }
     }
     return values;
   }
 
  private:
-  ColumnPtr left_;
-  ColumnPtr right_;
+  static bool anyIs(const std::vector<ColumnPtr>& columns, bool ColumnShape::* trait) {
+    return std::ranges::any_of(columns, [&](const auto& column) { return column->shape().*trait; });
+  }
+
+  std::vector<ColumnPtr> operands_;
 };
 
 struct DivideOrZero {
@@ -45,14 +49,14 @@ struct Power {
   double operator()(double base, double exponent) const { return std::pow(base, exponent); }
 };
 
-/// Folds any number of operands from the left.
 template <class Operation>
 ColumnPtr bindArithmetic(std::span<const ColumnPtr> operands) {
-  auto result = castColumn(operands[0], ValueType::Double);
-  for (const auto& operand : operands.subspan(1)) {
-    result = std::make_shared<const Arithmetic<Operation>>(result, castColumn(operand, ValueType::Double));
+  std::vector<ColumnPtr> doubles;
+  doubles.reserve(operands.size());
+  for (const auto& operand : operands) {
+    doubles.push_back(castColumn(operand, ValueType::Double));
   }
-  return result;
+  return std::make_shared<const Arithmetic<Operation>>(std::move(doubles));
 }
 
 ColumnPtr bindFunction(const std::string& name, std::span<const ColumnPtr> arguments) {

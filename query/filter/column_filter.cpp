@@ -59,7 +59,11 @@ class ScanningFilter : public RowFilter {
 class IdFilter final : public ScanningFilter {
  public:
   IdFilter(ColumnPtr column, std::vector<Range> ranges, std::uint32_t dictionarySize)
-      : ScanningFilter(std::move(column)), ranges_(std::move(ranges)), passes_(dictionarySize, 0) {
+      : ScanningFilter(std::move(column)), ranges_(std::move(ranges)) {
+    if (ranges_.size() <= kMaxRangePasses) {
+      return;
+    }
+    passes_.assign(dictionarySize, 0);
     for (const auto range : ranges_) {
       std::fill_n(passes_.begin() + range.begin, range.size(), 1);
     }
@@ -78,10 +82,19 @@ class IdFilter final : public ScanningFilter {
   }
 
   [[nodiscard]] bool testValue(const Vector& values, std::size_t at) const override {
-    return passes_[values.ids[at]] != 0;
+    const auto id = values.ids[at];
+    if (!passes_.empty()) {
+      return passes_[id] != 0;
+    }
+    bool passes = false;
+    for (const auto range : ranges_) {
+      passes |= id - range.begin < range.size();
+    }
+    return passes;
   }
 
   std::vector<Range> ranges_;
+  /// By id. Empty for a few ranges, which would not repay a table as large as the dictionary.
   Buffer<std::uint8_t> passes_;
 };
 

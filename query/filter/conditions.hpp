@@ -26,6 +26,11 @@ inline Expr isTrue(Expr condition) {
   return Expr::call("is_true", {std::move(condition)});
 }
 
+/// Chooses for each table, since the subject may be text in one and a number in another.
+inline Expr byType(Expr subject, Expr forText, Expr forNumbers) {
+  return Expr::call("by_type", {std::move(subject), std::move(forText), std::move(forNumbers)});
+}
+
 inline Expr isNull(Expr subject) {
   return Expr::call("is_null", {std::move(subject)});
 }

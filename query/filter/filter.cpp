@@ -1,5 +1,7 @@
 #include "query/filter/filter.hpp"
 
+#include <map>
+
 #include "query/expression/functions.hpp"
 #include "query/filter/column_filter.hpp"
 #include "query/filter/conditions.hpp"
@@ -43,11 +45,44 @@ using Binder = std::function<RowFilterPtr(const Table&)>;
 
 Binder compileCondition(const Expr& expr, bool unknownPasses);
 
+/// The `in` test of a column that this part of a junction holds: bare in an OR, negated in an AND.
+template <class AnyExpr>
+AnyExpr* valueTestIn(AnyExpr& part, bool any) {
+  auto* test = &part;
+  if (!any) {
+    test = part.name == "not" ? &part.arguments.at(0) : nullptr;
+  }
+  return test != nullptr && test->name == "in" && test->arguments.size() > 1 &&
+                 test->arguments[0].kind == Expr::Kind::Column
+             ? test
+             : nullptr;
+}
+
+/// Clients spell a list of values as thousands of selectors, each of which would take a pass and a bitmap of
+/// its own. Tests of text and tests of numbers stay apart, because they compare differently.
+std::vector<Expr> joinValueTests(const Expr& junction) {
+  const bool any = junction.name == "or";
+  std::vector<Expr> parts;
+  std::map<std::pair<std::string_view, bool>, std::size_t> places;
+  for (const auto& part : junction.arguments) {
+    if (const auto* test = valueTestIn(part, any)) {
+      const bool ofText = std::holds_alternative<std::string>(test->arguments[1].value);
+      const auto [place, isFirst] = places.try_emplace({test->arguments[0].name, ofText}, parts.size());
+      if (!isFirst) {
+        auto& joined = valueTestIn(parts[place->second], any)->arguments;
+        joined.insert(joined.end(), test->arguments.begin() + 1, test->arguments.end());
+        continue;
+      }
+    }
+    parts.push_back(part);
+  }
+  return parts;
+}
+
 /// OR is NOT of the AND of NOTs, which tests each part only on the rows that no earlier part passed.
 Binder compileJunction(const Expr& expr, bool unknownPasses) {
   std::vector<Binder> parts;
-  parts.reserve(expr.arguments.size());
-  for (const auto& argument : expr.arguments) {
+  for (const auto& argument : joinValueTests(expr)) {
     parts.push_back(compileCondition(argument, unknownPasses));
   }
   return [parts = std::move(parts), any = expr.name == "or"](const Table& table) {
@@ -58,6 +93,13 @@ Binder compileJunction(const Expr& expr, bool unknownPasses) {
     }
     RowFilterPtr all = std::make_unique<const AllFilters>(std::move(bound));
     return any ? complementOf(std::move(all)) : std::move(all);
+  };
+}
+
+Binder compileByType(const Expr& expr, bool unknownPasses) {
+  return [subject = expr.arguments.at(0), forText = compileCondition(expr.arguments.at(1), unknownPasses),
+          forNumbers = compileCondition(expr.arguments.at(2), unknownPasses)](const Table& table) {
+    return isNumeric(bindExpr(subject, table)->type()) ? forNumbers(table) : forText(table);
   };
 }
 
@@ -80,6 +122,9 @@ Binder compileCondition(const Expr& expr, bool unknownPasses) {
   }
   if (expr.name == "is_true") {
     return compileCondition(expr.arguments.at(0), false);
+  }
+  if (expr.name == "by_type") {
+    return compileByType(expr, unknownPasses);
   }
   if (expr.name == "is_null") {
     return compilePredicate(conditions::oneOf(expr.arguments.at(0), {}), true);

@@ -57,13 +57,17 @@ class OneOf final : public Predicate {
   bool comparesNumbers_ = false;
 };
 
+/// Text that holds no number lies below every number, as a value and as an edge.
 class NumbersWithin final : public Predicate {
  public:
   explicit NumbersWithin(const NumberRange& range) : range_(range) {}
 
   [[nodiscard]] bool matches(std::string_view text) const override {
     const auto number = exactNumber(parseNumber(text));
-    return number && (range_.leastOpen ? *number > range_.least : *number >= range_.least) &&
+    if (!number) {
+      return range_.least == NumberRange().least;
+    }
+    return (range_.leastOpen ? *number > range_.least : *number >= range_.least) &&
            (range_.mostOpen ? *number < range_.most : *number <= range_.most);
   }
 
@@ -75,7 +79,6 @@ class NumbersWithin final : public Predicate {
   NumberRange range_;
 };
 
-/// Text that holds no number lies below every number.
 NumberRange numbersBetween(const conditions::Edge& lower, const conditions::Edge& upper) {
   NumberRange range;
   if (const auto least = exactNumber(lower.value)) {

@@ -59,7 +59,7 @@ void requireAnEdge(const JsonField& filter) {
   }
 }
 
-/// Unlike `range`, this older filter takes null for the smallest value rather than for unknown.
+/// Unlike `range`, this older filter takes null text for the smallest value. A null number is unknown.
 Expr readBound(const JsonField& filter) {
   requireAnEdge(filter);
   const auto subject = readSubject(filter, "dimension");
@@ -69,8 +69,9 @@ Expr readBound(const JsonField& filter) {
       readOrderingOr(filter["ordering"],
                      filter["alphaNumeric"].flagOr(false) ? Ordering::Alphanumeric : Ordering::Lexicographic);
   auto test = conditions::within(subject, lower, upper, ordering);
-  return isNull(lower.value) ? conditions::anyOf({conditions::isNull(subject), std::move(test)})
-                             : conditions::isTrue(std::move(test));
+  auto forText =
+      isNull(lower.value) ? conditions::anyOf({conditions::isNull(subject), test}) : conditions::isTrue(test);
+  return conditions::byType(subject, std::move(forText), std::move(test));
 }
 
 Expr readRange(const JsonField& filter) {

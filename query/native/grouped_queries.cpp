@@ -118,7 +118,8 @@ TopNMetric readTopNMetric(const JsonField& field, const Grouping& grouping) {
       field["metric"]["previousStop"].reject("is not supported inside an inverted metric");
     }
     metric.key.order.descending = !metric.key.order.descending;
-    metric.key.order.nullsLast = true;
+    // Inverting leaves null where it was.
+    metric.key.order.nulls = grouping.isKey(metric.key.column) ? NullPlace::First : NullPlace::Last;
     return metric;
   }
   const auto ordering = readOrderingOr(

@@ -53,10 +53,10 @@ Query readQuery(std::string_view json) {
   return query;
 }
 
-Limit readLimit(const JsonField& holder) {
+Limit readLimit(const JsonField& holder, std::int64_t leastLimit) {
   Limit limit{.offset = static_cast<std::uint64_t>(holder["offset"].integerOr(0, 0))};
-  if (holder["limit"].present()) {
-    limit.count = holder["limit"].integer(1);
+  if (const auto count = holder["limit"].integerOr(0, leastLimit); count > 0) {
+    limit.count = count;
   }
   return limit;
 }

@@ -11,8 +11,8 @@ Query readGroupBy(const JsonField& query, Scan scan);
 Query readScan(const JsonField& query, Scan scan);
 Query readTimeBoundary(const JsonField& query, Scan scan);
 
-/// From the `offset` and `limit` of `holder`.
-Limit readLimit(const JsonField& holder);
+/// From the `offset` and `limit` of `holder`. Where `leastLimit` allows a limit of 0, it stands for none.
+Limit readLimit(const JsonField& holder, std::int64_t leastLimit = 1);
 
 /// How many rows must be produced for the limit to have its own.
 std::optional<std::uint64_t> rowsNeededBy(const Limit& limit);

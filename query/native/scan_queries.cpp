@@ -30,7 +30,7 @@ Query readScan(const JsonField& query, Scan scan) {
   static const Choices<bool> kCompacted{{"list", false}, {"compactedList", true}};
   query["legacy"].refuseIfSet();
   auto keys = readScanOrder(query);
-  const auto limit = readLimit(query);
+  const auto limit = readLimit(query, 0);
   ScanShape shape{.columns = query["columns"].texts(),
                   .compacted = query["resultFormat"].chooseOr(kCompacted, false),
                   .batchSize = static_cast<std::size_t>(query["batchSize"].integerOr(0, 0)),

@@ -18,7 +18,7 @@ enum class Ordering : std::uint8_t {
   Numeric,        ///< Text by the number that it holds, after text that holds none.
   Alphanumeric,   ///< Runs of digits by value, the rest without regard to case.
   Strlen,
-  FiniteLast,  ///< NaN, then the infinities, then all other numbers.
+  FiniteLast,  ///< The infinities, then NaN, then all other numbers.
 };
 
 /// Holds every long and every double exactly, so that the two can be compared.

@@ -14,10 +14,10 @@ constexpr std::uint64_t kSignBit = std::uint64_t{1} << 63U;
 
 std::uint64_t sortKeyOf(double value, Ordering ordering) {
   if (std::isnan(value)) {
-    return ordering == Ordering::FiniteLast ? 0 : UINT64_MAX;
+    return ordering == Ordering::FiniteLast ? 2 : UINT64_MAX;
   }
   if (std::isinf(value) && ordering == Ordering::FiniteLast) {
-    return value < 0 ? 1 : 2;
+    return value < 0 ? 0 : 1;
   }
   const auto bits = std::bit_cast<std::uint64_t>(value);
   return (bits & kSignBit) != 0 ? ~bits : bits | kSignBit;
@@ -104,12 +104,13 @@ RowSorter::RowSorter(std::size_t rows) : order_(sequence(rows)) {
 
 void RowSorter::sortBy(const ColumnPtr& column, SortOrder order) {
   const bool numeric = isNumeric(column->type());
-  if (!ties_.empty() && column->shape().nullable && (numeric || order.nullsLast)) {
+  if (!ties_.empty() && column->shape().nullable && (numeric || order.nulls != NullPlace::Smallest)) {
     // A number takes all 64 bits of a key, so null gets a pass of its own.
+    const bool last = order.nulls == NullPlace::Smallest ? order.descending : order.nulls == NullPlace::Last;
     const auto values = column->take(tiedRows());
     Buffer<std::uint64_t> keys(values.rows());
     for (std::size_t row = 0; row < keys.size(); ++row) {
-      keys[row] = values.isNullAt(values.rowStart(row)) == (order.descending || order.nullsLast) ? 1 : 0;
+      keys[row] = values.isNullAt(values.rowStart(row)) == last ? 1 : 0;
     }
     refine(keys);
   }

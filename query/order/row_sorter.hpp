@@ -9,13 +9,18 @@
 
 namespace henge {
 
-/// Null is the smallest value.
+enum class NullPlace : std::uint8_t {
+  Smallest,  ///< First when ascending, last when descending.
+  First,
+  Last,
+};
+
 struct SortOrder {
   Ordering ordering = Ordering::Natural;
   bool descending = false;
-  bool nullsLast = false;  ///< Also when ascending.
+  NullPlace nulls = NullPlace::Smallest;
 };
-HENGE_FIELDS(SortOrder, ordering, descending, nullsLast)
+HENGE_FIELDS(SortOrder, ordering, descending, nulls)
 
 /// Stable.
 class RowSorter {
