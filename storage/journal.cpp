@@ -43,7 +43,12 @@ std::optional<JournalEntry> readJournal(DeepStorage& storage, Position position)
          "[{}] in deep storage [{}] has format version {}, and this release reads version {}", key,
          storage.location(), header.format, kJournalFormat);
   }
-  return codec::decode<JournalEntry>(body);
+  auto entry = codec::decode<JournalEntry>(body);
+  if (entry.record.position != position) {
+    fail(ErrorKind::Corrupt, "[{}] in deep storage [{}] holds record {}", key, storage.location(),
+         entry.record.position.value);
+  }
+  return entry;
 }
 
 }  // namespace henge

@@ -8,6 +8,8 @@ namespace henge {
 namespace {
 
 constexpr std::uint32_t kMetadataFormat = 1;
+/// How far past the journal's end to look for records, which would show that some were lost.
+constexpr std::uint64_t kLongestGapFound = 100;
 
 // Keys are one of these, then the entry's id.
 constexpr std::string_view kHeadKey = "head";
@@ -92,6 +94,23 @@ rocksdb::WriteBatch batchFor(const JournalEntry& entry) {
   return batch;
 }
 
+/// A writer that failed half way may have left a record that can be read but would not survive a power loss.
+/// Appending it again changes nothing, and makes it durable.
+void makeDurable(DeepStorage& journal, const JournalEntry& entry) {
+  appendToJournal(journal, entry);
+}
+
+/// Writing into a gap would lose what follows it, and later splice two histories together.
+void checkJournalEndsAt(DeepStorage& journal, Position last) {
+  const Position next{last.value + 1};
+  for (std::uint64_t gap = 1; gap <= kLongestGapFound; ++gap) {
+    // With the next record there too, it is only that another coordinator is still writing.
+    if (readJournal(journal, {next.value + gap}) && !readJournal(journal, next)) {
+      fail(ErrorKind::Corrupt, "Record {} is missing from deep storage [{}]", next.value, journal.location());
+    }
+  }
+}
+
 }  // namespace
 
 MetadataStore::MetadataStore(const Path& folder, DeepStorage& journal, std::uint64_t writer)
@@ -105,9 +124,15 @@ MetadataStore::MetadataStore(const Path& folder, DeepStorage& journal, std::uint
   check(rocksdb::DB::Open(options, folder.string(), &opened));
   database_.reset(opened);
   load();
-  while (const auto entry = readJournal(journal_, {catalog_.position.value + 1})) {
+  for (auto entry = readJournal(journal_, {catalog_.position.value + 1}); entry;) {
+    auto following = readJournal(journal_, {entry->record.position.value + 1});
+    if (!following) {
+      makeDurable(journal_, *entry);
+    }
     apply(*entry);
+    entry = std::move(following);
   }
+  checkJournalEndsAt(journal_, catalog_.position);
 }
 
 MetadataStore::~MetadataStore() = default;
@@ -134,9 +159,16 @@ void MetadataStore::load() {
 }
 
 Record MetadataStore::commit(const Transaction& transaction, Timestamp now) {
-  // An append that reported failure may still have taken effect.
-  if (const auto unapplied = readJournal(journal_, {catalog_.position.value + 1});
-      unapplied && unapplied->writer == writer_) {
+  const auto failAsDeposed = [&] {
+    fail(ErrorKind::Unavailable, "Another coordinator has taken over deep storage [{}]", journal_.location());
+  };
+  while (const auto unapplied = readJournal(journal_, {catalog_.position.value + 1})) {
+    // A refusal based on an outdated catalog would be taken as final.
+    if (unapplied->writer != writer_) {
+      failAsDeposed();
+    }
+    // An append that reported failure has taken effect after all.
+    makeDurable(journal_, *unapplied);
     apply(*unapplied);
   }
   if (const auto position = getEntry<Position>(*database_, kTransactionKeys, transaction.id.value)) {
@@ -152,7 +184,7 @@ Record MetadataStore::commit(const Transaction& transaction, Timestamp now) {
   }
   JournalEntry entry{transaction.id, writer_, decide(catalog_, transaction.change, now)};
   if (!appendToJournal(journal_, entry)) {
-    fail(ErrorKind::Unavailable, "Another coordinator has taken over deep storage [{}]", journal_.location());
+    failAsDeposed();
   }
   apply(entry);
   return std::move(entry.record);

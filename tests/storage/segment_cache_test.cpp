@@ -1,0 +1,83 @@
+#include "storage/segment_cache.hpp"
+
+#include "segment/segment_writer.hpp"
+#include "tests/support/assertions.hpp"
+#include "tests/support/columns.hpp"
+#include "tests/support/memory_file_system.hpp"
+
+namespace henge::test {
+namespace {
+
+struct CachedSegment {
+  static std::string bytesOf(const std::string& id) {
+    SegmentWriter writer(id, 1, SegmentWriter::Bitmaps::Build);
+    writer.add("name", *columnOf(ValueType::String, {id}));
+    return writer.finish();
+  }
+
+  static Value nameIn(const Table& table) { return rowsOf(*table.find("name")).at(0).at(0); }
+
+  CachedSegment() { deepStorage->create(file.key, bytes); }
+
+  SegmentCache openCache() { return {disk, "/cache", *deepStorage, memory}; }
+
+  MemoryBudget memory{kGiB};
+  MemoryFileSystem shared;
+  MemoryFileSystem disk;
+  std::unique_ptr<DeepStorage> deepStorage = openFolderStorage(shared, "/deep");
+  std::string bytes = bytesOf("wiki");
+  SegmentFile file{{"wiki"}, "segments/1/0.henge", bytes.size(), checksum(bytes)};
+};
+
+TEST_CASE_METHOD(CachedSegment, "deep storage never changes a file") {
+  CHECK_FALSE(deepStorage->create(file.key, "other"));
+  shared.losePower();
+  CHECK(deepStorage->read(file.key).value().bytes() == bytes);
+  CHECK_FALSE(deepStorage->read("segments/none"));
+}
+
+TEST_CASE_METHOD(CachedSegment, "a copy serves after a restart, and an open table outlives its copy") {
+  CHECK(nameIn(openCache().open(file)) == Value("wiki"));
+  disk.losePower();
+  shared.remove("/deep/" + file.key);
+  const auto cache = openCache();
+  CHECK(cache.keys() == std::vector{file.key});
+  const auto table = cache.open(file);
+  cache.remove(file.key);
+  CHECK(cache.keys().empty());
+  CHECK(nameIn(table) == Value("wiki"));
+  CHECK_FAILS(cache.open(file), NotFound, "must share one --deep-storage");
+}
+
+TEST_CASE_METHOD(CachedSegment, "a copy that is cut short, or is another segment, is fetched again") {
+  for (const auto& copy : {std::string(), bytes.substr(0, bytes.size() - 8), bytesOf("other")}) {
+    const auto cache = openCache();
+    cache.remove(file.key);
+    createDurably(disk, "/cache/segments+1+0.henge", copy);
+    CHECK(cache.keys() == std::vector{file.key});
+    CHECK(nameIn(cache.open(file)) == Value("wiki"));
+  }
+}
+
+TEST_CASE_METHOD(CachedSegment, "a file that is damaged in deep storage is not copied") {
+  ++file.checksum;
+  CHECK_FAILS(openCache().open(file), Corrupt, "[segments/1/0.henge] in deep storage [/deep] is damaged");
+  CHECK(openCache().keys().empty());
+}
+
+TEST_CASE_METHOD(CachedSegment, "a fetch that is interrupted at any step leaves a whole copy or nothing") {
+  bool interrupted = true;
+  for (std::size_t steps = 0; interrupted; ++steps) {
+    const auto cache = openCache();
+    cache.remove(file.key);
+    disk.failAfter(steps);
+    interrupted = !attempt([&] { return cache.open(file); }).ok();
+    disk.failAfter(SIZE_MAX);
+    const auto keys = openCache().keys();
+    CHECK((keys.empty() || keys == std::vector{file.key}));
+    CHECK(nameIn(cache.open(file)) == Value("wiki"));
+  }
+}
+
+}  // namespace
+}  // namespace henge::test
