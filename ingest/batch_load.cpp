@@ -121,6 +121,21 @@ void checkSomeRowsLoaded(const RowReport& report, const BatchSpec& spec) {
   fail(ErrorKind::InvalidInput, "No row was loaded: the input is empty");
 }
 
+/// Each block keeps to the limit by itself, but where keys are data every block finds new ones.
+void checkDimensionCount(std::span<const Part> parts, const DataSchema& schema) {
+  std::set<std::string_view> names;
+  for (const auto& part : parts) {
+    for (const auto& column : part.table.columns) {
+      names.insert(column.name);
+    }
+  }
+  if (names.size() > 1 + DataSchema::kMaxColumns + schema.rollup.metrics.size()) {
+    fail(ErrorKind::InvalidInput,
+         "The events have more than {} different fields; list those wanted in dimensionsSpec.dimensions",
+         DataSchema::kMaxColumns);
+  }
+}
+
 Intervals replacedBy(const std::vector<SegmentEntry>& segments, const BatchSpec& spec) {
   auto replaced = spec.dropsExisting ? spec.schema.intervals.value_or(Intervals()) : Intervals();
   if (!spec.appends) {
@@ -146,8 +161,10 @@ LoadOutcome runBatchLoad(const BatchSpec& spec, Version version, const IngestCon
     outcome.rows = parse.report();
     checkBadRows(outcome.rows, spec.tuning);
     checkSomeRowsLoaded(outcome.rows, spec);
+    const auto parts = parse.takeParts();
+    checkDimensionCount(parts, spec.schema);
     SegmentNumbering numbering{version};
-    outcome.segments = buildSegments(parse.takeParts(), spec.schema, spec.tuning, numbering, context);
+    outcome.segments = buildSegments(parts, spec.schema, spec.tuning, numbering, context);
     outcome.replaced = replacedBy(outcome.segments, spec);
   } catch (...) {
     outcome.error = excerpt(currentError().what(), 4000);

@@ -5,13 +5,23 @@
 namespace henge {
 namespace {
 
+/// Dropping any other comma would read 1,5 as 15.
+bool commasGroupThousands(std::string_view text) {
+  const auto last = text.rfind(',');
+  const auto wholeEnd = std::min(text.find_first_of(".eE"), text.size());
+  const auto first = text[std::min(text.find_first_not_of("+-"), last)];
+  return last + 4 == wholeEnd && first >= '1' && first <= '9';
+}
+
 /// For what is not plainly a number: " 12 ", "1,234" and booleans.
 std::string tidyNumber(const Scalar& value) {
   if (value.kind == Scalar::Kind::Boolean) {
     return value.text == "true" ? "1" : "0";
   }
   std::string text(trim(value.text));
-  std::erase(text, ',');
+  if (text.find(',') != std::string::npos && commasGroupThousands(text)) {
+    std::erase(text, ',');
+  }
   return text;
 }
 

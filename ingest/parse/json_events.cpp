@@ -52,7 +52,30 @@ std::size_t objectLength(std::string_view text) {
   return text.size();
 }
 
-std::string describeJsonError(error_code error) {
+/// What people and Python most often write that is not JSON. simdjson calls all of it an improper structure.
+std::optional<std::string_view> findCommonMistake(std::string_view text) {
+  bool quoted = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto rest = text.substr(at);
+    at += quoted && rest[0] == '\\' ? 1 : 0;
+    quoted = quoted != (rest[0] == '"');
+    if (quoted) {
+      continue;
+    }
+    if (rest.starts_with("NaN") || rest.starts_with("Infinity")) {
+      return "NaN and Infinity are not JSON numbers; write null instead";
+    }
+    if (rest[0] == '\'') {
+      return "names and texts need double quotes, not single ones";
+    }
+    if (rest[0] == ',' && trim(rest.substr(1)).substr(0, 1).find_first_of("}]") == 0) {
+      return "a comma must not come before a closing bracket";
+    }
+  }
+  return std::nullopt;
+}
+
+std::string describeJsonError(error_code error, std::string_view event) {
   switch (error) {
     case simdjson::UTF8_ERROR:
       return "The text is not UTF-8";
@@ -63,7 +86,8 @@ std::string describeJsonError(error_code error) {
     case simdjson::INCOMPLETE_ARRAY_OR_OBJECT:
       return "The JSON object is cut short; in a file, each must be on one line";
     default:
-      return fmt::format("Malformed JSON: {}", simdjson::error_message(error));
+      return fmt::format("Malformed JSON: {}",
+                         findCommonMistake(event).value_or(simdjson::error_message(error)));
   }
 }
 
@@ -179,7 +203,7 @@ void JsonEvents::readRecord(std::string_view text, const EventPlace& place) {
     if (error == simdjson::SUCCESS) {
       rows_.endEvent(place, event);
     } else {
-      rows_.rejectEvent(place, event, describeJsonError(error));
+      rows_.rejectEvent(place, event, describeJsonError(error, event));
     }
     text = trim(text.substr(event.size()));
   }

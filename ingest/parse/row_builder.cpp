@@ -1,6 +1,7 @@
 #include "ingest/parse/row_builder.hpp"
 
 #include "ingest/parse/timestamp.hpp"
+#include "query/expression/cast.hpp"
 #include "query/filter/filter.hpp"
 
 namespace henge {
@@ -74,7 +75,8 @@ std::size_t RowBuilder::addColumn(Field& field, ValueType type, DimensionSpec::L
 
 void RowBuilder::addMetricInputs(const AggregatorSpec& metric) {
   auto& input = metricInputs_.emplace_back();
-  if (const auto type = functionOf(metric).inputType; type && metric.input) {
+  if (const auto type = functionOf(metric).inputType;
+      type && metric.input && metric.input->name != kTimeColumn) {
     input = addColumn(fieldNamed(metric.input->name), *type);
   }
   if (metric.filter) {
@@ -176,8 +178,7 @@ void RowBuilder::appendRow(Timestamp time, const EventPlace& place, std::string_
       }
     }
   }
-  // A week that begins before a monthly segment does must not carry its rows into the month before.
-  times_.push_back(toMillis(std::max(rowBucket_.bucketOf(time).start, segmentBucket_.bucketOf(time).start)));
+  times_.push_back(toMillis(time));
   ++(clean ? report_.processed : report_.processedWithError);
 }
 
@@ -200,18 +201,31 @@ void RowBuilder::forgetEvent() {
   timeField_->isNested = false;
 }
 
+ColumnPtr RowBuilder::truncatedTimes() {
+  Buffer<std::int64_t> truncated(times_.size());
+  std::ranges::transform(times_, truncated.begin(), [&](std::int64_t millis) {
+    const auto time = fromMillis(millis);
+    // A week that begins before a monthly segment does must not carry its rows into the month before.
+    return toMillis(std::max(rowBucket_.bucketOf(time).start, segmentBucket_.bucketOf(time).start));
+  });
+  return makeColumn({.longs = std::move(truncated)});
+}
+
 void RowBuilder::flush() {
   if (times_.empty()) {
     return;
   }
   Table table{times_.size()};
-  table.set(kTimeColumn, makeColumn({.longs = std::exchange(times_, {})}));
+  table.set(kTimeColumn, truncatedTimes());
+  // Metrics and their filters see each event's own time.
+  const auto eventTimes = makeColumn({.longs = std::exchange(times_, {})});
   std::vector<ColumnPtr> built;
   for (auto& column : columns_) {
     column.padTo(table.rows);
     built.push_back(column.take());
   }
-  auto filterInputs = table;
+  Table filterInputs{table.rows};
+  filterInputs.set(kTimeColumn, eventTimes);
   for (const auto& [name, number] : filterInputs_) {
     filterInputs.set(name, built[number]);
   }
@@ -220,9 +234,11 @@ void RowBuilder::flush() {
   }
   for (std::size_t at = 0; at < metricInputs_.size(); ++at) {
     const auto& metric = schema_.rollup.metrics[at];
-    const auto input = metricInputs_[at];
-    table.columns.push_back(
-        {metric.name, metricOfEachRow(metric, input ? built[*input] : nullptr, filterInputs)});
+    auto input = metricInputs_[at] ? built[*metricInputs_[at]] : nullptr;
+    if (metric.input && metric.input->name == kTimeColumn) {
+      input = castColumn(eventTimes, *functionOf(metric).inputType);
+    }
+    table.columns.push_back({metric.name, metricOfEachRow(metric, input, filterInputs)});
   }
   emit_(std::move(table));
 }

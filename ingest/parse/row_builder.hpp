@@ -60,6 +60,7 @@ class RowBuilder {
   [[nodiscard]] bool discoverDimensions();
   void appendRow(Timestamp time, const EventPlace& place, std::string_view input);
   void sample(const EventPlace& place, std::string_view input, std::string problem);
+  ColumnPtr truncatedTimes();
   void flush();
 
   const DataSchema& schema_;

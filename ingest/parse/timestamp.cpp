@@ -29,10 +29,17 @@ std::optional<Timestamp> readEpochSeconds(std::string_view text) {
   return fromMillis(truncateToLong(std::floor(std::round(*seconds * 1e6) / 1e3)));
 }
 
+/// A year has four digits, or 31-01-24 would be in the year 31.
+std::optional<Timestamp> readIsoTime(std::string_view text, const TimeZone& zone) {
+  const auto isDigit = [](char letter) { return letter >= '0' && letter <= '9'; };
+  const bool wholeYear = text.size() >= 4 && std::ranges::all_of(text.substr(1, 3), isDigit);
+  return wholeYear ? tryParseTime(text, zone) : std::nullopt;
+}
+
 std::optional<Timestamp> readInFormat(std::string_view text, const TimestampSpec& spec) {
   switch (spec.format) {
     case TimestampSpec::Format::Iso:
-      return tryParseTime(text, spec.zone);
+      return readIsoTime(text, spec.zone);
     case TimestampSpec::Format::Seconds:
       return readEpochSeconds(text);
     case TimestampSpec::Format::Milliseconds:
@@ -44,7 +51,7 @@ std::optional<Timestamp> readInFormat(std::string_view text, const TimestampSpec
     default:
       // As in Druid, a number is always milliseconds: 1700000000 is in January 1970.
       const auto counted = readEpochCount(text, 1);
-      return counted ? counted : tryParseTime(text, spec.zone);
+      return counted ? counted : readIsoTime(text, spec.zone);
   }
 }
 

@@ -8,13 +8,22 @@
 namespace henge {
 namespace {
 
+/// Druid's filters have only * and ?, so a bracket stands for itself.
+std::string withLiteralBrackets(std::string_view pattern) {
+  std::string escaped;
+  for (const char letter : pattern) {
+    escaped.append(letter == '[' || letter == '\\' ? 1 : 0, '\\').push_back(letter);
+  }
+  return escaped;
+}
+
 std::vector<Path> listFiles(const LocalInput& input) {
   std::set<Path> files;
   std::error_code problem;
   if (input.folder) {
+    const auto pattern = withLiteralBrackets(input.pattern);
     for (const auto& entry : std::filesystem::recursive_directory_iterator(*input.folder, problem)) {
-      if (entry.is_regular_file() &&
-          fnmatch(input.pattern.c_str(), entry.path().filename().c_str(), 0) == 0) {
+      if (entry.is_regular_file() && fnmatch(pattern.c_str(), entry.path().filename().c_str(), 0) == 0) {
         files.insert(std::filesystem::absolute(entry.path()).lexically_normal());
       }
     }
@@ -50,11 +59,28 @@ void refuseOtherFormats(std::string_view start, const std::string& name) {
            name);
     }
   }
+  constexpr std::size_t kTarMagicAt = 257;
+  const auto tarMagic = start.substr(std::min(start.size(), kTarMagicAt));
+  if (tarMagic.starts_with("ustar\0"sv) || tarMagic.starts_with("ustar  \0"sv)) {
+    fail(ErrorKind::InvalidInput, "[{}] is a tar archive; unpack it first", name);
+  }
   const auto text = trim(withoutByteOrderMark(start));
   if (text.starts_with('[') && trim(text.substr(1)).starts_with('{')) {
     fail(ErrorKind::InvalidInput,
          "[{}] is a JSON array; it must have one object on each line (jq -c '.[]' makes that)", name);
   }
+}
+
+/// LF, CR LF and CR alone each end a line, also within one file.
+std::int64_t countLineEnds(std::string_view text) {
+  std::int64_t count = 0;
+  for (auto at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) {
+    ++count;
+  }
+  for (auto at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {
+    count += text.substr(at + 1).starts_with('\n') ? 0 : 1;
+  }
+  return count;
 }
 
 }  // namespace
@@ -81,11 +107,11 @@ std::optional<LineBlock> LineBlocks::next() {
     openNextFile();
   }
   auto bytes = std::exchange(rest_, {});
-  while (file_ && readMore(bytes)) {
+  for (std::size_t searched = 0; file_ && readMore(bytes); searched = bytes.size() - 1) {
     // The last byte is left out, since it may be the first half of a CR LF.
-    const auto lastBreak = std::string_view(bytes.data(), bytes.size() - 1).find_last_of("\r\n");
-    if (lastBreak != std::string_view::npos) {
-      const auto end = lastBreak + (bytes[lastBreak + 1] == '\n' ? 2 : 1);
+    const auto found = std::string_view(bytes.data(), bytes.size() - 1).substr(searched).find_last_of("\r\n");
+    if (found != std::string_view::npos) {
+      const auto end = searched + found + (bytes[searched + found + 1] == '\n' ? 2 : 1);
       return cut(std::move(bytes), end);
     }
     if (bytes.size() > kMaxLineBytes) {
@@ -112,12 +138,24 @@ void LineBlocks::openNextFile() {
 
 bool LineBlocks::readMore(Buffer<char>& bytes) {
   const auto before = bytes.size();
-  bytes.reserve(before + blockBytes_ + kInputPadding);
+  if (const auto needed = before + blockBytes_ + kInputPadding; needed > bytes.capacity()) {
+    // Doubles for a line that spans many blocks.
+    bytes.reserve(std::max(needed, 2 * before));
+  }
   bytes.resize(before + blockBytes_);
-  const auto count = gzfread(&bytes[before], 1, blockBytes_, file_.get());
-  int status = Z_OK;
-  if (const char* problem = gzerror(file_.get(), &status); status != Z_OK) {
-    fail(ErrorKind::InvalidInput, "The file is damaged or cut short: {}", problem);
+  const auto read = [&](std::size_t from) {
+    const auto count = gzfread(&bytes[before + from], 1, blockBytes_ - from, file_.get());
+    int status = Z_OK;
+    if (const char* problem = gzerror(file_.get(), &status); status != Z_OK) {
+      fail(ErrorKind::InvalidInput, "The file is damaged or cut short: {}", problem);
+    }
+    return count;
+  };
+  auto count = read(0);
+  if (count < blockBytes_) {
+    // zlib misses a cut that falls where its buffer ends, unless it is made to look again.
+    gzclearerr(file_.get());
+    count += read(count);
   }
   bytes.resize(before + count);
   return count == blockBytes_;
@@ -128,11 +166,7 @@ LineBlock LineBlocks::cut(Buffer<char> bytes, std::size_t end) {
   if (line_ == 1) {
     refuseOtherFormats(text, name_);
   }
-  const auto firstLine = line_;
-  const char lineEnd = text.ends_with('\r') ? '\r' : '\n';
-  for (auto at = text.find(lineEnd); at != std::string_view::npos; at = text.find(lineEnd, at + 1)) {
-    ++line_;
-  }
+  const auto firstLine = std::exchange(line_, line_ + countLineEnds(text));
   rest_.assign(bytes.begin() + static_cast<std::ptrdiff_t>(end), bytes.end());
   bytes.resize(end);
   bytes.resize(end + kInputPadding, ' ');

@@ -73,7 +73,8 @@ void readColumns(const JsonField& field, DataSchema& schema) {
       schema.notDimensions.insert(metric.input->name);
     }
   }
-  schema.discoversDimensions = schema.dimensions.empty() || dimensions["includeAllDimensions"].flagOr(false);
+  schema.discoversDimensions =
+      dimensions["dimensions"].items().empty() || dimensions["includeAllDimensions"].flagOr(false);
   for (const auto& name : dimensions["dimensionExclusions"].texts()) {
     if (std::ranges::find(schema.dimensions, name, &DimensionSpec::name) != schema.dimensions.end()) {
       dimensions["dimensionExclusions"].reject(
@@ -96,14 +97,19 @@ void readGranularitySpec(const JsonField& field, DataSchema& schema) {
   if (schema.rollup.granularity.isAll()) {
     field["queryGranularity"].reject("[all] is not supported, because rows would have no time");
   }
-  auto intervals = field["intervals"].present() ? readIntervals(field["intervals"]) : Intervals();
+  const auto given = field["intervals"];
+  if (!given.present() || (given.isArray() && given.items().empty())) {
+    return;
+  }
+  auto intervals = readIntervals(given);
+  if (intervals.empty()) {
+    given.reject("cover no time; an interval does not include its end");
+  }
   const TimeBuckets buckets(schema.segmentGranularity);
   for (auto& interval : intervals) {
     interval = {buckets.bucketOf(interval.start).start, buckets.bucketOf(interval.end - 1ms).end};
   }
-  if (!intervals.empty()) {
-    schema.intervals = condense(std::move(intervals));
-  }
+  schema.intervals = condense(std::move(intervals));
 }
 
 }  // namespace

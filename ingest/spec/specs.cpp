@@ -13,12 +13,20 @@ std::uint64_t readCountOr(const JsonField& field, std::uint64_t fallback) {
   return count > 0 ? static_cast<std::uint64_t>(count) : fallback;
 }
 
+/// Druid writes the largest int of days for a period that is not set, which is past any real calendar.
+Millis readPeriodOrNever(const JsonField& field) {
+  return field.textOr("") == "P2147483647D" ? Millis::max() : readDurationOr(field, Millis::max());
+}
+
 Tuning readTuning(const JsonField& field, std::uint64_t defaultRowsInMemory) {
   static const Choices<bool> kPartitionings{{"dynamic", true}};
   const auto partitions = field["partitionsSpec"];
   std::ignore = partitions["type"].chooseOr(kPartitionings, true);
-  for (const auto* key : {"forceGuaranteedRollup", "numShards", "partitionDimensions"}) {
-    field[key].refuseIfSet();
+  field["forceGuaranteedRollup"].refuseIfSet();
+  field["partitionDimensions"].refuseIfSet();
+  field["appendableIndexSpec"]["preserveExistingMetrics"].refuseIfSet();
+  if (readCountOr(field["numShards"], 0) > 0) {
+    field["numShards"].refuseIfSet();
   }
   Tuning tuning{
       .maxRowsInMemory = readCountOr(field["maxRowsInMemory"], defaultRowsInMemory),
@@ -148,14 +156,15 @@ StreamSpec readStreamSpec(std::string_view json) {
                   .schema = readDataSchema(body["dataSchema"]),
                   .source = readKafkaSource(io),
                   .tuning = readTuning(tuning, 150'000)};
+  // As in Druid. Specs that began as a batch task keep them, and every new event would be thrown away.
+  spec.schema.intervals.reset();
   spec.id = {root["id"].present() ? readName(root["id"]) : spec.schema.datasource};
-  spec.limits = {
-      .rowsInMemory = spec.tuning.maxRowsInMemory,
-      .persistPeriod = readDurationOr(tuning["intermediatePersistPeriod"], 10min),
-      .rowsPerGeneration =
-          std::min(spec.tuning.maxRowsPerSegment, readCountOr(tuning["maxTotalRows"], UINT64_MAX)),
-      .generationPeriod = std::min(readDurationOr(io["taskDuration"], 1h),
-                                   readDurationOr(tuning["intermediateHandoffPeriod"], Millis::max()))};
+  spec.limits = {.rowsInMemory = spec.tuning.maxRowsInMemory,
+                 .persistPeriod = readDurationOr(tuning["intermediatePersistPeriod"], 10min),
+                 .rowsPerGeneration =
+                     std::min(spec.tuning.maxRowsPerSegment, readCountOr(tuning["maxTotalRows"], UINT64_MAX)),
+                 .generationPeriod = std::min(readDurationOr(io["taskDuration"], 1h),
+                                              readPeriodOrNever(tuning["intermediateHandoffPeriod"]))};
   return spec;
 }
 
