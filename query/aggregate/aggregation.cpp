@@ -29,7 +29,11 @@ class Aggregation {
  public:
   Aggregation(const Aggregate& spec, const AggregateInput& input, const WorkContext& context,
               Reservation& output)
-      : spec_(spec), input_(input), context_(context), output_(output) {
+      : spec_(spec),
+        input_(input),
+        context_(context),
+        output_(output),
+        keyMemory_(context.memory, "Grouping") {
     for (std::size_t table = 0; table < input.tables.size(); ++table) {
       for (const auto range : input.tables[table].ranges) {
         rows_ += range.size();
@@ -78,6 +82,7 @@ class Aggregation {
   [[nodiscard]] std::vector<BoundTable> bindTables() const {
     const Condition filter(input_.filter);
     std::vector<Condition> aggregatorFilters;
+    aggregatorFilters.reserve(spec_.aggregators.size());
     for (const auto& aggregator : spec_.aggregators) {
       aggregatorFilters.emplace_back(aggregator.filter);
     }
@@ -102,16 +107,22 @@ class Aggregation {
     return bound;
   }
 
-  [[nodiscard]] std::vector<ColumnPtr> bindEverywhere(const Expr& expr, ValueType type) const {
+  [[nodiscard]] std::vector<ColumnPtr> bindEverywhere(const Expr& expr, ValueType type) {
     std::vector<ColumnPtr> columns;
     for (const auto& [table, ranges] : input_.tables) {
       context_.throwIfStopped();
-      columns.push_back(castColumn(bindExpr(expr, table), type));
+      const auto source = bindExpr(expr, table);
+      keyMemory_.grow(bytesToCast(*source, type));
+      const auto& column = columns.emplace_back(castColumn(source, type));
+      if (column != source && !isNumeric(type)) {
+        // Once for itself, and once for its part of the common dictionary.
+        keyMemory_.grow(2 * column->dictionary()->heapBytes());
+      }
     }
     return columns;
   }
 
-  [[nodiscard]] KeyCoderPtr bucketCoder() const {
+  [[nodiscard]] KeyCoderPtr bucketCoder() {
     auto times = bindEverywhere(Expr::column(readsStates() ? kBucketColumn : kTimeColumn), ValueType::Long);
     Interval extent{kEternity.end, kEternity.start};
     for (const auto& [table, rows] : morsels_) {
@@ -125,7 +136,7 @@ class Aggregation {
     return makeBucketCoder(std::move(times), spec_.granularity, extent);
   }
 
-  [[nodiscard]] KeyCoderPtr keyCoder(const GroupKey& key) const {
+  [[nodiscard]] KeyCoderPtr keyCoder(const GroupKey& key) {
     auto columns = bindEverywhere(readsStates() ? Expr::column(key.name) : key.expr, key.type);
     if (isNumeric(key.type)) {
       return makeNumberCoder(std::move(columns));
@@ -139,7 +150,7 @@ class Aggregation {
     return makeTextCoder(std::move(columns), std::move(ids));
   }
 
-  [[nodiscard]] GroupShape chooseShape(const std::vector<BoundTable>& tables) const {
+  [[nodiscard]] GroupShape chooseShape(const std::vector<BoundTable>& tables) {
     std::vector<KeyCoderPtr> coders;
     if (!spec_.granularity.isAll()) {
       coders.push_back(bucketCoder());
@@ -222,6 +233,8 @@ class Aggregation {
   const AggregateInput& input_;
   const WorkContext& context_;
   Reservation& output_;
+  /// For keys that are read as another type than they are stored in.
+  Reservation keyMemory_;
   std::vector<Morsel> morsels_;
   std::size_t rows_ = 0;
   std::mutex resultsMutex_;

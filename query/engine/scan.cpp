@@ -110,6 +110,7 @@ Interval timesOf(const SourceTable& source) {
 std::vector<OperatorPtr> mergeOverlapping(const Scan& scan, const QueryState& state,
                                           const Condition& condition) {
   std::vector<std::pair<Interval, const SourceTable*>> sources;
+  sources.reserve(state.sources.size());
   for (const auto& source : state.sources) {
     sources.emplace_back(timesOf(source), &source);
   }

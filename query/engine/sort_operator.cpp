@@ -1,3 +1,5 @@
+#include <map>
+
 #include "query/engine/operators.hpp"
 #include "query/order/concatenate.hpp"
 
@@ -15,6 +17,7 @@ class SortOperator final : public BlockingOperator {
   static constexpr std::size_t kSortedRowsPerTable = 8 * std::size_t{kBlockRows};
 
   void consume(Table table) override {
+    checkKeyTypes(table);
     rows_ += table.rows;
     memory().grow(bytesToSort(table));
     tables_.push_back(std::move(table));
@@ -35,6 +38,22 @@ class SortOperator final : public BlockingOperator {
           all.take(std::span(order).subspan(first, std::min(kSortedRowsPerTable, order.size() - first))));
     }
     return sorted;
+  }
+
+  /// Numbers and text have no order in common, and pruning by one would lose rows that lead by the other.
+  void checkKeyTypes(const Table& table) {
+    for (const auto& key : step_.keys) {
+      const auto column = table.find(key.column);
+      if (!column || isOnlyNullText(*column)) {
+        continue;
+      }
+      const bool numeric = isNumeric(column->type());
+      if (holdsNumbers_.try_emplace(key.column, numeric).first->second != numeric) {
+        fail(ErrorKind::InvalidInput,
+             "Rows cannot be ordered by [{}], which holds numbers in some segments and text in others",
+             excerpt(key.column));
+      }
+    }
   }
 
   static std::size_t bytesToSort(const Table& table) {
@@ -69,6 +88,7 @@ class SortOperator final : public BlockingOperator {
   const Sort& step_;
   const WorkContext& context_;
   std::vector<Table> tables_;
+  std::map<std::string_view, bool> holdsNumbers_;
   std::size_t rows_ = 0;
   std::size_t rowsAfterPruning_ = 0;
 };

@@ -97,11 +97,15 @@ class NarrowLongAsText final : public Column {
   DictionaryPtr dictionary_;
 };
 
-ColumnPtr numberAsText(ColumnPtr column) {
-  const auto bounds = column->longBounds();
-  if (bounds && static_cast<std::uint64_t>(bounds->most) - static_cast<std::uint64_t>(bounds->least) <
-                    NarrowLongAsText::kMaxRange) {
-    return std::make_shared<const NarrowLongAsText>(std::move(column), *bounds);
+bool isNarrowLong(const Column& column) {
+  const auto bounds = column.longBounds();
+  return bounds && static_cast<std::uint64_t>(bounds->most) - static_cast<std::uint64_t>(bounds->least) <
+                       NarrowLongAsText::kMaxRange;
+}
+
+ColumnPtr numberAsText(const ColumnPtr& column) {
+  if (isNarrowLong(*column)) {
+    return std::make_shared<const NarrowLongAsText>(column, *column->longBounds());
   }
   auto numbers = column->readAll();
   const bool whole = numbers.type == ValueType::Long;
@@ -134,12 +138,22 @@ ColumnPtr castColumn(ColumnPtr column, ValueType type) {
     fail(ErrorKind::InvalidInput, "A column of type {} cannot be read as {}", typeName(from), typeName(type));
   }
   if (type == ValueType::String) {
-    return numberAsText(std::move(column));
+    return numberAsText(column);
   }
   if (from == ValueType::String) {
     return std::make_shared<const TextAsNumber>(std::move(column), type);
   }
   return std::make_shared<const NumberAsNumber>(std::move(column), type);
+}
+
+std::size_t bytesToCast(const Column& column, ValueType type) {
+  if (isNumeric(column.type()) == isNumeric(type)) {
+    return 0;
+  }
+  if (isNumeric(type)) {
+    return column.dictionary()->size() * (sizeof(double) + 1);
+  }
+  return isNarrowLong(column) ? 0 : column.rows() * sizeof(std::uint32_t);
 }
 
 ValueType commonType(ValueType left, ValueType right) {

@@ -25,12 +25,11 @@ DictionaryPtr unifyIds(std::span<Vector> parts, std::vector<DictionaryPtr> dicti
   return merged.dictionary;
 }
 
-/// A column that a table lacks is read as null text, which must not turn other tables' numbers into text.
+}  // namespace
+
 bool isOnlyNullText(const Column& column) {
   return column.type() == ValueType::String && column.dictionary()->size() == 1;
 }
-
-}  // namespace
 
 std::vector<std::string> columnNames(std::span<const Table> tables) {
   std::vector<std::string> names;

@@ -5,6 +5,9 @@
 
 namespace henge {
 
+/// A column that a table lacks is read as null text, which says nothing of its type in other tables.
+bool isOnlyNullText(const Column& column);
+
 /// Every column name, in order of first appearance.
 std::vector<std::string> columnNames(std::span<const Table> tables);
 
