@@ -1,0 +1,177 @@
+#include "tests/query/datasource.hpp"
+
+#include <sstream>
+
+#include "base/codec.hpp"
+#include "query/native/filter_parser.hpp"
+#include "query/native/native_query.hpp"
+#include "segment/segment_reader.hpp"
+#include "segment/segment_writer.hpp"
+
+namespace henge::test {
+namespace {
+
+JsonDocument listOf(std::string_view json) {
+  return JsonDocument(fmt::format(R"({{"list":{}}})", json));
+}
+
+ValueList cellOf(const JsonField& field, ValueType type) {
+  ValueList values;
+  for (const auto& item : field.isArray() ? field.items() : std::vector{field}) {
+    values.push_back(convert(item.scalar(), type));
+  }
+  return values;
+}
+
+void append(std::string& text, std::string_view separator, std::string_view more) {
+  text.append(text.empty() ? "" : separator).append(more);
+}
+
+std::string cellText(const JsonField& cell) {
+  if (!cell.isArray()) {
+    return textOf(cell.scalar());
+  }
+  std::string text;
+  for (const auto& item : cell.items()) {
+    append(text, ",", textOf(item.scalar()));
+  }
+  return '[' + text + ']';
+}
+
+std::string digest(const std::string& answer, bool withTimes) {
+  const auto document = listOf(answer);
+  std::string text;
+  for (const auto& result : document.root()["list"].items()) {
+    auto held = result["result"];
+    held = held.present() ? held : result[result["event"].present() ? "event" : "events"];
+    auto line = withTimes ? result["timestamp"].text() : "";
+    const auto rows = held.isArray() ? held.items() : std::vector{held};
+    for (const auto& row : rows) {
+      for (const auto& key : row.keys()) {
+        append(line, " ", cellText(row[key]));
+      }
+      append(text, " | ", std::exchange(line, {}));
+    }
+    if (rows.empty() && withTimes) {
+      append(text, " | ", line);
+    }
+  }
+  return text;
+}
+
+template <class Message>
+Message overTheWire(const Message& message) {
+  return codec::decode<Message>(codec::encode(message));
+}
+
+}  // namespace
+
+Table tableOf(std::string_view schema, std::string_view rows) {
+  const auto document = listOf(fmt::format("[{}]", rows));
+  const auto items = document.root()["list"].items();
+  std::vector<Value> times;
+  times.reserve(items.size());
+  for (const auto& row : items) {
+    times.emplace_back(toMillis(parseTime(row.items().at(0).text())));
+  }
+  Table table{items.size()};
+  table.set(kTimeColumn, columnOf(ValueType::Long, times));
+
+  std::istringstream columns{std::string(schema)};
+  for (std::string name, typeText; std::getline(columns >> std::ws, name, ':') >> typeText;) {
+    const auto type = native::readValueType(listOf('"' + typeText + '"').root()["list"]);
+    std::vector<ValueList> cells;
+    cells.reserve(items.size());
+    for (const auto& row : items) {
+      cells.push_back(cellOf(row.items().at(table.columns.size()), type));
+    }
+    table.set(name, listColumnOf(type, cells));
+  }
+  return table;
+}
+
+std::string queryOf(std::string_view type, std::string_view fields) {
+  auto query = fmt::format(R"({{"queryType":"{}","dataSource":"events")", type);
+  if (fields.find(R"("intervals")") == std::string_view::npos) {
+    query += R"(,"intervals":"1000/3000")";
+  }
+  return query.append(fields.empty() ? "" : ",").append(fields) + '}';
+}
+
+std::string valuesIn(const std::string& answer) {
+  return digest(answer, false);
+}
+
+std::string timedValuesIn(const std::string& answer) {
+  return digest(answer, true);
+}
+
+std::string textOf(const Value& value) {
+  return isNull(value) ? "null" : std::get<std::string>(convert(value, ValueType::String));
+}
+
+Datasource::Datasource(const std::vector<Table>& segments) {
+  for (const auto& table : segments) {
+    SegmentWriter writer("sample", table.rows, SegmentWriter::Bitmaps::Build);
+    for (const auto& [name, column] : table.columns) {
+      writer.add(name, *column);
+    }
+    const auto origin = static_cast<std::uint32_t>(live_.size());
+    live_.push_back({.table = table, .origin = origin});
+    sealed_.push_back(
+        {.table = openSegment(Blob(writer.finish()), "memory", memory_).table, .origin = origin});
+  }
+}
+
+void Datasource::hide(std::size_t segment, std::string_view interval) {
+  live_.at(segment).visible = subtract(live_.at(segment).visible, {parseInterval(interval)});
+  sealed_.at(segment).visible = live_.at(segment).visible;
+}
+
+std::string Datasource::ask(const std::string& query) {
+  INFO(query);
+  const SystemClock clock;
+  InlineExecutor oneThread;
+  auto answer = ask(query, {}, {memory_, oneThread, clock});
+  for (const bool sealed : {false, true}) {
+    for (const std::size_t servers : {1, 2, 3}) {
+      for (Executor* executor : std::initializer_list<Executor*>{&oneThread, &pool_}) {
+        CAPTURE(sealed, servers, executor->lanes());
+        REQUIRE(ask(query, {sealed, servers}, {memory_, *executor, clock}) == answer);
+      }
+    }
+  }
+  return answer;
+}
+
+std::string Datasource::ask(const std::string& query, Layout layout, const WorkContext& context) {
+  const auto parsed = native::readQuery(query);
+  std::vector<std::vector<SourceTable>> held(std::min(layout.servers, live_.size()));
+  std::vector<std::string> names;
+  for (const auto& source : layout.sealed ? sealed_ : live_) {
+    held[source.origin % held.size()].push_back(source);
+    names.push_back(fmt::format("s{}", source.origin));
+  }
+  parsed.writer->nameOrigins(std::move(names));
+
+  const auto [fragment, remainder] = distribute(parsed.plan, held.size());
+  std::deque<Execution> servers;
+  for (auto& sources : held) {
+    servers.emplace_back(overTheWire(fragment), QueryState{context, std::move(sources), &idCache_});
+  }
+  Execution broker(remainder, {context}, servers.size());
+  std::string answer;
+  // One server a turn, so that the broker is also run while it lacks rows.
+  for (std::size_t turn = 0;; ++turn) {
+    if (!servers.empty() && broker.wantsFrom(turn % servers.size())) {
+      broker.receive(turn % servers.size(), overTheWire(servers[turn % servers.size()].nextChunk()));
+    }
+    const auto chunk = broker.nextChunk();
+    answer += parsed.writer->write(chunk);
+    if (chunk.last) {
+      return answer;
+    }
+  }
+}
+
+}  // namespace henge::test

@@ -1,0 +1,61 @@
+// A datasource to send native queries to, served in every way that must give the same answer.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "query/engine/execution.hpp"
+#include "tests/support/assertions.hpp"
+#include "tests/support/columns.hpp"
+#include "tests/support/thread_pool.hpp"
+
+namespace henge::test {
+
+/// `schema` is such as "page:STRING size:LONG". `rows` are JSON lists, in order of time: the time, then a
+/// cell for each column. A list in a cell is a multi-value row.
+Table tableOf(std::string_view schema, std::string_view rows);
+
+/// A query with those fields, over all time unless they include intervals.
+std::string queryOf(std::string_view type, std::string_view fields);
+
+/// An answer's values without their names, such as "a 1 | null 2.0". A multi-value cell reads "[a,b]".
+std::string valuesIn(const std::string& answer);
+/// The same, with each result's timestamp before its values.
+std::string timedValuesIn(const std::string& answer);
+
+std::string textOf(const Value& value);
+
+struct Layout {
+  bool sealed = false;
+  /// Segments are dealt out in turn.
+  std::size_t servers = 1;
+};
+
+class Datasource {
+ public:
+  /// The segments are named s0, s1 and so on.
+  explicit Datasource(const std::vector<Table>& segments);
+
+  void hide(std::size_t segment, std::string_view interval);
+
+  /// The answer, after checking that it is the same from memory and from sealed segments, from one server and
+  /// from several, and on one thread and on several.
+  std::string ask(const std::string& query);
+  std::string ask(const std::string& query, Layout layout, const WorkContext& context);
+
+  std::string values(std::string_view type, std::string_view fields) {
+    return valuesIn(ask(queryOf(type, fields)));
+  }
+  std::string timedValues(std::string_view type, std::string_view fields) {
+    return timedValuesIn(ask(queryOf(type, fields)));
+  }
+
+ private:
+  MemoryBudget memory_{kGiB};
+  CommonIdCache idCache_{memory_};
+  std::vector<SourceTable> live_;
+  std::vector<SourceTable> sealed_;
+  ThreadPool pool_{3};
+};
+
+}  // namespace henge::test
