@@ -16,7 +16,20 @@ const char* malloc_conf =
 
 namespace {
 
-constexpr std::uint64_t kLeastMemoryBytes = std::uint64_t{64} << 20U;
+/// Turns a size such as 4G into bytes. Left to itself, CLI11 reads -1 as the largest size there is.
+CLI::Validator sizeOfAtLeast(const std::string& least) {
+  return {[least](std::string& text) -> std::string {
+            const CLI::AsSizeValue toBytes(false);
+            auto leastBytes = least;
+            std::ignore = toBytes(leastBytes);
+            const bool negative = text.find('-') != std::string::npos;
+            if (!negative && !toBytes(text).empty()) {
+              return "takes a size such as 512M or 4G";
+            }
+            return negative || std::stoull(text) < std::stoull(leastBytes) ? "the least is " + least : "";
+          },
+          ""};
+}
 
 /// The keys of a config file are the options of `serve`.
 class ServeConfig final : public CLI::ConfigTOML {
@@ -34,15 +47,11 @@ class ServeConfig final : public CLI::ConfigTOML {
 
 void addServeCommand(CLI::App& app, henge::ServeOptions& options) {
   auto* serve = app.add_subcommand("serve", "Run a node");
-  const auto size = CLI::AsSizeValue(false).description("");
   serve->option_defaults()->always_capture_default();
   serve->add_option("--data-dir", options.dataDir, "This node's own files")->type_name("DIR");
   serve->add_option("--http", options.http, "Where to serve Druid's API")->type_name("HOST:PORT");
   serve->add_option("--memory", options.memoryBytes, "The limit for queries, ingestion and caches")
-      ->transform(size)
-      ->check([](const std::string& bytes) {
-        return std::stoull(bytes) < kLeastMemoryBytes ? "the least is 64M" : "";
-      })
+      ->transform(sizeOfAtLeast("64M"))
       ->type_name("SIZE")
       ->default_str("4G");
   serve->add_option("--roles", options.roles, "What this node does")->delimiter(',')->type_name("ROLE,...");
@@ -59,7 +68,7 @@ void addServeCommand(CLI::App& app, henge::ServeOptions& options) {
   serve
       ->add_option("--capacity", options.capacityBytes,
                    "How much a historical may hold; by default its disk's size")
-      ->transform(size)
+      ->transform(sizeOfAtLeast("1K"))
       ->type_name("SIZE")
       ->default_str("");
   serve->fallthrough();

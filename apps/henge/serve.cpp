@@ -70,12 +70,16 @@ Path deepStorageFolder(const ServeOptions& options) {
   return options.deepStorage.empty() ? Path(options.dataDir) / "deep-storage" : Path(options.deepStorage);
 }
 
-Dialer dialerFor(Runtime& runtime, const std::vector<std::string>& addresses) {
+std::vector<Endpoint> readJoinEndpoints(const ServeOptions& options) {
   std::vector<Endpoint> endpoints;
-  endpoints.reserve(addresses.size());
-  for (const auto& address : addresses) {
+  endpoints.reserve(options.join.size());
+  for (const auto& address : options.join) {
     endpoints.push_back(readEndpoint("--join", address));
   }
+  return endpoints;
+}
+
+Dialer dialerFor(Runtime& runtime, const std::vector<Endpoint>& endpoints) {
   return [&runtime, endpoints, turn = std::make_shared<std::size_t>()] {
     return runtime.connect(endpoints[(*turn)++ % endpoints.size()]);
   };
@@ -88,6 +92,10 @@ void serve(const ServeOptions& options) {
   const auto httpEndpoint = readEndpoint("--http", options.http);
   const auto listen =
       options.listen.empty() ? std::nullopt : std::optional(readEndpoint("--listen", options.listen));
+  const auto join = readJoinEndpoints(options);
+  if (options.dataDir.empty()) {
+    fail(ErrorKind::InvalidInput, "--data-dir takes a folder, and cannot be empty");
+  }
   const auto deepFolder = deepStorageFolder(options);
   const Path dataFolder = options.dataDir;
   auto& files = localFileSystem();
@@ -101,7 +109,7 @@ void serve(const ServeOptions& options) {
   Random random((std::uint64_t{entropy()} << 32U) | entropy());
   CommonIdCache idCache(memory);
   using Mode = Runtime::Options::Mode;
-  Runtime runtime({listen || !options.join.empty() ? Mode::Networked : Mode::Alone});
+  Runtime runtime({listen || !join.empty() ? Mode::Networked : Mode::Alone});
   const Services services{runtime, memory,  files,          *deepStorage,
                           random,  idCache, connectToKafka, dataFolder / "spill"};
   const std::unique_ptr<Runtime, void (*)(Runtime*)> stopsBeforeServicesGo(
@@ -118,7 +126,7 @@ void serve(const ServeOptions& options) {
                  .tier = options.tier,
                  .capacityBytes = options.capacityBytes > 0 ? options.capacityBytes
                                                             : std::filesystem::space(dataFolder).capacity,
-                 .dial = dialerFor(runtime, options.join),
+                 .dial = dialerFor(runtime, join),
                  .users = {gateway}});
   withGateway([id = node.id](http::Gateway& actor) { actor.setNode(id); });
   if (listen) {
