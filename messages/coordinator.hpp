@@ -76,8 +76,10 @@ struct StreamDirective {
   std::uint64_t releaseBelow = 0;
   /// The supervisor has ended or changed: stop reading, and end once all is released.
   bool drain = false;
+  /// Why a published generation cannot be handed off.
+  std::optional<std::string> handoffProblem{};
 };
-HENGE_FIELDS(StreamDirective, action, releaseBelow, drain)
+HENGE_FIELDS(StreamDirective, action, releaseBelow, drain, handoffProblem)
 
 struct ReportStream {
   static constexpr std::string_view kPurpose = "These are my sizes; say whether to persist, seal or release";
@@ -90,8 +92,10 @@ struct ReportStream {
   std::uint64_t firstHeldGeneration = 0;
   OpenGeneration open{};
   StreamLimits limits{};
+  /// A peon that has begun to drain must finish, even if its spec has been posted again since.
+  bool draining = false;
 };
-HENGE_FIELDS(ReportStream, stream, epoch, peon, specChecksum, firstHeldGeneration, open, limits)
+HENGE_FIELDS(ReportStream, stream, epoch, peon, specChecksum, firstHeldGeneration, open, limits, draining)
 
 struct FlushStreams {
   static constexpr std::string_view kPurpose =
@@ -122,7 +126,9 @@ struct AwaitQueryable {
 HENGE_FIELDS(AwaitQueryable, position)
 
 struct CoordinatorProtocol
-    : Protocol<SyncSegments, SyncView, ReportStream, FlushStreams, StageSegments, AwaitQueryable> {};
+    : Protocol<SyncSegments, SyncView, ReportStream, FlushStreams, StageSegments, AwaitQueryable> {
+  static constexpr std::string_view kRole = "coordinator";
+};
 
 struct PlaceSegments {
   static constexpr std::string_view kPurpose = "Choose a historical for each of these segments";

@@ -11,7 +11,9 @@ struct AssignmentChanged {
 };
 HENGE_FIELDS(AssignmentChanged)
 
-struct HistoricalProtocol : DataNodeProtocol::With<DirectoryChanged, AssignmentChanged> {};
+struct HistoricalProtocol : DataNodeProtocol::With<DirectoryChanged, AssignmentChanged> {
+  static constexpr std::string_view kRole = "historical";
+};
 
 struct LoadSegment {
   static constexpr std::string_view kPurpose = "Fetch, verify and map this segment";

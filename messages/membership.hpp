@@ -32,9 +32,11 @@ struct NodeInfo {
   Ref<WorkerProtocol> worker{};
   Ref<BalancerProtocol> balancer{};
   Ref<LoaderProtocol> loader{};
+  /// Tells one deep storage from another, wherever it is mounted. Empty if the node uses none.
+  std::string storageId{};
 };
 HENGE_FIELDS(NodeInfo, id, tier, taskSlots, member, metadata, coordinator, overlord, broker, historical,
-             worker, balancer, loader)
+             worker, balancer, loader, storageId)
 
 struct Directory {
   std::uint64_t version = 0;
@@ -60,7 +62,9 @@ struct Join {
 };
 HENGE_FIELDS(Join, node, knownVersion)
 
-struct MemberProtocol : Protocol<Join> {};
+struct MemberProtocol : Protocol<Join> {
+  static constexpr std::string_view kRole = "node";
+};
 
 struct DirectoryChanged {
   static constexpr std::string_view kPurpose = "Use these actors from now on";

@@ -52,6 +52,8 @@ struct ListSupervisors {
 };
 HENGE_FIELDS(ListSupervisors)
 
-struct MetadataProtocol : Protocol<Commit, FollowCatalog, GetTask, GetTaskSpec, ListSupervisors> {};
+struct MetadataProtocol : Protocol<Commit, FollowCatalog, GetTask, GetTaskSpec, ListSupervisors> {
+  static constexpr std::string_view kRole = "metadata store";
+};
 
 }  // namespace henge

@@ -49,7 +49,9 @@ HENGE_FIELDS(GetSupervisor, supervisor)
 
 /// Its GetTask says that a task is running until its rows can be queried.
 struct OverlordProtocol : Protocol<DirectoryChanged, PostTask, GetTask, PostSupervisor, TerminateSupervisor,
-                                   ListSupervisors, GetSupervisor> {};
+                                   ListSupervisors, GetSupervisor> {
+  static constexpr std::string_view kRole = "overlord";
+};
 
 struct SupervisorProtocol : Protocol<GetProgress> {};
 

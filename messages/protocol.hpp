@@ -32,6 +32,8 @@ HENGE_FIELDS(GetStatus)
 template <class... Own>
 struct Protocol {
   using Messages = boost::mp11::mp_list<GetStatus, Own...>;
+  /// What an error calls the actor. Protocols that are spoken across nodes say it more exactly.
+  static constexpr std::string_view kRole = "actor";
 
   template <class... More>
   using With = Protocol<Own..., More...>;

@@ -27,7 +27,9 @@ struct CloseCursor {
 };
 HENGE_FIELDS(CloseCursor, cursor)
 
-struct CursorHost : Protocol<FetchRows, CloseCursor> {};
+struct CursorHost : Protocol<FetchRows, CloseCursor> {
+  static constexpr std::string_view kRole = "server";
+};
 
 /// A cursor ends with its timeout or its owner, whichever goes first.
 struct CursorLease {
@@ -61,7 +63,9 @@ struct OpenFragment {
 };
 HENGE_FIELDS(OpenFragment, plan, lease, segments, live)
 
-struct DataNodeProtocol : CursorHost::With<OpenFragment> {};
+struct DataNodeProtocol : CursorHost::With<OpenFragment> {
+  static constexpr std::string_view kRole = "server";
+};
 
 struct OpenedQuery {
   CursorId cursor;
@@ -88,6 +92,8 @@ struct CheckReady {
 };
 HENGE_FIELDS(CheckReady)
 
-struct BrokerProtocol : CursorHost::With<DirectoryChanged, OpenQuery, CheckReady> {};
+struct BrokerProtocol : CursorHost::With<DirectoryChanged, OpenQuery, CheckReady> {
+  static constexpr std::string_view kRole = "broker";
+};
 
 }  // namespace henge

@@ -15,7 +15,9 @@ struct AwaitOutcome {
 };
 HENGE_FIELDS(AwaitOutcome)
 
-struct BatchPeonProtocol : Protocol<AwaitOutcome> {};
+struct BatchPeonProtocol : Protocol<AwaitOutcome> {
+  static constexpr std::string_view kRole = "peon";
+};
 
 struct StreamProgress {
   /// Of what has been read, published or not.
@@ -37,7 +39,9 @@ struct GetProgress {
 };
 HENGE_FIELDS(GetProgress)
 
-struct StreamPeonProtocol : DataNodeProtocol::With<GetProgress> {};
+struct StreamPeonProtocol : DataNodeProtocol::With<GetProgress> {
+  static constexpr std::string_view kRole = "peon";
+};
 
 struct ReadBatch {
   static constexpr std::string_view kPurpose = "Credit for one batch, which must begin at this offset";
@@ -70,6 +74,8 @@ struct StartStream {
 };
 HENGE_FIELDS(StartStream, spec, stream, metadata, coordinator)
 
-struct WorkerProtocol : Protocol<DirectoryChanged, StartLoad, StartStream> {};
+struct WorkerProtocol : Protocol<DirectoryChanged, StartLoad, StartStream> {
+  static constexpr std::string_view kRole = "worker";
+};
 
 }  // namespace henge

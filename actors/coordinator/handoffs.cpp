@@ -38,6 +38,7 @@ const Handoffs::Stream* Handoffs::findCurrent(const StreamKey& key, const Catalo
 void Handoffs::advance(const Catalog& catalog, const Assignments& assignments, std::uint64_t viewVersion) {
   for (auto& [key, stream] : streams_) {
     auto firstLive = findCurrent(key, catalog) != nullptr ? catalog.streams.at(key).generation : 0;
+    stream.obstacle.reset();
     if (firstLive <= stream.firstLive) {
       continue;
     }
@@ -45,6 +46,7 @@ void Handoffs::advance(const Catalog& catalog, const Assignments& assignments, s
       if (segment.stream && segment.stream->generation >= stream.firstLive &&
           StreamKey{segment.datasource, segment.stream->supervisor} == key && !assignments.serverOf(id)) {
         firstLive = std::min(firstLive, segment.stream->generation);
+        stream.obstacle = stream.obstacle ? stream.obstacle : assignments.obstacleTo(id);
       }
     }
     if (firstLive > stream.firstLive) {
@@ -62,11 +64,13 @@ StreamDirective Handoffs::direct(const StreamKey& key, const Catalog& catalog, s
   }
   // A catalog that has the peon's epoch also has the spec that it was started with, or a later one.
   const auto supervisor = catalog.supervisors.find(key.supervisor);
-  const bool drain =
+  const bool outdated =
       findCurrent(key, catalog) != nullptr &&
       (supervisor == catalog.supervisors.end() || checksum(supervisor->second.spec) != report.specChecksum);
+  const bool drain = outdated || report.draining;
   return {nextAction(report.open, report.limits, drain || report.open.number < stream.flushBelow),
-          stream.releaseBelow, drain};
+          stream.releaseBelow, drain,
+          stream.obstacle ? std::optional<std::string>(stream.obstacle->what()) : std::nullopt};
 }
 
 void Handoffs::beginFlush(const std::string& datasource) {
@@ -78,7 +82,13 @@ void Handoffs::beginFlush(const std::string& datasource) {
 bool Handoffs::isFlushed(const std::string& datasource) const {
   return std::ranges::none_of(streams_, [&](const auto& entry) {
     const auto& [key, stream] = entry;
-    return key.datasource == datasource && (stream.flushAsked || stream.firstLive < stream.flushBelow);
+    const bool holdsRows =
+        key.datasource == datasource && (stream.flushAsked || stream.firstLive < stream.flushBelow);
+    if (holdsRows && stream.obstacle) {
+      fail(stream.obstacle->kind(), "Supervisor [{}] cannot hand off its rows: {}", key.supervisor.value,
+           stream.obstacle->what());
+    }
+    return holdsRows;
   });
 }
 

@@ -21,6 +21,7 @@ class Handoffs {
 
   /// Asks the datasource's streams to publish all that they hold, starting from their next reports.
   void beginFlush(const std::string& datasource);
+  /// Throws if waiting longer is unlikely to help.
   [[nodiscard]] bool isFlushed(const std::string& datasource) const;
 
   [[nodiscard]] ClusterView view(const Catalog& catalog, const Assignments& assignments) const;
@@ -36,6 +37,8 @@ class Handoffs {
     std::uint64_t releaseBelow = 0;
     bool flushAsked = false;
     std::uint64_t flushBelow = 0;
+    /// Why a published generation does not load.
+    std::optional<Error> obstacle{};
   };
 
   /// Null unless the stream has a peon of the catalog's epoch.

@@ -17,6 +17,9 @@ void Member::on(Join message, const Reply<Directory>& reply) {
     if (message.node.overlord && directory_.find(&NodeInfo::overlord)) {
       fail(ErrorKind::Conflict, "The cluster has an overlord already; leave that role out of --roles");
     }
+    if (!message.node.storageId.empty() && message.node.storageId != node_.storageId) {
+      fail(ErrorKind::InvalidInput, "--deep-storage must be the same folder as the coordinator's");
+    }
     log::info("Node [{}] has joined", message.node.id.value);
     watch(message.node.member, [this, member = message.node.member, id = message.node.id] {
       log::warning("Node [{}] is out of contact", id.value);

@@ -10,6 +10,22 @@
 #include "actors/worker/worker.hpp"
 
 namespace henge {
+namespace {
+
+/// The first node to use a deep storage names it.
+std::string identifyStorage(DeepStorage& storage, const NodeId& node) {
+  const std::string key = "storage-id";
+  if (!storage.read(key)) {
+    std::ignore = storage.create(key, node.value);
+  }
+  const auto id = storage.read(key);
+  if (!id) {
+    fail(ErrorKind::Unavailable, "Deep storage [{}] does not keep what is written to it", storage.location());
+  }
+  return std::string(id->bytes());
+}
+
+}  // namespace
 
 NodeInfo startNode(const Services& services, NodeOptions options) {
   auto& runtime = services.runtime;
@@ -44,6 +60,9 @@ NodeInfo startNode(const Services& services, NodeOptions options) {
   }
   if (options.roles.contains(Role::Broker)) {
     node.broker = usesDirectory(runtime.spawn<Broker>(services));
+  }
+  if (node.metadata || node.historical || node.worker) {
+    node.storageId = identifyStorage(services.deepStorage, node.id);
   }
   node.member = runtime.spawn<Member>(runtime, node, std::move(options.dial), std::move(options.users));
   return node;

@@ -28,8 +28,10 @@ void TaskRunner::start() {
     end({.error = fmt::format("The task was interrupted {} times, by a crash or the loss of a node",
                               task_.attempts)});
   } else if (task_.replaces) {
-    insist(colleagues_.coordinator, FlushStreams{task_.datasource},
-           then("flushing streams", [this](Done) { beginAttempt(); }));
+    step_ = "flushing streams";
+    insist(colleagues_.coordinator, FlushStreams{task_.datasource}, [this](const Result<Done>& flushed) {
+      flushed.ok() ? beginAttempt() : end({.error = flushed.error().what()});
+    });
   } else {
     beginAttempt();
   }

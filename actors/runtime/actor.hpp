@@ -24,8 +24,8 @@ class ActorHost {
 
   [[nodiscard]] virtual Address address() const = 0;
   [[nodiscard]] virtual SteadyTime now() const = 0;
-  virtual void request(const Address& to, std::size_t messageNumber, Erased message, Millis timeout,
-                       ErasedCallback then) = 0;
+  virtual void request(const Address& to, std::string_view role, std::size_t messageNumber, Erased message,
+                       Millis timeout, ErasedCallback then) = 0;
   virtual void offload(Executor& executor, std::function<Erased()> work, ErasedCallback then) = 0;
   virtual Ticket after(Millis delay, std::function<void()> action) = 0;
   virtual Ticket watch(const Address& other, std::function<void()> whenDown) = 0;
@@ -61,8 +61,8 @@ class Actor {
     requires Takes<P, Message>
   void request(const Ref<P>& to, Message message, Callback<typename Message::Answer> then,
                Millis timeout = kRequestTimeout) {
-    host_->request(to.address, kMessageNumber<Message>, std::make_shared<Message>(std::move(message)),
-                   timeout, typed(std::move(then)));
+    host_->request(to.address, P::kRole, kMessageNumber<Message>,
+                   std::make_shared<Message>(std::move(message)), timeout, typed(std::move(then)));
   }
 
   /// For a message that does no harm if it arrives twice: sends it again after each transient failure.

@@ -59,20 +59,18 @@ Address CafHost::address() const {
   return wire::addressOf(actor_.ctrl());
 }
 
-void CafHost::request(const Address& to, std::size_t messageNumber, Erased message, Millis timeout,
-                      ErasedCallback then) {
+void CafHost::request(const Address& to, std::string_view role, std::size_t messageNumber, Erased message,
+                      Millis timeout, ErasedCallback then) {
   const auto& type = environment_.messageTypes[messageNumber];
-  const auto ticket = begin({std::move(then), now() + timeout, to, type.name});
+  const auto ticket = begin({std::move(then), now() + timeout, to, type.name, role});
   if (!to) {
-    post(address(), [this, ticket, &type](Actor&) {
-      end(ticket,
-          Error(ErrorKind::Unavailable, fmt::format("No node is in contact that takes {}", type.name)));
-    });
+    post(address(), [this, ticket](Actor&) { endUnreachable(ticket); });
   } else if (!loses(messageNumber)) {
     const auto id = actor_.new_request_id(caf::message_priority::normal);
     actor_.add_multiplexed_response_handler(
         id.response_id(),
-        type.expectAnswer([this, ticket](Result<Erased> answer) { end(ticket, std::move(answer)); }));
+        type.expectAnswer([this, ticket](Result<Erased> answer) { end(ticket, std::move(answer)); },
+                          [this, ticket] { endUnreachable(ticket); }));
     wire::handleOf(to)->enqueue(actor_.ctrl(), id, type.wrap(std::move(message)), nullptr);
   }
 }
@@ -145,22 +143,30 @@ void CafHost::endOverdueWaits() {
   const auto time = now();
   while (!deadlines_.empty() && deadlines_.begin()->first <= time) {
     const auto ticket = deadlines_.begin()->second;
+    const auto& wait = waits_.at(ticket);
     end(ticket,
-        Error(ErrorKind::Timeout, fmt::format("No answer to {} came in time", waits_.at(ticket).what)));
+        Error(ErrorKind::Timeout, fmt::format("The {} did not answer {} in time", wait.role, wait.what)));
   }
   armTimer();
 }
 
 void CafHost::endWaitsOn(const void* peer) {
-  std::vector<std::pair<Ticket, std::string_view>> ended;
+  std::vector<Ticket> ended;
   for (const auto& [ticket, wait] : waits_) {
     if (wait.peer.get() == peer) {
-      ended.emplace_back(ticket, wait.what);
+      ended.push_back(ticket);
     }
   }
   monitored_.erase(peer);
-  for (const auto& [ticket, what] : ended) {
-    end(ticket, Error(ErrorKind::Unavailable, fmt::format("The actor that was sent {} is down", what)));
+  for (const auto ticket : ended) {
+    endUnreachable(ticket);
+  }
+}
+
+void CafHost::endUnreachable(Ticket ticket) {
+  if (const auto wait = waits_.find(ticket); wait != waits_.end()) {
+    end(ticket,
+        Error(ErrorKind::Unavailable, fmt::format("The {} is down, or out of contact", wait->second.role)));
   }
 }
 

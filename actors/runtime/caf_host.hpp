@@ -16,7 +16,7 @@ namespace henge {
 struct MessageType {
   std::string name;
   caf::message (*wrap)(Erased message);
-  caf::behavior (*expectAnswer)(ErasedCallback then);
+  caf::behavior (*expectAnswer)(ErasedCallback then, std::function<void()> whenDown);
 };
 
 struct HostEnvironment {
@@ -38,8 +38,8 @@ class CafHost final : public ActorHost {
 
   [[nodiscard]] Address address() const override;
   [[nodiscard]] SteadyTime now() const override { return environment_.clock.steady(); }
-  void request(const Address& to, std::size_t messageNumber, Erased message, Millis timeout,
-               ErasedCallback then) override;
+  void request(const Address& to, std::string_view role, std::size_t messageNumber, Erased message,
+               Millis timeout, ErasedCallback then) override;
   void offload(Executor& executor, std::function<Erased()> work, ErasedCallback then) override;
   Ticket after(Millis delay, std::function<void()> action) override;
   Ticket watch(const Address& other, std::function<void()> whenDown) override;
@@ -53,6 +53,7 @@ class CafHost final : public ActorHost {
     std::optional<SteadyTime> deadline{};
     Address peer{};
     std::string_view what{};
+    std::string_view role{};
   };
 
   Ticket begin(Wait wait);
@@ -60,6 +61,7 @@ class CafHost final : public ActorHost {
   void armTimer();
   void endOverdueWaits();
   void endWaitsOn(const void* peer);
+  void endUnreachable(Ticket ticket);
   void guard(const std::function<void()>& action) const;
   [[nodiscard]] bool loses(std::size_t messageNumber) const;
 

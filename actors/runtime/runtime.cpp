@@ -110,9 +110,9 @@ std::string shortTypeName() {
 }
 
 template <class T>
-caf::behavior expectAnswer(ErasedCallback then) {
-  return {[then](wire::Answer<T>& answer) { then(answer.open()); },
-          [then](const caf::error&) { then(Error(ErrorKind::Unavailable, "The actor is down")); }};
+caf::behavior expectAnswer(ErasedCallback then, std::function<void()> whenDown) {
+  return {[then = std::move(then)](wire::Answer<T>& answer) { then(answer.open()); },
+          [whenDown = std::move(whenDown)](const caf::error&) { whenDown(); }};
 }
 
 template <class Message>

@@ -197,16 +197,18 @@ void StreamPeon::report() {
       end(directive.error().what());
     }
   };
-  request(order_.coordinator,
-          ReportStream{order_.stream.key, order_.stream.epoch, self<DataNodeProtocol>(),
-                       checksum(order_.spec), generations_.front().number, sizes, spec_->limits},
-          answered, kLongPoll);
+  request(
+      order_.coordinator,
+      ReportStream{order_.stream.key, order_.stream.epoch, self<DataNodeProtocol>(), checksum(order_.spec),
+                   generations_.front().number, sizes, spec_->limits, drainingSince_.has_value()},
+      answered, kLongPoll);
 }
 
 void StreamPeon::obey(const StreamDirective& directive) {
   while (generations_.front().number < std::min(directive.releaseBelow, firstUnpublished_)) {
     generations_.pop_front();
   }
+  handoffProblem_ = directive.handoffProblem;
   if (directive.drain && !drainingSince_) {
     drainingSince_ = now();
     feed_.close();
@@ -243,7 +245,7 @@ StreamProgress StreamPeon::on(GetProgress /*message*/) const {
   for (std::size_t sealed = 0; sealed + 1 < generations_.size(); ++sealed) {
     progress.rowsSealed += totalsOf(generations_[sealed].parts).rows;
   }
-  for (const auto& problem : {haltedBy_, ingestProblem_, publishProblem_}) {
+  for (const auto& problem : {haltedBy_, ingestProblem_, publishProblem_, handoffProblem_}) {
     if (problem) {
       progress.problems.push_back(*problem);
     }

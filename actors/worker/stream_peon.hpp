@@ -83,6 +83,7 @@ class StreamPeon final : public CursorActor {
   std::optional<SteadyTime> drainingSince_;
   std::optional<std::string> ingestProblem_;
   std::optional<std::string> publishProblem_;
+  std::optional<std::string> handoffProblem_;
   /// Reading has stopped for good, until the spec changes.
   std::optional<std::string> haltedBy_;
 };

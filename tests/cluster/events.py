@@ -2,7 +2,8 @@
 
 import json
 
-from waiting import wait_for
+from client import QUERIES
+from waiting import wait_for, wait_until_equal
 
 TOPIC = "events"
 PARTITIONS = 3
@@ -94,12 +95,26 @@ def total(node):
     return sum(bucket["result"]["rows"] for bucket in node.query(COUNT_ALL))
 
 
-def stored_ids(node):
+def ids_in(answer):
     """In order, and as often as each is stored."""
-    return sorted(number for batch in node.query(SCAN_IDS) for (number,) in batch["events"])
+    return sorted(number for batch in answer for (number,) in batch["events"])
+
+
+def stored_ids(node):
+    return ids_in(node.query(SCAN_IDS))
 
 
 def await_ids(node, wanted):
     """Waits for as many rows as are wanted, which must then be exactly those."""
     wait_for(lambda: total(node), lambda rows: rows >= len(wanted))
     assert stored_ids(node) == list(wanted)
+
+
+def await_recovery(node, wanted):
+    """For a cluster that has lost a node. Until it settles, live rows may go and queries be refused."""
+
+    def ids():
+        reply = node.post(QUERIES, SCAN_IDS)
+        return reply.body if reply.status == 503 else ids_in(reply.json())
+
+    wait_until_equal(ids, list(wanted))

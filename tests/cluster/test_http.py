@@ -231,3 +231,9 @@ def test_an_answer_that_times_out_halfway_does_not_look_whole(node):
         wait_until_equal(lambda: open_queries(node), ["0", "0"])
         with pytest.raises(http.client.IncompleteRead):
             response.read()
+
+
+def test_a_query_past_its_timeout_gets_504(node):
+    query = query_of("groupBy", granularity="none", dimensions=["id", "page"], context={"timeout": 1})
+    refusal = wait_for(lambda: node.post(QUERIES, query), lambda reply: reply.status != 200)
+    assert refusal.error(504)

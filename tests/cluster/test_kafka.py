@@ -1,6 +1,8 @@
 """Kafka ingestion in one process: a row's way from memory to a historical, and a supervisor's life."""
 
+import random
 import signal
+import time
 
 import pytest
 from client import SUPERVISORS
@@ -176,6 +178,20 @@ def test_a_terminated_supervisor_publishes_and_can_be_resumed(node, kafka):
     await_ids(node, range(80))
 
 
+def test_terminating_and_posting_the_same_spec_at_once_loses_no_rows(node, kafka):
+    chance = random.Random(4)
+    spec = stream_spec(kafka, maxRowsInMemory=20)
+    node.supervise(spec)
+    with Watcher(node):
+        for end in range(200, 1601, 200):
+            kafka.produce(events(end - 200, end - 100))
+            node.post(f"{SUPERVISORS}/events/terminate").json()
+            kafka.produce(events(end - 100, end))
+            time.sleep(chance.uniform(0, 0.2))
+            node.supervise(spec)
+            await_ids(node, range(end))
+
+
 def test_a_replace_hides_rows_streamed_before_it_and_keeps_later_ones(node, kafka):
     node.supervise(stream_spec(kafka))
     kafka.produce(events(0, 60))
@@ -201,3 +217,36 @@ def test_an_unreachable_broker_shows_in_the_status_until_the_spec_is_put_right(n
     node.supervise(stream_spec(kafka))
     await_ids(node, range(10))
     assert node.stream_status()["recentErrors"] == []
+
+
+def test_a_broker_that_goes_away_shows_in_the_status_and_rows_stay(node, kafka):
+    node.supervise(stream_spec(kafka))
+    kafka.produce(events(0, 10))
+    await_ids(node, range(10))
+    kafka.process.kill()
+    assert kafka.address in node.await_stream(healthy=False)["recentErrors"][0]["message"]
+    assert stored_ids(node) == list(range(10))
+
+
+def test_events_that_kafka_has_dropped_are_not_skipped_in_silence(node, kafka):
+    node.supervise(stream_spec(kafka))
+    node.await_stream(state="RUNNING")
+    node.kill()
+    # More than the mock broker keeps.
+    kafka.produce(row | {"padding": "x" * 10_000} for row in events(0, 2400))
+    node.start().await_ready()
+    assert "Kafka no longer has it" in node.await_stream(healthy=False)["recentErrors"][0]["message"]
+
+
+def test_rows_that_no_historical_has_room_for_stay_queryable_and_show_in_the_status(start_node, kafka):
+    node = start_node("--capacity", "1K").await_ready()
+    node.supervise(stream_spec(kafka, maxRowsPerSegment=2000))
+    kafka.produce(events(0, 2000))
+    assert "--capacity" in node.await_stream(healthy=False)["recentErrors"][0]["message"]
+    assert stored_ids(node) == list(range(2000))
+    replace = node.await_task(node.submit(batch_spec([event(5000)])))
+    assert "Supervisor [events] cannot hand off" in replace["errorMsg"]
+
+    node.flags = []
+    node.restart()
+    assert stored_ids(node) == list(range(2000))
