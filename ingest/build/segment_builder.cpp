@@ -71,6 +71,7 @@ std::vector<SegmentEntry> runMerge(const Merge& merge, const DataSchema& schema,
                                    Version version, const IngestContext& context) {
   const Reservation memory(context.work.memory, "Merging segments", merge.bytes);
   std::vector<Table> tables;
+  tables.reserve(merge.slices.size());
   for (const auto& [part, rows] : merge.slices) {
     tables.push_back(rows.size() == part->table.rows ? part->table
                                                      : part->table.take(sequence(rows.size(), rows.begin)));

@@ -3,7 +3,7 @@
 
 #include "ingest/spec/specs.hpp"
 
-struct gzFile_s;
+struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's name
 
 namespace henge {
 
