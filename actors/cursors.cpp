@@ -10,7 +10,7 @@ Error queryTimedOut() {
 }  // namespace
 
 CursorId Cursors::open(Plan plan, const CursorLease& lease, std::vector<SourceTable> sources,
-                       const std::vector<RemoteCursor>& senders) {
+                       const std::vector<Fragment>& senders) {
   const CursorId id{++lastId_.value};
   auto& cursor = cursors_[id];
   cursor.deadline = actor_.now() + lease.timeout;
@@ -87,9 +87,14 @@ bool Cursors::feed(CursorId id, Cursor& cursor) {
       if (found == cursors_.end()) {
         return;
       }
+      auto& from = found->second.senders[number];
       if (chunk.ok()) {
-        auto& from = found->second.senders[number];
-        from = {.cursor = from.cursor, .finished = chunk.value().last, .arrived = std::move(chunk.value())};
+        from.asked = false;
+        from.finished = chunk.value().last;
+        from.arrived = std::move(chunk.value());
+      } else if (chunk.error().kind() == ErrorKind::Unavailable) {
+        found->second.failure = Error(ErrorKind::Unavailable,
+                                      fmt::format("Cannot read {}: {}", from.holds, chunk.error().what()));
       } else {
         found->second.failure = chunk.error();
       }

@@ -1,4 +1,4 @@
-// The running plans of a broker, historical or peon. A plan works only while a fetch is waiting, so a slow
+// The running plans of a broker, historical or worker. A plan works only while a fetch is waiting, so a slow
 // client holds back the whole query instead of filling a queue.
 #pragma once
 
@@ -6,10 +6,11 @@
 
 namespace henge {
 
-/// Another actor's cursor.
-struct RemoteCursor {
-  Ref<CursorHost> host;
-  CursorId id;
+/// A part of a query that another actor runs.
+struct Fragment {
+  RemoteCursor cursor;
+  /// For an error, if that actor is lost.
+  std::string holds;
 };
 
 class Cursors {
@@ -18,15 +19,14 @@ class Cursors {
 
   /// `senders` feed the plan's Exchange, and are closed with it.
   CursorId open(Plan plan, const CursorLease& lease, std::vector<SourceTable> sources,
-                const std::vector<RemoteCursor>& senders = {});
+                const std::vector<Fragment>& senders = {});
   void fetch(CursorId id, Reply<Chunk> reply);
   void close(CursorId id);
 
   [[nodiscard]] std::size_t size() const { return cursors_.size(); }
 
  private:
-  struct Sender {
-    RemoteCursor cursor;
+  struct Sender : Fragment {
     bool asked = false;
     bool finished = false;
     /// Kept here while the plan runs on another thread.

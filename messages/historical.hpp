@@ -11,7 +11,7 @@ struct AssignmentChanged {
 };
 HENGE_FIELDS(AssignmentChanged)
 
-struct HistoricalProtocol : DataNodeProtocol::With<DirectoryChanged, AssignmentChanged> {
+struct HistoricalProtocol : CursorHost::With<OpenFragment, DirectoryChanged, AssignmentChanged> {
   static constexpr std::string_view kRole = "historical";
 };
 

@@ -1,7 +1,7 @@
 // Queries. Rows are pulled: each FetchRows is credit for one chunk.
 //
 //   gateway --OpenQuery--> broker --OpenFragment--> historicals and stream peons
-//   gateway --FetchRows--> broker --FetchRows-----> the same
+//   gateway --FetchRows--> broker --FetchRows-----> historicals, and the peons' workers
 #pragma once
 
 #include "messages/membership.hpp"
@@ -31,6 +31,13 @@ struct CursorHost : Protocol<FetchRows, CloseCursor> {
   static constexpr std::string_view kRole = "server";
 };
 
+/// Another actor's cursor.
+struct RemoteCursor {
+  Ref<CursorHost> host;
+  CursorId id;
+};
+HENGE_FIELDS(RemoteCursor, host, id)
+
 /// A cursor ends with its timeout or its owner, whichever goes first.
 struct CursorLease {
   Ref<Protocol<>> owner;
@@ -54,7 +61,7 @@ HENGE_FIELDS(LiveRead, firstGeneration, origin)
 
 struct OpenFragment {
   static constexpr std::string_view kPurpose = "Take hold of exactly these rows for this plan, or refuse";
-  using Answer = CursorId;
+  using Answer = RemoteCursor;
 
   Plan plan{};
   CursorLease lease{};
@@ -63,7 +70,7 @@ struct OpenFragment {
 };
 HENGE_FIELDS(OpenFragment, plan, lease, segments, live)
 
-struct DataNodeProtocol : CursorHost::With<OpenFragment> {
+struct DataNodeProtocol : Protocol<OpenFragment> {
   static constexpr std::string_view kRole = "server";
 };
 

@@ -74,7 +74,19 @@ struct StartStream {
 };
 HENGE_FIELDS(StartStream, spec, stream, metadata, coordinator)
 
-struct WorkerProtocol : Protocol<DirectoryChanged, StartLoad, StartStream> {
+struct OpenTables {
+  static constexpr std::string_view kPurpose =
+      "Run this plan on a peon's rows, even if the peon ends meanwhile";
+  using Answer = RemoteCursor;
+
+  Plan plan{};
+  CursorLease lease{};
+  std::vector<Table> tables{};
+  std::uint32_t origin = 0;
+};
+HENGE_FIELDS(OpenTables, plan, lease, tables, origin)
+
+struct WorkerProtocol : CursorHost::With<DirectoryChanged, StartLoad, StartStream, OpenTables> {
   static constexpr std::string_view kRole = "worker";
 };
 

@@ -71,10 +71,10 @@ void Broker::openFragments(const OpeningPtr& opening) {
     finishOpening(opening);
   }
   for (std::size_t at = 0; at < targets.size(); ++at) {
-    const auto answered = [this, opening, at](Result<CursorId> cursor) {
+    const auto answered = [this, opening, at](Result<RemoteCursor> cursor) {
       const auto& target = opening->work.targets[at];
       if (cursor.ok()) {
-        opening->fragments[at] = {target.server.as<CursorHost>(), cursor.value()};
+        opening->fragments[at] = {cursor.value(), target.holds};
       } else {
         opening->failure = Error(cursor.error().kind(),
                                  fmt::format("Cannot read {}: {}", target.holds, cursor.error().what()));
@@ -97,8 +97,8 @@ void Broker::finishOpening(const OpeningPtr& opening) {
     opening->reply(OpenedQuery{cursor, std::move(opening->work.origins), opening->stale});
     return;
   }
-  for (const auto& [host, id] : opening->fragments) {
-    notify(host, CloseCursor{id});
+  for (const auto& fragment : opening->fragments) {
+    notify(fragment.cursor.host, CloseCursor{fragment.cursor.id});
   }
   if (isTransient(*opening->failure) && now() - opening->began < kGapPatience &&
       timeLeft(*opening) > kReplanPause) {

@@ -28,7 +28,7 @@ class Broker final : public CursorActor {
     SteadyTime began;
     Scatter work{};
     bool stale = false;
-    std::vector<RemoteCursor> fragments{};
+    std::vector<Fragment> fragments{};
     std::size_t unanswered = 0;
     std::optional<Error> failure{};
   };

@@ -17,7 +17,7 @@ void Historical::start() {
   syncRegularly();
 }
 
-CursorId Historical::on(OpenFragment message) {
+RemoteCursor Historical::on(OpenFragment message) {
   std::vector<SourceTable> sources;
   for (auto& [segment, visible, origin] : message.segments) {
     const auto table = tables_.find(segment);
@@ -26,7 +26,7 @@ CursorId Historical::on(OpenFragment message) {
     }
     sources.push_back({table->second, std::move(visible), origin});
   }
-  return cursors().open(std::move(message.plan), message.lease, std::move(sources));
+  return {self<CursorHost>(), cursors().open(std::move(message.plan), message.lease, std::move(sources))};
 }
 
 void Historical::on(const DirectoryChanged& message) {

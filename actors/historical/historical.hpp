@@ -16,7 +16,7 @@ class Historical final : public CursorActor {
 
   void start() override;
 
-  CursorId on(OpenFragment message);
+  RemoteCursor on(OpenFragment message);
   void on(const DirectoryChanged& message);
   void on(AssignmentChanged /*message*/) { sync(); }
 

@@ -15,9 +15,9 @@ constexpr Millis kDrainPatience = 1min;
 
 }  // namespace
 
-StreamPeon::StreamPeon(const Services& services, StartStream order)
-    : CursorActor(services),
-      services_(services),
+StreamPeon::StreamPeon(const Services& services, Ref<WorkerProtocol> worker, StartStream order)
+    : services_(services),
+      worker_(std::move(worker)),
       order_(std::move(order)),
       spec_(std::make_shared<const StreamSpec>(readStreamSpec(order_.spec))),
       feed_(*this, services, order_, spec_->source, [this] { ingest(); }),
@@ -32,20 +32,20 @@ void StreamPeon::start() {
   reportRegularly();
 }
 
-CursorId StreamPeon::on(OpenFragment message) {
+void StreamPeon::on(OpenFragment message, const Reply<RemoteCursor>& reply) {
   const auto& live = message.live;
   if (!live || live->firstGeneration < generations_.front().number || live->firstGeneration > open().number) {
     fail(ErrorKind::Unavailable, "They have been handed off");
   }
-  std::vector<SourceTable> sources;
+  OpenTables rows{.plan = std::move(message.plan), .lease = message.lease, .origin = live->origin};
   for (const auto& generation : generations_) {
     for (const auto& part : generation.parts) {
       if (generation.number >= live->firstGeneration) {
-        sources.push_back({.table = part.table, .origin = live->origin});
+        rows.tables.push_back(part.table);
       }
     }
   }
-  return cursors().open(std::move(message.plan), message.lease, std::move(sources));
+  request(worker_, std::move(rows), reply);
 }
 
 void StreamPeon::ingest() {
@@ -256,8 +256,7 @@ StreamProgress StreamPeon::on(GetProgress /*message*/) const {
 Status StreamPeon::status() const {
   return {{"supervisor", spec_->id.value},
           {"openGeneration", std::to_string(open().number)},
-          {"sealedGenerations", std::to_string(generations_.size() - 1)},
-          {"queries", std::to_string(cursors().size())}};
+          {"sealedGenerations", std::to_string(generations_.size() - 1)}};
 }
 
 }  // namespace henge

@@ -9,22 +9,20 @@
 
 #include <deque>
 
-#include "actors/cursors.hpp"
 #include "actors/worker/topic_feed.hpp"
 #include "ingest/build/segment_builder.hpp"
 
 namespace henge {
 
-class StreamPeon final : public CursorActor {
+class StreamPeon final : public Actor {
  public:
   using Speaks = StreamPeonProtocol;
-  using CursorActor::on;
 
-  StreamPeon(const Services& services, StartStream order);
+  StreamPeon(const Services& services, Ref<WorkerProtocol> worker, StartStream order);
 
   void start() override;
 
-  CursorId on(OpenFragment message);
+  void on(OpenFragment message, const Reply<RemoteCursor>& reply);
   StreamProgress on(GetProgress message) const;
 
   [[nodiscard]] Status status() const override;
@@ -61,6 +59,7 @@ class StreamPeon final : public CursorActor {
   void noteProblem(std::optional<std::string>& problem, const Error& error) const;
 
   const Services& services_;
+  const Ref<WorkerProtocol> worker_;
   const StartStream order_;
   const std::shared_ptr<const StreamSpec> spec_;
   WorkScope scope_;

@@ -23,10 +23,19 @@ Ref<BatchPeonProtocol> Worker::on(StartLoad message) {
 
 Ref<StreamPeonProtocol> Worker::on(StartStream message) {
   auto coordinator = message.coordinator;
-  auto peon = services_.runtime.spawn<StreamPeon>(services_, std::move(message));
+  auto peon = services_.runtime.spawn<StreamPeon>(services_, self<WorkerProtocol>(), std::move(message));
   streams_.emplace(peon.address, std::move(coordinator));
   watch(peon, [this, peon] { streams_.erase(peon.address); });
   return peon;
+}
+
+RemoteCursor Worker::on(OpenTables message) {
+  std::vector<SourceTable> sources;
+  sources.reserve(message.tables.size());
+  for (auto& table : message.tables) {
+    sources.push_back({.table = std::move(table), .origin = message.origin});
+  }
+  return {self<CursorHost>(), cursors().open(std::move(message.plan), message.lease, std::move(sources))};
 }
 
 }  // namespace henge

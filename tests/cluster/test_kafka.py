@@ -1,11 +1,12 @@
 """Kafka ingestion in one process: a row's way from memory to a historical, and a supervisor's life."""
 
+import json
 import random
 import signal
 import time
 
 import pytest
-from client import SUPERVISORS
+from client import QUERIES, SUPERVISORS
 from events import (
     COUNT,
     DAYS,
@@ -190,6 +191,22 @@ def test_terminating_and_posting_the_same_spec_at_once_loses_no_rows(node, kafka
             time.sleep(chance.uniform(0, 0.2))
             node.supervise(spec)
             await_ids(node, range(end))
+
+
+def test_a_scan_of_live_rows_outlasts_their_supervisor(node, kafka):
+    node.supervise(stream_spec(kafka))
+    # In steps, since the mock broker keeps little; and more in all than the sockets' buffers hold.
+    for end in range(25_000, 200_001, 25_000):
+        kafka.produce(events(end - 25_000, end))
+        wait_until_equal(lambda: total(node), end)
+    with node.connect() as connection:
+        connection.request("POST", QUERIES, json.dumps(query_of("scan")))
+        response = connection.getresponse()
+        node.post(f"{SUPERVISORS}/events/terminate").json()
+        wait_until_equal(lambda: node.role_figures("worker", "streams"), ["0"])
+        assert node.role_figures("broker", "queries") == ["1"]
+        answer = json.load(response)
+    assert sorted(row["id"] for batch in answer for row in batch["events"]) == list(range(200_000))
 
 
 def test_a_replace_hides_rows_streamed_before_it_and_keeps_later_ones(node, kafka):
