@@ -64,7 +64,9 @@ void CafHost::request(const Address& to, std::string_view role, std::size_t mess
   const auto& type = environment_.messageTypes[messageNumber];
   const auto ticket = begin({std::move(then), now() + timeout, to, type.name, role});
   if (!to) {
-    post(address(), [this, ticket](Actor&) { endUnreachable(ticket); });
+    post(address(), [this, ticket, role](Actor&) {
+      end(ticket, Error(ErrorKind::Unavailable, fmt::format("No node in contact has the {}", role)));
+    });
   } else if (!loses(messageNumber)) {
     const auto id = actor_.new_request_id(caf::message_priority::normal);
     actor_.add_multiplexed_response_handler(
