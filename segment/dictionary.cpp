@@ -76,6 +76,10 @@ Buffer<std::uint32_t> DictionaryBuilder::internAll(const Dictionary& other) {
       __builtin_prefetch(&slots_[hashes[at] & (slots_.size() - 1)]);
     }
     for (std::uint32_t at = 0; at < count; ++at) {
+      const auto& known = *storage_;
+      __builtin_prefetch(known.bytes.data() + known.offsets[slots_[hashes[at] & (slots_.size() - 1)].id]);
+    }
+    for (std::uint32_t at = 0; at < count; ++at) {
       ids[first + at] = intern(other[first + at], hashes[at]);
     }
   }

@@ -2,8 +2,12 @@
 
 #include <cmath>
 
+#include "segment/dictionary_order.hpp"
+
 namespace henge {
 namespace {
+
+constexpr std::size_t kMaxHeldBytes = 16 * kKiB;
 
 /// Dropping any other comma would read 1,5 as 15.
 bool commasGroupThousands(std::string_view text) {
@@ -83,14 +87,13 @@ void ColumnBuilder::appendTexts(std::span<const Scalar> values) {
   auto& ids = values_.ids;
   const auto first = std::ssize(ids);
   for (const auto& value : values) {
-    ids.push_back(intern(value));
+    ids.push_back(hold(value));
   }
   if (values.size() > 1 && lists_ != DimensionSpec::Lists::AsGiven) {
-    const auto texts = dictionary_.snapshot();
-    std::ranges::sort(ids.begin() + first, ids.end(), {},
-                      [&](auto id) { return std::pair(id != kNullId, (*texts)[id]); });
+    const auto valueOf = [&](std::uint32_t id) { return std::pair(id != kNullId, (*held_)[id]); };
+    std::ranges::sort(ids.begin() + first, ids.end(), {}, valueOf);
     if (lists_ == DimensionSpec::Lists::SortedDistinct) {
-      ids.erase(std::unique(ids.begin() + first, ids.end()), ids.end());
+      ids.erase(std::ranges::unique(ids.begin() + first, ids.end(), {}, valueOf).begin(), ids.end());
     }
   }
   if (ids.size() > ++rows_) {
@@ -99,22 +102,35 @@ void ColumnBuilder::appendTexts(std::span<const Scalar> values) {
     }
     values_.rowEnds.push_back(static_cast<std::uint32_t>(ids.size()));
   }
+  if (held_->bytes.size() + (held_->size() * sizeof(std::uint32_t)) > kMaxHeldBytes) {
+    internHeld();
+  }
 }
 
-std::uint32_t ColumnBuilder::intern(const Scalar& value) {
+std::uint32_t ColumnBuilder::hold(const Scalar& value) {
   if (value.kind == Scalar::Kind::Null) {
     return kNullId;
   }
   // 1.50 and 15e-1 are the same value, so they get the same text.
-  if (value.kind == Scalar::Kind::Number && value.text.find_first_of(".eE") != std::string_view::npos) {
-    if (const auto number = parseDouble(value.text)) {
-      return dictionary_.intern(formatFloating(*number));
-    }
+  const bool isFraction =
+      value.kind == Scalar::Kind::Number && value.text.find_first_of(".eE") != std::string_view::npos;
+  if (const auto number = isFraction ? parseDouble(value.text) : std::nullopt) {
+    held_->append(formatFloating(*number));
+  } else {
+    held_->append(value.text);
   }
-  return dictionary_.intern(value.text);
+  return held_->size() - 1;
+}
+
+void ColumnBuilder::internHeld() {
+  remapIds(std::span(values_.ids).subspan(interned_), dictionary_.internAll(Dictionary(held_, false)));
+  interned_ = values_.ids.size();
+  held_->bytes.clear();
+  held_->offsets = {0, 0};
 }
 
 ColumnPtr ColumnBuilder::take() {
+  internHeld();
   if (!values_.nulls.empty()) {
     values_.nulls.resize(rows_, 0);
   }

@@ -37,11 +37,16 @@ class ColumnBuilder {
   void appendNull();
   void appendTexts(std::span<const Scalar> values);
   bool appendNumber(const Scalar& value);
-  std::uint32_t intern(const Scalar& value);
+  std::uint32_t hold(const Scalar& value);
+  void internHeld();
 
   DimensionSpec::Lists lists_;
   Vector values_;
   DictionaryBuilder dictionary_;
+  /// Texts wait here to be looked up many at a time, so that their cache misses overlap. The ids past the
+  /// first `interned_` refer to this.
+  std::shared_ptr<Dictionary::Storage> held_ = std::make_shared<Dictionary::Storage>();
+  std::size_t interned_ = 0;
   std::size_t rows_ = 0;
 };
 

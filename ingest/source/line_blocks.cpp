@@ -73,12 +73,18 @@ void refuseOtherFormats(std::string_view start, const std::string& name) {
 
 /// LF, CR LF and CR alone each end a line, also within one file.
 std::int64_t countLineEnds(std::string_view text) {
-  std::int64_t count = 0;
-  for (auto at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) {
-    ++count;
-  }
-  for (auto at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {
-    count += text.substr(at + 1).starts_with('\n') ? 0 : 1;
+  // One pass, in stretches that a byte can count, which the compiler turns into vector instructions.
+  constexpr std::size_t kStretch = 240;
+  std::int64_t count = text.ends_with('\r') || text.ends_with('\n') ? 1 : 0;
+  for (; text.size() > 1; text.remove_prefix(std::min(kStretch, text.size() - 1))) {
+    std::uint8_t ends = 0;
+    for (std::size_t at = 0, size = std::min(kStretch, text.size() - 1); at < size; ++at) {
+      const std::uint8_t feed = text[at] == '\n' ? 1 : 0;
+      const std::uint8_t carriageReturn = text[at] == '\r' ? 1 : 0;
+      const std::uint8_t noFeedFollows = text[at + 1] != '\n' ? 1 : 0;
+      ends += feed | (carriageReturn & noFeedFollows);
+    }
+    count += ends;
   }
   return count;
 }
