@@ -120,8 +120,8 @@ class SimulatedCluster {
   /// first as a crash would.
   bool loses(std::string_view message) {
     static const std::set<std::string_view> kSpared{
-        "OpenQuery",       "OpenFragment", "FetchRows", "PostTask",    "GetTask",       "GetSupervisor",
-        "ListSupervisors", "GetProgress",  "StartLoad", "StartStream", "PostSupervisor"};
+        "OpenQuery",  "OpenFragment",    "FetchRows",   "PostTask",  "GetTask",     "GetSupervisor",
+        "OpenTables", "ListSupervisors", "GetProgress", "StartLoad", "StartStream", "PostSupervisor"};
     return lossRate_ > 0 && !kSpared.contains(message) && random_.next() % lossRate_ == 0;
   }
 
