@@ -102,7 +102,7 @@ class BatchParse {
   std::atomic<std::uint64_t> bytesInMemory_ = 0;
 };
 
-/// A load of nothing is nearly always a mistake, except when it is there to empty its intervals.
+/// A load of nothing is nearly always a mistake, except an empty input that is there to empty its intervals.
 void checkSomeRowsLoaded(const RowReport& report, const BatchSpec& spec) {
   if (report.processed + report.processedWithError > 0) {
     return;
@@ -111,14 +111,13 @@ void checkSomeRowsLoaded(const RowReport& report, const BatchSpec& spec) {
     fail(ErrorKind::InvalidInput, "No row was loaded, and {} could not be parsed. {}", report.unparseable,
          describeFirstBadRow(report));
   }
-  if (spec.dropsExisting) {
-    return;
-  }
   if (report.thrownAway > 0) {
     fail(ErrorKind::InvalidInput, "No row was loaded: all {} lie outside granularitySpec.intervals",
          report.thrownAway);
   }
-  fail(ErrorKind::InvalidInput, "No row was loaded: the input is empty");
+  if (!spec.dropsExisting) {
+    fail(ErrorKind::InvalidInput, "No row was loaded: the input is empty");
+  }
 }
 
 /// Each block keeps to the limit by itself, but where keys are data every block finds new ones.

@@ -103,6 +103,7 @@ TEST_CASE_METHOD(Loader, "rows outside the intervals are thrown away, and dropEx
   CHECK(run(dropping, events).replaced == Intervals{parseInterval("2024-01-01/P3D")});
   CHECK(run(dropping, "").replaced == Intervals{parseInterval("2024-01-01/P3D")});
   CHECK_THAT(run(dropping, "junk").error.value_or(""), Contains("1 could not be parsed"));
+  CHECK_THAT(run(dropping, outside).error.value_or(""), Contains("all 2 lie outside"));
   CHECK_THAT(run({schema}, outside).error.value_or(""), Contains("all 2 lie outside"));
   CHECK_THAT(run({schema}, "\n").error.value_or(""), Contains("the input is empty"));
 }
