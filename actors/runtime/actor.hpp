@@ -70,7 +70,7 @@ class Actor {
   void insist(const Ref<P>& to, const Message& message, Callback<typename Message::Answer> then,
               Millis patience = Millis::max() / 2) {
     const auto deadline = now() + patience;
-    const auto answered = [=, this](Result<typename Message::Answer> answer) {
+    const auto answered = [=, this, then = std::move(then)](Result<typename Message::Answer> answer) {
       if (answer.ok() || !isTransient(answer.error()) || now() >= deadline) {
         then(std::move(answer));
       } else {
@@ -93,7 +93,7 @@ class Actor {
     host_->offload(
         executor,
         [work = std::move(work)]() mutable {
-          return std::make_shared<ValueOf<Work>>(std::move(attempt(std::move(work)).value()));
+          return std::make_shared<ValueOf<Work>>(std::move(attempt(std::ref(work)).value()));
         },
         typed(std::move(then)));
   }

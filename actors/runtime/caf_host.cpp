@@ -80,7 +80,9 @@ void CafHost::request(const Address& to, std::string_view role, std::size_t mess
 void CafHost::offload(Executor& executor, std::function<Erased()> work, ErasedCallback then) {
   executor.submit(
       [this, self = address(), ticket = begin({std::move(then)}), work = std::move(work)]() mutable {
-        post(self, [this, ticket, result = attempt(std::move(work))](Actor&) { end(ticket, result); });
+        // What the work holds is freed before the actor hears that it is done.
+        const auto runOnce = [&work] { return std::exchange(work, {})(); };
+        post(self, [this, ticket, result = attempt(runOnce)](Actor&) { end(ticket, result); });
       });
 }
 
