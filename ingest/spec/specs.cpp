@@ -44,6 +44,10 @@ Tuning readTuning(const JsonField& field, std::uint64_t defaultRowsInMemory) {
 void checkInputFormat(const JsonField& field) {
   static const Choices<bool> kFormats{{"json", true}};
   std::ignore = field.required()["type"].choose(kFormats);
+  // It keeps the good objects before a bad one in a message, which is how Henge always reads.
+  if (field["useJsonNodeReader"].flagOr(false) && field["assumeNewlineDelimited"].flagOr(false)) {
+    field["useJsonNodeReader"].reject("cannot go with assumeNewlineDelimited");
+  }
   field["flattenSpec"]["fields"].refuseIfSet();
   if (!field["flattenSpec"]["useFieldDiscovery"].flagOr(true)) {
     field["flattenSpec"].reject("is not supported");
@@ -124,6 +128,8 @@ BatchSpec readBatchSpec(std::string_view json) {
   const auto type = root["type"].choose(kTypes);
   const auto body = root["spec"].required();
   const auto io = body["ioConfig"].required();
+  std::ignore = io["type"].chooseOr(kTypes, type);
+  std::ignore = body["tuningConfig"]["type"].chooseOr(kTypes, type);
   io["firehose"].refuseIfSet();
 
   BatchSpec spec{.id = root["id"].present() ? std::optional(TaskId{readName(root["id"])}) : std::nullopt,
@@ -142,6 +148,7 @@ BatchSpec readBatchSpec(std::string_view json) {
 
 StreamSpec readStreamSpec(std::string_view json) {
   static const Choices<bool> kTypes{{"kafka", true}};
+  static const Choices<bool> kTuningTypes{{"kafka", true}, {"KafkaTuningConfig", true}};
   const JsonDocument document(json);
   const auto root = document.root();
   std::ignore = root["type"].choose(kTypes);
@@ -150,6 +157,8 @@ StreamSpec readStreamSpec(std::string_view json) {
   const auto body = root["spec"].present() ? root["spec"] : root;
   const auto io = body["ioConfig"].required();
   const auto tuning = body["tuningConfig"];
+  std::ignore = io["type"].chooseOr(kTypes, true);
+  std::ignore = tuning["type"].chooseOr(kTuningTypes, true);
   tuning["resetOffsetAutomatically"].refuseIfSet();
 
   StreamSpec spec{.id = {},

@@ -129,6 +129,17 @@ TEST_CASE("a batch's input and tuning are refused by their field") {
   CHECK_FAILS(SpecParts{.root = R"("type": "compact")"}.batch(), InvalidInput, "[type]: [compact]");
 }
 
+TEST_CASE("the types of ioConfig and tuningConfig must be of the spec's kind") {
+  const auto* batch = R"("type": "index_parallel")";
+  const auto* stream = R"("type": "kafka")";
+  CHECK_NOTHROW(SpecParts{.io = batch, .tuning = batch}.batch());
+  CHECK_NOTHROW(SpecParts{.io = stream, .tuning = stream}.stream());
+  CHECK_FAILS(SpecParts{.io = stream}.batch(), InvalidInput, "ioConfig.type]: [kafka]");
+  CHECK_FAILS(SpecParts{.tuning = stream}.batch(), InvalidInput, "tuningConfig.type]: [kafka]");
+  CHECK_FAILS(SpecParts{.io = batch}.stream(), InvalidInput, "ioConfig.type]: [index_parallel]");
+  CHECK_FAILS(SpecParts{.tuning = batch}.stream(), InvalidInput, "tuningConfig.type]: [index_parallel]");
+}
+
 TEST_CASE("a supervisor's source is refused by its field") {
   for (const auto& [members, message] : Refusals{
            {R"("topic": "a b")", "topic]: must be"},
@@ -137,6 +148,8 @@ TEST_CASE("a supervisor's source is refused by its field") {
            {R"("earlyMessageRejectionPeriod": "PT1H")", "earlyMessageRejectionPeriod]"},
            {R"("boundedStreamConfig": {"endSequenceNumbers": {}})", "boundedStreamConfig]"},
            {R"("inputFormat": {"type": "kafka"})", "inputFormat.type]: [kafka]"},
+           {R"("inputFormat": {"type": "json", "useJsonNodeReader": true, "assumeNewlineDelimited": true})",
+            "useJsonNodeReader]: cannot go with"},
            {R"("taskDuration": "PT0S")", "taskDuration]: must be longer"},
            {R"("consumerProperties": {})", "bootstrap.servers]: is required"},
            {R"("consumerProperties": {"bootstrap.servers": "b", "security.protocol": "SSL"})", "protocol]"},

@@ -43,6 +43,13 @@ TEST_CASE_METHOD(Stream, "with assumeNewlineDelimited, a broken line spoils no o
   CHECK(report.samples.at(0).place == "partition 3, offset 100");
 }
 
+TEST_CASE_METHOD(Stream, "with useJsonNodeReader, objects span lines and those before a broken one stay") {
+  spec = SpecParts{.io = R"("inputFormat": {"type": "json", "useJsonNodeReader": true})"}.stream();
+  report = ingest({"{\"t\":\n1}\n{\"t\":\n2}\n{\"t\": 3"});
+  CHECK(read(publish()) == Lines{"__time=1", "__time=2"});
+  CHECK(report.unparseable == 1);
+}
+
 TEST_CASE_METHOD(Stream, "a trickle makes few parts, which roll up as a naive model does") {
   spec = SpecParts{RollupModel::kSchema}.stream();
   RollupModel model;
