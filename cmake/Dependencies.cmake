@@ -2,7 +2,7 @@
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
-foreach(package Catch2 CLI11 fmt hwy roaring RocksDB simdjson spdlog)
+foreach(package Catch2 CLI11 fmt hwy roaring RocksDB simdjson spdlog tomlplusplus)
   find_package(${package} REQUIRED CONFIG)
 endforeach()
 

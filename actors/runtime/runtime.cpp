@@ -260,8 +260,10 @@ std::uint16_t Runtime::listen(const Ref<MemberProtocol>& member, const Endpoint&
       caf::actor_cast<wire::HandleFor<MemberProtocol>>(wire::handleOf(member.address)), endpoint.port,
       endpoint.host.c_str(), true);
   if (!port) {
-    fail(ErrorKind::Unavailable, "Cannot listen on {}:{}: {}", endpoint.host, endpoint.port,
-         system_->caf.render(port.error()));
+    fail(ErrorKind::Unavailable,
+         "Cannot listen for other nodes on {}:{}: the port is in use or privileged, or the host is not this "
+         "machine",
+         endpoint.host, endpoint.port);
   }
   return *port;
 }

@@ -4,9 +4,11 @@
 
 #include <CLI/CLI.hpp>
 
+#include "apps/henge/config_file.hpp"
 #include "apps/henge/serve.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/value.hpp"
 
 /// jemalloc keeps large blocks for reuse instead of unmapping them at once. Faulting a query's arrays in
 /// afresh would cost more than filling them.
@@ -16,33 +18,54 @@ const char* malloc_conf =
 
 namespace {
 
-/// Turns a size such as 4G into bytes. Left to itself, CLI11 reads -1 as the largest size there is.
+/// Reads a size such as 4G or 1.5G. CLI11 knows the units, but takes no fraction, and reads -1 as the largest
+/// size there is.
+std::optional<std::uint64_t> parseSize(const std::string& text) {
+  const auto unitAt = std::min(text.size(), text.find_first_not_of("0123456789."));
+  const auto number = henge::parseDouble(text.substr(0, unitAt));
+  auto unitBytes = "1" + text.substr(unitAt);
+  if (!number || !henge::attempt([&] { return CLI::AsSizeValue(false)(unitBytes); }).ok()) {
+    return std::nullopt;
+  }
+  const auto bytes = *number * std::stod(unitBytes);
+  return bytes < static_cast<double>(INT64_MAX) ? std::optional(static_cast<std::uint64_t>(bytes))
+                                                : std::nullopt;
+}
+
 CLI::Validator sizeOfAtLeast(const std::string& least) {
   return {[least](std::string& text) -> std::string {
-            const CLI::AsSizeValue toBytes(false);
-            auto leastBytes = least;
-            std::ignore = toBytes(leastBytes);
-            const bool negative = text.find('-') != std::string::npos;
-            if (!negative && !toBytes(text).empty()) {
-              return "takes a size such as 512M or 4G";
+            const auto bytes = parseSize(text);
+            if (!bytes) {
+              return fmt::format("takes a size such as 512M or 1.5G, not [{}]", henge::excerpt(text));
             }
-            return negative || std::stoull(text) < std::stoull(leastBytes) ? "the least is " + least : "";
+            text = std::to_string(*bytes);
+            return bytes < parseSize(least) ? "the least is " + least : "";
           },
           ""};
 }
 
-/// The keys of a config file are the options of `serve`.
+/// Hands a config file's values to the options of `serve`.
 class ServeConfig final : public CLI::ConfigTOML {
  public:
+  explicit ServeConfig(const CLI::App& serve) {
+    for (const auto* option : serve.get_options()) {
+      if (option != serve.get_help_ptr()) {
+        keys_[option->get_single_name()] =
+            option->get_expected_max() > 1 ? henge::Arity::List : henge::Arity::One;
+      }
+    }
+  }
+
   std::vector<CLI::ConfigItem> from_config(std::istream& file) const override {
-    const std::string text(std::istreambuf_iterator<char>(file), {});
-    std::istringstream unmarked{std::string(henge::withoutByteOrderMark(text))};
-    auto items = CLI::ConfigTOML::from_config(unmarked);
-    for (auto& item : items) {
-      item.parents.insert(item.parents.begin(), "serve");
+    std::vector<CLI::ConfigItem> items;
+    for (auto& [key, values] : henge::readConfigFile(file, keys_)) {
+      items.push_back({{"serve"}, key, std::move(values)});
     }
     return items;
   }
+
+ private:
+  henge::ConfigKeys keys_;
 };
 
 void addServeCommand(CLI::App& app, henge::ServeOptions& options) {
@@ -87,10 +110,9 @@ int main(int count, char** arguments) {
     app.set_version_flag("--version", HENGE_VERSION);
     app.require_subcommand(1);
     app.set_config("--config", "", "A TOML file of options")->type_name("FILE");
-    app.config_formatter(std::make_shared<ServeConfig>());
-    app.allow_config_extras(CLI::config_extras_mode::error);
     henge::ServeOptions options;
     addServeCommand(app, options);
+    app.config_formatter(std::make_shared<ServeConfig>(*app.get_subcommand("serve")));
     CLI11_PARSE(app, count, arguments);
     return 0;
   } catch (...) {

@@ -92,6 +92,10 @@ void serve(const ServeOptions& options) {
   const auto httpEndpoint = readEndpoint("--http", options.http);
   const auto listen =
       options.listen.empty() ? std::nullopt : std::optional(readEndpoint("--listen", options.listen));
+  if (listen && listen->port != 0 && listen->port == httpEndpoint.port && listen->host == httpEndpoint.host) {
+    fail(ErrorKind::InvalidInput, "--listen and --http are both [{}]; give each its own port",
+         options.listen);
+  }
   const auto join = readJoinEndpoints(options);
   if (options.dataDir.empty()) {
     fail(ErrorKind::InvalidInput, "--data-dir takes a folder, and cannot be empty");

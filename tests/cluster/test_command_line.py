@@ -34,6 +34,10 @@ def test_help_and_version(tmp_path):
         (["--memory", "lots"], "--memory"),
         (["--memory", "1K"], "--memory"),
         (["--memory", "-1"], "--memory"),
+        (["--memory", "1,5G"], "--memory"),
+        (["--memory", "1.5.1G"], "--memory"),
+        (["--memory", "0.01G"], "--memory"),
+        (["--memory", "99999999999T"], "--memory"),
         (["--capacity", "-1"], "--capacity"),
         (["--capacity", "0"], "--capacity"),
         (["--data-dir", ""], "--data-dir"),
@@ -65,15 +69,50 @@ def test_a_config_file_sets_options_and_flags_win(start_node, tmp_path):
     assert node.role_figures("worker", "streams") == []
 
 
-def test_an_unknown_key_in_a_config_file_is_named(tmp_path):
-    (tmp_path / "henge.toml").write_text('memroy = "1G"\n')
-    assert "memroy" in refusal("--config", "henge.toml", folder=tmp_path)
+def test_a_config_file_is_read_as_toml(start_node, tmp_path):
+    config = tmp_path / "henge.toml"
+    roles = 'roles = [\n  "coordinator", # a comment\n  "broker",\n]\n'
+    config.write_text(f'tier = "a#b"\nmemory = 134_217_728\n{roles}', encoding="utf-8-sig", newline="\r\n")
+    node = start_node("--config", config).await_ready()
+    assert node.get("/status").json()["memory"]["maxMemory"] == 128 << 20
+    assert node.role_figures("member", "tier") == ["a#b"]
+    assert node.role_figures("worker", "streams") == []
+
+
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        ('tier = "cold', "not valid TOML"),
+        ("tier", "not valid TOML"),
+        ("tier =", "not valid TOML"),
+        ('memory = "2G"', "not valid TOML"),
+        ('data_dir = "a"', "no key [data_dir]; use one of: capacity, data-dir,"),
+        ("[serve]", "[serve] is a table"),
+        ("tier = true", "[tier] takes a text"),
+        ('tier = ["a", "b"]', "[tier] takes a text"),
+        ("roles = []", "[roles] is an empty list"),
+    ],
+)
+def test_a_bad_line_of_a_config_file_is_named(tmp_path, line, named):
+    (tmp_path / "henge.toml").write_text(f'memory = "1G"\n{line}\n')
+    message = refusal("--config", "henge.toml", folder=tmp_path)
+    assert "Line 2 of the --config file" in message
+    assert named in message
+
+
+def test_a_size_may_have_a_fraction(start_node):
+    assert start_node("--memory", "1.5G").get("/status").json()["memory"]["maxMemory"] == 1536 << 20
+
+
+def test_one_port_cannot_serve_both_http_and_other_nodes(tmp_path, closed_port):
+    flags = ("--http", closed_port.address, "--listen", closed_port.address)
+    assert "--listen and --http" in refusal(*flags, folder=tmp_path)
 
 
 def test_a_data_folder_or_port_in_use_is_refused(node, tmp_path):
     assert "Another Henge is using" in refusal("--data-dir", node.data_dir, folder=tmp_path)
     assert node.address in refusal("--http", node.address, folder=tmp_path)
-    assert node.address in refusal("--listen", node.address, folder=tmp_path)
+    assert f"{node.address}: the port is in use" in refusal("--listen", node.address, folder=tmp_path)
     node.load(batch_spec(events(0, 4)))
     assert total(node) == 4
 
