@@ -46,6 +46,10 @@ Response responseOf(const ErrorShape& shape, std::string_view message) {
 
 }  // namespace
 
+Response unsupportedResponse(std::string_view message) {
+  return responseOf({501, "unsupported", "USER", "UNSUPPORTED"}, message);
+}
+
 Response errorResponse(const Error& error) {
   if (error.kind() == ErrorKind::Internal || error.kind() == ErrorKind::Corrupt) {
     log::error("A request failed: {}", error.what());

@@ -10,4 +10,7 @@ Response errorResponse(const Error& error);
 /// For a request that is refused before it reaches a role.
 Response errorResponse(unsigned status, std::string_view message);
 
+/// For a part of Druid's API that Henge lacks.
+Response unsupportedResponse(std::string_view message);
+
 }  // namespace henge::http

@@ -18,6 +18,18 @@ std::string percentDecoded(std::string_view text) {
   return decoded;
 }
 
+std::map<std::string, std::string> readParameters(std::string_view query) {
+  std::map<std::string, std::string> parameters;
+  while (!query.empty()) {
+    const auto pair = query.substr(0, query.find('&'));
+    const auto name = pair.substr(0, pair.find('='));
+    parameters.emplace(percentDecoded(name),
+                       percentDecoded(pair.substr(std::min(pair.size(), name.size() + 1))));
+    query.remove_prefix(std::min(query.size(), pair.size() + 1));
+  }
+  return parameters;
+}
+
 /// What stands for the star, which is empty if there is none. Null if the path does not match.
 std::optional<std::string> matchPath(std::string_view pattern, std::string_view path) {
   const auto star = pattern.find('*');
@@ -43,7 +55,8 @@ Ref<P> requireRole(Ref<P> actor, std::string_view role) {
 }  // namespace
 
 Gateway::Gateway(const Services& services) : services_(services) {
-  for (const auto& routes : {queryRoutes(), taskRoutes(), supervisorRoutes(), statusRoutes()}) {
+  for (const auto& routes :
+       {queryRoutes(), taskRoutes(), supervisorRoutes(), statusRoutes(), unsupportedRoutes()}) {
     routes_.insert(routes_.end(), routes.begin(), routes.end());
   }
 }
@@ -58,7 +71,8 @@ void Gateway::handle(Request request, const Responder& respond) {
     for (const auto& route : routes_) {
       auto id = matchPath(route.path, request.path);
       if (id && route.method == request.method) {
-        route.handle({*this, respond, std::move(*id)}, std::move(request.body));
+        route.handle({*this, respond, std::move(*id), readParameters(request.query)},
+                     std::move(request.body));
         return;
       }
       if (id) {

@@ -14,6 +14,8 @@ struct Call {
   Responder respond;
   /// What stood for the star in the route's path, decoded.
   std::string id{};
+  /// Of the query string, decoded. One without a value has the empty text.
+  std::map<std::string, std::string> parameters{};
 
   /// A callback that passes a value on to `next`, and a failure, or what `next` throws, to the client.
   template <class Next>
@@ -39,6 +41,7 @@ std::vector<Route> queryRoutes();
 std::vector<Route> taskRoutes();
 std::vector<Route> supervisorRoutes();
 std::vector<Route> statusRoutes();
+std::vector<Route> unsupportedRoutes();
 
 class Gateway final : public Actor {
  public:

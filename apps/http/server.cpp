@@ -126,9 +126,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
     chunks_ = request.version() >= 11;
     const bool headOnly = request.method() == beast::http::verb::head;
     const std::string_view target = request.target();
+    const auto mark = target.find('?');
+    const auto query = mark == std::string_view::npos ? std::string_view() : target.substr(mark + 1);
     const auto queue = std::make_shared<PartQueue>(socket_.get_executor());
-    handler_({headOnly ? "GET" : std::string(request.method_string()),
-              std::string(target.substr(0, target.find('?'))), std::move(request.body())},
+    handler_({headOnly ? "GET" : std::string(request.method_string()), std::string(target.substr(0, mark)),
+              std::string(query), std::move(request.body())},
              responderFor(queue));
     for (bool first = true;; first = false) {
       while (queue->parts.empty()) {

@@ -16,6 +16,8 @@ struct Request {
   std::string method;
   /// Still percent-encoded, and without the query string.
   std::string path;
+  /// What follows the question mark, still percent-encoded.
+  std::string query;
   std::string body;
 };
 

@@ -28,16 +28,71 @@ void terminateSupervisor(const Call& call, std::string&& /*body*/) {
                        call.unlessFailed(sendSupervisorId));
 }
 
+std::int64_t countPartitions(const StreamProgress& progress, const std::string& topic) {
+  return std::ranges::count(progress.offsets, topic, [](const auto& entry) { return entry.first.topic; });
+}
+
+void writeState(JsonWriter& out, const StreamProgress& progress, const std::string& topic) {
+  const bool healthy = progress.problems.empty();
+  const std::string_view healthyState = countPartitions(progress, topic) > 0 ? "RUNNING" : "PENDING";
+  const auto state = healthy ? healthyState : "UNHEALTHY_SUPERVISOR";
+  out.key("state").text(state).key("detailedState").text(state);
+  out.key("healthy").flag(healthy).key("suspended").flag(false);
+}
+
+void sendSupervisorIds(const Call& call, const std::vector<SupervisorEntry>& entries) {
+  JsonWriter out;
+  out.beginArray();
+  for (const auto& entry : entries) {
+    out.text(entry.stream.supervisor.value);
+  }
+  call.respond({out.endArray().take()});
+}
+
+void sendSupervisorStates(const Call& call, const std::vector<SupervisorReport>& reports) {
+  std::string body;
+  JsonWriter out;
+  out.beginArray();
+  for (const auto& [supervisor, progress] : reports) {
+    out.beginObject().key("id").text(supervisor.stream.supervisor.value);
+    out.key("dataSource").text(supervisor.stream.datasource);
+    writeState(out, progress.value_or(StreamProgress()), readStreamSpec(supervisor.spec).source.topic);
+    if (call.parameters.contains("full")) {
+      // The spec is JSON already.
+      body.append(out.key("spec").take()).append(supervisor.spec);
+    }
+    out.endObject();
+  }
+  call.respond({body + out.endArray().take()});
+}
+
+/// A supervisor that ends meanwhile, or does not answer, is listed as one without a peon.
+void gatherSupervisorStates(const Call& call, const std::vector<SupervisorEntry>& entries) {
+  const auto reports = std::make_shared<std::vector<SupervisorReport>>();
+  const auto unanswered = std::make_shared<std::size_t>(entries.size());
+  for (const auto& entry : entries) {
+    const auto answered = [call, reports, unanswered, at = reports->size()](Result<SupervisorReport> report) {
+      if (report.ok()) {
+        (*reports)[at] = std::move(report.value());
+      }
+      if (--*unanswered == 0) {
+        call.unlessFailed(sendSupervisorStates)(Result(std::move(*reports)));
+      }
+    };
+    reports->push_back({entry});
+    call.gateway.request(call.gateway.overlord(), GetSupervisor{entry.stream.supervisor}, answered);
+  }
+  if (entries.empty()) {
+    sendSupervisorStates(call, {});
+  }
+}
+
 void listSupervisors(const Call& call, std::string&& /*body*/) {
+  const auto state = call.parameters.find("state");
+  const bool withStates = call.parameters.contains("full") ||
+                          (state != call.parameters.end() && lowerCase(state->second) == "true");
   call.gateway.request(call.gateway.overlord(), ListSupervisors{},
-                       call.unlessFailed([](const Call& listed, const std::vector<SupervisorEntry>& entries) {
-                         JsonWriter out;
-                         out.beginArray();
-                         for (const auto& entry : entries) {
-                           out.text(entry.stream.supervisor.value);
-                         }
-                         listed.respond({out.endArray().take()});
-                       }));
+                       call.unlessFailed(withStates ? gatherSupervisorStates : sendSupervisorIds));
 }
 
 void writeOffsets(JsonWriter& out, const Offsets& offsets, const std::string& topic) {
@@ -53,18 +108,13 @@ void writeOffsets(JsonWriter& out, const Offsets& offsets, const std::string& to
 void sendSupervisorStatus(const Call& call, const SupervisorReport& report) {
   const auto topic = readStreamSpec(report.supervisor.spec).source.topic;
   const auto progress = report.progress.value_or(StreamProgress());
-  const auto partitions =
-      std::ranges::count(progress.offsets, topic, [](const auto& entry) { return entry.first.topic; });
-  const bool healthy = progress.problems.empty();
-  const std::string_view healthyState = partitions > 0 ? "RUNNING" : "PENDING";
-  const auto state = healthy ? healthyState : "UNHEALTHY_SUPERVISOR";
 
   JsonWriter out;
   out.beginObject().key("id").text(call.id);
   out.key("generationTime").text(formatTime(call.gateway.services().runtime.clock().now()));
   out.key("payload").beginObject().key("dataSource").text(report.supervisor.stream.datasource);
-  out.key("stream").text(topic).key("partitions").integer(partitions).key("suspended").flag(false);
-  out.key("healthy").flag(healthy).key("state").text(state).key("detailedState").text(state);
+  out.key("stream").text(topic).key("partitions").integer(countPartitions(progress, topic));
+  writeState(out, progress, topic);
   out.key("recentErrors").beginArray();
   for (const auto& problem : progress.problems) {
     out.beginObject().key("message").text(excerpt(problem, 4 * kKiB)).endObject();
@@ -94,7 +144,8 @@ std::vector<Route> supervisorRoutes() {
           {"GET", "/druid/indexer/v1/supervisor", listSupervisors},
           {"GET", "/druid/indexer/v1/supervisor/*", getSupervisor<sendSupervisorSpec>},
           {"GET", "/druid/indexer/v1/supervisor/*/status", getSupervisor<sendSupervisorStatus>},
-          {"POST", "/druid/indexer/v1/supervisor/*/terminate", terminateSupervisor}};
+          {"POST", "/druid/indexer/v1/supervisor/*/terminate", terminateSupervisor},
+          {"POST", "/druid/indexer/v1/supervisor/*/shutdown", terminateSupervisor}};
 }
 
 }  // namespace henge::http

@@ -137,6 +137,12 @@ def test_what_does_not_exist_is_named_in_a_404(node):
     assert "[absent]" in node.post(f"{SUPERVISORS}/absent/terminate").error(404)
 
 
+def test_druid_routes_that_henge_lacks_are_named_in_a_501(node):
+    assert "SQL is not supported" in node.post(f"{QUERIES}/sql", {"query": "SELECT 1"}).error(501)
+    for action in ("suspend", "resume", "reset"):
+        assert action in node.post(f"{SUPERVISORS}/events/{action}").error(501)
+
+
 def test_a_wrong_method_gets_the_right_ones(node):
     reply = node.call("DELETE", SUPERVISORS)
     assert "POST, GET" in reply.error(405)
