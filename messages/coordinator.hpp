@@ -58,8 +58,10 @@ HENGE_FIELDS(DatasourceView, segments, streams)
 struct ClusterView {
   std::uint64_t version = 0;
   std::map<std::string, DatasourceView> datasources{};
+  /// Their unpublished rows were lost with a peon, and are not yet all read again.
+  std::vector<SupervisorId> catchingUp{};
 };
-HENGE_FIELDS(ClusterView, version, datasources)
+HENGE_FIELDS(ClusterView, version, datasources, catchingUp)
 
 struct SyncView {
   static constexpr std::string_view kPurpose = "I plan from this view now; answer once there is a newer one";
@@ -94,8 +96,11 @@ struct ReportStream {
   StreamLimits limits{};
   /// A peon that has begun to drain must finish, even if its spec has been posted again since.
   bool draining = false;
+  /// It is reading again what an earlier peon may have shown to queries.
+  bool catchingUp = false;
 };
-HENGE_FIELDS(ReportStream, stream, epoch, peon, specChecksum, firstHeldGeneration, open, limits, draining)
+HENGE_FIELDS(ReportStream, stream, epoch, peon, specChecksum, firstHeldGeneration, open, limits, draining,
+             catchingUp)
 
 struct FlushStreams {
   static constexpr std::string_view kPurpose =

@@ -81,14 +81,18 @@ using Offsets = std::map<Partition, Offset>;
 /// their segments' ids and keys, and fences those who hold an earlier one.
 using Version = Id<struct VersionTag, Timestamp>;
 
+/// By topic, the id of the Kafka cluster that its offsets count in.
+using ClusterIds = std::map<std::string, std::string>;
+
 struct StreamEntry {
   StreamKey key;
   Version epoch{};
   /// The one that is published next.
   std::uint64_t generation = 0;
   Offsets offsets{};
+  ClusterIds clusters{};
 };
-HENGE_FIELDS(StreamEntry, key, epoch, generation, offsets)
+HENGE_FIELDS(StreamEntry, key, epoch, generation, offsets, clusters)
 
 struct BadRow {
   std::string place;

@@ -56,7 +56,9 @@ class Decision {
   }
 
   void operator()(const AddPartitions& change) {
-    editStream(change.stream, change.epoch).offsets.insert(change.starts.begin(), change.starts.end());
+    auto& stream = editStream(change.stream, change.epoch);
+    stream.offsets.insert(change.starts.begin(), change.starts.end());
+    stream.clusters.insert(change.clusters.begin(), change.clusters.end());
   }
 
   void operator()(const AppendGeneration& change) {

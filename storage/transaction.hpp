@@ -60,8 +60,10 @@ struct AddPartitions {
   StreamKey stream;
   Version epoch;
   Offsets starts;
+  /// Kept for topics that have none yet.
+  ClusterIds clusters{};
 };
-HENGE_FIELDS(AddPartitions, stream, epoch, starts)
+HENGE_FIELDS(AddPartitions, stream, epoch, starts, clusters)
 
 /// Publishes a generation's segments and moves the offsets, if they stand where it began.
 struct AppendGeneration {

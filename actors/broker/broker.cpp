@@ -49,6 +49,10 @@ void Broker::on(CheckReady /*message*/) const {
       }
     }
   }
+  if (const auto& behind = view().catchingUp; !behind.empty()) {
+    fail(ErrorKind::Unavailable, "Supervisor [{}] has yet to read its unpublished rows from Kafka again",
+         behind.front().value);
+  }
 }
 
 void Broker::on(OpenQuery message, Reply<OpenedQuery> reply) {

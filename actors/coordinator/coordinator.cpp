@@ -140,11 +140,15 @@ std::uint64_t Coordinator::adoptedVersion() const {
 StreamDirective Coordinator::on(ReportStream message) {
   const auto key = message.stream;
   const auto peon = message.peon;
-  if (handoffs_.update(std::move(message), catalog())) {
+  const bool wasCatchingUp = handoffs_.isCatchingUp(key, catalog());
+  const bool isNew = handoffs_.update(std::move(message), catalog());
+  if (isNew) {
     watch(peon, [this, peon] {
       handoffs_.removePeon(peon);
       viewChanged();
     });
+  }
+  if (isNew || wasCatchingUp != handoffs_.isCatchingUp(key, catalog())) {
     viewChanged();
   }
   checkWaiters();

@@ -18,12 +18,31 @@ bool Handoffs::update(ReportStream report, const Catalog& catalog) {
   if (std::exchange(stream.flushAsked, false)) {
     stream.flushBelow = report.open.number + (report.open.hasRead ? 1 : 0);
   }
+  if (!report.catchingUp) {
+    drained_.erase(report.stream);
+  }
   stream.report = std::move(report);
   return isNew;
 }
 
 void Handoffs::removePeon(const Ref<DataNodeProtocol>& peon) {
-  std::erase_if(streams_, [&](const auto& stream) { return stream.second.report.peon == peon; });
+  const auto stream =
+      std::ranges::find(streams_, peon, [](const auto& entry) { return entry.second.report.peon; });
+  if (stream != streams_.end()) {
+    if (stream->second.toldToDrain) {
+      drained_.insert(stream->first);
+    }
+    streams_.erase(stream);
+  }
+}
+
+bool Handoffs::isCatchingUp(const StreamKey& key, const Catalog& catalog) const {
+  const auto entry = catalog.streams.find(key);
+  if (entry == catalog.streams.end() || entry->second.offsets.empty() || drained_.contains(key)) {
+    return false;
+  }
+  const auto* stream = findCurrent(key, catalog);
+  return stream == nullptr || stream->report.catchingUp;
 }
 
 const Handoffs::Stream* Handoffs::findCurrent(const StreamKey& key, const Catalog& catalog) const {
@@ -68,6 +87,7 @@ StreamDirective Handoffs::direct(const StreamKey& key, const Catalog& catalog, s
       findCurrent(key, catalog) != nullptr &&
       (supervisor == catalog.supervisors.end() || checksum(supervisor->second.spec) != report.specChecksum);
   const bool drain = outdated || report.draining;
+  stream.toldToDrain = drain;
   return {nextAction(report.open, report.limits, drain || report.open.number < stream.flushBelow),
           stream.releaseBelow, drain,
           stream.obstacle ? std::optional<std::string>(stream.obstacle->what()) : std::nullopt};
@@ -121,6 +141,11 @@ ClusterView Handoffs::view(const Catalog& catalog, const Assignments& assignment
     if (findCurrent(key, catalog) != nullptr) {
       view.datasources[key.datasource].streams.push_back(
           {key.supervisor, stream.report.peon, stream.firstLive});
+    }
+  }
+  for (const auto& [id, supervisor] : catalog.supervisors) {
+    if (isCatchingUp(supervisor.stream, catalog)) {
+      view.catchingUp.push_back(id);
     }
   }
   return view;

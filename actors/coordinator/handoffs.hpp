@@ -26,6 +26,8 @@ class Handoffs {
 
   [[nodiscard]] ClusterView view(const Catalog& catalog, const Assignments& assignments) const;
 
+  [[nodiscard]] bool isCatchingUp(const StreamKey& key, const Catalog& catalog) const;
+
   [[nodiscard]] std::size_t size() const { return streams_.size(); }
 
  private:
@@ -35,6 +37,7 @@ class Handoffs {
     std::uint64_t firstLive = 0;
     std::uint64_t sinceVersion = 0;
     std::uint64_t releaseBelow = 0;
+    bool toldToDrain = false;
     bool flushAsked = false;
     std::uint64_t flushBelow = 0;
     /// Why a published generation does not load.
@@ -45,6 +48,8 @@ class Handoffs {
   [[nodiscard]] const Stream* findCurrent(const StreamKey& key, const Catalog& catalog) const;
 
   std::map<StreamKey, Stream> streams_;
+  /// Their last peon published its rows before it ended, so the next has nothing to make good.
+  std::set<StreamKey> drained_;
 };
 
 }  // namespace henge

@@ -178,6 +178,7 @@ void StreamPeon::report() {
   if (std::exchange(reporting_, true)) {
     return;
   }
+  catchUp_.update(open().to, feed_.firstEnds(), now());
   const auto totals = totalsOf(open().parts);
   const OpenGeneration sizes{.number = open().number,
                              .rows = totals.rows,
@@ -197,11 +198,11 @@ void StreamPeon::report() {
       end(directive.error().what());
     }
   };
-  request(
-      order_.coordinator,
-      ReportStream{order_.stream.key, order_.stream.epoch, self<DataNodeProtocol>(), checksum(order_.spec),
-                   generations_.front().number, sizes, spec_->limits, drainingSince_.has_value()},
-      answered, kLongPoll);
+  request(order_.coordinator,
+          ReportStream{order_.stream.key, order_.stream.epoch, self<DataNodeProtocol>(),
+                       checksum(order_.spec), generations_.front().number, sizes, spec_->limits,
+                       drainingSince_.has_value(), catchUp_.isBehind()},
+          answered, kLongPoll);
 }
 
 void StreamPeon::obey(const StreamDirective& directive) {

@@ -9,6 +9,7 @@
 
 #include <deque>
 
+#include "actors/worker/catch_up.hpp"
 #include "actors/worker/topic_feed.hpp"
 #include "ingest/build/segment_builder.hpp"
 
@@ -64,6 +65,7 @@ class StreamPeon final : public Actor {
   const std::shared_ptr<const StreamSpec> spec_;
   WorkScope scope_;
   TopicFeed feed_;
+  CatchUp catchUp_{order_.stream.offsets};
 
   std::deque<Generation> generations_;
   /// Taken from the feed, but not yet part of a generation.

@@ -10,6 +10,27 @@ namespace {
 constexpr Millis kDiscoveryPeriod = 5s;
 constexpr Millis kReconnectPause = 10s;
 
+/// Null on failure, since one partition without a leader must not keep the others from being read.
+std::optional<Offsets> findEnds(KafkaClient& client, const std::string& topic, const Offsets& partitions) {
+  auto ends = attempt([&] {
+    Offsets found;
+    for (const auto& [partition, offset] : partitions) {
+      if (partition.topic == topic) {
+        found[partition] = client.watermarks(partition).latest;
+      }
+    }
+    return found;
+  });
+  return ends.ok() ? std::optional(std::move(ends.value())) : std::nullopt;
+}
+
+Error otherClusterError(const KafkaSource& source, const std::string& stored, const std::string& found) {
+  return {ErrorKind::Conflict,
+          fmt::format("The offsets of topic [{}] belong to Kafka cluster [{}], but [{}] is cluster [{}]. Put "
+                      "bootstrap.servers back, or post the spec with a new id and terminate this supervisor",
+                      source.topic, stored, source.properties.at("bootstrap.servers"), found)};
+}
+
 }  // namespace
 
 TopicFeed::TopicFeed(Actor& peon, const Services& services, const StartStream& order, KafkaSource source,
@@ -20,6 +41,7 @@ TopicFeed::TopicFeed(Actor& peon, const Services& services, const StartStream& o
       source_(std::move(source)),
       changed_(std::move(changed)),
       starts_(order.stream.offsets),
+      clusters_(order.stream.clusters),
       taken_(starts_) {}
 
 template <class Then>
@@ -60,19 +82,36 @@ void TopicFeed::close() {
 void TopicFeed::findPartitions() {
   peon_.offload(
       services_.runtime.drivers(),
-      [client = client_, source = source_, known = starts_] {
-        return findNewPartitions(*client, source, known);
+      [client = client_, source = source_, known = starts_,
+       inherited = firstEnds_ ? Offsets() : order_.stream.offsets] {
+        return Survey{findNewPartitions(*client, source, known), client->clusterId(),
+                      findEnds(*client, source.topic, inherited)};
       },
-      whileConnected([this](Result<Offsets> found) {
-        if (found.ok()) {
-          topicProblem_.reset();
-          found.value().empty() ? startReaders() : addPartitions(found.value());
-        } else {
-          noteTopicProblem(found.error());
-        }
+      whileConnected([this](Result<Survey> found) {
         peon_.after(found.ok() ? kDiscoveryPeriod : Actor::kRetryPause,
                     whileConnected([this] { findPartitions(); }));
+        found.ok() ? adopt(std::move(found.value())) : noteTopicProblem(found.error());
       }));
+}
+
+void TopicFeed::adopt(Survey survey) {
+  const auto stored = clusters_.find(source_.topic);
+  if (survey.cluster && stored != clusters_.end() && stored->second != *survey.cluster) {
+    noteTopicProblem(otherClusterError(source_, stored->second, *survey.cluster));
+    close();
+    peon_.after(kReconnectPause, whileConnected([this] { start(); }));
+    return;
+  }
+  topicProblem_.reset();
+  if (!firstEnds_) {
+    firstEnds_ = std::move(survey.ends);
+  }
+  ClusterIds newClusters;
+  if (survey.cluster && stored == clusters_.end()) {
+    newClusters[source_.topic] = *survey.cluster;
+  }
+  survey.newStarts.empty() && newClusters.empty() ? startReaders()
+                                                  : addPartitions(survey.newStarts, newClusters);
 }
 
 void TopicFeed::noteTopicProblem(const Error& error) {
@@ -81,9 +120,9 @@ void TopicFeed::noteTopicProblem(const Error& error) {
   }
 }
 
-void TopicFeed::addPartitions(const Offsets& starts) {
+void TopicFeed::addPartitions(const Offsets& starts, const ClusterIds& clusters) {
   peon_.request(order_.metadata,
-                services_.commitOf(AddPartitions{order_.stream.key, order_.stream.epoch, starts}),
+                services_.commitOf(AddPartitions{order_.stream.key, order_.stream.epoch, starts, clusters}),
                 whileConnected([this](Result<Record> record) {
                   if (!record.ok()) {
                     noteTopicProblem(record.error());
@@ -93,6 +132,7 @@ void TopicFeed::addPartitions(const Offsets& starts) {
                   const auto& offsets = record.value().streams.at(0).offsets;
                   starts_.insert(offsets.begin(), offsets.end());
                   taken_.insert(offsets.begin(), offsets.end());
+                  clusters_ = record.value().streams.at(0).clusters;
                   changed_();
                   startReaders();
                 }));

@@ -22,17 +22,28 @@ class TopicFeed {
   /// Where this peon began in each partition. The catalog has the same.
   [[nodiscard]] const Offsets& starts() const { return starts_; }
 
+  /// Where the partitions that earlier peons read ended when this one first reached Kafka. Null until then.
+  [[nodiscard]] const std::optional<Offsets>& firstEnds() const { return firstEnds_; }
+
   std::vector<MessageBatch> take();
 
   [[nodiscard]] std::vector<std::string> problems() const;
 
  private:
+  /// What one look at the topic found.
+  struct Survey {
+    Offsets newStarts;
+    std::optional<std::string> cluster;
+    std::optional<Offsets> ends;
+  };
+
   /// A callback that does nothing once the present connection has been given up.
   template <class Then>
   auto whileConnected(Then then);
 
   void findPartitions();
-  void addPartitions(const Offsets& starts);
+  void adopt(Survey survey);
+  void addPartitions(const Offsets& starts, const ClusterIds& clusters);
   void startReaders();
   void noteTopicProblem(const Error& error);
   void askForBatch(const Partition& partition);
@@ -46,6 +57,8 @@ class TopicFeed {
   std::shared_ptr<KafkaClient> client_;
   std::uint64_t connection_ = 0;
   Offsets starts_;
+  ClusterIds clusters_;
+  std::optional<Offsets> firstEnds_;
   /// Just past what has been taken.
   Offsets taken_;
   std::map<Partition, Ref<PartitionReaderProtocol>> readers_;

@@ -165,6 +165,12 @@ class RdKafkaClient final : public KafkaClient {
     return marks;
   }
 
+  std::optional<std::string> clusterId() override {
+    const KafkaHandle<char> id(rd_kafka_clusterid(connection_->consumer.get(), 0),
+                               [](char* text) { rd_kafka_mem_free(nullptr, text); });
+    return id ? std::optional<std::string>(id.get()) : std::nullopt;
+  }
+
   std::unique_ptr<PartitionQueue> read(const Partition& partition, Offset from,
                                        std::function<void()> wake) override {
     return std::make_unique<RdKafkaQueue>(connection_, partition, from, std::move(wake));

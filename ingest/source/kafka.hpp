@@ -46,6 +46,8 @@ class KafkaClient {
 
   virtual std::vector<Partition> partitions() = 0;
   virtual Watermarks watermarks(const Partition& partition) = 0;
+  /// As of the last call to partitions(). Null if the brokers tell none.
+  virtual std::optional<std::string> clusterId() { return std::nullopt; }
 
   /// Does not block. `wake` is called, on any thread, when messages reach an empty queue.
   virtual std::unique_ptr<PartitionQueue> read(const Partition& partition, Offset from,

@@ -6,7 +6,7 @@ import signal
 import time
 
 import pytest
-from client import QUERIES, SUPERVISORS
+from client import QUERIES, READINESS, SUPERVISORS
 from events import (
     COUNT,
     DAYS,
@@ -24,6 +24,7 @@ from events import (
     stream_spec,
     total,
 )
+from processes import MockKafka
 from waiting import wait_for, wait_until_equal
 from watcher import Watcher
 
@@ -142,6 +143,68 @@ def test_a_start_at_the_latest_offset_survives_a_restart(node, kafka, ending):
     kafka.produce(events(40, 50))
     node.start().await_ready()
     await_ids(node, range(30, 50))
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM], ids=lambda ending: ending.name)
+def test_a_restarted_node_is_not_ready_until_unpublished_rows_are_back(node, kafka, ending):
+    node.supervise(stream_spec(kafka))
+    kafka.produce(events(0, 20_000))
+    wait_until_equal(lambda: total(node), 20_000)
+    node.stop(ending)
+    kafka.process.send_signal(signal.SIGSTOP)
+    node.start()
+    node.await_stream(healthy=False)
+    assert "Supervisor [events]" in node.get(READINESS).error(503)
+    kafka.process.send_signal(signal.SIGCONT)
+    node.await_ready()
+    assert total(node) == 20_000
+
+
+def test_a_new_or_changed_supervisor_leaves_the_node_ready(node, kafka):
+    def total_while_ready():
+        assert node.get(READINESS).status == 200
+        return total(node)
+
+    kafka.produce(events(0, 10))
+    node.supervise(stream_spec(kafka))
+    wait_until_equal(total_while_ready, 10)
+    node.supervise(stream_spec(kafka, maxRowsInMemory=5))
+    wait_until_equal(lambda: total_while_ready() and node.stream_status()["rowStats"]["processed"], 0)
+    kafka.produce(events(10, 20))
+    wait_until_equal(total_while_ready, 20)
+
+
+def test_offsets_are_not_used_in_another_kafka_cluster(node, kafka, closing):
+    node.supervise(stream_spec(kafka))
+    kafka.produce(events(0, 30))
+    await_ids(node, range(30))
+    other = closing(MockKafka(TOPIC, PARTITIONS))
+    other.produce(events(100, 160))
+
+    node.supervise(stream_spec(other))
+    message = node.await_stream(healthy=False)["recentErrors"][0]["message"]
+    assert f"[{other.address}] is cluster" in message
+    assert "new id" in message
+    assert stored_ids(node) == list(range(30))
+
+    node.supervise(stream_spec(other) | {"id": "moved"})
+    await_ids(node, [*range(30), *range(100, 160)])
+
+
+def test_supervisors_are_listed_with_their_states_and_specs(node, kafka):
+    assert node.get(f"{SUPERVISORS}?full").json() == []
+    specs = [stream_spec(kafka) | {"id": name} for name in ("events", "more")]
+    for spec in specs:
+        node.supervise(spec)
+    running = {"state": "RUNNING", "detailedState": "RUNNING", "healthy": True, "suspended": False}
+    states = [{"id": spec["id"], "dataSource": "events"} | running for spec in specs]
+    wait_until_equal(lambda: node.get(f"{SUPERVISORS}?state=true").json(), states)
+    full = [state | {"spec": spec} for state, spec in zip(states, specs, strict=True)]
+    for query in ("full", "full=null", "state=false&full"):
+        assert node.get(f"{SUPERVISORS}?{query}").json() == full
+
+    assert node.post(f"{SUPERVISORS}/more/shutdown").json() == {"id": "more"}
+    assert node.get(f"{SUPERVISORS}?state=false").json() == ["events"]
 
 
 def test_an_updated_supervisor_goes_on_where_the_old_one_stopped(node, kafka):
