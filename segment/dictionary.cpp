@@ -19,7 +19,7 @@ void Dictionary::Storage::append(std::string_view value) {
     bytes.reserve(2 * (start + value.size()));
   }
   bytes.resize(start + value.size());
-  std::ranges::copy(value, bytes.data() + start);
+  value.copy(bytes.data() + start, value.size());
   offsets.push_back(static_cast<std::uint32_t>(bytes.size()));
 }
 

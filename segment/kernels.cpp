@@ -34,6 +34,18 @@ void unpackLanes(const std::uint32_t* HWY_RESTRICT packed, std::uint32_t width, 
   }
 }
 
+/// For each byte, the places of its set bits. Highway 1.0 has such a table for AVX2, but GCC copies it to the
+/// stack on every use, which makes a filtered sum four times slower.
+alignas(32) constexpr auto kSetBitPlaces = [] {
+  std::array<std::array<std::uint32_t, 8>, 256> places{};
+  for (std::uint32_t byte = 0; byte < places.size(); ++byte) {
+    for (std::uint32_t bits = byte, at = 0; bits != 0; bits &= bits - 1) {
+      places[byte][at++] = std::countr_zero(bits);
+    }
+  }
+  return places;
+}();
+
 void compactLanes(std::uint32_t* values, const RowMask& mask) {
   const hn::CappedTag<std::uint32_t, 16> tag;
   std::size_t kept = 0;
@@ -45,7 +57,11 @@ void compactLanes(std::uint32_t* values, const RowMask& mask) {
       const std::uint64_t bits = (mask.words[word] >> bit) & ((std::uint64_t{1} << hn::Lanes(tag)) - 1);
       // Compressing straight to memory is microcoded on AMD's Zen 4, and several times slower.
       const auto some = hn::LoadU(tag, values + (word * 64) + bit);
-      hn::StoreU(hn::CompressBits(some, reinterpret_cast<const std::uint8_t*>(&bits)), tag, values + kept);
+      const auto packed =
+          hn::MaxLanes(tag) <= 8
+              ? hn::TableLookupLanes(some, hn::SetTableIndices(tag, kSetBitPlaces[bits].data()))
+              : hn::CompressBits(some, reinterpret_cast<const std::uint8_t*>(&bits));
+      hn::StoreU(packed, tag, values + kept);
       kept += __builtin_popcountll(bits);
     }
   }

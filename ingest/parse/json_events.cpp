@@ -110,7 +110,8 @@ class JsonEvents::Parser {
       if (auto error = member.unescaped_key().get(name)) {
         return error;
       }
-      if (auto error = readValue(member.value(), rows.field(name), 0)) {
+      auto value = member.value();
+      if (auto error = readValue(value, rows.field(name), 0)) {
         return error;
       }
     }
@@ -122,7 +123,7 @@ class JsonEvents::Parser {
   using Value = simdjson::simdjson_result<ondemand::value>;
 
   /// Values that nothing reads are visited too, because simdjson checks only what is visited.
-  static error_code readValue(Value value, RowBuilder::Field* field, std::size_t depth) {
+  static error_code readValue(Value& value, RowBuilder::Field* field, std::size_t depth) {
     ondemand::json_type type{};
     if (auto error = value.type().get(type)) {
       return error;
@@ -156,7 +157,7 @@ class JsonEvents::Parser {
     return token == "null" || token == "true" || token == "false" ? simdjson::SUCCESS : simdjson::TAPE_ERROR;
   }
 
-  static error_code readContainer(Value value, ondemand::json_type type, RowBuilder::Field* field,
+  static error_code readContainer(Value& value, ondemand::json_type type, RowBuilder::Field* field,
                                   std::size_t depth) {
     if (depth > kMaxEventDepth) {
       return simdjson::DEPTH_ERROR;
@@ -174,7 +175,8 @@ class JsonEvents::Parser {
       return simdjson::SUCCESS;
     }
     for (auto member : value.get_object()) {
-      if (auto error = readValue(member.value(), nullptr, depth)) {
+      auto inner = member.value();
+      if (auto error = readValue(inner, nullptr, depth)) {
         return error;
       }
     }
