@@ -17,6 +17,7 @@ from pathlib import Path
 from engines import DuckDB, Henge, Query, Row, generate_events
 
 REPEATS = 6
+ROUNDS = 3
 
 
 @dataclass
@@ -52,6 +53,18 @@ def measure(engine: DuckDB | Henge, events: Path, queries: list[Query]) -> Run:
     return Run(
         load_seconds, engine.stored_bytes(), {query["name"]: time_query(engine, query) for query in queries}
     )
+
+
+def median_run(runs: list[Run]) -> Run:
+    timings = {
+        name: Timing(
+            statistics.median(run.timings[name].first_ms for run in runs),
+            statistics.median(run.timings[name].best_ms for run in runs),
+            timing.answer,
+        )
+        for name, timing in runs[0].timings.items()
+    }
+    return Run(statistics.median(run.load_seconds for run in runs), runs[0].stored_bytes, timings)
 
 
 def same_value(left: object, right: object) -> bool:
@@ -100,20 +113,25 @@ def main() -> int:
     queries = json.loads((Path(__file__).parent / "queries.json").read_text())
     queries = [query for query in queries if "native" in query]
 
-    with (
-        tempfile.TemporaryDirectory(dir=work) as folder,
-        closing(Henge(arguments.henge, Path(folder))) as server,
-    ):
-        henge = measure(server, events, queries)
-    with tempfile.TemporaryDirectory(dir=work) as folder, closing(DuckDB(Path(folder))) as database:
-        duck = measure(database, events, queries)
+    ours, theirs, heap_bytes = [], [], 0
+    for _ in range(ROUNDS):  # In turn, so that a slow spell of the machine falls on both.
+        with (
+            tempfile.TemporaryDirectory(dir=work) as folder,
+            closing(Henge(arguments.henge, Path(folder))) as server,
+        ):
+            ours.append(measure(server, events, queries))
+        heap_bytes = max(heap_bytes, server.peak_heap_bytes)
+        with tempfile.TemporaryDirectory(dir=work) as folder, closing(DuckDB(Path(folder))) as database:
+            theirs.append(measure(database, events, queries))
+        print(f"Loads: {ours[-1].load_seconds:.1f} s and {theirs[-1].load_seconds:.1f} s", file=sys.stderr)
 
-    report(henge, duck, server.peak_heap_bytes)
-    differing = [
+    report(median_run(ours), median_run(theirs), heap_bytes)
+    differing = {
         name
-        for name, ours in henge.timings.items()
-        if not same_answer(ours.answer, duck.timings[name].answer)
-    ]
+        for henge, duck in zip(ours, theirs, strict=True)
+        for name, timing in henge.timings.items()
+        if not same_answer(timing.answer, duck.timings[name].answer)
+    }
     print(
         f"\nAnswers differ: {', '.join(differing)}" if differing else f"\nAll {len(queries)} answers agree."
     )
