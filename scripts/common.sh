@@ -30,7 +30,7 @@ install_packages() {
   echo "Installing ${missing[*]}" >&2
   "${as_root[@]}" apt-get update
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-    "${missing[@]}"
+    --option DPkg::Lock::Timeout=300 "${missing[@]}"
 }
 
 # Installs what the build needs, and brings the build folder's Ninja files up to date.
