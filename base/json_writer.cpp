@@ -48,6 +48,16 @@ JsonWriter& JsonWriter::floating(double value, ValueType type) {
   return std::isfinite(value) ? token(digits) : text(digits);
 }
 
+JsonWriter& JsonWriter::value(const Value& value) {
+  if (const auto* whole = std::get_if<std::int64_t>(&value)) {
+    return integer(*whole);
+  }
+  if (const auto* number = std::get_if<double>(&value)) {
+    return floating(*number);
+  }
+  return isNull(value) ? null() : text(std::get<std::string>(value));
+}
+
 JsonWriter& JsonWriter::token(std::string_view json) {
   if (needsComma_) {
     out_ += ',';

@@ -26,11 +26,13 @@ class JsonWriter {
   JsonWriter& floating(double value, ValueType type = ValueType::Double);
   JsonWriter& flag(bool value) { return token(value ? "true" : "false"); }
   JsonWriter& null() { return token("null"); }
+  JsonWriter& value(const Value& value);
+  /// One JSON value, as it is.
+  JsonWriter& token(std::string_view json);
 
   std::string take() { return std::exchange(out_, {}); }
 
  private:
-  JsonWriter& token(std::string_view json);
   JsonWriter& open(char bracket);
   JsonWriter& close(char bracket);
 

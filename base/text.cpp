@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include <boost/beast/core/detail/base64.hpp>
 #include <boost/locale/encoding_utf.hpp>
 
 namespace henge {
@@ -34,6 +35,20 @@ std::string excerpt(std::string_view text, std::size_t maxBytes) {
 
 std::string_view withoutByteOrderMark(std::string_view text) {
   return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
+std::string toBase64(std::string_view bytes) {
+  namespace base64 = boost::beast::detail::base64;
+  std::string text(base64::encoded_size(bytes.size()), '=');
+  base64::encode(text.data(), bytes.data(), bytes.size());
+  return text;
+}
+
+std::optional<std::string> fromBase64(std::string_view text) {
+  std::string bytes(text.size(), '\0');
+  const auto [written, read] = boost::beast::detail::base64::decode(bytes.data(), text.data(), text.size());
+  bytes.resize(written);
+  return text.find_first_not_of('=', read) == std::string_view::npos ? std::optional(bytes) : std::nullopt;
 }
 
 }  // namespace henge

@@ -1,6 +1,7 @@
 // Small helpers for UTF-8 text.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,5 +16,9 @@ std::string_view trim(std::string_view text);
 std::string excerpt(std::string_view text, std::size_t maxBytes = 200);
 
 std::string_view withoutByteOrderMark(std::string_view text);
+
+std::string toBase64(std::string_view bytes);
+/// Null if the text is not Base64.
+std::optional<std::string> fromBase64(std::string_view text);
 
 }  // namespace henge

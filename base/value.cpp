@@ -22,7 +22,9 @@ std::optional<Number> parseWhole(std::string_view text) {
 }  // namespace
 
 std::string_view typeName(ValueType type) {
-  static constexpr std::array<std::string_view, 5> kNames{"LONG", "FLOAT", "DOUBLE", "STRING", "COMPLEX"};
+  static constexpr std::array<std::string_view, 9> kNames{"LONG",          "FLOAT",         "DOUBLE",
+                                                          "STRING",        "COMPLEX",       "ARRAY<LONG>",
+                                                          "ARRAY<DOUBLE>", "ARRAY<STRING>", "COMPLEX<json>"};
   return kNames.at(static_cast<std::size_t>(type));
 }
 

@@ -16,6 +16,11 @@ enum class ValueType : std::uint8_t {
   Double,
   String,
   State,  ///< An aggregator's serialised state: bytes that only the aggregator can read.
+  // Held as the bytes that array.hpp gives them.
+  LongArray,
+  DoubleArray,
+  StringArray,
+  Json,  ///< Text that is written into an answer as it is.
 };
 
 constexpr bool isNumeric(ValueType type) {
@@ -24,6 +29,24 @@ constexpr bool isNumeric(ValueType type) {
 
 constexpr bool isFloating(ValueType type) {
   return type == ValueType::Float || type == ValueType::Double;
+}
+
+constexpr bool isArray(ValueType type) {
+  return type >= ValueType::LongArray && type <= ValueType::StringArray;
+}
+
+constexpr ValueType elementTypeOf(ValueType array) {
+  if (array == ValueType::StringArray) {
+    return ValueType::String;
+  }
+  return array == ValueType::LongArray ? ValueType::Long : ValueType::Double;
+}
+
+constexpr ValueType arrayTypeOf(ValueType element) {
+  if (element == ValueType::String) {
+    return ValueType::StringArray;
+  }
+  return element == ValueType::Long ? ValueType::LongArray : ValueType::DoubleArray;
 }
 
 /// Druid's name for it: LONG, STRING and so on.

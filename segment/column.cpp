@@ -48,6 +48,7 @@ class PlainColumn final : public Column {
 
   [[nodiscard]] Vector take(std::span<const std::uint32_t> rows) const override { return values_.take(rows); }
   [[nodiscard]] Vector readAll() const override { return values_; }
+  [[nodiscard]] std::size_t valueCount() const override { return values_.valueCount(); }
   [[nodiscard]] DictionaryPtr dictionary() const override { return dictionary_; }
   [[nodiscard]] std::optional<Bounds<std::int64_t>> longBounds() const override { return bounds_; }
   [[nodiscard]] std::optional<Bounds<std::int64_t>> longBoundsOf(std::uint32_t block) const override {
@@ -116,6 +117,21 @@ Vector Column::readAll() const {
 
 ColumnPtr makeColumn(Vector values, DictionaryPtr dictionary) {
   return std::make_shared<const PlainColumn>(std::move(values), std::move(dictionary));
+}
+
+ColumnPtr columnOfValues(std::span<const Value> values, ValueType type) {
+  auto vector = Vector::ofNulls(type, values.size());
+  DictionaryBuilder dictionary;
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    std::visit(Overloaded{[](std::monostate) {}, [&](std::int64_t number) { vector.longs[at] = number; },
+                          [&](double number) { vector.doubles[at] = number; },
+                          [&](const std::string& text) { vector.ids[at] = dictionary.intern(text); }},
+               values[at]);
+    if (isNumeric(type)) {
+      vector.nulls[at] = isNull(values[at]) ? 1 : 0;
+    }
+  }
+  return makeColumn(std::move(vector), isNumeric(type) ? nullptr : dictionary.snapshot());
 }
 
 ColumnPtr constantColumn(const Value& value, ValueType type, std::size_t rows) {

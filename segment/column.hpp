@@ -47,6 +47,9 @@ class Column {
   [[nodiscard]] ValueType type() const { return shape_.type; }
   [[nodiscard]] std::size_t rows() const { return rows_; }
 
+  /// More than the rows in a multi-value column that knows.
+  [[nodiscard]] virtual std::size_t valueCount() const { return rows_; }
+
   /// The selected rows, in order.
   [[nodiscard]] virtual Vector read(const Selection& selection) const = 0;
   /// Any rows, in the order given.
@@ -75,6 +78,9 @@ using ColumnPtr = std::shared_ptr<const Column>;
 
 /// A column of decoded values. `dictionary` is null for numbers.
 ColumnPtr makeColumn(Vector values, DictionaryPtr dictionary = nullptr);
+
+/// `values` are null or of that type, as bytes if it is dictionary-coded.
+ColumnPtr columnOfValues(std::span<const Value> values, ValueType type);
 
 /// `value` is null or of that type.
 ColumnPtr constantColumn(const Value& value, ValueType type, std::size_t rows);

@@ -109,7 +109,7 @@ format::Footer readFooter(const Blob& bytes, std::string_view origin) {
 Segment openSegment(const Blob& bytes, std::string_view origin, MemoryBudget& memory) {
   const auto footer = readFooter(bytes, origin);
   const auto file = std::make_shared<const format::SegmentFile>(bytes, footer.id);
-  Segment segment{footer.id, {footer.rows}};
+  Segment segment{footer.id, {footer.rows}, footer.description};
   for (const auto& layout : footer.columns) {
     segment.table.columns.push_back(
         {layout.name, std::make_shared<const StoredColumn>(file, layout, footer.rows, memory)});

@@ -11,7 +11,10 @@ namespace henge {
 struct Segment {
   std::string id;
   Table table;
+  /// As given to the writer.
+  std::string description{};
 };
+HENGE_FIELDS(Segment, id, table, description)
 
 /// `bytes` is aligned to 8. Decoded dictionaries are cached within `memory`. Throws Corrupt, naming `origin`.
 Segment openSegment(const Blob& bytes, std::string_view origin, MemoryBudget& memory);

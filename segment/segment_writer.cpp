@@ -30,7 +30,8 @@ void SegmentWriter::add(std::string name, const Column& column) {
   footer_.columns.push_back(std::move(layout));
 }
 
-std::string SegmentWriter::finish() {
+std::string SegmentWriter::finish(std::string description) {
+  footer_.description = std::move(description);
   const format::Trailer trailer{format::appendSection(file_, codec::encode(footer_))};
   file_.align(format::kAlignment);
   file_.fixed(trailer);

@@ -19,7 +19,7 @@ class SegmentWriter {
   void add(std::string name, const Column& column);
 
   /// The file, whose size is a multiple of format::kAlignment.
-  std::string finish();
+  std::string finish(std::string description = {});
 
  private:
   ByteWriter file_;

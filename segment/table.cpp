@@ -56,10 +56,11 @@ std::size_t Table::decodedBytes() const {
   std::size_t bytes = 0;
   for (const auto& [name, column] : columns) {
     const auto dictionary = column->dictionary();
-    bytes += rows * (dictionary ? 4 : 8);
+    const auto values = column->valueCount();
+    bytes += values * (dictionary ? 4 : 8);
     if (dictionary) {
-      bytes +=
-          dictionary->heapBytes() * std::min<std::size_t>(rows + 1, dictionary->size()) / dictionary->size();
+      bytes += dictionary->heapBytes() * std::min<std::size_t>(values + 1, dictionary->size()) /
+               dictionary->size();
     }
   }
   return bytes;

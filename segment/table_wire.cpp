@@ -40,7 +40,7 @@ void writeWireColumn(ByteWriter& out, const Column& column) {
 
 /// Whether every row can be read without leaving an array.
 bool isWellFormed(const Vector& values, std::size_t rows, const Dictionary* dictionary) {
-  if (values.type > ValueType::State || values.rows() != rows) {
+  if (values.type > ValueType::Json || values.rows() != rows) {
     return false;
   }
   const bool rowsAscend =

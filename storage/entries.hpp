@@ -3,8 +3,7 @@
 
 #include <map>
 
-#include "base/granularity.hpp"
-#include "query/aggregate/aggregator.hpp"
+#include "query/aggregate/aggregate_spec.hpp"
 #include "segment/column.hpp"
 
 namespace henge {
@@ -24,14 +23,6 @@ struct SegmentFile {
   std::uint32_t checksum = 0;
 };
 HENGE_FIELDS(SegmentFile, id, key, bytes, checksum)
-
-/// How rows were combined, which is also how they can be combined further.
-struct RollupSpec {
-  bool enabled = true;
-  Granularity granularity{};
-  std::vector<AggregatorSpec> metrics{};
-};
-HENGE_FIELDS(RollupSpec, enabled, granularity, metrics)
 
 /// A supervisor's reading into one datasource.
 struct StreamKey {

@@ -1,5 +1,7 @@
 #include "storage/transaction.hpp"
 
+#include "base/text.hpp"
+
 namespace henge {
 namespace {
 

@@ -1,6 +1,6 @@
 #include "ingest/build/row_merger.hpp"
 
-#include "query/expression/cast.hpp"
+#include "query/aggregate/aggregator.hpp"
 #include "query/order/concatenate.hpp"
 #include "query/order/row_sorter.hpp"
 #include "segment/dictionary_order.hpp"
@@ -49,11 +49,10 @@ const AggregatorSpec* RowMerger::metricNamed(const std::string& name) const {
 ColumnPtr RowMerger::column(const std::string& name) const {
   const auto all = concatenateColumn(tables_, name);
   if (const auto* metric = metricNamed(name); metric != nullptr && !groups_.empty()) {
-    const auto& function = functionOf(*metric);
-    const auto accumulator = function.makeAccumulator(true);
+    const auto accumulator = makeAggregator(*metric)->makeAccumulator(true);
     accumulator->resize(rows());
-    accumulator->merge(castColumn(all, function.stateType)->readAll(), groups_);
-    return makeColumn(accumulator->results(sequence(rows())));
+    accumulator->merge(all->readAll(), all->dictionary(), groups_);
+    return accumulator->stored(sequence(rows()));
   }
   auto values = all->take(firstRows_);
   auto dictionary = isNumeric(values.type) ? nullptr : sortDictionary(all->dictionary(), values.ids);

@@ -1,6 +1,7 @@
 #include "ingest/parse/row_builder.hpp"
 
 #include "ingest/parse/timestamp.hpp"
+#include "query/aggregators/registry.hpp"
 #include "query/expression/cast.hpp"
 #include "query/filter/filter.hpp"
 
@@ -14,7 +15,7 @@ constexpr std::size_t kMaxFields = 4 * DataSchema::kMaxColumns;
 
 /// Each row as a group of its own, so that from here on rolling up is only ever merging.
 ColumnPtr metricOfEachRow(const AggregatorSpec& metric, const ColumnPtr& input, const Table& filterInputs) {
-  const auto accumulator = functionOf(metric).makeAccumulator(true);
+  const auto accumulator = makeAggregator(metric)->makeAccumulator(true);
   accumulator->resize(filterInputs.rows);
   const auto filter = Condition(metric.filter).bind(filterInputs);
   Buffer<std::uint32_t> rows;
@@ -23,9 +24,9 @@ ColumnPtr metricOfEachRow(const AggregatorSpec& metric, const ColumnPtr& input, 
     filter->narrow(selection);
     rows.clear();
     selection.appendRows(rows);
-    accumulator->add(input ? input->read(selection) : Vector(), rows);
+    accumulator->add({input ? input->read(selection) : Vector()}, rows);
   }
-  return makeColumn(accumulator->results(sequence(filterInputs.rows)));
+  return accumulator->stored(sequence(filterInputs.rows));
 }
 
 std::string describeBadValue(const RowBuilder::Field& field, ValueType type) {

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "base/json_reader.hpp"
 #include "storage/entries.hpp"
 
 namespace henge {

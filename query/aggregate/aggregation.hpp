@@ -1,43 +1,19 @@
 // Filters, groups and aggregates tables on all cores.
 #pragma once
 
-#include "base/granularity.hpp"
 #include "base/work_context.hpp"
-#include "query/aggregate/aggregator.hpp"
+#include "query/aggregate/aggregate_spec.hpp"
 #include "query/aggregate/common_ids.hpp"
-#include "query/filter/filter.hpp"
+#include "segment/table.hpp"
 
 namespace henge {
-
-/// The start of each group's time bucket. There is no such column at granularity `all`.
-inline constexpr std::string_view kBucketColumn = "__bucket";
-
-struct GroupKey {
-  std::string name;
-  Expr expr;
-  ValueType type = ValueType::String;
-};
-HENGE_FIELDS(GroupKey, name, expr, type)
-
-/// Gives a row for each group, in no order: its bucket, its keys, then its aggregates.
-struct Aggregate {
-  enum class Phase : std::uint8_t {
-    Whole,    ///< Rows in, results out.
-    Partial,  ///< Rows in, states out.
-    Final,    ///< What partial phases gave in, results out.
-  };
-
-  Granularity granularity{};
-  std::vector<GroupKey> keys{};
-  std::vector<AggregatorSpec> aggregators{};
-  Phase phase = Phase::Whole;
-};
-HENGE_FIELDS(Aggregate, granularity, keys, aggregators, phase)
 
 struct TableRows {
   Table table;
   /// Ascending, and none is empty.
   std::vector<Range> ranges;
+  /// The first row's place in the stored order of all the query's rows, which breaks ties in first and last.
+  std::uint64_t firstPlace = 0;
 };
 
 struct AggregateInput {
@@ -48,8 +24,21 @@ struct AggregateInput {
   std::string datasource{};
 };
 
-/// The groups, in tables that are small enough to send. They are charged to `output`.
+/// Takes partial states when an aggregation cannot hold all its groups at once.
+class Overflow {
+ public:
+  virtual ~Overflow() = default;
+
+  /// Whether that is too much for the aggregation to hold. Thread-safe.
+  [[nodiscard]] virtual bool isTooMuch(std::size_t bytes) const = 0;
+  /// Thread-safe.
+  virtual void add(const Table& states) = 0;
+  [[nodiscard]] virtual bool empty() const = 0;
+};
+
+/// The groups, in tables that are small enough to send and are charged to `output`. But if `overflow` has or
+/// gets any states it gets them all, and nothing is returned.
 std::vector<Table> aggregate(const Aggregate& spec, const AggregateInput& input, const WorkContext& context,
-                             Reservation& output);
+                             Overflow& overflow, Reservation& output);
 
 }  // namespace henge

@@ -1,54 +1,83 @@
-// The contract of an aggregator, which serves queries, rollup and the network alike, and their registry.
+// The contract of an aggregator, which serves queries, rollup, spilling, caches and the network alike.
 #pragma once
 
 #include <memory>
-#include <optional>
 
-#include "base/json_reader.hpp"
-#include "query/expression/expr.hpp"
-#include "segment/vector.hpp"
+#include "query/aggregate/aggregate_spec.hpp"
+#include "segment/column.hpp"
 
 namespace henge {
-
-struct AggregatorSpec {
-  std::string name;
-  std::string function;
-  std::optional<Expr> input{};
-  std::optional<Expr> filter{};
-};
-HENGE_FIELDS(AggregatorSpec, name, function, input, filter)
 
 /// For each value of a batch, the number of its group.
 using GroupNumbers = std::span<const std::uint32_t>;
 
-/// One aggregator's states for many groups. Threads may share it only if they touch different groups.
+struct AggregatorBatch {
+  /// Empty if the aggregator has no input. Never multi-value: a row's values come as rows of their own.
+  Vector values{};
+  DictionaryPtr dictionary{};
+  // Only for an aggregator that reads order: each value's time, and its row's place among all of the query.
+  Vector times{};
+  Buffer<std::uint64_t> places{};
+};
+
+/// One aggregator's states for many groups. Not thread-safe.
 class Accumulator {
  public:
   virtual ~Accumulator() = default;
 
   virtual void resize(std::size_t groups) = 0;
+  /// What it holds beyond the aggregator's bytesPerGroup. Asked after every batch.
+  [[nodiscard]] virtual std::size_t heapBytes() const { return 0; }
 
-  /// `values` is of the function's input type, and empty if it has none.
-  virtual void add(const Vector& values, GroupNumbers groups) = 0;
-  virtual void addToOne(const Vector& values, std::size_t rows, std::uint32_t group) = 0;
-  /// Takes what states() gave, here or on another node.
-  virtual void merge(const Vector& states, GroupNumbers groups) = 0;
+  virtual void add(const AggregatorBatch& batch, GroupNumbers groups) = 0;
+  virtual void addToOne(const AggregatorBatch& batch, std::size_t count, std::uint32_t group) {
+    add(batch, Buffer<std::uint32_t>(count, group));
+  }
 
-  [[nodiscard]] virtual Vector states(GroupNumbers groups) const = 0;
-  [[nodiscard]] virtual Vector results(GroupNumbers groups) const { return states(groups); }
+  /// Takes rows of what states() or stored() gave, here or on another node: one row for each of `groups`.
+  virtual void merge(const Vector& states, const DictionaryPtr& dictionary, GroupNumbers groups) = 0;
+  /// `other` is of the same aggregator, and has seen the same query's rows.
+  virtual void mergeFrom(const Accumulator& other, GroupNumbers otherGroups, GroupNumbers groups) {
+    const auto taken = other.states(otherGroups);
+    merge(taken->readAll(), taken->dictionary(), groups);
+  }
+
+  [[nodiscard]] virtual ColumnPtr states(GroupNumbers groups) const = 0;
+  [[nodiscard]] virtual ColumnPtr results(GroupNumbers groups) const { return states(groups); }
+  /// What a segment keeps of a metric.
+  [[nodiscard]] virtual ColumnPtr stored(GroupNumbers groups) const { return states(groups); }
 };
 
-struct AggregatorFunction {
-  std::optional<ValueType> inputType;
-  ValueType stateType;
-  std::size_t bytesPerGroup;
+/// A function with its options. Immutable, so safe to share between threads.
+class Aggregator {
+ public:
+  struct Traits {
+    std::size_t bytesPerGroup = 0;
+    /// Promises that threads may share an accumulator while they touch different groups.
+    bool isFixedSize = false;
+    bool readsOrder = false;
+    /// Whether text should come with ids of one dictionary for all the tables that an accumulator sees.
+    bool wantsCommonIds = false;
+  };
+
+  explicit Aggregator(Traits traits) : traits_(traits) {}
+  virtual ~Aggregator() = default;
+
+  [[nodiscard]] const Traits& traits() const { return traits_; }
+
+  /// One table's input, as add() wants it. Throws InvalidInput for a type that the function cannot take.
+  [[nodiscard]] virtual ColumnPtr bindInput(ColumnPtr input) const { return input; }
+
   /// Passing false promises that every group that is read has had a value, which saves keeping track.
-  std::unique_ptr<Accumulator> (*makeAccumulator)(bool groupsMayStayEmpty);
+  [[nodiscard]] virtual std::unique_ptr<Accumulator> makeAccumulator(bool groupsMayStayEmpty) const = 0;
+
+ private:
+  Traits traits_;
 };
 
-/// By Druid's names.
-const Choices<AggregatorFunction>& aggregatorFunctions();
+using AggregatorPtr = std::shared_ptr<const Aggregator>;
 
-const AggregatorFunction& functionOf(const AggregatorSpec& spec);
+/// From the registry in query/aggregators/. Throws InvalidInput.
+AggregatorPtr makeAggregator(const AggregatorSpec& spec);
 
 }  // namespace henge

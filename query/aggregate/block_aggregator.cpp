@@ -1,5 +1,6 @@
 #include "query/aggregate/block_aggregator.hpp"
 
+#include "segment/dictionary_order.hpp"
 #include "segment/kernels.hpp"
 
 namespace henge {
@@ -83,14 +84,38 @@ BlockGroups findGroups(std::vector<KeyCodes> parts, std::uint32_t rows, GroupTab
   return {groups.findOrAdd(std::move(parts), count), std::move(ends)};
 }
 
+/// With the values as the column has them, which may be several to a row.
+AggregatorBatch readBatch(const AggregatorInput& input, const Selection& selection,
+                          std::uint64_t firstPlace) {
+  AggregatorBatch batch{input.values ? input.values->read(selection) : Vector(), input.dictionary};
+  if (input.idMap) {
+    remapIds(batch.values.ids, *input.idMap);
+  }
+  if (input.times) {
+    batch.times = input.times->read(selection);
+    selection.mask().forEach(
+        [&](std::uint32_t row) { batch.places.push_back(firstPlace + selection.firstRow() + row); });
+  }
+  return batch;
+}
+
 /// The general case: every value of each row in `passed` goes to every group of that row.
-void addPairs(Accumulator& accumulator, const Vector& values, const Selection& passed,
+void addPairs(Accumulator& accumulator, const AggregatorBatch& batch, const Selection& passed,
               const Selection& grouped, const BlockGroups& groups) {
+  const auto& values = batch.values;
   Buffer<std::uint32_t> valuePlaces;
+  Buffer<std::uint32_t> rowPlaces;
   Buffer<std::uint32_t> numbers;
   const auto flush = [&] {
-    accumulator.add(values.valueCount() == 0 ? values : values.takeValues(valuePlaces), numbers);
+    AggregatorBatch pairs{values.valueCount() == 0 ? values : values.takeValues(valuePlaces),
+                          batch.dictionary};
+    if (!batch.places.empty()) {
+      pairs.times = batch.times.take(rowPlaces);
+      pairs.places = gather(batch.places, rowPlaces);
+    }
+    accumulator.add(pairs, numbers);
     valuePlaces.clear();
+    rowPlaces.clear();
     numbers.clear();
   };
   std::uint32_t groupedRow = 0;
@@ -104,6 +129,7 @@ void addPairs(Accumulator& accumulator, const Vector& values, const Selection& p
     for (auto value = values.rowStart(passedRow++); value < end; ++value) {
       for (auto at = ofRow.begin; at < ofRow.end; ++at) {
         valuePlaces.push_back(value);
+        rowPlaces.push_back(passedRow - 1);
         numbers.push_back(groups.numbers[at]);
       }
       if (numbers.size() > kBlockRows) {
@@ -115,7 +141,7 @@ void addPairs(Accumulator& accumulator, const Vector& values, const Selection& p
 }
 
 void addRows(Accumulator& accumulator, const AggregatorInput& input, const Selection& grouped,
-             const BlockGroups& groups) {
+             const BlockGroups& groups, std::uint64_t firstPlace) {
   auto passed = grouped;
   if (input.filter) {
     input.filter->narrow(passed);
@@ -123,19 +149,20 @@ void addRows(Accumulator& accumulator, const AggregatorInput& input, const Selec
   if (passed.empty()) {
     return;
   }
-  const auto values = input.values ? input.values->read(passed) : Vector();
-  const bool oneToOne = groups.rowEnds.empty() && !values.isMultiValue();
-  if (groups.allInOne) {
-    accumulator.addToOne(values, passed.count(), groups.numbers[0]);
+  auto batch = readBatch(input, passed, firstPlace);
+  const bool oneToOne = groups.rowEnds.empty() && !groups.allInOne && !batch.values.isMultiValue();
+  if (groups.allInOne && (!batch.values.isMultiValue() || !input.times)) {
+    batch.values.rowEnds = {};
+    accumulator.addToOne(batch, input.values ? batch.values.valueCount() : passed.count(), groups.numbers[0]);
   } else if (oneToOne && passed.count() == grouped.count()) {
-    accumulator.add(values, groups.numbers);
+    accumulator.add(batch, groups.numbers);
   } else if (oneToOne && grouped.isWhole()) {
     Buffer<std::uint32_t> numbers(kBlockRows);
     std::ranges::copy(groups.numbers, numbers.begin());
     kernels::compact(numbers.data(), passed.mask());
-    accumulator.add(values, std::span(numbers).first(passed.count()));
+    accumulator.add(batch, std::span(numbers).first(passed.count()));
   } else {
-    addPairs(accumulator, values, passed, grouped, groups);
+    addPairs(accumulator, batch, passed, grouped, groups);
   }
 }
 
@@ -159,11 +186,13 @@ void aggregateBlock(const BoundTable& table, Selection selection, const KeyLayou
   }
   for (std::size_t at = 0; at < table.inputs.size(); ++at) {
     if (table.holdsStates) {
-      groups.accumulator(at).merge(table.inputs[at].values->read(selection), found.numbers);
+      groups.accumulator(at).merge(table.inputs[at].values->read(selection), table.inputs[at].dictionary,
+                                   found.numbers);
     } else {
-      addRows(groups.accumulator(at), table.inputs[at], selection, found);
+      addRows(groups.accumulator(at), table.inputs[at], selection, found, table.firstPlace);
     }
   }
+  groups.chargeStates();
 }
 
 }  // namespace henge

@@ -6,10 +6,15 @@
 
 namespace henge {
 
-/// What one aggregator reads of one table. Either may be null.
+/// What one aggregator reads of one table. Any may be null.
 struct AggregatorInput {
   ColumnPtr values;
   RowFilterPtr filter;
+  /// Set if the aggregator reads order.
+  ColumnPtr times;
+  /// What the batch's ids refer to, once they have gone through the map.
+  DictionaryPtr dictionary;
+  CommonIds::Map idMap;
 };
 
 /// An aggregation, bound to one of its tables.
@@ -18,6 +23,7 @@ struct BoundTable {
   RowFilterPtr filter{};
   std::vector<AggregatorInput> inputs{};
   bool holdsStates = false;
+  std::uint64_t firstPlace = 0;
 };
 
 /// A row with several values in a key joins the group of each, and of each combination if there are more

@@ -21,13 +21,18 @@ std::size_t GroupShape::bytesPerGroup() const {
   // A hashed group has its key and up to four slots.
   std::size_t bytes = isArray ? 1 : (keys.wordsPerKey() + 4) * sizeof(std::uint64_t);
   for (const auto& aggregator : aggregators) {
-    bytes += aggregator.function->bytesPerGroup;
+    bytes += aggregator.function->traits().bytesPerGroup;
   }
   return bytes;
 }
 
+bool GroupShape::isFixedSize() const {
+  return std::ranges::all_of(aggregators,
+                             [](const auto& each) { return each.function->traits().isFixedSize; });
+}
+
 GroupTable::GroupTable(const GroupShape& shape, MemoryBudget& memory)
-    : shape_(&shape), memory_(memory, "Grouping") {
+    : shape_(&shape), memory_(memory, "Grouping"), stateMemory_(memory, "Aggregating") {
   for (const auto& [function, groupsMayStayEmpty] : shape.aggregators) {
     accumulators_.push_back(function->makeAccumulator(groupsMayStayEmpty));
   }
@@ -108,6 +113,21 @@ void GroupTable::makeRoom(std::size_t groups) {
   slots_ = std::move(larger);
 }
 
+void GroupTable::chargeStates() {
+  std::size_t bytes = 0;
+  for (const auto& accumulator : accumulators_) {
+    bytes += accumulator->heapBytes();
+  }
+  if (bytes != stateBytes_) {
+    stateMemory_.resize(bytes);
+    stateBytes_ = bytes;
+  }
+}
+
+std::size_t GroupTable::grownBytes() const {
+  return stateBytes_ + (shape_->isArray ? 0 : numberLimit_ * shape_->bytesPerGroup());
+}
+
 void GroupTable::resizeAccumulators(std::size_t groups) {
   for (const auto& accumulator : accumulators_) {
     accumulator->resize(groups);
@@ -164,9 +184,10 @@ void GroupTable::merge(const GroupTable& other, GroupNumbers otherGroups) {
     found = findOrAddHashed(other.keysOf(otherGroups));
   }
   for (std::size_t at = 0; at < accumulators_.size(); ++at) {
-    accumulators_[at]->merge(other.accumulators_[at]->states(otherGroups),
-                             shape_->isArray ? otherGroups : found);
+    accumulators_[at]->mergeFrom(*other.accumulators_[at], otherGroups,
+                                 shape_->isArray ? otherGroups : found);
   }
+  chargeStates();
 }
 
 }  // namespace henge

@@ -1,5 +1,5 @@
 // The groups that one thread has seen: their keys, and each aggregator's states. Not thread-safe, except that
-// several threads may read it, or merge into different places of an array.
+// several threads may read it, or merge into different places of an array of fixed-size states.
 #pragma once
 
 #include "query/aggregate/aggregator.hpp"
@@ -9,17 +9,18 @@ namespace henge {
 
 /// What all the tables of one aggregation have in common.
 struct GroupShape {
-  struct Aggregator {
-    const AggregatorFunction* function;
+  struct Aggregated {
+    AggregatorPtr function;
     bool groupsMayStayEmpty;
   };
 
   KeyLayout keys;
-  std::vector<Aggregator> aggregators{};
+  std::vector<Aggregated> aggregators{};
   /// Whether a key is its group's number. Otherwise keys are hashed, and groups numbered as they come.
   bool isArray = false;
 
   [[nodiscard]] std::size_t bytesPerGroup() const;
+  [[nodiscard]] bool isFixedSize() const;
 };
 
 class GroupTable {
@@ -30,6 +31,11 @@ class GroupTable {
   Buffer<std::uint32_t> findOrAdd(std::vector<KeyCodes> parts, std::size_t count);
 
   Accumulator& accumulator(std::size_t aggregator) { return *accumulators_[aggregator]; }
+
+  /// Call after adding to accumulators, whose states may have grown.
+  void chargeStates();
+  /// What starting afresh would free.
+  [[nodiscard]] std::size_t grownBytes() const;
 
   /// No group's number reaches this.
   [[nodiscard]] std::uint32_t numberLimit() const { return numberLimit_; }
@@ -54,6 +60,8 @@ class GroupTable {
 
   const GroupShape* shape_;
   Reservation memory_;
+  Reservation stateMemory_;
+  std::size_t stateBytes_ = 0;
   std::vector<std::unique_ptr<Accumulator>> accumulators_;
   std::uint32_t numberLimit_ = 0;
 

@@ -23,7 +23,7 @@ class TextCoder final : public KeyCoder {
   }
 
   [[nodiscard]] ColumnPtr decode(KeyCodes codes) const override {
-    return makeColumn({.type = ValueType::String, .ids = std::move(codes.digits)}, ids_.dictionary);
+    return makeColumn({.type = columns_[0]->type(), .ids = std::move(codes.digits)}, ids_.dictionary);
   }
 
  private:

@@ -4,6 +4,13 @@
 namespace henge {
 namespace {
 
+class NoOverflow final : public Overflow {
+ public:
+  [[nodiscard]] bool isTooMuch(std::size_t /*bytes*/) const override { return false; }
+  void add(const Table& /*states*/) override {}
+  [[nodiscard]] bool empty() const override { return true; }
+};
+
 class AggregateOperator final : public BlockingOperator {
  public:
   AggregateOperator(const Aggregate& step, OperatorPtr pulled, AggregateInput stored,
@@ -21,7 +28,8 @@ class AggregateOperator final : public BlockingOperator {
   }
 
   std::vector<Table> produce() override {
-    return aggregate(step_, std::exchange(input_, {}), context_, memory());
+    NoOverflow overflow;
+    return aggregate(step_, std::exchange(input_, {}), context_, overflow, memory());
   }
 
   const Aggregate& step_;

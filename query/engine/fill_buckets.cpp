@@ -1,3 +1,4 @@
+#include "query/aggregate/aggregator.hpp"
 #include "query/engine/operators.hpp"
 
 namespace henge {
@@ -65,9 +66,9 @@ class FillBucketsOperator final : public BlockingOperator {
     Table table{count};
     table.set(kFilledColumn, constantColumn(std::int64_t{1}, ValueType::Long, count));
     for (const auto& aggregator : step_.aggregators) {
-      const auto untouched = functionOf(aggregator).makeAccumulator(true);
+      const auto untouched = makeAggregator(aggregator)->makeAccumulator(true);
       untouched->resize(1);
-      table.set(aggregator.name, makeColumn(untouched->results(Buffer<std::uint32_t>(count, 0))));
+      table.set(aggregator.name, untouched->results(Buffer<std::uint32_t>(count, 0)));
     }
     return table;
   }

@@ -2,6 +2,7 @@
 
 #include "query/engine/merge_streams.hpp"
 #include "query/expression/functions.hpp"
+#include "query/filter/filter.hpp"
 
 namespace henge {
 namespace {

@@ -1,5 +1,6 @@
 #include <map>
 
+#include "base/text.hpp"
 #include "query/engine/operators.hpp"
 #include "query/order/concatenate.hpp"
 

@@ -1,6 +1,7 @@
 // The operators that need only one table at a time.
 #include "query/engine/operators.hpp"
 #include "query/expression/functions.hpp"
+#include "query/filter/filter.hpp"
 
 namespace henge {
 namespace {

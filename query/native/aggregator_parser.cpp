@@ -1,10 +1,13 @@
 #include "query/native/aggregator_parser.hpp"
 
+#include "query/aggregators/registry.hpp"
 #include "query/filter/conditions.hpp"
 #include "query/native/filter_parser.hpp"
 
 namespace henge::native {
 namespace {
+
+Expr readOperand(const JsonField& field, const std::vector<std::string>& outputs);
 
 Expr readArithmetic(const JsonField& field, const std::vector<std::string>& outputs) {
   static const Choices<std::string_view> kFunctions{{"+", "add"},           {"-", "subtract"},
@@ -12,7 +15,7 @@ Expr readArithmetic(const JsonField& field, const std::vector<std::string>& outp
                                                     {"quotient", "divide"}, {"pow", "pow"}};
   auto call = Expr::call(field["fn"].choose(kFunctions), {});
   for (const auto& operand : field["fields"].items()) {
-    call.arguments.push_back(readPostAggregator(operand, outputs));
+    call.arguments.push_back(readOperand(operand, outputs));
   }
   constexpr std::size_t kMaxOperands = 1000;
   if (call.arguments.size() < 2 || call.arguments.size() > kMaxOperands) {
@@ -27,6 +30,15 @@ Expr readFieldAccess(const JsonField& field, const std::vector<std::string>& out
 
 Expr readConstant(const JsonField& field, const std::vector<std::string>& /*outputs*/) {
   return Expr::literal(field["value"].number());
+}
+
+Expr readOperand(const JsonField& field, const std::vector<std::string>& outputs) {
+  static const Choices<Expr (*)(const JsonField&, const std::vector<std::string>&)> kTypes{
+      {"arithmetic", readArithmetic},
+      {"fieldAccess", readFieldAccess},
+      {"finalizingFieldAccess", readFieldAccess},
+      {"constant", readConstant}};
+  return field["type"].choose(kTypes)(field, outputs);
 }
 
 AggregatorSpec readFilteredAggregator(const JsonField& field) {
@@ -60,25 +72,8 @@ AggregatorSpec readAggregator(const JsonField& field) {
   return spec;
 }
 
-Expr readPostAggregator(const JsonField& field, const std::vector<std::string>& outputs) {
-  static const Choices<Expr (*)(const JsonField&, const std::vector<std::string>&)> kTypes{
-      {"arithmetic", readArithmetic},
-      {"fieldAccess", readFieldAccess},
-      {"finalizingFieldAccess", readFieldAccess},
-      {"constant", readConstant}};
-  return field["type"].choose(kTypes)(field, outputs);
-}
-
-GroupKey readDimension(const JsonField& field) {
-  if (!field.isObject()) {
-    return {field.text(), Expr::column(field.text())};
-  }
-  static const Choices<bool> kTypes{{"default", true}, {"LegacyDimensionSpec", true}};
-  std::ignore = field["type"].chooseOr(kTypes, true);
-  const auto column = field["dimension"].text();
-  const auto type = field["outputType"];
-  return {field["outputName"].textOr(column), Expr::column(column),
-          type.present() ? readValueType(type) : ValueType::String};
+std::vector<NamedExpr> readPostAggregator(const JsonField& field, const PostAggregatorInputs& inputs) {
+  return {{field["name"].text(), readOperand(field, inputs.outputs)}};
 }
 
 }  // namespace henge::native

@@ -1,15 +1,22 @@
-// Druid's aggregators, post-aggregators and dimension specs.
+// Druid's aggregators and post-aggregators.
 #pragma once
 
-#include "query/aggregate/aggregation.hpp"
+#include "base/json_reader.hpp"
+#include "query/aggregate/aggregate_spec.hpp"
 
 namespace henge::native {
 
 AggregatorSpec readAggregator(const JsonField& field);
 
-/// An expression over `outputs`.
-Expr readPostAggregator(const JsonField& field, const std::vector<std::string>& outputs);
+/// What a post-aggregator may read.
+struct PostAggregatorInputs {
+  const std::vector<std::string>& outputs;
+  const std::vector<AggregatorSpec>& aggregators;
+  /// What earlier post-aggregators gave.
+  const std::vector<NamedExpr>& computed;
+};
 
-GroupKey readDimension(const JsonField& field);
+/// The columns to compute: the post-aggregator's own, after its stateColumnOf() if it gives a sketch.
+std::vector<NamedExpr> readPostAggregator(const JsonField& field, const PostAggregatorInputs& inputs);
 
 }  // namespace henge::native

@@ -5,6 +5,7 @@
 #include "base/json_time.hpp"
 #include "query/filter/conditions.hpp"
 #include "query/native/aggregator_parser.hpp"
+#include "query/native/dimension_parser.hpp"
 #include "query/native/filter_parser.hpp"
 #include "query/native/query_types.hpp"
 
@@ -24,12 +25,20 @@ class Grouping {
     for (const auto& field : query["aggregations"].items()) {
       addOutput(field, aggregate_.aggregators.emplace_back(readAggregator(field)).name);
     }
+    ColumnNames read;
     static const Choices<Ordering> kOrderings{{"numericFirst", Ordering::FiniteLast}};
     for (const auto& field : query["postAggregations"].items()) {
       const auto name = field["name"].text();
-      postAggregates_.columns.push_back({name, readPostAggregator(field, outputs_)});
+      for (auto& column :
+           readPostAggregator(field, {outputs_, aggregate_.aggregators, postAggregates_.columns})) {
+        addColumnsOf(column.expr, read);
+        postAggregates_.columns.push_back(std::move(column));
+      }
       orderings_[name] = field["ordering"].chooseOr(kOrderings, Ordering::Natural);
       addOutput(field, name);
+    }
+    for (auto& aggregator : aggregate_.aggregators) {
+      aggregator.keepsState = read.contains(stateColumnOf(aggregator.name));
     }
   }
 

@@ -81,8 +81,10 @@ struct Footer {
   std::string id;
   std::uint64_t rows = 0;
   std::vector<ColumnLayout> columns{};
+  /// What the layers above record of how the rows were made.
+  std::string description{};
 };
-HENGE_FIELDS(Footer, id, rows, columns)
+HENGE_FIELDS(Footer, id, rows, columns, description)
 
 /// The last bytes of the file.
 struct Trailer {

@@ -5,6 +5,12 @@
 namespace henge {
 namespace {
 
+TEST_CASE("Base64 is padded, and reads back") {
+  CHECK(toBase64("\xFF\xFEok") == "//5vaw==");
+  CHECK(fromBase64("//5vaw==") == "\xFF\xFEok");
+  CHECK(!fromBase64("not base64"));
+}
+
 TEST_CASE("lowerCase and trim leave other characters alone") {
   CHECK(lowerCase("Z\xC3\x9CRICH") == "z\xC3\x9Crich");
   CHECK(std::string(trim("\t a b\r\n")) == "a b");

@@ -1,9 +1,11 @@
-#include "query/aggregate/aggregator.hpp"
+// Counts, sums, minimums and maximums.
 
 #include <cmath>
 #include <limits>
 #include <numeric>
 
+#include "query/aggregators/registry.hpp"
+#include "query/expression/cast.hpp"
 #include "segment/kernels.hpp"
 
 namespace henge {
@@ -13,24 +15,24 @@ class Count final : public Accumulator {
  public:
   void resize(std::size_t groups) override { counts_.resize(groups, 0); }
 
-  void add(const Vector& /*values*/, GroupNumbers groups) override {
+  void add(const AggregatorBatch& /*batch*/, GroupNumbers groups) override {
     for (const auto group : groups) {
       ++counts_[group];
     }
   }
 
-  void addToOne(const Vector& /*values*/, std::size_t rows, std::uint32_t group) override {
+  void addToOne(const AggregatorBatch& /*batch*/, std::size_t rows, std::uint32_t group) override {
     counts_[group] += static_cast<std::int64_t>(rows);
   }
 
-  void merge(const Vector& states, GroupNumbers groups) override {
+  void merge(const Vector& states, const DictionaryPtr& /*dictionary*/, GroupNumbers groups) override {
     for (std::size_t at = 0; at < groups.size(); ++at) {
       counts_[groups[at]] += states.longs[at];
     }
   }
 
-  [[nodiscard]] Vector states(GroupNumbers groups) const override {
-    return {.longs = gather(counts_, groups)};
+  [[nodiscard]] ColumnPtr states(GroupNumbers groups) const override {
+    return makeColumn({.longs = gather(counts_, groups)});
   }
 
  private:
@@ -87,7 +89,11 @@ class Fold final : public Accumulator {
     empty_.resize(tracksEmpty_ ? groups : 0, 1);
   }
 
-  void add(const Vector& values, GroupNumbers groups) override {
+  void add(const AggregatorBatch& batch, GroupNumbers groups) override {
+    merge(batch.values, nullptr, groups);
+  }
+
+  void merge(const Vector& values, const DictionaryPtr& /*dictionary*/, GroupNumbers groups) override {
     const auto* numbers = valuesOf<T>(values).data();
     auto* totals = totals_.data();
     if (!tracksEmpty_) {
@@ -105,7 +111,8 @@ class Fold final : public Accumulator {
     }
   }
 
-  void addToOne(const Vector& values, std::size_t /*rows*/, std::uint32_t group) override {
+  void addToOne(const AggregatorBatch& batch, std::size_t /*count*/, std::uint32_t group) override {
+    const auto& values = batch.values;
     const std::span<const T> numbers = valuesOf<T>(values);
     auto total = totals_[group];
     if (!values.nulls.empty()) {
@@ -123,39 +130,68 @@ class Fold final : public Accumulator {
     }
   }
 
-  void merge(const Vector& states, GroupNumbers groups) override { add(states, groups); }
-
-  [[nodiscard]] Vector states(GroupNumbers groups) const override {
-    Vector states{.type = std::is_integral_v<T> ? ValueType::Long : ValueType::Double};
-    valuesOf<T>(states) = gather(totals_, groups);
-    if (tracksEmpty_) {
-      states.nulls = gather(empty_, groups);
-    }
-    return states;
+  void mergeFrom(const Accumulator& other, GroupNumbers otherGroups, GroupNumbers groups) override {
+    merge(static_cast<const Fold&>(other).totalsOf(otherGroups), nullptr, groups);
   }
 
+  [[nodiscard]] ColumnPtr states(GroupNumbers groups) const override { return makeColumn(totalsOf(groups)); }
+
   /// Floats are added as doubles and rounded once, so the result does not depend on the order of rows.
-  [[nodiscard]] Vector results(GroupNumbers groups) const override {
-    auto results = states(groups);
+  [[nodiscard]] ColumnPtr results(GroupNumbers groups) const override {
+    auto results = totalsOf(groups);
     results.type = kResultType;
     if constexpr (kResultType == ValueType::Float) {
       std::ranges::transform(results.doubles, results.doubles.begin(), roundToFloat);
     }
-    return results;
+    return makeColumn(std::move(results));
   }
 
+  [[nodiscard]] ColumnPtr stored(GroupNumbers groups) const override { return results(groups); }
+
  private:
+  [[nodiscard]] Vector totalsOf(GroupNumbers groups) const {
+    Vector totals{.type = std::is_integral_v<T> ? ValueType::Long : ValueType::Double};
+    valuesOf<T>(totals) = gather(totals_, groups);
+    if (tracksEmpty_) {
+      totals.nulls = gather(empty_, groups);
+    }
+    return totals;
+  }
+
   bool tracksEmpty_;
   Buffer<T> totals_;
   Buffer<std::uint8_t> empty_;
 };
 
+class CountAggregator final : public Aggregator {
+ public:
+  CountAggregator() : Aggregator({.bytesPerGroup = sizeof(std::int64_t), .isFixedSize = true}) {}
+
+  [[nodiscard]] std::unique_ptr<Accumulator> makeAccumulator(bool /*groupsMayStayEmpty*/) const override {
+    return std::make_unique<Count>();
+  }
+};
+
+template <template <class> class Rule, ValueType kType>
+class FoldAggregator final : public Aggregator {
+ public:
+  using T = std::conditional_t<kType == ValueType::Long, std::int64_t, double>;
+
+  FoldAggregator() : Aggregator({.bytesPerGroup = sizeof(T) + 1, .isFixedSize = true}) {}
+
+  [[nodiscard]] ColumnPtr bindInput(ColumnPtr input) const override {
+    return castColumn(std::move(input), kType);
+  }
+
+  [[nodiscard]] std::unique_ptr<Accumulator> makeAccumulator(bool groupsMayStayEmpty) const override {
+    return std::make_unique<Fold<T, Rule<T>, kType>>(groupsMayStayEmpty);
+  }
+};
+
 template <template <class> class Rule, ValueType kType>
 AggregatorFunction foldFunction() {
-  using T = std::conditional_t<kType == ValueType::Long, std::int64_t, double>;
-  return {kType, kType == ValueType::Long ? kType : ValueType::Double, sizeof(T) + 1,
-          [](bool groupsMayStayEmpty) -> std::unique_ptr<Accumulator> {
-            return std::make_unique<Fold<T, Rule<T>, kType>>(groupsMayStayEmpty);
+  return {kType, [](const AggregatorSpec&) -> AggregatorPtr {
+            return std::make_shared<FoldAggregator<Rule, kType>>();
           }};
 }
 
@@ -165,8 +201,8 @@ const Choices<AggregatorFunction>& aggregatorFunctions() {
   using enum ValueType;
   static const Choices<AggregatorFunction> kFunctions{
       {"count",
-       {std::nullopt, Long, sizeof(std::int64_t),
-        [](bool) -> std::unique_ptr<Accumulator> { return std::make_unique<Count>(); }}},
+       {std::nullopt,
+        [](const AggregatorSpec&) -> AggregatorPtr { return std::make_shared<CountAggregator>(); }}},
       {"longSum", foldFunction<Sum, Long>()},
       {"longMin", foldFunction<Min, Long>()},
       {"longMax", foldFunction<Max, Long>()},
@@ -187,6 +223,10 @@ const AggregatorFunction& functionOf(const AggregatorSpec& spec) {
     }
   }
   fail(ErrorKind::InvalidInput, "There is no aggregator [{}]", spec.function);
+}
+
+AggregatorPtr makeAggregator(const AggregatorSpec& spec) {
+  return functionOf(spec).make(spec);
 }
 
 }  // namespace henge

@@ -1,0 +1,64 @@
+// Aggregations as they travel in plans and are stored with segments.
+#pragma once
+
+#include <map>
+
+#include "base/granularity.hpp"
+#include "query/expression/expr.hpp"
+
+namespace henge {
+
+struct AggregatorSpec {
+  std::string name;
+  std::string function;
+  std::optional<Expr> input{};
+  std::optional<Expr> filter{};
+  /// For first and last, if not the rows' own.
+  std::optional<Expr> time{};
+  /// By Druid's names, such as a sketch's `size`.
+  std::map<std::string, Value> options{};
+  /// Whether its state is given beside its result, in stateColumnOf(name).
+  bool keepsState = false;
+};
+HENGE_FIELDS(AggregatorSpec, name, function, input, filter, time, options, keepsState)
+
+inline constexpr std::string_view kStatePrefix = "__state:";
+
+inline std::string stateColumnOf(std::string_view name) {
+  return std::string(kStatePrefix).append(name);
+}
+
+/// The start of each group's time bucket. There is no such column at granularity `all`.
+inline constexpr std::string_view kBucketColumn = "__bucket";
+
+struct GroupKey {
+  std::string name;
+  Expr expr;
+  ValueType type = ValueType::String;
+};
+HENGE_FIELDS(GroupKey, name, expr, type)
+
+/// Gives a row for each group, in no order: its bucket, its keys, then its aggregates.
+struct Aggregate {
+  enum class Phase : std::uint8_t {
+    Whole,    ///< Rows in, results out.
+    Partial,  ///< Rows in, states out. A group may come more than once.
+    Final,    ///< What partial phases gave in, results out.
+  };
+
+  Granularity granularity{};
+  std::vector<GroupKey> keys{};
+  std::vector<AggregatorSpec> aggregators{};
+  Phase phase = Phase::Whole;
+};
+HENGE_FIELDS(Aggregate, granularity, keys, aggregators, phase)
+
+/// How rows were combined, which is also how they can be combined further.
+struct RollupSpec {
+  bool enabled = true;
+  Granularity granularity{};
+  std::vector<AggregatorSpec> metrics{};
+};
+HENGE_FIELDS(RollupSpec, enabled, granularity, metrics)
+
+}  // namespace henge

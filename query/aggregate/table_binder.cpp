@@ -1,0 +1,171 @@
+#include "query/aggregate/table_binder.hpp"
+
+#include "base/text.hpp"
+#include "query/expression/cast.hpp"
+#include "query/expression/functions.hpp"
+
+namespace henge {
+namespace {
+
+/// What a value costs in a dictionary that is being built, beyond its text and offset.
+constexpr std::size_t kBytesPerCommonId = 28;
+
+bool isAsStored(const Expr& expr, const Table& table, const ColumnPtr& column) {
+  return expr.kind == Expr::Kind::Column && table.find(expr.name) == column;
+}
+
+}  // namespace
+
+TableBinder::TableBinder(const Aggregate& spec, const AggregateInput& input, const WorkContext& context)
+    : spec_(spec),
+      input_(input),
+      context_(context),
+      unbound_(input.tables),
+      filter_(input.filter),
+      memory_(context.memory, "Grouping") {
+  for (const auto& aggregator : spec.aggregators) {
+    aggregators_.push_back(makeAggregator(aggregator));
+    aggregatorFilters_.emplace_back(aggregator.filter);
+  }
+}
+
+AggregatorInput TableBinder::bindInput(std::size_t aggregator, const Table& table) const {
+  const auto& spec = spec_.aggregators[aggregator];
+  const auto& function = *aggregators_[aggregator];
+  AggregatorInput input;
+  if (readsStates()) {
+    input.values = table.find(spec.name);
+  } else {
+    input.values = spec.input ? function.bindInput(bindExpr(*spec.input, table)) : nullptr;
+    input.filter = spec.filter ? aggregatorFilters_[aggregator].bind(table) : nullptr;
+  }
+  if (!readsStates() && function.traits().readsOrder) {
+    input.times = castColumn(bindExpr(spec.time.value_or(Expr::column(kTimeColumn)), table), ValueType::Long);
+    if (input.times->shape().multiValue) {
+      fail(ErrorKind::InvalidInput, "The timeColumn of [{}] has several values in a row", excerpt(spec.name));
+    }
+  }
+  input.dictionary = input.values ? input.values->dictionary() : nullptr;
+  return input;
+}
+
+TableBinder::Bound TableBinder::bind(const TableRows& rows) const {
+  const auto& table = rows.table;
+  Bound bound{{.filter = filter_.bind(table), .holdsStates = readsStates(), .firstPlace = rows.firstPlace},
+              {}};
+  const auto weigh = [&](const Expr& expr, const ColumnPtr& column) {
+    const auto dictionary = column->dictionary();
+    if (dictionary && !readsStates()) {
+      bound.dictionaryBytes += dictionary->heapBytes() + (kBytesPerCommonId * dictionary->size());
+      const bool computed = table.find(expr.name) != column && dictionary->size() > 1;
+      bound.computedBytes +=
+          computed ? (2 * dictionary->heapBytes()) + (table.rows * sizeof(std::uint32_t)) : 0;
+    }
+  };
+  for (const auto& key : spec_.keys) {
+    const auto& expr = readsStates() ? Expr::column(key.name) : key.expr;
+    weigh(expr, bound.keys.emplace_back(castColumn(bindExpr(expr, table), key.type)));
+  }
+  for (std::size_t at = 0; at < aggregators_.size(); ++at) {
+    const auto& input = bound.table.inputs.emplace_back(bindInput(at, table));
+    if (const auto& expr = spec_.aggregators[at].input; expr && aggregators_[at]->traits().wantsCommonIds) {
+      weigh(*expr, input.values);
+    }
+  }
+  return bound;
+}
+
+BoundTables TableBinder::bindNext(const Overflow& overflow) {
+  memory_.resize(0);
+  std::vector<Bound> all;
+  // Segments mostly repeat each other's values, so half of their sum is still a cautious guess of the union.
+  for (std::size_t bytes = 0;
+       all.size() < unbound_.size() && (bytes == 0 || !overflow.isTooMuch(bytes / 2));) {
+    const auto first = all.size();
+    all.resize(std::min(unbound_.size(), first + context_.executor.lanes()));
+    parallelFor(context_.executor, all.size() - first, [&](std::size_t index, std::size_t) {
+      context_.throwIfStopped();
+      all[first + index] = bind(unbound_[first + index]);
+    });
+    for (const auto& each : std::span(all).subspan(first)) {
+      bytes += each.dictionaryBytes + (2 * each.computedBytes);
+      memory_.grow(each.computedBytes);
+    }
+  }
+  BoundTables bound{unbound_.first(all.size()), {}, {}};
+  unbound_ = unbound_.subspan(all.size());
+  if (!spec_.granularity.isAll()) {
+    bound.coders.push_back(bucketCoder(bound.rows));
+  }
+  for (std::size_t key = 0; key < spec_.keys.size(); ++key) {
+    std::vector<ColumnPtr> columns;
+    std::ranges::transform(all, std::back_inserter(columns),
+                           [&](const Bound& each) { return each.keys[key]; });
+    if (isNumeric(spec_.keys[key].type)) {
+      bound.coders.push_back(makeNumberCoder(std::move(columns)));
+    } else {
+      auto ids = commonIds(spec_.keys[key].expr, bound.rows, columns);
+      bound.coders.push_back(makeTextCoder(std::move(columns), std::move(ids)));
+    }
+  }
+  for (auto& each : all) {
+    each.table.number = bound.tables.size();
+    bound.tables.push_back(std::move(each.table));
+  }
+  for (std::size_t at = 0; at < aggregators_.size(); ++at) {
+    giveInputsCommonIds(at, bound);
+  }
+  return bound;
+}
+
+KeyCoderPtr TableBinder::bucketCoder(std::span<const TableRows> tables) const {
+  std::vector<ColumnPtr> times;
+  Interval extent{kEternity.end, kEternity.start};
+  for (const auto& rows : tables) {
+    times.push_back(castColumn(
+        bindExpr(Expr::column(readsStates() ? kBucketColumn : kTimeColumn), rows.table), ValueType::Long));
+    for (const auto range : rows.ranges) {
+      for (auto block = range.begin / kBlockRows; block < blocksFor(range.end); ++block) {
+        const auto bounds = times.back()->longBoundsOf(block).value_or(
+            Bounds{toMillis(kEternity.start), toMillis(kEternity.end) - 1});
+        extent = {std::min(extent.start, fromMillis(bounds.least)),
+                  std::max(extent.end, fromMillis(bounds.most + 1))};
+      }
+    }
+  }
+  return makeBucketCoder(std::move(times), spec_.granularity, extent);
+}
+
+CommonIds TableBinder::commonIds(const Expr& expr, std::span<const TableRows> tables,
+                                 std::span<const ColumnPtr> columns) const {
+  // A computed column is new in every query, so a cache could never find it again. And what had to be bound
+  // in parts is too large to keep.
+  const bool cached = input_.idCache != nullptr && columns.size() > 1 &&
+                      tables.size() == input_.tables.size() && isAsStored(expr, tables[0].table, columns[0]);
+  return cached ? input_.idCache->find(input_.datasource, expr.name, columns) : commonIdsOf(columns);
+}
+
+void TableBinder::giveInputsCommonIds(std::size_t aggregator, BoundTables& bound) const {
+  const auto& expr = spec_.aggregators[aggregator].input;
+  if (readsStates() || !expr || !aggregators_[aggregator]->traits().wantsCommonIds) {
+    return;
+  }
+  std::vector<AggregatorInput*> inputs;
+  std::vector<ColumnPtr> columns;
+  for (auto& table : bound.tables) {
+    if (auto& input = table.inputs[aggregator]; input.values->type() == ValueType::String) {
+      inputs.push_back(&input);
+      columns.push_back(input.values);
+    }
+  }
+  if (columns.empty()) {
+    return;
+  }
+  const auto ids = commonIds(*expr, bound.rows, columns);
+  for (std::size_t at = 0; at < inputs.size(); ++at) {
+    inputs[at]->dictionary = ids.dictionary;
+    inputs[at]->idMap = ids.maps[at];
+  }
+}
+
+}  // namespace henge

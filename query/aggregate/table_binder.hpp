@@ -1,0 +1,53 @@
+// Binds an aggregation's expressions to its tables, as many at a time as memory allows.
+#pragma once
+
+#include "query/aggregate/aggregation.hpp"
+#include "query/aggregate/block_aggregator.hpp"
+
+namespace henge {
+
+/// Tables whose keys are coded alike, so that their rows can meet in one table of groups.
+struct BoundTables {
+  std::span<const TableRows> rows;
+  std::vector<BoundTable> tables;
+  std::vector<KeyCoderPtr> coders;
+};
+
+class TableBinder {
+ public:
+  TableBinder(const Aggregate& spec, const AggregateInput& input, const WorkContext& context);
+
+  [[nodiscard]] const std::vector<AggregatorPtr>& aggregators() const { return aggregators_; }
+  [[nodiscard]] bool done() const { return unbound_.empty(); }
+
+  /// At least one table. What the last call returned must be gone.
+  BoundTables bindNext(const Overflow& overflow);
+
+ private:
+  struct Bound {
+    BoundTable table;
+    std::vector<ColumnPtr> keys;
+    /// What its dictionaries may add to the common ones, and what was computed for it.
+    std::size_t dictionaryBytes = 0;
+    std::size_t computedBytes = 0;
+  };
+
+  [[nodiscard]] bool readsStates() const { return spec_.phase == Aggregate::Phase::Final; }
+  [[nodiscard]] Bound bind(const TableRows& rows) const;
+  [[nodiscard]] AggregatorInput bindInput(std::size_t aggregator, const Table& table) const;
+  [[nodiscard]] KeyCoderPtr bucketCoder(std::span<const TableRows> tables) const;
+  [[nodiscard]] CommonIds commonIds(const Expr& expr, std::span<const TableRows> tables,
+                                    std::span<const ColumnPtr> columns) const;
+  void giveInputsCommonIds(std::size_t aggregator, BoundTables& bound) const;
+
+  const Aggregate& spec_;
+  const AggregateInput& input_;
+  const WorkContext& context_;
+  std::span<const TableRows> unbound_;
+  std::vector<AggregatorPtr> aggregators_;
+  Condition filter_;
+  std::vector<Condition> aggregatorFilters_;
+  Reservation memory_;
+};
+
+}  // namespace henge
