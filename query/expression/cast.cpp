@@ -2,6 +2,9 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "query/expression/coercion.hpp"
+#include "query/expression/computed_column.hpp"
+
 namespace henge {
 namespace {
 
@@ -137,6 +140,12 @@ ColumnPtr castColumn(ColumnPtr column, ValueType type) {
   if (from == ValueType::State || type == ValueType::State) {
     fail(ErrorKind::InvalidInput, "A column of type {} cannot be read as {}", typeName(from), typeName(type));
   }
+  auto node = expression::nodeBehind(*column);
+  // numberAsText reads every row, and an expression may fail for rows that the query leaves out.
+  if (from > ValueType::String || type > ValueType::String || (node && type == ValueType::String)) {
+    node = expression::castRowsTo(node ? node : expression::Variable::of(column), type);
+    return expression::computeColumn(std::move(node), column->rows());
+  }
   if (type == ValueType::String) {
     return numberAsText(column);
   }
@@ -147,6 +156,9 @@ ColumnPtr castColumn(ColumnPtr column, ValueType type) {
 }
 
 std::size_t bytesToCast(const Column& column, ValueType type) {
+  if (column.type() != type && (isArray(column.type()) || isArray(type))) {
+    return column.valueCount() * sizeof(std::uint32_t);
+  }
   if (isNumeric(column.type()) == isNumeric(type)) {
     return 0;
   }
@@ -160,7 +172,17 @@ ValueType commonType(ValueType left, ValueType right) {
   if (left == right) {
     return left;
   }
-  return isNumeric(left) && isNumeric(right) ? ValueType::Double : std::max(left, right);
+  if (left == ValueType::State || right == ValueType::State) {
+    return ValueType::State;
+  }
+  if (left == ValueType::Json || right == ValueType::Json) {
+    return ValueType::String;
+  }
+  if (isArray(left) || isArray(right)) {
+    const auto scalarOf = [](ValueType type) { return isArray(type) ? elementTypeOf(type) : type; };
+    return arrayTypeOf(commonType(scalarOf(left), scalarOf(right)));
+  }
+  return isNumeric(left) && isNumeric(right) ? ValueType::Double : ValueType::String;
 }
 
 }  // namespace henge

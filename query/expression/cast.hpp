@@ -5,7 +5,8 @@
 
 namespace henge {
 
-/// Text that holds no number becomes null. Throws InvalidInput for aggregator states.
+/// Text that holds no number becomes null. A row becomes an array of its values; an array becomes multi-value
+/// text, or a number if it has one element. Throws InvalidInput for aggregator states.
 ColumnPtr castColumn(ColumnPtr column, ValueType type);
 
 /// What castColumn's result will hold in memory, apart from its dictionary.

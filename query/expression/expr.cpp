@@ -1,6 +1,21 @@
 #include "query/expression/expr.hpp"
 
+#include <algorithm>
+
+#include "base/array.hpp"
+
 namespace henge {
+
+Expr Expr::array(std::span<const Value> elements, ValueType elementType) {
+  return call("array_literal", {literal(encodeArray(elements, elementType)),
+                                literal(static_cast<std::int64_t>(arrayTypeOf(elementType)))});
+}
+
+bool isSameExpr(const Expr& left, const Expr& right) {
+  return left.kind == right.kind && left.name == right.name && left.value == right.value &&
+         left.data.bytes() == right.data.bytes() &&
+         std::ranges::equal(left.arguments, right.arguments, isSameExpr);
+}
 
 void addColumnsOf(const Expr& expr, ColumnNames& names) {
   if (expr.kind == Expr::Kind::Column) {

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,17 @@ struct Expr {
     return {.kind = Kind::Call, .name = std::string(function), .arguments = std::move(arguments)};
   }
   static Expr lookup(std::string_view name) { return {.kind = Kind::Lookup, .name = std::string(name)}; }
+  static Expr variable(std::string_view name) { return {.kind = Kind::Variable, .name = std::string(name)}; }
+  static Expr lambda(std::vector<Expr> variables, Expr body) {
+    variables.push_back(std::move(body));
+    return {.kind = Kind::Lambda, .arguments = std::move(variables)};
+  }
+  /// Each element is null or of that type.
+  static Expr array(std::span<const Value> elements, ValueType elementType);
+
+  [[nodiscard]] bool isCallOf(std::string_view function) const {
+    return kind == Kind::Call && name == function;
+  }
 };
 HENGE_FIELDS(Expr, kind, name, value, arguments, data)
 
@@ -46,6 +58,8 @@ struct NamedExpr {
 HENGE_FIELDS(NamedExpr, name, expr)
 
 using ColumnNames = std::set<std::string, std::less<>>;
+
+bool isSameExpr(const Expr& left, const Expr& right);
 
 void addColumnsOf(const Expr& expr, ColumnNames& names);
 

@@ -1,4 +1,4 @@
-// The registry of functions that compute values. Conditions are in filter/conditions.hpp.
+// Expressions as columns. The functions that they can call are in registry.hpp.
 #pragma once
 
 #include "query/expression/expr.hpp"
@@ -6,7 +6,16 @@
 
 namespace henge {
 
-/// The expression as a column of `table`, computed as it is read. A column that the table lacks is null.
+/// The expression as a column of `table`. A column that the table lacks is null. Where the expression fails
+/// for a row, as by dividing by zero, reading that row throws.
 ColumnPtr bindExpr(const Expr& expr, const Table& table);
+
+/// The type of bindExpr's column, and whether it may be multi-value, without reading any rows.
+ColumnShape shapeOfExpr(const Expr& expr, const Table& table);
+
+/// Throws InvalidInput for what is wrong whatever the table, such as a malformed regular expression.
+inline void checkExpr(const Expr& expr) {
+  shapeOfExpr(expr, {});
+}
 
 }  // namespace henge

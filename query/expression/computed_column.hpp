@@ -1,0 +1,14 @@
+// A bound expression as a column. Reading it throws if the expression fails for one of the rows read.
+#pragma once
+
+#include "query/expression/node.hpp"
+
+namespace henge::expression {
+
+/// Computed as it is read, but for text and arrays without a known dictionary: those are computed at once.
+ColumnPtr computeColumn(NodePtr node, std::size_t rows);
+
+/// What computeColumn made the column from. Null for any other column.
+NodePtr nodeBehind(const Column& column);
+
+}  // namespace henge::expression
