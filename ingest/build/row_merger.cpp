@@ -1,11 +1,30 @@
 #include "ingest/build/row_merger.hpp"
 
-#include "query/aggregate/aggregator.hpp"
+#include "query/aggregators/registry.hpp"
+#include "query/aggregators/row_metric.hpp"
 #include "query/order/concatenate.hpp"
 #include "query/order/row_sorter.hpp"
 #include "segment/dictionary_order.hpp"
 
 namespace henge {
+namespace {
+
+/// A table from before a change of schema may hold plain values under the metric's name, or another type of
+/// number. Those are aggregated, each row by itself.
+ColumnPtr concatenateMetric(std::vector<Table> tables, const AggregatorSpec& metric) {
+  const auto storedType = makeAggregator(metric)->makeAccumulator(true)->stored({})->type();
+  for (auto& table : tables) {
+    if (const auto column = table.find(metric.name); column && column->type() != storedType) {
+      RowMetric converted(metric.input ? metric : combinerOf(metric), table.find(kTimeColumn),
+                          constantFilter(true));
+      converted.add({&column, 1});
+      table.set(metric.name, converted.stored());
+    }
+  }
+  return concatenateColumn(tables, metric.name);
+}
+
+}  // namespace
 
 RowMerger::RowMerger(std::vector<Table> tables, const RollupSpec& rollup)
     : tables_(std::move(tables)), rollup_(rollup), names_(columnNames(tables_)) {
@@ -47,14 +66,19 @@ const AggregatorSpec* RowMerger::metricNamed(const std::string& name) const {
 }
 
 ColumnPtr RowMerger::column(const std::string& name) const {
-  const auto all = concatenateColumn(tables_, name);
-  if (const auto* metric = metricNamed(name); metric != nullptr && !groups_.empty()) {
+  const auto* metric = metricNamed(name);
+  auto all = metric == nullptr ? concatenateColumn(tables_, name) : concatenateMetric(tables_, *metric);
+  const bool rollsUp = metric != nullptr && !groups_.empty() && !isOnlyNullText(*all);
+  if (rollsUp) {
     const auto accumulator = makeAggregator(*metric)->makeAccumulator(true);
     accumulator->resize(rows());
     accumulator->merge(all->readAll(), all->dictionary(), groups_);
-    return accumulator->stored(sequence(rows()));
+    all = accumulator->stored(sequence(rows()));
+    if (isNumeric(all->type())) {
+      return all;
+    }
   }
-  auto values = all->take(firstRows_);
+  auto values = rollsUp ? all->readAll() : all->take(firstRows_);
   auto dictionary = isNumeric(values.type) ? nullptr : sortDictionary(all->dictionary(), values.ids);
   return makeColumn(std::move(values), std::move(dictionary));
 }

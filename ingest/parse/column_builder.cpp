@@ -41,15 +41,16 @@ std::optional<std::int64_t> readLong(std::string_view text) {
 }  // namespace
 
 bool ColumnBuilder::append(std::span<const Scalar> values) {
-  if (values.empty() || (values.size() == 1 && values[0].kind == Scalar::Kind::Null)) {
+  if (values.empty() || (values.size() == 1 && values[0].kind == Scalar::Kind::Null) ||
+      (rule_.typeFor != nullptr && rule_.typeFor(values) != values_.type)) {
     appendNull();
     return true;
   }
-  if (!isNumeric(values_.type)) {
+  if (values_.type == ValueType::String) {
     appendTexts(values);
     return true;
   }
-  if (values.size() == 1 && appendNumber(values[0])) {
+  if (values.size() == 1 && (isNumeric(values_.type) ? appendNumber(values[0]) : appendState(values[0]))) {
     return true;
   }
   appendNull();
@@ -83,16 +84,25 @@ bool ColumnBuilder::appendNumber(const Scalar& value) {
   return rows_ > before;
 }
 
+bool ColumnBuilder::appendState(const Scalar& value) {
+  const auto state = rule_.importState(value.text);
+  if (state) {
+    const Scalar bytes{Scalar::Kind::Text, *state};
+    appendTexts({&bytes, 1});
+  }
+  return state.has_value();
+}
+
 void ColumnBuilder::appendTexts(std::span<const Scalar> values) {
   auto& ids = values_.ids;
   const auto first = std::ssize(ids);
   for (const auto& value : values) {
     ids.push_back(hold(value));
   }
-  if (values.size() > 1 && lists_ != DimensionSpec::Lists::AsGiven) {
+  if (values.size() > 1 && rule_.lists != DimensionSpec::Lists::AsGiven) {
     const auto valueOf = [&](std::uint32_t id) { return std::pair(id != kNullId, (*held_)[id]); };
     std::ranges::sort(ids.begin() + first, ids.end(), {}, valueOf);
-    if (lists_ == DimensionSpec::Lists::SortedDistinct) {
+    if (rule_.lists == DimensionSpec::Lists::SortedDistinct) {
       ids.erase(std::ranges::unique(ids.begin() + first, ids.end(), {}, valueOf).begin(), ids.end());
     }
   }
@@ -136,7 +146,7 @@ ColumnPtr ColumnBuilder::take() {
   }
   const auto type = values_.type;
   auto column = makeColumn(std::move(values_), isNumeric(type) ? nullptr : dictionary_.snapshot());
-  *this = ColumnBuilder(type, lists_);
+  *this = ColumnBuilder(rule_);
   return column;
 }
 

@@ -13,9 +13,18 @@ struct Scalar {
   std::string_view text{};
 };
 
+struct ColumnRule {
+  ValueType type = ValueType::String;
+  DimensionSpec::Lists lists = DimensionSpec::Lists::Sorted;
+  /// Set where a field's values are dealt out to columns of several types. Gives the type that takes them.
+  ValueType (*typeFor)(std::span<const Scalar> values) = nullptr;
+  /// For a State column: turns a ready-made sketch into a state, or gives null.
+  std::optional<std::string> (*importState)(std::string_view text) = nullptr;
+};
+
 class ColumnBuilder {
  public:
-  ColumnBuilder(ValueType type, DimensionSpec::Lists lists) : lists_(lists), values_{.type = type} {}
+  explicit ColumnBuilder(const ColumnRule& rule) : rule_(rule), values_{.type = rule.type} {}
 
   /// Adds nulls until the column has that many rows.
   void padTo(std::size_t rows) {
@@ -37,10 +46,11 @@ class ColumnBuilder {
   void appendNull();
   void appendTexts(std::span<const Scalar> values);
   bool appendNumber(const Scalar& value);
+  bool appendState(const Scalar& value);
   std::uint32_t hold(const Scalar& value);
   void internHeld();
 
-  DimensionSpec::Lists lists_;
+  ColumnRule rule_;
   Vector values_;
   DictionaryBuilder dictionary_;
   /// Texts wait here to be looked up many at a time, so that their cache misses overlap. The ids past the

@@ -1,9 +1,9 @@
 #include "ingest/parse/row_builder.hpp"
 
+#include "ingest/parse/metric_columns.hpp"
 #include "ingest/parse/timestamp.hpp"
-#include "query/aggregators/registry.hpp"
-#include "query/expression/cast.hpp"
-#include "query/filter/filter.hpp"
+#include "query/aggregators/row_metric.hpp"
+#include "query/expression/functions.hpp"
 
 namespace henge {
 namespace {
@@ -13,29 +13,14 @@ constexpr std::size_t kMaxCells = 4 * kMiB;
 /// Bounds what is remembered of events whose keys are data.
 constexpr std::size_t kMaxFields = 4 * DataSchema::kMaxColumns;
 
-/// Each row as a group of its own, so that from here on rolling up is only ever merging.
-ColumnPtr metricOfEachRow(const AggregatorSpec& metric, const ColumnPtr& input, const Table& filterInputs) {
-  const auto accumulator = makeAggregator(metric)->makeAccumulator(true);
-  accumulator->resize(filterInputs.rows);
-  const auto filter = Condition(metric.filter).bind(filterInputs);
-  Buffer<std::uint32_t> rows;
-  for (std::uint32_t block = 0; block < blocksFor(filterInputs.rows); ++block) {
-    Selection selection(block, filterInputs.rows);
-    filter->narrow(selection);
-    rows.clear();
-    selection.appendRows(rows);
-    accumulator->add({input ? input->read(selection) : Vector()}, rows);
-  }
-  return accumulator->stored(sequence(filterInputs.rows));
-}
-
 std::string describeBadValue(const RowBuilder::Field& field, ValueType type) {
+  const auto wanted = type == ValueType::State ? "sketch that can be read" : typeName(type);
   if (field.isNested || field.values.size() > 1) {
     return fmt::format("Field [{}] holds {}, which is no {}", excerpt(field.name),
-                       field.isNested ? "nested JSON" : "a list", typeName(type));
+                       field.isNested ? "nested JSON" : "a list", wanted);
   }
   return fmt::format("Field [{}] holds [{}], which is no {}", excerpt(field.name),
-                     excerpt(field.values[0].text), typeName(type));
+                     excerpt(field.values[0].text), wanted);
 }
 
 }  // namespace
@@ -49,7 +34,7 @@ RowBuilder::RowBuilder(const DataSchema& schema, std::function<void(Table)> emit
   timeField_->isWanted = true;
   for (const auto& dimension : schema.dimensions) {
     dimensions_.emplace_back(dimension.name,
-                             addColumn(fieldNamed(dimension.name), dimension.type, dimension.lists));
+                             addColumn(fieldNamed(dimension.name), {dimension.type, dimension.lists}));
   }
   for (const auto& metric : schema.rollup.metrics) {
     addMetricInputs(metric);
@@ -67,33 +52,39 @@ RowBuilder::Field& RowBuilder::fieldNamed(std::string_view name) {
   return field;
 }
 
-std::size_t RowBuilder::addColumn(Field& field, ValueType type, DimensionSpec::Lists lists) {
+std::size_t RowBuilder::addColumn(Field& field, const ColumnRule& rule) {
   field.isWanted = true;
   field.columns.push_back(columns_.size());
-  columns_.emplace_back(type, lists);
+  columns_.emplace_back(rule);
   return columns_.size() - 1;
 }
 
 void RowBuilder::addMetricInputs(const AggregatorSpec& metric) {
-  auto& input = metricInputs_.emplace_back();
-  if (const auto type = functionOf(metric).inputType;
-      type && metric.input && metric.input->name != kTimeColumn) {
-    input = addColumn(fieldNamed(metric.input->name), *type);
+  auto& inputs = metricInputs_.emplace_back();
+  if (metric.input && metric.input->kind == Expr::Kind::Column && metric.input->name != kTimeColumn) {
+    for (const auto& rule : inputColumnsOf(metric)) {
+      inputs.values.push_back(addColumn(fieldNamed(metric.input->name), rule));
+    }
+  } else if (metric.input) {
+    addExpressionInputs(*metric.input);
+  }
+  if (metric.time) {
+    inputs.times = addColumn(fieldNamed(metric.time->name), {ValueType::Long});
   }
   if (metric.filter) {
-    addFilterInputs(*metric.filter);
+    addExpressionInputs(*metric.filter);
   }
 }
 
-void RowBuilder::addFilterInputs(const Expr& filter) {
-  if (filter.kind == Expr::Kind::Column && filter.name != kTimeColumn &&
-      !filterInputs_.contains(filter.name)) {
-    const auto dimension = std::ranges::find(schema_.dimensions, filter.name, &DimensionSpec::name);
-    filterInputs_[filter.name] = addColumn(
-        fieldNamed(filter.name), dimension == schema_.dimensions.end() ? ValueType::String : dimension->type);
-  }
-  for (const auto& argument : filter.arguments) {
-    addFilterInputs(argument);
+void RowBuilder::addExpressionInputs(const Expr& expr) {
+  ColumnNames names;
+  addColumnsOf(expr, names);
+  for (const auto& name : names) {
+    if (name != kTimeColumn && !expressionInputs_.contains(name)) {
+      const auto dimension = std::ranges::find(schema_.dimensions, name, &DimensionSpec::name);
+      expressionInputs_[name] = addColumn(
+          fieldNamed(name), {dimension == schema_.dimensions.end() ? ValueType::String : dimension->type});
+    }
   }
 }
 
@@ -160,7 +151,7 @@ bool RowBuilder::discoverDimensions() {
   for (auto* field : seen) {
     if (isNew(field)) {
       field->mayBecomeDimension = false;
-      dimensions_.emplace_back(field->name, addColumn(*field, ValueType::String));
+      dimensions_.emplace_back(field->name, addColumn(*field, {ValueType::String}));
     }
   }
   return true;
@@ -212,6 +203,25 @@ ColumnPtr RowBuilder::truncatedTimes() {
   return makeColumn({.longs = std::move(truncated)});
 }
 
+ColumnPtr RowBuilder::metricOfEachRow(std::size_t number, std::span<const ColumnPtr> built,
+                                      const Table& expressionInputs) const {
+  const auto& spec = schema_.rollup.metrics[number];
+  const auto& [values, times] = metricInputs_[number];
+  RowMetric metric(spec, times ? built[*times] : expressionInputs.find(kTimeColumn),
+                   Condition(spec.filter).bind(expressionInputs));
+  for (const auto column : values) {
+    metric.add(built.subspan(column, 1));
+  }
+  if (values.empty()) {
+    std::vector<ColumnPtr> fields;
+    for (const auto& expr : fieldsOf(spec)) {
+      fields.push_back(bindExpr(expr, expressionInputs));
+    }
+    metric.add(fields);
+  }
+  return metric.stored();
+}
+
 void RowBuilder::flush() {
   if (times_.empty()) {
     return;
@@ -225,21 +235,16 @@ void RowBuilder::flush() {
     column.padTo(table.rows);
     built.push_back(column.take());
   }
-  Table filterInputs{table.rows};
-  filterInputs.set(kTimeColumn, eventTimes);
-  for (const auto& [name, number] : filterInputs_) {
-    filterInputs.set(name, built[number]);
+  Table expressionInputs{table.rows};
+  expressionInputs.set(kTimeColumn, eventTimes);
+  for (const auto& [name, number] : expressionInputs_) {
+    expressionInputs.set(name, built[number]);
   }
   for (const auto& [name, number] : dimensions_) {
     table.columns.push_back({name, built[number]});
   }
   for (std::size_t at = 0; at < metricInputs_.size(); ++at) {
-    const auto& metric = schema_.rollup.metrics[at];
-    auto input = metricInputs_[at] ? built[*metricInputs_[at]] : nullptr;
-    if (metric.input && metric.input->name == kTimeColumn) {
-      input = castColumn(eventTimes, *functionOf(metric).inputType);
-    }
-    table.columns.push_back({metric.name, metricOfEachRow(metric, input, filterInputs)});
+    table.columns.push_back({schema_.rollup.metrics[at].name, metricOfEachRow(at, built, expressionInputs)});
   }
   emit_(std::move(table));
 }

@@ -52,15 +52,23 @@ class RowBuilder {
     std::size_t operator()(std::string_view name) const { return checksum(name); }
   };
 
+  /// Places in columns_.
+  struct MetricInputs {
+    /// Empty if it reads anything but one of the event's fields as it is.
+    std::vector<std::size_t> values{};
+    std::optional<std::size_t> times{};
+  };
+
   Field& fieldNamed(std::string_view name);
-  std::size_t addColumn(Field& field, ValueType type,
-                        DimensionSpec::Lists lists = DimensionSpec::Lists::Sorted);
+  std::size_t addColumn(Field& field, const ColumnRule& rule);
   void addMetricInputs(const AggregatorSpec& metric);
-  void addFilterInputs(const Expr& filter);
+  void addExpressionInputs(const Expr& expr);
   [[nodiscard]] bool discoverDimensions();
   void appendRow(Timestamp time, const EventPlace& place, std::string_view input);
   void sample(const EventPlace& place, std::string_view input, std::string problem);
   ColumnPtr truncatedTimes();
+  [[nodiscard]] ColumnPtr metricOfEachRow(std::size_t number, std::span<const ColumnPtr> built,
+                                          const Table& expressionInputs) const;
   void flush();
 
   const DataSchema& schema_;
@@ -79,10 +87,10 @@ class RowBuilder {
 
   Buffer<std::int64_t> times_;
   std::vector<ColumnBuilder> columns_;
+  std::vector<MetricInputs> metricInputs_;
   // Places in columns_.
   std::vector<std::pair<std::string, std::size_t>> dimensions_;
-  std::vector<std::optional<std::size_t>> metricInputs_;
-  std::map<std::string, std::size_t> filterInputs_;
+  std::map<std::string, std::size_t> expressionInputs_;
 
   RowReport report_;
 };

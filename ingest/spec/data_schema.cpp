@@ -67,10 +67,10 @@ void readColumns(const JsonField& field, DataSchema& schema) {
     }
   }
   for (const auto& item : field["metricsSpec"].items()) {
-    const auto& metric = schema.rollup.metrics.emplace_back(native::readAggregator(item));
+    const auto& metric = schema.rollup.metrics.emplace_back(native::readMetric(item));
     claim(item, metric.name);
-    if (metric.input) {
-      schema.notDimensions.insert(metric.input->name);
+    for (const auto* read : {&metric.input, &metric.time}) {
+      addColumnsOf(read->value_or(Expr()), schema.notDimensions);
     }
   }
   schema.discoversDimensions =

@@ -58,6 +58,8 @@ class Aggregator {
     bool readsOrder = false;
     /// Whether text should come with ids of one dictionary for all the tables that an accumulator sees.
     bool wantsCommonIds = false;
+    /// What binding holds for each entry of an input's dictionary.
+    std::size_t bytesPerInputText = 0;
   };
 
   explicit Aggregator(Traits traits) : traits_(traits) {}
@@ -67,6 +69,10 @@ class Aggregator {
 
   /// One table's input, as add() wants it. Throws InvalidInput for a type that the function cannot take.
   [[nodiscard]] virtual ColumnPtr bindInput(ColumnPtr input) const { return input; }
+  /// The same, given a column for each of fieldsOf(spec). There is at least one.
+  [[nodiscard]] virtual ColumnPtr bindFields(std::span<const ColumnPtr> fields) const {
+    return bindInput(fields[0]);
+  }
 
   /// Passing false promises that every group that is read has had a value, which saves keeping track.
   [[nodiscard]] virtual std::unique_ptr<Accumulator> makeAccumulator(bool groupsMayStayEmpty) const = 0;
@@ -76,6 +82,17 @@ class Aggregator {
 };
 
 using AggregatorPtr = std::shared_ptr<const Aggregator>;
+
+/// An input that calls this is a list of fields, such as cardinality reads.
+inline constexpr std::string_view kFieldList = "__fields";
+
+inline std::span<const Expr> fieldsOf(const AggregatorSpec& spec) {
+  if (!spec.input) {
+    return {};
+  }
+  const bool isList = spec.input->kind == Expr::Kind::Call && spec.input->name == kFieldList;
+  return isList ? std::span(spec.input->arguments) : std::span(&*spec.input, 1);
+}
 
 /// From the registry in query/aggregators/. Throws InvalidInput.
 AggregatorPtr makeAggregator(const AggregatorSpec& spec);

@@ -29,14 +29,21 @@ TableBinder::TableBinder(const Aggregate& spec, const AggregateInput& input, con
   }
 }
 
-AggregatorInput TableBinder::bindInput(std::size_t aggregator, const Table& table) const {
+AggregatorInput TableBinder::bindInput(std::size_t aggregator, const Table& table, Bound& bound) const {
   const auto& spec = spec_.aggregators[aggregator];
   const auto& function = *aggregators_[aggregator];
   AggregatorInput input;
   if (readsStates()) {
     input.values = table.find(spec.name);
   } else {
-    input.values = spec.input ? function.bindInput(bindExpr(*spec.input, table)) : nullptr;
+    std::vector<ColumnPtr> fields;
+    for (const auto& expr : fieldsOf(spec)) {
+      const auto& field = fields.emplace_back(bindExpr(expr, table));
+      if (field->type() == ValueType::String && function.traits().bytesPerInputText > 0) {
+        bound.computedBytes += function.traits().bytesPerInputText * field->dictionary()->size();
+      }
+    }
+    input.values = fields.empty() ? nullptr : function.bindFields(fields);
     input.filter = spec.filter ? aggregatorFilters_[aggregator].bind(table) : nullptr;
   }
   if (!readsStates() && function.traits().readsOrder) {
@@ -55,7 +62,7 @@ TableBinder::Bound TableBinder::bind(const TableRows& rows) const {
               {}};
   const auto weigh = [&](const Expr& expr, const ColumnPtr& column) {
     const auto dictionary = column->dictionary();
-    if (dictionary && !readsStates()) {
+    if (dictionary && !readsStates() && column->type() != ValueType::State) {
       bound.dictionaryBytes += dictionary->heapBytes() + (kBytesPerCommonId * dictionary->size());
       const bool computed = table.find(expr.name) != column && dictionary->size() > 1;
       bound.computedBytes +=
@@ -67,7 +74,7 @@ TableBinder::Bound TableBinder::bind(const TableRows& rows) const {
     weigh(expr, bound.keys.emplace_back(castColumn(bindExpr(expr, table), key.type)));
   }
   for (std::size_t at = 0; at < aggregators_.size(); ++at) {
-    const auto& input = bound.table.inputs.emplace_back(bindInput(at, table));
+    const auto& input = bound.table.inputs.emplace_back(bindInput(at, table, bound));
     if (const auto& expr = spec_.aggregators[at].input; expr && aggregators_[at]->traits().wantsCommonIds) {
       weigh(*expr, input.values);
     }

@@ -34,7 +34,7 @@ class TableBinder {
 
   [[nodiscard]] bool readsStates() const { return spec_.phase == Aggregate::Phase::Final; }
   [[nodiscard]] Bound bind(const TableRows& rows) const;
-  [[nodiscard]] AggregatorInput bindInput(std::size_t aggregator, const Table& table) const;
+  [[nodiscard]] AggregatorInput bindInput(std::size_t aggregator, const Table& table, Bound& bound) const;
   [[nodiscard]] KeyCoderPtr bucketCoder(std::span<const TableRows> tables) const;
   [[nodiscard]] CommonIds commonIds(const Expr& expr, std::span<const TableRows> tables,
                                     std::span<const ColumnPtr> columns) const;

@@ -4,7 +4,7 @@
 #include <limits>
 #include <numeric>
 
-#include "query/aggregators/registry.hpp"
+#include "query/aggregators/families.hpp"
 #include "query/expression/cast.hpp"
 #include "segment/kernels.hpp"
 
@@ -190,19 +190,23 @@ class FoldAggregator final : public Aggregator {
 
 template <template <class> class Rule, ValueType kType>
 AggregatorFunction foldFunction() {
-  return {kType, [](const AggregatorSpec&) -> AggregatorPtr {
+  return {.inputType = kType,
+          .make = [](const AggregatorSpec&) -> AggregatorPtr {
             return std::make_shared<FoldAggregator<Rule, kType>>();
-          }};
+          },
+          .takesExpression = true};
+}
+
+AggregatorPtr makeCount(const AggregatorSpec& /*spec*/) {
+  return std::make_shared<CountAggregator>();
 }
 
 }  // namespace
 
-const Choices<AggregatorFunction>& aggregatorFunctions() {
+Choices<AggregatorFunction> foldAggregators() {
   using enum ValueType;
-  static const Choices<AggregatorFunction> kFunctions{
-      {"count",
-       {std::nullopt,
-        [](const AggregatorSpec&) -> AggregatorPtr { return std::make_shared<CountAggregator>(); }}},
+  return {
+      {"count", {.inputType = std::nullopt, .make = makeCount, .combiner = "longSum"}},
       {"longSum", foldFunction<Sum, Long>()},
       {"longMin", foldFunction<Min, Long>()},
       {"longMax", foldFunction<Max, Long>()},
@@ -213,20 +217,6 @@ const Choices<AggregatorFunction>& aggregatorFunctions() {
       {"doubleMin", foldFunction<Min, Double>()},
       {"doubleMax", foldFunction<Max, Double>()},
   };
-  return kFunctions;
-}
-
-const AggregatorFunction& functionOf(const AggregatorSpec& spec) {
-  for (const auto& [name, function] : aggregatorFunctions()) {
-    if (name == spec.function) {
-      return function;
-    }
-  }
-  fail(ErrorKind::InvalidInput, "There is no aggregator [{}]", spec.function);
-}
-
-AggregatorPtr makeAggregator(const AggregatorSpec& spec) {
-  return functionOf(spec).make(spec);
 }
 
 }  // namespace henge

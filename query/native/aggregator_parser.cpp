@@ -1,44 +1,28 @@
 #include "query/native/aggregator_parser.hpp"
 
-#include "query/aggregators/registry.hpp"
+#include "query/aggregators/families.hpp"
 #include "query/filter/conditions.hpp"
+#include "query/native/dimension_parser.hpp"
 #include "query/native/filter_parser.hpp"
+#include "segment/table.hpp"
 
 namespace henge::native {
 namespace {
 
-Expr readOperand(const JsonField& field, const std::vector<std::string>& outputs);
-
-Expr readArithmetic(const JsonField& field, const std::vector<std::string>& outputs) {
-  static const Choices<std::string_view> kFunctions{{"+", "add"},           {"-", "subtract"},
-                                                    {"*", "multiply"},      {"/", "divide_or_zero"},
-                                                    {"quotient", "divide"}, {"pow", "pow"}};
-  auto call = Expr::call(field["fn"].choose(kFunctions), {});
-  for (const auto& operand : field["fields"].items()) {
-    call.arguments.push_back(readOperand(operand, outputs));
-  }
-  constexpr std::size_t kMaxOperands = 1000;
-  if (call.arguments.size() < 2 || call.arguments.size() > kMaxOperands) {
-    field["fields"].reject(fmt::format("must list 2 to {} post-aggregators", kMaxOperands));
-  }
-  return call;
-}
-
-Expr readFieldAccess(const JsonField& field, const std::vector<std::string>& outputs) {
-  return Expr::column(readOutputName(field["fieldName"], outputs));
-}
-
-Expr readConstant(const JsonField& field, const std::vector<std::string>& /*outputs*/) {
-  return Expr::literal(field["value"].number());
-}
-
-Expr readOperand(const JsonField& field, const std::vector<std::string>& outputs) {
-  static const Choices<Expr (*)(const JsonField&, const std::vector<std::string>&)> kTypes{
-      {"arithmetic", readArithmetic},
-      {"fieldAccess", readFieldAccess},
-      {"finalizingFieldAccess", readFieldAccess},
-      {"constant", readConstant}};
-  return field["type"].choose(kTypes)(field, outputs);
+std::string_view readAggregatorType(const JsonField& field) {
+  static const auto kTypes = [] {
+    Choices<std::string_view> types{{"filtered", "filtered"}};
+    for (const auto& [name, function] : aggregatorFunctions()) {
+      types.emplace_back(name, name);
+    }
+    types.insert(types.end(), {{"min", "doubleMin"},
+                               {"max", "doubleMax"},
+                               {"stringFirstFold", "stringFirst"},
+                               {"stringLastFold", "stringLast"},
+                               {"quantilesDoublesSketchMerge", "quantilesDoublesSketch"}});
+    return types;
+  }();
+  return field["type"].choose(kTypes);
 }
 
 AggregatorSpec readFilteredAggregator(const JsonField& field) {
@@ -50,30 +34,130 @@ AggregatorSpec readFilteredAggregator(const JsonField& field) {
   return spec;
 }
 
+Expr readCardinalityFields(const JsonField& field) {
+  const bool isOld = field["fieldNames"].present();
+  if (isOld && field["fields"].present()) {
+    field["fieldNames"].reject("cannot be given together with [fields]");
+  }
+  const auto fields = field[isOld ? "fieldNames" : "fields"];
+  auto list = Expr::call(kFieldList, {});
+  for (const auto& dimension : fields.items()) {
+    list.arguments.push_back(readDimension(dimension).expr);
+  }
+  if (list.arguments.empty()) {
+    fields.reject("must list at least one dimension");
+  }
+  return list;
+}
+
+Expr readAggregatorInput(const JsonField& field, const AggregatorSpec& spec) {
+  field["expression"].refuseIfSet();
+  return spec.function == "cardinality" ? readCardinalityFields(field)
+                                        : Expr::column(field["fieldName"].text());
+}
+
+bool namesALookup(const Expr& expr) {
+  return (expr.kind == Expr::Kind::Lookup && !expr.name.empty()) ||
+         std::ranges::any_of(expr.arguments, namesALookup);
+}
+
+/// `field` is not a filtered aggregator.
+void refuseAtIngestion(const JsonField& field) {
+  if (field["expression"].present()) {
+    field["expression"].reject("is not supported in a metric");
+  }
+  const auto function = readAggregatorType(field);
+  if (function == "hyperUnique") {
+    field[kInputIsHyperUniqueOption.name].refuseIfSet();
+  }
+  if (function == "HLLSketchMerge") {
+    field["type"].reject(
+        "[HLLSketchMerge] is not supported in a metric, because ready-made HLL sketches cannot be read; use "
+        "HLLSketchBuild on the values");
+  }
+}
+
 }  // namespace
 
+std::int64_t readOption(const JsonField& owner, const AggregatorOption& option) {
+  const auto field = owner[option.name];
+  if (!field.present()) {
+    return option.fallback;
+  }
+  if (option.kind == AggregatorOption::Kind::Flag) {
+    return field.flagOr(false) ? 1 : 0;
+  }
+  const auto value = field.integer(option.least);
+  const bool needsPower = option.kind == AggregatorOption::Kind::PowerOfTwo;
+  if (value > option.most || (needsPower && !std::has_single_bit(static_cast<std::uint64_t>(value)))) {
+    field.reject(fmt::format("must be {}from {} to {}, not [{}]", needsPower ? "a power of 2 " : "",
+                             option.least, option.most, value));
+  }
+  return value;
+}
+
 AggregatorSpec readAggregator(const JsonField& field) {
-  static const auto kTypes = [] {
-    Choices<std::string_view> types{{"filtered", "filtered"}};
-    for (const auto& [name, function] : aggregatorFunctions()) {
-      types.emplace_back(name, name);
-    }
-    return types;
-  }();
-  const auto function = field["type"].choose(kTypes);
-  if (function == "filtered") {
+  const auto type = readAggregatorType(field);
+  if (type == "filtered") {
     return readFilteredAggregator(field);
   }
-  AggregatorSpec spec{.name = field["name"].text(), .function = std::string(function)};
-  field["expression"].refuseIfSet();
-  if (functionOf(spec).inputType) {
-    spec.input = Expr::column(field["fieldName"].text());
+  AggregatorSpec spec{.name = field["name"].text(), .function = std::string(type)};
+  const auto& function = functionOf(spec);
+  if (function.inputType) {
+    spec.input = readAggregatorInput(field, spec);
+  }
+  if (const auto time = field["timeColumn"].textOr(kTimeColumn);
+      function.takesTimeColumn && time != kTimeColumn) {
+    spec.time = Expr::column(time);
+  }
+  for (const auto& option : function.options) {
+    if (const auto value = readOption(field, option); value != option.fallback) {
+      spec.options.emplace(option.name, value);
+    }
+  }
+  field["processAsArray"].refuseIfSet();
+  if (!field["shouldFinalize"].flagOr(true)) {
+    field["shouldFinalize"].reject(
+        "cannot be false; post-aggregators and outer queries get the sketch anyway");
   }
   return spec;
 }
 
-std::vector<NamedExpr> readPostAggregator(const JsonField& field, const PostAggregatorInputs& inputs) {
-  return {{field["name"].text(), readOperand(field, inputs.outputs)}};
+AggregatorSpec readMetric(const JsonField& field) {
+  auto metric = readAggregator(field);
+  auto inner = field;
+  while (readAggregatorType(inner) == "filtered") {
+    inner = inner["aggregator"];
+  }
+  refuseAtIngestion(inner);
+  if ((metric.input && namesALookup(*metric.input)) || (metric.filter && namesALookup(*metric.filter))) {
+    field.reject("a metric cannot use a registered lookup");
+  }
+  return metric;
+}
+
+void writeCombiningAggregator(JsonWriter& out, const AggregatorSpec& metric) {
+  const auto spec = combinerOf(metric);
+  const auto& function = functionOf(spec);
+  out.beginObject()
+      .key("type")
+      .text(spec.function)
+      .key("name")
+      .text(spec.name)
+      .key("fieldName")
+      .text(spec.name);
+  if (function.takesTimeColumn) {
+    out.key("timeColumn").text(metric.time ? metric.time->name : kTimeColumn);
+  }
+  for (const auto& option : function.options) {
+    const auto value = optionOf(spec, option);
+    if (option.kind == AggregatorOption::Kind::Flag) {
+      out.key(option.name).flag(value != 0);
+    } else if (value >= option.least) {
+      out.key(option.name).integer(value);
+    }
+  }
+  out.endObject();
 }
 
 }  // namespace henge::native

@@ -1,22 +1,21 @@
-// Druid's aggregators and post-aggregators.
+// Druid's aggregators.
 #pragma once
 
-#include "base/json_reader.hpp"
-#include "query/aggregate/aggregate_spec.hpp"
+#include "base/json_writer.hpp"
+#include "query/aggregators/registry.hpp"
+#include "query/native/post_aggregator_parser.hpp"
 
 namespace henge::native {
 
 AggregatorSpec readAggregator(const JsonField& field);
 
-/// What a post-aggregator may read.
-struct PostAggregatorInputs {
-  const std::vector<std::string>& outputs;
-  const std::vector<AggregatorSpec>& aggregators;
-  /// What earlier post-aggregators gave.
-  const std::vector<NamedExpr>& computed;
-};
+/// The same in a metricsSpec, where a few that queries take are refused.
+AggregatorSpec readMetric(const JsonField& field);
 
-/// The columns to compute: the post-aggregator's own, after its stateColumnOf() if it gives a sketch.
-std::vector<NamedExpr> readPostAggregator(const JsonField& field, const PostAggregatorInputs& inputs);
+/// `owner` is the object that may hold the option.
+std::int64_t readOption(const JsonField& owner, const AggregatorOption& option);
+
+/// Druid's JSON of the aggregator that combines the rows of a stored metric.
+void writeCombiningAggregator(JsonWriter& out, const AggregatorSpec& metric);
 
 }  // namespace henge::native

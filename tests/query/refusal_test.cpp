@@ -50,7 +50,7 @@ TEST_CASE("A query that is malformed or not supported is refused, naming the fie
       {"timeseries", R"("granularity":{"type":"period","period":"P1D","timeZone":"Mars"})",
        "[granularity.timeZone]"},
       {"timeseries", R"("context":{"grandTotal":true})", "[context.grandTotal]"},
-      {"timeseries", R"("aggregations":[{"type":"hyperUnique"}])", "[aggregations[0].type]: [hyperUnique]"},
+      {"timeseries", R"("aggregations":[{"type":"javascript"}])", "[aggregations[0].type]: [javascript]"},
       {"timeseries", R"("aggregations":[{"type":"longSum","name":"a"}])", "[aggregations[0].fieldName]"},
       {"timeseries", R"("aggregations":[{"type":"longSum","name":"a","expression":"1"}])",
        "[aggregations[0].expression]"},

@@ -1,0 +1,30 @@
+// What each family of aggregators adds to the registry, and the options that post-aggregators share.
+#pragma once
+
+#include "query/aggregators/registry.hpp"
+#include "query/aggregators/sketches/hyper_log_log.hpp"
+#include "query/aggregators/sketches/theta_sketch.hpp"
+
+namespace henge {
+
+Choices<AggregatorFunction> foldAggregators();
+Choices<AggregatorFunction> meanAggregators();
+Choices<AggregatorFunction> firstLastAggregators();
+Choices<AggregatorFunction> exactDistinctAggregators();
+Choices<AggregatorFunction> hyperLogLogAggregators();
+Choices<AggregatorFunction> thetaAggregators();
+Choices<AggregatorFunction> quantileAggregators();
+
+inline constexpr AggregatorOption kRoundOption{"round"};
+inline constexpr AggregatorOption kLgKOption{"lgK", AggregatorOption::Kind::Integer, 12, 4,
+                                             HyperLogLog::kMaxLgK};
+inline constexpr AggregatorOption kThetaSizeOption{"size", AggregatorOption::Kind::PowerOfTwo, 16384, 16,
+                                                   ThetaSketch::kMaxSize};
+inline constexpr AggregatorOption kThetaBoundsOption{"errorBoundsStdDev", AggregatorOption::Kind::Integer, 0,
+                                                     1, 3};
+
+// These two say that an event's field holds a sketch. Queries ignore them.
+inline constexpr AggregatorOption kInputIsThetaOption{"isInputThetaSketch"};
+inline constexpr AggregatorOption kInputIsHyperUniqueOption{"isInputHyperUnique"};
+
+}  // namespace henge

@@ -1,0 +1,64 @@
+// HyperLogLog, with the estimator of Ertl's "New cardinality estimation algorithms for HyperLogLog sketches",
+// which needs no table of biases. A sketch depends only on the set of hashes, never on their order.
+#pragma once
+
+#include "base/bytes.hpp"
+#include "query/aggregators/sketches/lazy_set.hpp"
+
+namespace henge {
+
+/// The precision of Druid's hyperUnique and cardinality.
+inline constexpr std::int64_t kHyperUniqueLgK = 11;
+
+class HyperLogLog {
+ public:
+  using Item = std::int64_t;
+
+  static constexpr std::int64_t kMaxLgK = 21;
+
+  /// Has 2^lgK registers, or as few as any sketch that is merged in.
+  explicit HyperLogLog(std::int64_t lgK) : lgK_(static_cast<std::uint8_t>(lgK)) {}
+
+  void add(Item hash) {
+    const auto bits = static_cast<std::uint64_t>(hash);
+    const auto rank = std::countl_zero(bits | kAddressMask) + 1;
+    addCoupon((static_cast<std::uint32_t>(rank) << kAddressBits) | (bits & kAddressMask));
+  }
+
+  void merge(ByteReader& in);
+  void settle();
+  void write(ByteWriter& out) const;
+
+  [[nodiscard]] bool isEmpty() const { return registers_.empty() && coupons_.items().empty(); }
+  [[nodiscard]] std::size_t heapBytes() const { return registers_.capacity() + coupons_.heapBytes(); }
+
+  [[nodiscard]] double estimate() const;
+  /// That many standard deviations above the estimate, or below it if negative.
+  [[nodiscard]] double bound(std::int64_t deviations) const;
+  [[nodiscard]] std::string describe() const;
+
+ private:
+  // A coupon is a hash's rank above its address. The rank does not depend on lgK, so registers can be folded.
+  static constexpr std::uint32_t kAddressBits = 26;
+  static constexpr std::uint32_t kAddressMask = (1U << kAddressBits) - 1;
+  static constexpr std::uint32_t kMaxRank = 64 - kAddressBits + 1;
+
+  void addCoupon(std::uint32_t coupon) {
+    if (!registers_.empty()) {
+      auto& rank = registers_[coupon & (registers_.size() - 1)];
+      rank = std::max(rank, static_cast<std::uint8_t>(coupon >> kAddressBits));
+    } else if (coupons_.add(coupon)) {
+      settle();
+    }
+  }
+
+  void useRegisters(std::uint8_t lgK);
+  void foldIn(std::span<const std::uint8_t> registers);
+
+  /// Coupons are kept until they outweigh the registers, so small counts are all but exact.
+  LazySet<std::uint32_t> coupons_;
+  std::vector<std::uint8_t> registers_;
+  std::uint8_t lgK_;
+};
+
+}  // namespace henge
