@@ -1,5 +1,6 @@
 # Everything comes from Debian 12's packages, which scripts/build installs.
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json)
+find_package(ICU REQUIRED COMPONENTS uc)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 foreach(package Catch2 CLI11 fmt hwy roaring RocksDB simdjson spdlog tomlplusplus)

@@ -10,6 +10,8 @@ inline constexpr std::size_t kMaxSourceBytes = kMiB;
 /// Parsing, binding, evaluating and sending an expression all recurse.
 inline constexpr std::size_t kMaxDepth = 500;
 inline constexpr std::size_t kMaxTerms = 50'000;
+/// Of the copies of virtual columns that take the place of their names in one query.
+inline constexpr std::size_t kMaxInlinedBytes = 64 * kMiB;
 
 /// Of one text or array that a function gives.
 inline constexpr std::size_t kMaxValueBytes = 4 * kMiB;

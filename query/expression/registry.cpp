@@ -20,6 +20,9 @@ const std::map<std::string_view, Function>& allFunctions() {
     std::map<std::string_view, Function> functions;
     for (const auto family : {
              arithmeticFunctions,
+             comparisonFunctions,
+             logicFunctions,
+             typeFunctions,
          }) {
       for (const auto& function : family()) {
         functions.emplace(function.name, function);

@@ -49,5 +49,8 @@ const std::map<std::string_view, Function>& allFunctions();
 
 // The families. A new one is also listed in registry.cpp.
 Functions arithmeticFunctions();
+Functions comparisonFunctions();
+Functions logicFunctions();
+Functions typeFunctions();
 
 }  // namespace henge::expression

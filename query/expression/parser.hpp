@@ -1,0 +1,12 @@
+// Druid's expression language, as docs/expressions.md describes it.
+#pragma once
+
+#include "query/expression/expr.hpp"
+
+namespace henge {
+
+/// Operators become calls: eq, ne, lt, le, gt, ge, not, and those of families/arithmetic.cpp. A chain of &&
+/// or of || is one call of `and` or `or`. Throws InvalidInput for whatever checkExpr would, too.
+Expr parseExpression(std::string_view source);
+
+}  // namespace henge
