@@ -34,9 +34,11 @@ DimensionSpec readDimensionSpec(const JsonField& field) {
     return {field.text()};
   }
   field["maxStringLength"].refuseIfSet();
-  return {field["name"].text(),
-          field["type"].present() ? native::readValueType(field["type"]) : ValueType::String,
-          field["multiValueHandling"].chooseOr(kLists, Sorted)};
+  const auto type = field["type"].present() ? native::readValueType(field["type"]) : ValueType::String;
+  if (isArray(type)) {
+    field["type"].reject("arrays cannot be stored; use string, long, float or double");
+  }
+  return {field["name"].text(), type, field["multiValueHandling"].chooseOr(kLists, Sorted)};
 }
 
 void readColumns(const JsonField& field, DataSchema& schema) {

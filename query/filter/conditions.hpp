@@ -1,5 +1,6 @@
 // Builds the expressions that are conditions. They have three values: a test of null is unknown, and a row
 // passes only where the whole is true. A multi-value row passes a test if any of its values does.
+// Any other expression is a condition too, and passes where it is a positive number or the text "true".
 #pragma once
 
 #include <optional>
@@ -60,8 +61,27 @@ inline Expr within(Expr subject, const Edge& lower, const Edge& upper,
 
 /// `escape` is one character, or empty.
 inline Expr like(Expr subject, std::string pattern, std::string escape) {
-  return Expr::call(
-      "like", {std::move(subject), Expr::literal(std::move(pattern)), Expr::literal(std::move(escape))});
+  return Expr::call("matches_like", {std::move(subject), Expr::literal(std::move(pattern)),
+                                     Expr::literal(std::move(escape))});
+}
+
+/// Every fragment occurs somewhere.
+inline Expr hasFragments(Expr subject, const std::vector<std::string>& fragments, bool caseCounts) {
+  auto test = Expr::call("has_fragments", {std::move(subject), Expr::literal(std::int64_t{caseCounts})});
+  for (const auto& fragment : fragments) {
+    test.arguments.push_back(Expr::literal(fragment));
+  }
+  return test;
+}
+
+/// The regular expression matches somewhere.
+inline Expr hasMatch(Expr subject, std::string pattern) {
+  return Expr::call("has_match", {std::move(subject), Expr::literal(std::move(pattern))});
+}
+
+/// Tests the value of a whole expression, so that a NOT inside it applies to each value of a multi-value row.
+inline Expr holds(Expr subject) {
+  return Expr::call("holds", {std::move(subject)});
 }
 
 }  // namespace henge::conditions

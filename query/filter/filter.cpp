@@ -50,9 +50,9 @@ template <class AnyExpr>
 AnyExpr* valueTestIn(AnyExpr& part, bool any) {
   auto* test = &part;
   if (!any) {
-    test = part.name == "not" ? &part.arguments.at(0) : nullptr;
+    test = part.isCallOf("not") ? &part.arguments.at(0) : nullptr;
   }
-  return test != nullptr && test->name == "in" && test->arguments.size() > 1 &&
+  return test != nullptr && test->isCallOf("in") && test->arguments.size() > 1 &&
                  test->arguments[0].kind == Expr::Kind::Column
              ? test
              : nullptr;
@@ -61,7 +61,7 @@ AnyExpr* valueTestIn(AnyExpr& part, bool any) {
 /// Clients spell a list of values as thousands of selectors, each of which would take a pass and a bitmap of
 /// its own. Tests of text and tests of numbers stay apart, because they compare differently.
 std::vector<Expr> joinValueTests(const Expr& junction) {
-  const bool any = junction.name == "or";
+  const bool any = junction.isCallOf("or");
   std::vector<Expr> parts;
   std::map<std::pair<std::string_view, bool>, std::size_t> places;
   for (const auto& part : junction.arguments) {
@@ -85,7 +85,7 @@ Binder compileJunction(const Expr& expr, bool unknownPasses) {
   for (const auto& argument : joinValueTests(expr)) {
     parts.push_back(compileCondition(argument, unknownPasses));
   }
-  return [parts = std::move(parts), any = expr.name == "or"](const Table& table) {
+  return [parts = std::move(parts), any = expr.isCallOf("or")](const Table& table) {
     std::vector<RowFilterPtr> bound;
     bound.reserve(parts.size());
     for (const auto& part : parts) {
@@ -105,6 +105,9 @@ Binder compileByType(const Expr& expr, bool unknownPasses) {
 
 Binder compilePredicate(const Expr& call, bool nullPasses) {
   const std::shared_ptr<const Predicate> test = makePredicate(call);
+  if (!test) {
+    return compilePredicate(conditions::holds(call), nullPasses);
+  }
   return [test, subject = call.arguments[0], nullPasses](const Table& table) {
     return filterColumn(bindExpr(subject, table), *test, nullPasses);
   };
@@ -112,21 +115,21 @@ Binder compilePredicate(const Expr& call, bool nullPasses) {
 
 /// Three values need only one mask: NOT x is true on the rows where x is neither true nor unknown.
 Binder compileCondition(const Expr& expr, bool unknownPasses) {
-  if (expr.name == "and" || expr.name == "or") {
+  if (expr.isCallOf("and") || expr.isCallOf("or")) {
     return compileJunction(expr, unknownPasses);
   }
-  if (expr.name == "not") {
+  if (expr.isCallOf("not")) {
     return [inner = compileCondition(expr.arguments.at(0), !unknownPasses)](const Table& table) {
       return complementOf(inner(table));
     };
   }
-  if (expr.name == "is_true") {
+  if (expr.isCallOf("is_true")) {
     return compileCondition(expr.arguments.at(0), false);
   }
-  if (expr.name == "by_type") {
+  if (expr.isCallOf("by_type")) {
     return compileByType(expr, unknownPasses);
   }
-  if (expr.name == "is_null") {
+  if (expr.isCallOf("is_null")) {
     return compilePredicate(conditions::oneOf(expr.arguments.at(0), {}), true);
   }
   return compilePredicate(expr, unknownPasses);

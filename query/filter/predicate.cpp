@@ -3,8 +3,10 @@
 #include <map>
 #include <set>
 
+#include "base/text.hpp"
 #include "query/filter/conditions.hpp"
 #include "query/filter/like_pattern.hpp"
+#include "query/filter/text_search.hpp"
 
 namespace henge {
 namespace {
@@ -137,6 +139,21 @@ class TextsWithin final : public Predicate {
   Ordering ordering_;
 };
 
+class Truth final : public Predicate {
+ public:
+  [[nodiscard]] bool matches(std::string_view text) const override {
+    return text.size() == 4 && lowerCase(text) == "true";
+  }
+
+  [[nodiscard]] std::optional<std::vector<NumberRange>> matchingNumbers() const override {
+    return std::vector{NumberRange{.least = 0, .leastOpen = true}};
+  }
+};
+
+std::unique_ptr<const Predicate> makeTruth(const std::vector<Value>& /*arguments*/) {
+  return std::make_unique<const Truth>();
+}
+
 std::unique_ptr<const Predicate> makeOneOf(const std::vector<Value>& arguments) {
   return std::make_unique<const OneOf>(arguments);
 }
@@ -165,10 +182,15 @@ std::vector<Range> Predicate::matchingIds(const Dictionary& dictionary) const {
 
 std::unique_ptr<const Predicate> makePredicate(const Expr& call) {
   static const std::map<std::string_view, std::unique_ptr<const Predicate> (*)(const std::vector<Value>&)>
-      kTests{{"in", makeOneOf}, {"within", makeWithin}, {"like", makeLikePattern}};
+      kTests{{"in", makeOneOf},
+             {"within", makeWithin},
+             {"matches_like", makeLikePattern},
+             {"has_fragments", makeFragmentSearch},
+             {"has_match", makeRegexSearch},
+             {"holds", makeTruth}};
   const auto found = kTests.find(call.name);
-  if (found == kTests.end() || call.arguments.empty()) {
-    fail(ErrorKind::InvalidInput, "[{}] is not a condition", call.name);
+  if (call.kind != Expr::Kind::Call || found == kTests.end() || call.arguments.empty()) {
+    return nullptr;
   }
   std::vector<Value> literals;
   for (const auto& argument : std::span(call.arguments).subspan(1)) {

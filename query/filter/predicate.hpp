@@ -35,7 +35,8 @@ class Predicate {
   }
 };
 
-/// `call` has the subject as its first argument, then literals. Throws InvalidInput.
+/// `call` has the subject as its first argument, then literals. Null if it is no such test. Throws
+/// InvalidInput.
 std::unique_ptr<const Predicate> makePredicate(const Expr& call);
 
 /// Adds ids that lie past all the others.

@@ -175,6 +175,29 @@ Expr readHaving(const JsonField& field, const std::vector<std::string>& outputs)
   }
 }
 
+Expr readSearchSpec(const JsonField& field, Expr subject) {
+  enum class Type : std::uint8_t { Contains, Insensitive, Fragment, Regex, All };
+  static const Choices<Type> kTypes{{"contains", Type::Contains},
+                                    {"insensitive_contains", Type::Insensitive},
+                                    {"fragment", Type::Fragment},
+                                    {"regex", Type::Regex},
+                                    {"all", Type::All}};
+  const auto type = field.required()["type"].choose(kTypes);
+  if (type == Type::All) {
+    return conditions::hasFragments(std::move(subject), {}, true);
+  }
+  if (type == Type::Regex) {
+    return conditions::hasMatch(std::move(subject), field["pattern"].text());
+  }
+  const auto sought = field[type == Type::Fragment ? "values" : "value"];
+  if (!sought.present()) {
+    return conditions::oneOf(std::move(subject), {});
+  }
+  return conditions::hasFragments(std::move(subject),
+                                  type == Type::Fragment ? sought.texts() : std::vector{sought.text()},
+                                  type != Type::Insensitive && field["caseSensitive"].flagOr(false));
+}
+
 Ordering readOrderingOr(const JsonField& field, Ordering fallback) {
   static const Choices<Ordering> kOrderings{{"lexicographic", Ordering::Lexicographic},
                                             {"numeric", Ordering::Numeric},
@@ -188,7 +211,11 @@ ValueType readValueType(const JsonField& field) {
   static const Choices<ValueType> kTypes{{"STRING", ValueType::String},
                                          {"LONG", ValueType::Long},
                                          {"FLOAT", ValueType::Float},
-                                         {"DOUBLE", ValueType::Double}};
+                                         {"DOUBLE", ValueType::Double},
+                                         {"ARRAY<STRING>", ValueType::StringArray},
+                                         {"ARRAY<LONG>", ValueType::LongArray},
+                                         {"ARRAY<FLOAT>", ValueType::DoubleArray},
+                                         {"ARRAY<DOUBLE>", ValueType::DoubleArray}};
   return field.choose(kTypes);
 }
 

@@ -16,6 +16,9 @@ Expr readFilter(const JsonField& field);
 /// `outputs` are the names that a comparison may read.
 Expr readHaving(const JsonField& field, const std::vector<std::string>& outputs);
 
+/// The test of `subject` that a search query or filter makes. Null never passes.
+Expr readSearchSpec(const JsonField& field, Expr subject);
+
 /// A name, or an object whose type is the name.
 Ordering readOrderingOr(const JsonField& field, Ordering fallback);
 
