@@ -64,6 +64,14 @@ TimeZone TimeZone::named(std::string_view name) {
   return zone;
 }
 
+std::string TimeZone::regionName() const {
+  return rules_->zone.name();
+}
+
+std::string TimeZone::abbreviationAt(Timestamp time) const {
+  return rules_->zone.lookup(std::chrono::floor<std::chrono::seconds>(time)).abbr;
+}
+
 Millis TimeZone::offsetAt(Timestamp time) const {
   if (!rules_) {
     return fixedOffset_;

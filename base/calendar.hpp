@@ -33,6 +33,11 @@ class TimeZone {
   static TimeZone named(std::string_view name);
 
   [[nodiscard]] bool isFixed() const { return !rules_; }
+
+  // Only for a zone that is not fixed.
+  [[nodiscard]] std::string regionName() const;
+  [[nodiscard]] std::string abbreviationAt(Timestamp time) const;
+
   [[nodiscard]] Millis offsetAt(Timestamp time) const;
   [[nodiscard]] LocalTime toLocal(Timestamp time) const {
     return LocalTime(time.time_since_epoch() + offsetAt(time));
