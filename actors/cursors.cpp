@@ -14,14 +14,16 @@ CursorId Cursors::open(Plan plan, const CursorLease& lease, std::vector<SourceTa
   const CursorId id{++lastId_.value};
   auto& cursor = cursors_[id];
   cursor.deadline = actor_.now() + lease.timeout;
-  cursor.execution =
-      std::make_shared<Execution>(std::move(plan),
-                                  QueryState{services_.work(cursor.scope.token(), cursor.deadline),
-                                             std::move(sources), &services_.idCache},
-                                  senders.size());
+  std::vector<std::uint32_t> exchanges;
   for (const auto& sender : senders) {
     cursor.senders.push_back({sender});
+    exchanges.push_back(sender.exchange);
   }
+  QueryState state{services_.work(cursor.scope.token(), cursor.deadline),
+                   {services_.memory, services_.files, services_.spillFolder, lease.options.spillAfterBytes},
+                   &services_.idCache};
+  cursor.execution =
+      std::make_shared<Execution>(std::move(plan), std::move(state), std::move(sources), exchanges);
   const auto end = [this, id] { close(id); };
   cursor.lease = {actor_.after(lease.timeout, end), actor_.watch(lease.owner, end)};
   advance(id);

@@ -11,13 +11,15 @@ struct Fragment {
   RemoteCursor cursor;
   /// For an error, if that actor is lost.
   std::string holds;
+  /// The number of the Exchange that it feeds.
+  std::uint32_t exchange = 0;
 };
 
 class Cursors {
  public:
   Cursors(Actor& actor, const Services& services) : actor_(actor), services_(services) {}
 
-  /// `senders` feed the plan's Exchange, and are closed with it.
+  /// `senders` feed the plan's Exchanges, and are closed with it.
   CursorId open(Plan plan, const CursorLease& lease, std::vector<SourceTable> sources,
                 const std::vector<Fragment>& senders = {});
   void fetch(CursorId id, Reply<Chunk> reply);

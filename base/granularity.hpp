@@ -18,6 +18,8 @@ struct Granularity {
 
   [[nodiscard]] bool isAll() const { return !period; }
   [[nodiscard]] Millis meanLength() const { return period ? period->meanLength() : Millis::max(); }
+
+  friend bool operator==(const Granularity&, const Granularity&) = default;
 };
 HENGE_FIELDS(Granularity, period, origin, timeZone)
 

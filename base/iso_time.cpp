@@ -211,6 +211,18 @@ std::string formatTime(Timestamp time, const TimeZone& zone) {
   return size % 1min == 0ms ? text : text + fmt::format(":{:02}", size / 1s % 60);
 }
 
+std::string formatPeriod(const Period& period) {
+  const auto part = [](std::int64_t count, char unit) {
+    return count == 0 ? "" : fmt::format("{}{}", count, unit);
+  };
+  const auto millis = period.exact % 1min;
+  const auto time = part(period.exact / 1h, 'H') + part(period.exact % 1h / 1min, 'M') +
+                    (millis % 1s == 0ms ? part(millis / 1s, 'S')
+                                        : fmt::format("{}.{:03}S", millis / 1s, millis.count() % 1000));
+  return fmt::format("P{}{}{}{}{}", part(period.months, 'M'), part(period.weeks, 'W'), part(period.days, 'D'),
+                     time.empty() ? "" : "T", time);
+}
+
 std::string formatInterval(const Interval& interval) {
   return formatTime(interval.start) + '/' + formatTime(interval.end);
 }

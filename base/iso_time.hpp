@@ -24,6 +24,7 @@ Interval parseInterval(std::string_view text);
 
 /// As Druid writes it: three digits of fraction, then Z or the zone's offset.
 std::string formatTime(Timestamp time, const TimeZone& zone = {});
+std::string formatPeriod(const Period& period);
 std::string formatInterval(const Interval& interval);
 
 }  // namespace henge

@@ -98,4 +98,23 @@ Granularity readGranularityOr(const JsonField& field, Granularity fallback) {
   return field.chooseOr(simpleGranularities(), std::move(fallback));
 }
 
+void writeGranularity(JsonWriter& out, const Granularity& granularity) {
+  const auto& simple = simpleGranularities();
+  const auto found = std::ranges::find(simple, granularity, &Choices<Granularity>::value_type::second);
+  if (found != simple.end() && found->first != "all" && found->first != "none") {
+    std::string name(found->first);
+    std::ranges::transform(name, name.begin(),
+                           [](char letter) { return static_cast<char>(std::toupper(letter)); });
+    out.text(name);
+    return;
+  }
+  out.beginObject().key("type").text(found != simple.end() ? found->first : "period");
+  if (found == simple.end()) {
+    out.key("period").text(formatPeriod(granularity.period.value_or(Period())));
+    out.key("timeZone").text(granularity.timeZone).key("origin");
+    granularity.origin ? out.text(formatTime(*granularity.origin)) : out.null();
+  }
+  out.endObject();
+}
+
 }  // namespace henge

@@ -3,6 +3,7 @@
 
 #include "base/granularity.hpp"
 #include "base/json_reader.hpp"
+#include "base/json_writer.hpp"
 
 namespace henge {
 
@@ -16,5 +17,6 @@ Intervals readIntervals(const JsonField& field);
 Millis readDurationOr(const JsonField& field, Millis fallback);
 
 Granularity readGranularityOr(const JsonField& field, Granularity fallback);
+void writeGranularity(JsonWriter& out, const Granularity& granularity);
 
 }  // namespace henge

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "messages/query.hpp"
+#include "segment/segment_reader.hpp"
 
 namespace henge {
 
@@ -17,7 +18,7 @@ struct HistoricalProtocol : CursorHost::With<OpenFragment, DirectoryChanged, Ass
 
 struct LoadSegment {
   static constexpr std::string_view kPurpose = "Fetch, verify and map this segment";
-  using Answer = Table;
+  using Answer = Segment;
 
   SegmentFile file;
 };

@@ -42,8 +42,9 @@ HENGE_FIELDS(RemoteCursor, host, id)
 struct CursorLease {
   Ref<Protocol<>> owner;
   Millis timeout{};
+  QueryOptions options{};
 };
-HENGE_FIELDS(CursorLease, owner, timeout)
+HENGE_FIELDS(CursorLease, owner, timeout, options)
 
 struct SegmentRead {
   SegmentId segment;

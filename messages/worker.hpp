@@ -83,8 +83,9 @@ struct OpenTables {
   CursorLease lease{};
   std::vector<Table> tables{};
   std::uint32_t origin = 0;
+  RollupSpec rollup{};
 };
-HENGE_FIELDS(OpenTables, plan, lease, tables, origin)
+HENGE_FIELDS(OpenTables, plan, lease, tables, origin, rollup)
 
 struct WorkerProtocol : CursorHost::With<DirectoryChanged, StartLoad, StartStream, OpenTables> {
   static constexpr std::string_view kRole = "worker";

@@ -24,7 +24,7 @@ std::vector<std::string> SegmentCache::keys() const {
   return names;
 }
 
-Table SegmentCache::open(const SegmentFile& file) const {
+Segment SegmentCache::open(const SegmentFile& file) const {
   if (files_.exists(pathOf(file.key))) {
     try {
       return openCopy(file);
@@ -45,13 +45,13 @@ Table SegmentCache::open(const SegmentFile& file) const {
   return openCopy(file);
 }
 
-Table SegmentCache::openCopy(const SegmentFile& file) const {
+Segment SegmentCache::openCopy(const SegmentFile& file) const {
   const auto path = pathOf(file.key);
   auto segment = openSegment(files_.map(path), path.string(), memory_);
   if (segment.id != file.id.value) {
     fail(ErrorKind::Corrupt, "[{}] holds segment [{}], not [{}]", path.string(), segment.id, file.id.value);
   }
-  return std::move(segment.table);
+  return segment;
 }
 
 void SegmentCache::remove(const std::string& key) const {

@@ -15,14 +15,14 @@ class SegmentCache {
   [[nodiscard]] std::vector<std::string> keys() const;
 
   /// Fetches the file first, unless its copy opens.
-  [[nodiscard]] Table open(const SegmentFile& file) const;
+  [[nodiscard]] Segment open(const SegmentFile& file) const;
 
   /// Tables that are open stay readable.
   void remove(const std::string& key) const;
 
  private:
   [[nodiscard]] Path pathOf(std::string key) const;
-  [[nodiscard]] Table openCopy(const SegmentFile& file) const;
+  [[nodiscard]] Segment openCopy(const SegmentFile& file) const;
 
   FileSystem& files_;
   Path folder_;

@@ -78,7 +78,7 @@ void Broker::openFragments(const OpeningPtr& opening) {
     const auto answered = [this, opening, at](Result<RemoteCursor> cursor) {
       const auto& target = opening->work.targets[at];
       if (cursor.ok()) {
-        opening->fragments[at] = {cursor.value(), target.holds};
+        opening->fragments[at] = {cursor.value(), target.holds, target.exchange};
       } else {
         opening->failure = Error(cursor.error().kind(),
                                  fmt::format("Cannot read {}: {}", target.holds, cursor.error().what()));
@@ -87,7 +87,7 @@ void Broker::openFragments(const OpeningPtr& opening) {
         finishOpening(opening);
       }
     };
-    targets[at].fragment.lease = {self(), timeLeft(*opening)};
+    targets[at].fragment.lease = {self(), timeLeft(*opening), opening->query.lease.options};
     request(targets[at].server, std::move(targets[at].fragment), answered,
             std::min<Millis>(timeLeft(*opening), kRequestTimeout));
   }
@@ -95,9 +95,9 @@ void Broker::openFragments(const OpeningPtr& opening) {
 
 void Broker::finishOpening(const OpeningPtr& opening) {
   if (!opening->failure) {
-    const auto cursor =
-        cursors().open(std::move(opening->work.remainder), {opening->query.lease.owner, timeLeft(*opening)},
-                       {}, opening->fragments);
+    auto lease = opening->query.lease;
+    lease.timeout = timeLeft(*opening);
+    const auto cursor = cursors().open(std::move(opening->work.remainder), lease, {}, opening->fragments);
     opening->reply(OpenedQuery{cursor, std::move(opening->work.origins), opening->stale});
     return;
   }

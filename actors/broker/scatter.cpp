@@ -1,43 +1,70 @@
 #include "actors/broker/scatter.hpp"
 
+#include "query/plan/distribute.hpp"
+
 namespace henge {
+namespace {
 
-Scatter scatter(const Plan& plan, const ClusterView& view) {
-  static const DatasourceView kNothing;
-  const auto& scan = scanOf(plan);
-  const auto found = view.datasources.find(scan.datasource);
-  const auto& datasource = found == view.datasources.end() ? kNothing : found->second;
+std::uint32_t addOrigin(Scatter& work, std::string name) {
+  work.origins.push_back(std::move(name));
+  return static_cast<std::uint32_t>(work.origins.size() - 1);
+}
 
-  Scatter work;
-  const auto addOrigin = [&](std::string name) {
-    work.origins.push_back(std::move(name));
-    return static_cast<std::uint32_t>(work.origins.size() - 1);
-  };
+Intervals intervalsToRead(const Scan& scan, const DatasourceView& datasource) {
+  if (!scan.recent) {
+    return scan.intervals;
+  }
+  auto latest = kEternity.start;
   for (const auto& segment : datasource.segments) {
-    if (intersect(segment.visible, scan.intervals).empty()) {
+    latest = segment.visible.empty() ? latest : std::max(latest, segment.visible.back().end);
+  }
+  return intersect(scan.intervals, {{latest - *scan.recent, kEternity.end}});
+}
+
+void addTargets(Scatter& work, const Scan& scan, std::uint32_t exchange, const std::string& name,
+                const DatasourceView& datasource) {
+  const auto intervals = intervalsToRead(scan, datasource);
+  for (const auto& segment : datasource.segments) {
+    if (intersect(segment.visible, intervals).empty()) {
       continue;
     }
     if (!segment.server) {
       throw Error(ErrorKind::Unavailable, segment.problem);
     }
-    auto target = std::ranges::find(work.targets, segment.server, &Scatter::Target::server);
+    auto target = std::ranges::find_if(work.targets, [&](const Scatter::Target& known) {
+      return known.exchange == exchange && known.server == segment.server;
+    });
     if (target == work.targets.end()) {
-      target =
-          work.targets.insert(target, {segment.server, {}, fmt::format("segment [{}]", segment.id.value)});
+      target = work.targets.insert(
+          target, {segment.server, {}, fmt::format("segment [{}]", segment.id.value), exchange});
     }
-    target->fragment.segments.push_back({segment.id, segment.visible, addOrigin(segment.id.value)});
+    target->fragment.segments.push_back({segment.id, segment.visible, addOrigin(work, segment.id.value)});
   }
   for (const auto& stream : datasource.streams) {
     const auto& supervisor = stream.supervisor.value;
-    const LiveRead live{stream.firstGeneration,
-                        addOrigin(fmt::format("{}_live_{}", scan.datasource, supervisor))};
+    const LiveRead live{stream.firstGeneration, addOrigin(work, fmt::format("{}_live_{}", name, supervisor))};
     work.targets.push_back(
-        {stream.peon, {.live = live}, fmt::format("the live rows of supervisor [{}]", supervisor)});
+        {stream.peon, {.live = live}, fmt::format("the live rows of supervisor [{}]", supervisor), exchange});
   }
+}
 
-  auto [fragment, remainder] = distribute(plan, work.targets.size());
+}  // namespace
+
+Scatter scatter(const Plan& plan, const ClusterView& view) {
+  Scatter work;
+  std::vector<std::size_t> servers;
+  for (const auto* scan : scansOf(plan)) {
+    const auto before = work.targets.size();
+    for (const auto& name : scan->datasources) {
+      if (const auto found = view.datasources.find(name); found != view.datasources.end()) {
+        addTargets(work, *scan, static_cast<std::uint32_t>(servers.size()), name, found->second);
+      }
+    }
+    servers.push_back(work.targets.size() - before);
+  }
+  auto [fragments, remainder] = distribute(plan, servers);
   for (auto& target : work.targets) {
-    target.fragment.plan = fragment;
+    target.fragment.plan = fragments[target.exchange];
   }
   work.remainder = std::move(remainder);
   return work;

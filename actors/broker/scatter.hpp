@@ -12,6 +12,8 @@ struct Scatter {
     OpenFragment fragment;
     /// For an error, if the server does not answer.
     std::string holds;
+    /// The number of its scan.
+    std::uint32_t exchange = 0;
   };
 
   std::vector<Target> targets{};

@@ -1,5 +1,6 @@
 #include "actors/historical/historical.hpp"
 
+#include "base/codec.hpp"
 #include "base/log.hpp"
 
 namespace henge {
@@ -9,6 +10,12 @@ constexpr std::size_t kLoadsAtOnce = 2;
 constexpr Millis kLoadTimeout = 5min;
 /// Makes good a lost message, and tries failed loads again.
 constexpr Millis kSyncPeriod = 5s;
+
+SourceTable sourceOf(Segment segment) {
+  return {.table = std::move(segment.table),
+          .description =
+              std::make_shared<SegmentDescription>(codec::decode<SegmentDescription>(segment.description))};
+}
 
 }  // namespace
 
@@ -24,7 +31,7 @@ RemoteCursor Historical::on(OpenFragment message) {
     if (table == tables_.end()) {
       fail(ErrorKind::Unavailable, "Node [{}] does not serve segment [{}]", state_.node.value, segment.value);
     }
-    sources.push_back({table->second, std::move(visible), origin});
+    sources.push_back({table->second.table, std::move(visible), origin, table->second.description});
   }
   return {self<CursorHost>(), cursors().open(std::move(message.plan), message.lease, std::move(sources))};
 }
@@ -75,8 +82,9 @@ void Historical::loadMore() {
   while (!toLoad_.empty() && loading_.size() < kLoadsAtOnce) {
     const auto file = toLoad_.extract(toLoad_.begin()).mapped();
     loading_.insert(file.id);
-    const auto loaded = [this, file](Result<Table> table) {
+    const auto loaded = [this, file](Result<Segment> segment) {
       loading_.erase(file.id);
+      auto table = attempt([&] { return sourceOf(std::move(segment.value())); });
       if (table.ok()) {
         tables_.emplace(file.id, std::move(table.value()));
         state_.served.insert(file.id);

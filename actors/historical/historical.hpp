@@ -36,7 +36,7 @@ class Historical final : public CursorActor {
   bool syncAgain_ = false;
   bool retryFailures_ = false;
 
-  std::map<SegmentId, Table> tables_;
+  std::map<SegmentId, SourceTable> tables_;
   std::map<SegmentId, SegmentFile> toLoad_;
   std::set<SegmentId> loading_;
 };

@@ -13,7 +13,7 @@ class Loader final : public Actor {
   Loader(const Services& services, std::shared_ptr<const SegmentCache> cache)
       : services_(services), cache_(std::move(cache)) {}
 
-  void on(LoadSegment message, const Reply<Table>& reply) {
+  void on(LoadSegment message, const Reply<Segment>& reply) {
     ++loads_;
     offload(
         services_.runtime.io(),

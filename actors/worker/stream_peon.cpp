@@ -37,7 +37,10 @@ void StreamPeon::on(OpenFragment message, const Reply<RemoteCursor>& reply) {
   if (!live || live->firstGeneration < generations_.front().number || live->firstGeneration > open().number) {
     fail(ErrorKind::Unavailable, "They have been handed off");
   }
-  OpenTables rows{.plan = std::move(message.plan), .lease = message.lease, .origin = live->origin};
+  OpenTables rows{.plan = std::move(message.plan),
+                  .lease = message.lease,
+                  .origin = live->origin,
+                  .rollup = spec_->schema.rollup};
   for (const auto& generation : generations_) {
     for (const auto& part : generation.parts) {
       if (generation.number >= live->firstGeneration) {

@@ -31,9 +31,11 @@ Ref<StreamPeonProtocol> Worker::on(StartStream message) {
 
 RemoteCursor Worker::on(OpenTables message) {
   std::vector<SourceTable> sources;
+  const auto description =
+      std::make_shared<SegmentDescription>(SegmentDescription{.rollup = std::move(message.rollup)});
   sources.reserve(message.tables.size());
   for (auto& table : message.tables) {
-    sources.push_back({.table = std::move(table), .origin = message.origin});
+    sources.push_back({.table = std::move(table), .origin = message.origin, .description = description});
   }
   return {self<CursorHost>(), cursors().open(std::move(message.plan), message.lease, std::move(sources))};
 }

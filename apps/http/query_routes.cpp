@@ -18,7 +18,8 @@ class AnswerStream : public std::enable_shared_from_this<AnswerStream> {
 
   void open() {
     auto& gateway = call_.gateway;
-    gateway.request(broker_, OpenQuery{std::move(query_->plan), {gateway.self(), query_->timeout}},
+    gateway.request(broker_,
+                    OpenQuery{std::move(query_->plan), {gateway.self(), query_->timeout, query_->options}},
                     then(&AnswerStream::opened), patience());
   }
 

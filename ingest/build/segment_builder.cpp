@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "base/codec.hpp"
 #include "base/iso_time.hpp"
 #include "ingest/build/row_merger.hpp"
 #include "query/order/row_sorter.hpp"
@@ -102,7 +103,7 @@ std::vector<SegmentEntry> runMerge(const Merge& merge, const DataSchema& schema,
   }
   for (std::size_t at = 0; at < entries.size(); ++at) {
     context.work.throwIfStopped();
-    const auto bytes = writers[at].finish();
+    const auto bytes = writers[at].finish(codec::encode(SegmentDescription{merge.bucket, schema.rollup}));
     auto& file = entries[at].file;
     file.bytes = bytes.size();
     file.checksum = checksum(bytes);

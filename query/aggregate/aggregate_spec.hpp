@@ -1,6 +1,7 @@
 // Aggregations as they travel in plans and are stored with segments.
 #pragma once
 
+#include <algorithm>
 #include <map>
 
 #include "base/granularity.hpp"
@@ -58,7 +59,21 @@ struct RollupSpec {
   bool enabled = true;
   Granularity granularity{};
   std::vector<AggregatorSpec> metrics{};
+
+  /// Null if that is a dimension.
+  [[nodiscard]] const AggregatorSpec* findMetric(std::string_view name) const {
+    const auto found = std::ranges::find(metrics, name, &AggregatorSpec::name);
+    return found == metrics.end() ? nullptr : &*found;
+  }
 };
 HENGE_FIELDS(RollupSpec, enabled, granularity, metrics)
+
+/// Stored in each segment's footer.
+struct SegmentDescription {
+  /// Empty for live rows.
+  Interval interval{};
+  RollupSpec rollup{};
+};
+HENGE_FIELDS(SegmentDescription, interval, rollup)
 
 }  // namespace henge

@@ -10,28 +10,37 @@ namespace {
 /// What a column costs in memory however few its rows.
 constexpr std::size_t kColumnOverheadBytes = 256;
 
-class InboxReader final : public Operator {
+}  // namespace
+
+class Execution::InboxReader final : public Operator {
  public:
-  InboxReader(std::deque<Rows>& rows, const bool& closed) : rows_(rows), closed_(closed) {}
+  InboxReader(Inbox& inbox, QueryState& state) : inbox_(inbox), state_(state) {}
 
   Pulled next() override {
-    if (rows_.empty()) {
-      return closed_ ? Pulled(Finished{}) : Starved{};
+    state_.extent = hull(state_.extent, inbox_.extent);
+    if (inbox_.rows.empty()) {
+      return inbox_.closed ? Pulled(Finished{}) : Starved{};
     }
-    auto first = std::move(rows_.front());
-    rows_.pop_front();
+    auto first = std::move(inbox_.rows.front());
+    inbox_.rows.pop_front();
     return first;
   }
 
  private:
-  std::deque<Rows>& rows_;
-  const bool& closed_;
+  Inbox& inbox_;
+  QueryState& state_;
 };
 
-}  // namespace
-
-Execution::Execution(Plan plan, QueryState state, std::size_t senders)
-    : plan_(std::move(plan)), state_(std::move(state)), inboxes_(senders) {}
+Execution::Execution(Plan plan, QueryState state, std::vector<SourceTable> sources,
+                     const std::vector<std::uint32_t>& senders)
+    : plan_(std::move(plan)),
+      sources_(std::move(sources)),
+      states_{std::move(state)},
+      inboxes_(senders.size()) {
+  for (std::size_t sender = 0; sender < senders.size(); ++sender) {
+    inboxes_[sender].exchange = senders[sender];
+  }
+}
 
 bool Execution::wantsFrom(std::size_t sender) const {
   return inboxes_[sender].rows.empty() && !inboxes_[sender].closed;
@@ -40,19 +49,19 @@ bool Execution::wantsFrom(std::size_t sender) const {
 void Execution::receive(std::size_t sender, Chunk chunk) {
   std::ranges::move(chunk.rows, std::back_inserter(inboxes_[sender].rows));
   inboxes_[sender].closed = chunk.last;
-  state_.extent = hull(state_.extent, chunk.extent);
+  inboxes_[sender].extent = chunk.extent;
 }
 
 Chunk Execution::nextChunk() {
+  auto& state = states_.front();
   if (!root_) {
-    std::erase_if(state_.sources, [](const SourceTable& source) { return source.table.rows == 0; });
-    std::ranges::stable_sort(state_.sources, {}, &SourceTable::origin);
-    state_.extent = hull(state_.extent, extentOf(state_.sources));
-    root_ = build(plan_);
+    std::erase_if(sources_, [](const SourceTable& source) { return source.table.rows == 0; });
+    std::ranges::stable_sort(sources_, {}, &SourceTable::origin);
+    root_ = build(plan_, state);
   }
-  Chunk chunk{.extent = state_.extent};
+  Chunk chunk;
   for (std::size_t bytes = 0; bytes < kChunkBytes;) {
-    state_.context.throwIfStopped();
+    state.context.throwIfStopped();
     auto pulled = root_->next();
     auto* rows = std::get_if<Rows>(&pulled);
     if (rows == nullptr) {
@@ -62,27 +71,58 @@ Chunk Execution::nextChunk() {
     bytes += rows->table.decodedBytes() + ((rows->table.columns.size() + 1) * kColumnOverheadBytes);
     chunk.rows.push_back(std::move(*rows));
   }
+  chunk.extent = state.extent;
   return chunk;
 }
 
-OperatorPtr Execution::build(const Plan& plan) {
-  const auto* scanned = plan.inputs.empty() ? nullptr : std::get_if<Scan>(&plan.inputs[0].step);
-  if (const auto* aggregate = std::get_if<Aggregate>(&plan.step);
-      aggregate != nullptr && scanned != nullptr && !scanned->edgesOnly) {
-    return makeAggregatingScan(*aggregate, *scanned, state_);
+OperatorPtr Execution::build(const Plan& plan, QueryState& state) {
+  if (auto inPlace = buildInPlace(plan, state)) {
+    return inPlace;
   }
   return std::visit(
-      Overloaded{[&](const Scan& scan) { return makeScan(scan, state_); },
-                 [&](const Exchange& exchange) {
-                   std::vector<OperatorPtr> readers;
-                   readers.reserve(inboxes_.size());
-                   for (auto& inbox : inboxes_) {
-                     readers.push_back(std::make_unique<InboxReader>(inbox.rows, inbox.closed));
-                   }
-                   return mergeStreams(std::move(readers), exchange.order);
-                 },
-                 [&](const auto& step) { return makeOperator(step, build(plan.inputs.at(0)), state_); }},
+      Overloaded{
+          [&](const Scan& scan) {
+            state.extent = extentOf(sources_);
+            return makeScan(scan, sources_, state.context);
+          },
+          [&](const Exchange& exchange) { return buildExchange(exchange, state); },
+          [&](const Values& step) { return makeOperator(step); },
+          [&](const ReadLookup& step) { return makeOperator(step); },
+          [&](const Describe& step) { return makeOperator(step, sources_, state); },
+          [&](const Within& step) { return makeOperator(step, buildBranch(plan.inputs.at(0)), state); },
+          [&](const HashJoin& step) {
+            return makeOperator(step, build(plan.inputs.at(0), state), buildBranch(plan.inputs.at(1)), state);
+          },
+          [&](const auto& step) { return makeOperator(step, build(plan.inputs.at(0), state), state); }},
       plan.step);
+}
+
+OperatorPtr Execution::buildBranch(const Plan& plan) {
+  auto& state = states_.emplace_back(states_.front());
+  state.extent.reset();
+  return build(plan, state);
+}
+
+OperatorPtr Execution::buildExchange(const Exchange& exchange, QueryState& state) {
+  std::vector<OperatorPtr> readers;
+  for (auto& inbox : inboxes_) {
+    if (inbox.exchange == exchange.number) {
+      readers.push_back(std::make_unique<InboxReader>(inbox, state));
+    }
+  }
+  return mergeStreams(std::move(readers), exchange.order);
+}
+
+OperatorPtr Execution::buildInPlace(const Plan& plan, QueryState& state) {
+  const auto* scan = plan.inputs.empty() ? nullptr : plan.inputs[0].as<Scan>();
+  const auto* aggregate = plan.as<Aggregate>();
+  const auto* count = plan.as<CountValues>();
+  if (scan == nullptr || scan->edgesOnly || (aggregate == nullptr && count == nullptr)) {
+    return nullptr;
+  }
+  state.extent = extentOf(sources_);
+  return aggregate != nullptr ? makeOperator(*aggregate, *scan, sources_, state)
+                              : makeOperator(*count, *scan, sources_, state);
 }
 
 }  // namespace henge

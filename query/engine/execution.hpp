@@ -20,8 +20,10 @@ inline constexpr std::size_t kChunkBytes = kMiB;
 
 class Execution {
  public:
-  /// `senders` is how many nodes feed the plan's Exchange, if it has one. Does no work yet.
-  Execution(Plan plan, QueryState state, std::size_t senders = 0);
+  /// The plan has at most one Scan, which reads `sources`. `senders` has, for each node that feeds an
+  /// Exchange, the number of that. Does no work yet.
+  Execution(Plan plan, QueryState state, std::vector<SourceTable> sources,
+            const std::vector<std::uint32_t>& senders = {});
   Execution(const Execution&) = delete;
   Execution& operator=(const Execution&) = delete;
   ~Execution() = default;
@@ -35,14 +37,23 @@ class Execution {
 
  private:
   struct Inbox {
-    std::deque<Rows> rows;
+    std::uint32_t exchange = 0;
+    std::deque<Rows> rows{};
+    std::optional<Interval> extent{};
     bool closed = false;
   };
+  class InboxReader;
 
-  OperatorPtr build(const Plan& plan);
+  OperatorPtr build(const Plan& plan, QueryState& state);
+  OperatorPtr buildBranch(const Plan& plan);
+  OperatorPtr buildExchange(const Exchange& exchange, QueryState& state);
+  /// Null unless the step can read its input's stored rows in place.
+  OperatorPtr buildInPlace(const Plan& plan, QueryState& state);
 
   Plan plan_;
-  QueryState state_;
+  std::vector<SourceTable> sources_;
+  /// The first is the root's.
+  std::deque<QueryState> states_;
   std::vector<Inbox> inboxes_;
   OperatorPtr root_;
 };

@@ -14,12 +14,15 @@ class FillBucketsOperator final : public BlockingOperator {
         state_(state) {}
 
  private:
-  void consume(Table table) override {
-    memory().grow(table.decodedBytes());
-    tables_.push_back(std::move(table));
+  void consume(Rows rows) override {
+    memory().grow(rows.table.decodedBytes());
+    tables_.push_back(std::move(rows.table));
   }
 
-  std::vector<Table> produce() override {
+  std::optional<std::vector<Table>> produce() override {
+    if (std::exchange(filled_, true)) {
+      return std::nullopt;
+    }
     const auto covered = state_.extent ? intersect(step_.intervals, {*state_.extent}) : Intervals();
     if (step_.granularity.isAll()) {
       if (tables_.empty() && (step_.evenWithoutData || !covered.empty())) {
@@ -32,7 +35,7 @@ class FillBucketsOperator final : public BlockingOperator {
     return std::move(tables_);
   }
 
-  [[nodiscard]] Buffer<std::int64_t> emptyBuckets(const Intervals& covered) const {
+  [[nodiscard]] Buffer<std::int64_t> emptyBuckets(Intervals covered) const {
     Buffer<std::int64_t> occupied;
     for (const auto& table : tables_) {
       std::ranges::unique_copy(table.find(kBucketColumn)->readAll().longs, std::back_inserter(occupied));
@@ -41,10 +44,19 @@ class FillBucketsOperator final : public BlockingOperator {
 
     const TimeBuckets buckets(step_.granularity);
     Buffer<std::int64_t> starts;
-    auto time = kEternity.start;
-    for (const auto& interval : covered) {
-      for (time = std::max(time, interval.start); time < interval.end;) {
-        const auto bucket = buckets.bucketOf(time);
+    std::optional<Timestamp> last;
+    auto wanted = step_.bucketsWanted.value_or(UINT64_MAX);
+    if (step_.latestFirst) {
+      std::ranges::reverse(covered);
+    }
+    for (auto rest : covered) {
+      while (!rest.empty() && wanted > 0) {
+        const auto bucket = buckets.bucketOf(step_.latestFirst ? rest.end - 1ms : rest.start);
+        rest = step_.latestFirst ? Interval{rest.start, bucket.start} : Interval{bucket.end, rest.end};
+        if (std::exchange(last, bucket.start) == bucket.start) {
+          continue;
+        }
+        --wanted;
         if (!std::ranges::binary_search(occupied, toMillis(bucket.start))) {
           starts.push_back(toMillis(bucket.start));
         }
@@ -55,7 +67,6 @@ class FillBucketsOperator final : public BlockingOperator {
               "or skipEmptyBuckets in the context",
               kMaxFilledBuckets);
         }
-        time = bucket.end;
       }
     }
     return starts;
@@ -66,9 +77,15 @@ class FillBucketsOperator final : public BlockingOperator {
     Table table{count};
     table.set(kFilledColumn, constantColumn(std::int64_t{1}, ValueType::Long, count));
     for (const auto& aggregator : step_.aggregators) {
-      const auto untouched = makeAggregator(aggregator)->makeAccumulator(true);
+      const auto function = makeAggregator(aggregator);
+      const auto untouched = function->makeAccumulator(true);
       untouched->resize(1);
-      table.set(aggregator.name, untouched->results(Buffer<std::uint32_t>(count, 0)));
+      const std::array<std::uint32_t, 1> group{};
+      const Buffer<std::uint32_t> repeated(count, 0);
+      table.set(aggregator.name, copyRows(*untouched->results(group), repeated));
+      if (aggregator.keepsState) {
+        table.set(stateColumnOf(aggregator.name), copyRows(*untouched->states(group), repeated));
+      }
     }
     return table;
   }
@@ -76,6 +93,7 @@ class FillBucketsOperator final : public BlockingOperator {
   const FillBuckets& step_;
   const QueryState& state_;
   std::vector<Table> tables_;
+  bool filled_ = false;
 };
 
 }  // namespace

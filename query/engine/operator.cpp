@@ -4,22 +4,27 @@ namespace henge {
 
 Pulled BlockingOperator::next() {
   while (input_) {
+    context_.throwIfStopped();
     auto pulled = input_->next();
     if (auto* rows = std::get_if<Rows>(&pulled)) {
-      consume(std::move(rows->table));
+      consume(std::move(*rows));
     } else if (std::holds_alternative<Starved>(pulled)) {
       return pulled;
     } else {
       input_.reset();
     }
   }
-  if (!output_) {
-    output_ = produce();
+  while (output_) {
+    if (given_ == output_->size()) {
+      context_.throwIfStopped();
+      output_ = produce();
+      given_ = 0;
+    } else if (auto table = std::move((*output_)[given_++]); table.rows > 0) {
+      return Rows{std::move(table)};
+    }
   }
-  if (given_ == output_->size()) {
-    return Finished{};
-  }
-  return Rows{std::move((*output_)[given_++])};
+  memory_.resize(0);
+  return Finished{};
 }
 
 Table sliceTable(const Table& table, std::size_t first, std::size_t count) {

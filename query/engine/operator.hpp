@@ -5,8 +5,8 @@
 #include <memory>
 #include <variant>
 
-#include "base/work_context.hpp"
-#include "query/engine/plan.hpp"
+#include "query/plan/plan.hpp"
+#include "query/spill/spill_space.hpp"
 
 namespace henge {
 
@@ -40,16 +40,21 @@ struct SourceTable {
   /// Rows outside these have been replaced.
   Intervals visible{kEternity};
   std::uint32_t origin = 0;
+  std::shared_ptr<const SegmentDescription> description = std::make_shared<SegmentDescription>();
 };
 
-/// What the operators of one plan share on one node.
+/// In order of origin.
+using Sources = std::span<const SourceTable>;
+
+class CommonIdCache;
+
+/// What the operators of one query share on one node. A subquery, and a join's right side, has its own.
 struct QueryState {
   WorkContext context;
-  /// In order of origin.
-  std::vector<SourceTable> sources{};
+  SpillSpace spill;
   CommonIdCache* idCache = nullptr;
   /// From the first visible row of all sources to just past the last, whatever the filter and intervals.
-  /// Known once the scan or exchange has given its first rows or has finished.
+  /// Known once an aggregation of them has given its first rows or has finished.
   std::optional<Interval> extent{};
 };
 
@@ -58,7 +63,7 @@ class BlockingOperator : public Operator {
  public:
   /// `input` may be null.
   BlockingOperator(OperatorPtr input, const WorkContext& context, std::string_view purpose)
-      : input_(std::move(input)), memory_(context.memory, purpose) {}
+      : input_(std::move(input)), context_(context), memory_(context.memory, purpose) {}
 
   Pulled next() final;
 
@@ -66,12 +71,14 @@ class BlockingOperator : public Operator {
   Reservation& memory() { return memory_; }
 
  private:
-  virtual void consume(Table table) = 0;
-  virtual std::vector<Table> produce() = 0;
+  virtual void consume(Rows rows) = 0;
+  /// The next tables, perhaps none; or null at the end. Those of the last call have all been given.
+  virtual std::optional<std::vector<Table>> produce() = 0;
 
   OperatorPtr input_;
+  const WorkContext& context_;
   Reservation memory_;
-  std::optional<std::vector<Table>> output_;
+  std::optional<std::vector<Table>> output_{std::in_place};
   std::size_t given_ = 0;
 };
 

@@ -17,7 +17,7 @@ class SourceScan final : public Operator {
         condition_(std::move(condition)),
         context_(context),
         backwards_(backwards),
-        unread_(rowsToScan(source, scan.intervals).ranges),
+        unread_(rowsToScan(source, scan.intervals)),
         rowsLeft_(scan.edgesOnly ? 1 : scan.rowsWanted.value_or(UINT64_MAX)) {
     if (!backwards) {
       std::ranges::reverse(unread_);
@@ -25,22 +25,32 @@ class SourceScan final : public Operator {
   }
 
   Pulled next() override {
-    while (!unread_.empty() && rowsLeft_ > 0) {
+    Buffer<std::uint32_t> rows;
+    const auto enough = std::min<std::uint64_t>(rowsLeft_, scan_.inBulk ? kBulkRows : 1);
+    while (!unread_.empty() && rows.size() < enough) {
       context_.throwIfStopped();
       if (!filter_) {
         filter_ = condition_.bind(source_.table);
       }
       auto selection = takeBlock();
       filter_->narrow(selection);
-      if (!selection.empty()) {
-        return Rows{read(selection), source_.origin};
+      selection.appendRows(rows);
+      if (backwards_) {
+        std::reverse(rows.end() - selection.count(), rows.end());
       }
     }
-    filter_.reset();
-    return Finished{};
+    rows.resize(std::min<std::uint64_t>(rows.size(), rowsLeft_));
+    rowsLeft_ -= rows.size();
+    if (rows.empty()) {
+      filter_.reset();
+      return Finished{};
+    }
+    return Rows{read(rows), source_.origin};
   }
 
  private:
+  static constexpr std::size_t kBulkRows = 16 * std::size_t{kBlockRows};
+
   Selection takeBlock() {
     auto& range = unread_.back();
     Selection selection((backwards_ ? range.end - 1 : range.begin) / kBlockRows, source_.table.rows);
@@ -54,22 +64,19 @@ class SourceScan final : public Operator {
     return selection;
   }
 
-  Table read(const Selection& selection) {
-    Buffer<std::uint32_t> rows;
-    selection.appendRows(rows);
-    if (backwards_) {
-      std::ranges::reverse(rows);
-    }
-    rows.resize(std::min<std::uint64_t>(rows.size(), rowsLeft_));
-    rowsLeft_ -= rows.size();
-    if (scan_.columns.empty()) {
-      return source_.table.take(rows);
-    }
-    Table wanted{source_.table.rows};
-    for (const auto& name : scan_.columns) {
+  [[nodiscard]] Table read(std::span<const std::uint32_t> rows) const {
+    Table wanted{source_.table.rows, scan_.columns ? std::vector<NamedColumn>() : source_.table.columns};
+    for (const auto& name : scan_.columns.value_or(std::vector<std::string>())) {
       wanted.set(name, bindExpr(Expr::column(name), source_.table));
     }
-    return wanted.take(rows);
+    for (auto& [name, column] : wanted.columns) {
+      const auto dictionary = column->dictionary();
+      column = scan_.inBulk && dictionary && dictionary->size() > rows.size()
+                   ? copyRows(*column, rows)
+                   : makeColumn(column->take(rows), dictionary);
+    }
+    wanted.rows = rows.size();
+    return wanted;
   }
 
   const Scan& scan_;
@@ -108,19 +115,19 @@ Interval timesOf(const SourceTable& source) {
 }
 
 /// Merges only sources whose times overlap, so that the latest ten rows touch only the latest segments.
-std::vector<OperatorPtr> mergeOverlapping(const Scan& scan, const QueryState& state,
+std::vector<OperatorPtr> mergeOverlapping(const Scan& scan, Sources sources, const WorkContext& context,
                                           const Condition& condition) {
-  std::vector<std::pair<Interval, const SourceTable*>> sources;
-  sources.reserve(state.sources.size());
-  for (const auto& source : state.sources) {
-    sources.emplace_back(timesOf(source), &source);
+  std::vector<std::pair<Interval, const SourceTable*>> byTime;
+  byTime.reserve(sources.size());
+  for (const auto& source : sources) {
+    byTime.emplace_back(timesOf(source), &source);
   }
-  std::ranges::sort(sources);
+  std::ranges::sort(byTime);
   const bool backwards = scan.order == RowOrder::NewestFirst;
   std::vector<OperatorPtr> merges;
-  for (auto next = sources.begin(); next != sources.end();) {
+  for (auto next = byTime.begin(); next != byTime.end();) {
     std::vector<const SourceTable*> overlapping;
-    for (auto end = next->first.end; next != sources.end() && next->first.start < end; ++next) {
+    for (auto end = next->first.end; next != byTime.end() && next->first.start < end; ++next) {
       end = std::max(end, next->first.end);
       overlapping.push_back(next->second);
     }
@@ -128,7 +135,7 @@ std::vector<OperatorPtr> mergeOverlapping(const Scan& scan, const QueryState& st
     std::vector<OperatorPtr> scans;
     scans.reserve(overlapping.size());
     for (const auto* source : overlapping) {
-      scans.push_back(std::make_unique<SourceScan>(scan, *source, condition, state.context, backwards));
+      scans.push_back(std::make_unique<SourceScan>(scan, *source, condition, context, backwards));
     }
     merges.push_back(mergeStreams(std::move(scans), scan.order));
   }
@@ -140,10 +147,10 @@ std::vector<OperatorPtr> mergeOverlapping(const Scan& scan, const QueryState& st
 
 }  // namespace
 
-std::optional<Interval> extentOf(const std::vector<SourceTable>& sources) {
+std::optional<Interval> extentOf(Sources sources) {
   std::optional<Interval> extent;
   for (const auto& source : sources) {
-    for (const auto rows : rowsToScan(source, {kEternity}).ranges) {
+    for (const auto rows : rowsToScan(source, {kEternity})) {
       extent =
           hull(extent, Interval{timeAt(source.table, rows.begin), timeAt(source.table, rows.end - 1) + 1ms});
     }
@@ -151,26 +158,26 @@ std::optional<Interval> extentOf(const std::vector<SourceTable>& sources) {
   return extent;
 }
 
-TableRows rowsToScan(const SourceTable& source, const Intervals& intervals) {
-  TableRows rows{source.table, {}};
+std::vector<Range> rowsToScan(const SourceTable& source, const Intervals& intervals) {
+  std::vector<Range> rows;
   for (const auto& interval : intersect(source.visible, intervals)) {
     if (const auto range = rowsWithin(source.table, interval); range.size() > 0) {
-      rows.ranges.push_back(range);
+      rows.push_back(range);
     }
   }
   return rows;
 }
 
-OperatorPtr makeScan(const Scan& scan, QueryState& state) {
+OperatorPtr makeScan(const Scan& scan, Sources sources, const WorkContext& context) {
   const Condition condition(scan.filter);
   if (scan.order != RowOrder::Stored) {
-    return std::make_unique<Sequence>(mergeOverlapping(scan, state, condition));
+    return std::make_unique<Sequence>(mergeOverlapping(scan, sources, context, condition));
   }
   std::vector<OperatorPtr> scans;
-  for (const auto& source : state.sources) {
-    scans.push_back(std::make_unique<SourceScan>(scan, source, condition, state.context, false));
+  for (const auto& source : sources) {
+    scans.push_back(std::make_unique<SourceScan>(scan, source, condition, context, false));
     if (scan.edgesOnly) {
-      scans.push_back(std::make_unique<SourceScan>(scan, source, condition, state.context, true));
+      scans.push_back(std::make_unique<SourceScan>(scan, source, condition, context, true));
     }
   }
   return std::make_unique<Sequence>(std::move(scans));

@@ -5,11 +5,11 @@
 
 namespace henge {
 
-std::optional<Interval> extentOf(const std::vector<SourceTable>& sources);
+std::optional<Interval> extentOf(Sources sources);
 
-/// The visible rows within the intervals, not yet filtered. An aggregation reads these in place.
-TableRows rowsToScan(const SourceTable& source, const Intervals& intervals);
+/// The visible rows within the intervals, ascending and not yet filtered.
+std::vector<Range> rowsToScan(const SourceTable& source, const Intervals& intervals);
 
-OperatorPtr makeScan(const Scan& scan, QueryState& state);
+OperatorPtr makeScan(const Scan& scan, Sources sources, const WorkContext& context);
 
 }  // namespace henge

@@ -2,102 +2,166 @@
 
 #include "base/text.hpp"
 #include "query/engine/operators.hpp"
+#include "query/expression/cast.hpp"
+#include "query/expression/functions.hpp"
 #include "query/order/concatenate.hpp"
+#include "query/spill/sorted_runs.hpp"
 
 namespace henge {
 namespace {
 
+/// The columns that concatenating all the tables seen would give.
+class CommonSchema {
+ public:
+  void add(const Table& table, const std::vector<SortKey>& keys) {
+    for (const auto& [name, column] : table.columns) {
+      const auto [known, isNew] = types_.try_emplace(name);
+      if (isNew) {
+        names_.push_back(name);
+      }
+      if (isOnlyNullText(*column)) {
+        continue;
+      }
+      auto& type = known->second;
+      // Numbers and text have no order in common, and pruning by one would lose rows that lead by the other.
+      if (type && isNumeric(*type) != isNumeric(column->type()) &&
+          std::ranges::find(keys, name, &SortKey::column) != keys.end()) {
+        fail(ErrorKind::InvalidInput,
+             "Rows cannot be ordered by [{}], which holds numbers in some segments and text in others",
+             excerpt(name));
+      }
+      type = commonType(type.value_or(column->type()), column->type());
+    }
+  }
+
+  [[nodiscard]] Table conform(const Table& table) const {
+    Table conformed{table.rows};
+    for (const auto& name : names_) {
+      const auto type = types_.at(name).value_or(ValueType::String);
+      const auto column = bindExpr(Expr::column(name), table);
+      conformed.columns.push_back(
+          {name, isOnlyNullText(*column) ? constantColumn({}, type, table.rows) : castColumn(column, type)});
+    }
+    return conformed;
+  }
+
+ private:
+  std::vector<std::string> names_;
+  std::map<std::string, std::optional<ValueType>> types_;
+};
+
 class SortOperator final : public BlockingOperator {
  public:
-  SortOperator(const Sort& step, OperatorPtr input, const WorkContext& context)
-      : BlockingOperator(std::move(input), context, "Sorting"), step_(step), context_(context) {}
+  SortOperator(const Sort& step, OperatorPtr input, const QueryState& state)
+      : BlockingOperator(std::move(input), state.context, "Sorting"),
+        step_(step),
+        state_(state),
+        runs_(step.keys, state.spill, state.context) {}
 
  private:
   /// How many rows may gather before those that cannot make the limit are thrown out.
   static constexpr std::size_t kPruneRows = 256 * kKiB;
   static constexpr std::size_t kSortedRowsPerTable = 8 * std::size_t{kBlockRows};
 
-  void consume(Table table) override {
-    checkKeyTypes(table);
-    rows_ += table.rows;
-    memory().grow(bytesToSort(table));
-    tables_.push_back(std::move(table));
-    if (step_.limit && rows_ > kPruneRows + (2 * rowsAfterPruning_)) {
-      const auto all = joinCandidates();
-      tables_ = {all.take(orderOf(all))};
-      rows_ = rowsAfterPruning_ = tables_[0].rows;
-      memory().resize(bytesToSort(tables_[0]));
+  void consume(Rows rows) override {
+    schema_.add(rows.table, step_.keys);
+    hold(std::move(rows.table));
+    const bool full = state_.spill.isTooMuch(heldBytes_);
+    if (!full && (!step_.limit || heldRows_ <= kPruneRows + (2 * rowsAfterPruning_))) {
+      return;
     }
-  }
-
-  std::vector<Table> produce() override {
-    const auto all = joinCandidates();
-    const auto order = orderOf(all);
-    std::vector<Table> sorted;
-    for (std::size_t first = 0; first < order.size(); first += kSortedRowsPerTable) {
-      sorted.push_back(
-          all.take(std::span(order).subspan(first, std::min(kSortedRowsPerTable, order.size() - first))));
+    sortHeld();
+    const bool spills = state_.spill.isTooMuch(2 * heldBytes_ / heldRows_ * order_.size());
+    heldBytes_ = heldRows_ = 0;
+    if (spills) {
+      runs_.add(sorted_, order_);
+      memory().resize(0);
+    } else {
+      hold(sorted_.take(order_));
     }
-    return sorted;
+    rowsAfterPruning_ = heldRows_;
+    sorted_ = {};
+    order_ = {};
   }
 
-  /// Numbers and text have no order in common, and pruning by one would lose rows that lead by the other.
-  void checkKeyTypes(const Table& table) {
-    for (const auto& key : step_.keys) {
-      const auto column = table.find(key.column);
-      if (!column || isOnlyNullText(*column)) {
-        continue;
-      }
-      const bool numeric = isNumeric(column->type());
-      if (holdsNumbers_.try_emplace(key.column, numeric).first->second != numeric) {
-        fail(ErrorKind::InvalidInput,
-             "Rows cannot be ordered by [{}], which holds numbers in some segments and text in others",
-             excerpt(key.column));
-      }
-    }
+  void hold(Table table) {
+    heldRows_ += table.rows;
+    heldBytes_ += bytesToSort(table);
+    memory().resize(heldBytes_);
+    held_.push_back(std::move(table));
   }
 
-  static std::size_t bytesToSort(const Table& table) {
-    return (2 * table.decodedBytes()) + (table.rows * RowSorter::kBytesPerRow);
-  }
-
-  /// A row that misses the limit within its own table misses it overall.
-  Table joinCandidates() {
-    parallelFor(context_.executor, tables_.size() > 1 ? tables_.size() : 0, [&](std::size_t at, std::size_t) {
-      if (step_.limit && *step_.limit < tables_[at].rows / 4) {
-        tables_[at] = tables_[at].take(orderOf(tables_[at]));
+  void sortHeld() {
+    const auto& context = state_.context;
+    // A row that misses the limit within its own table misses it overall.
+    parallelFor(context.executor, held_.size() > 1 ? held_.size() : 0, [&](std::size_t at, std::size_t) {
+      if (step_.limit && *step_.limit < held_[at].rows / 4) {
+        held_[at] = held_[at].take(sortedRows(held_[at], step_, context));
       }
     });
-    return concatenate(std::exchange(tables_, {}));
+    sorted_ = concatenate(std::exchange(held_, {}));
+    order_ = sortedRows(sorted_, step_, context);
   }
 
-  [[nodiscard]] Buffer<std::uint32_t> orderOf(const Table& table) const {
-    RowSorter sorter(table.rows);
-    for (std::size_t at = 0; at <= step_.keys.size(); ++at) {
-      context_.throwIfStopped();
-      if (step_.limit && at == step_.limitPerKeys) {
-        sorter.limitEachTie(*step_.limit);
-      }
-      // A column that the table lacks is null throughout, and decides nothing.
-      if (const auto column = at < step_.keys.size() ? table.find(step_.keys[at].column) : nullptr) {
-        sorter.sortBy(column, step_.keys[at].order);
+  std::optional<std::vector<Table>> produce() override {
+    if (!held_.empty()) {
+      sortHeld();
+      if (!runs_.empty()) {
+        runs_.add(std::exchange(sorted_, {}), std::exchange(order_, {}));
+        memory().resize(0);
       }
     }
-    return sorter.takeOrder();
+    if (given_ < order_.size()) {
+      const auto rows =
+          std::span(order_).subspan(given_, std::min(kSortedRowsPerTable, order_.size() - given_));
+      given_ += rows.size();
+      return {{sorted_.take(rows)}};
+    }
+    const bool limitReached = step_.limit && !step_.limitsEachBucket && rowsOfBucket_ >= *step_.limit;
+    const auto merged = limitReached ? std::nullopt : runs_.next();
+    if (!merged) {
+      return std::nullopt;
+    }
+    return {{schema_.conform(step_.limit ? merged->take(rowsWithinLimit(*merged)) : *merged)}};
+  }
+
+  Buffer<std::uint32_t> rowsWithinLimit(const Table& merged) {
+    const auto column = step_.limitsEachBucket ? merged.find(step_.keys[0].column) : nullptr;
+    const auto buckets = column ? column->readAll().longs : Buffer<std::int64_t>();
+    Buffer<std::uint32_t> kept;
+    for (std::uint32_t row = 0; row < merged.rows; ++row) {
+      if (!buckets.empty() && std::exchange(bucket_, buckets[row]) != buckets[row]) {
+        rowsOfBucket_ = 0;
+      }
+      if (rowsOfBucket_++ < step_.limit) {
+        kept.push_back(row);
+      }
+    }
+    return kept;
   }
 
   const Sort& step_;
-  const WorkContext& context_;
-  std::vector<Table> tables_;
-  std::map<std::string_view, bool> holdsNumbers_;
-  std::size_t rows_ = 0;
+  const QueryState& state_;
+  CommonSchema schema_;
+
+  std::vector<Table> held_;
+  std::size_t heldRows_ = 0;
+  std::size_t heldBytes_ = 0;
   std::size_t rowsAfterPruning_ = 0;
+
+  Table sorted_;
+  Buffer<std::uint32_t> order_;
+  std::size_t given_ = 0;
+
+  SortedRuns runs_;
+  std::int64_t bucket_ = 0;
+  std::uint64_t rowsOfBucket_ = 0;
 };
 
 }  // namespace
 
 OperatorPtr makeOperator(const Sort& step, OperatorPtr input, QueryState& state) {
-  return std::make_unique<SortOperator>(step, std::move(input), state.context);
+  return std::make_unique<SortOperator>(step, std::move(input), state);
 }
 
 }  // namespace henge

@@ -203,6 +203,7 @@ Ordering readOrderingOr(const JsonField& field, Ordering fallback) {
                                             {"numeric", Ordering::Numeric},
                                             {"alphanumeric", Ordering::Alphanumeric},
                                             {"strlen", Ordering::Strlen},
+                                            {"version", Ordering::Version},
                                             {"natural", Ordering::Natural}};
   return (field.isObject() ? field["type"] : field).chooseOr(kOrderings, fallback);
 }

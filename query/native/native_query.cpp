@@ -3,53 +3,91 @@
 #include "base/json_time.hpp"
 #include "query/native/filter_parser.hpp"
 #include "query/native/query_types.hpp"
+#include "query/plan/rewrites.hpp"
 
 namespace henge::native {
 namespace {
 
 constexpr Millis kDefaultTimeout = 5min;
 constexpr Millis kLongestTimeout = 24h;
+constexpr std::size_t kMaxTables = 256;
 
-std::string readDatasource(const JsonField& field) {
-  if (!field.isObject()) {
-    return field.text();
-  }
-  static const Choices<bool> kTypes{{"table", true}};
-  std::ignore = field["type"].chooseOr(kTypes, true);
-  return field["name"].text();
+struct QueryType {
+  LoweredQuery (*read)(const JsonField&, QueryInput);
+  bool needsIntervals = true;
+  bool canBeSubquery = true;
+};
+
+void refuseUnsupportedOptions(const JsonField& context) {
+  context["bySegment"].refuseIfSet();
+  static const Choices<bool> kLiveModes{{"include", true}};
+  std::ignore = context["realtimeSegmentsMode"].chooseOr(kLiveModes, true);
+  context["realtimeSegmentsOnly"].refuseIfSet();
 }
 
-void refuseUnsupportedOptions(const JsonField& query) {
-  query["virtualColumns"].refuseIfSet();
-  for (const auto* key :
-       {"bySegment", "grandTotal", "resultAsArray", "serializeDateTimeAsLong", "timestampResultField"}) {
-    query["context"][key].refuseIfSet();
+void checkTableCount(const Plan& plan, const JsonField& datasource) {
+  std::size_t tables = 0;
+  for (const auto* scan : scansOf(plan)) {
+    tables += scan->datasources.size();
   }
+  if (tables > kMaxTables) {
+    datasource.reject(fmt::format("reads {} tables, and at most {} are allowed", tables, kMaxTables));
+  }
+}
+
+/// What the writer reads of the plan's rows.
+std::optional<ColumnNames> writtenColumns(const Relation& relation) {
+  if (!relation.columns) {
+    return std::nullopt;
+  }
+  return ColumnNames(relation.columns->begin(), relation.columns->end());
 }
 
 }  // namespace
 
-Query readQuery(std::string_view json) {
-  static const Choices<Query (*)(const JsonField&, Scan)> kTypes{{"timeseries", readTimeseries},
-                                                                 {"topN", readTopN},
-                                                                 {"groupBy", readGroupBy},
-                                                                 {"scan", readScan},
-                                                                 {"timeBoundary", readTimeBoundary}};
-  const JsonDocument document(json);
-  const auto root = document.root();
-  const auto read = root["queryType"].choose(kTypes);
-  refuseUnsupportedOptions(root);
+LoweredQuery lowerQuery(const JsonField& query, bool isSubquery) {
+  static const Choices<QueryType> kTypes{{"timeseries", {readTimeseries}},
+                                         {"topN", {readTopN}},
+                                         {"groupBy", {readGroupBy}},
+                                         {"scan", {readScan}},
+                                         {"search", {readSearch, true, false}},
+                                         {"timeBoundary", {readTimeBoundary, false}},
+                                         {"dataSourceMetadata", {readDataSourceMetadata, false}},
+                                         {"segmentMetadata", {readSegmentMetadata, false, false}}};
+  const auto type = query["queryType"].choose(kTypes);
+  if (isSubquery && !type.canBeSubquery) {
+    query["queryType"].reject(fmt::format("[{}] cannot be a subquery", query["queryType"].text()));
+  }
+  refuseUnsupportedOptions(query["context"]);
 
-  const auto intervals = root["intervals"];
-  auto query =
-      read(root, {.datasource = readDatasource(root["dataSource"]),
-                  .intervals = read == readTimeBoundary && !intervals.present() ? Intervals{kEternity}
-                                                                                : readIntervals(intervals),
-                  .filter = readOptionalFilter(root["filter"])});
-  query.id = root["context"]["queryId"].textOr("");
+  const auto given = query["intervals"];
+  const auto intervals = type.needsIntervals || given.present() ? readIntervals(given) : Intervals{kEternity};
+  const VirtualColumns virtualColumns(query["virtualColumns"]);
+  auto relation = readDatasource(query["dataSource"], intervals, virtualColumns);
+  checkTableCount(relation.plan, query["dataSource"]);
+  if (auto filter = readOptionalFilter(query["filter"])) {
+    virtualColumns.inlineInto(*filter);
+    pushFilter(relation.plan, std::move(*filter));
+  }
+  return type.read(query, {std::move(relation), intervals, virtualColumns, isSubquery});
+}
+
+Query readQuery(std::string_view json) {
+  const JsonDocument document(json);
+  auto [relation, writer, timeOfAll] = lowerQuery(document.root(), false);
+  pruneColumns(relation.plan, writtenColumns(relation));
+
+  const auto context = document.root()["context"];
+  if (context["serializeDateTimeAsLong"].flagOr(false)) {
+    writer->writeTimesAsMillis();
+  }
+  Query query{std::move(relation.plan), std::move(writer), context["queryId"].textOr("")};
   // Zero is Druid's way to ask for no timeout.
-  const Millis timeout(root["context"]["timeout"].integerOr(kDefaultTimeout.count(), 0));
+  const Millis timeout(context["timeout"].integerOr(kDefaultTimeout.count(), 0));
   query.timeout = timeout == 0ms ? kLongestTimeout : std::min(timeout, kLongestTimeout);
+  if (const auto bytes = context["spillAfterBytes"]; bytes.present()) {
+    query.options.spillAfterBytes = bytes.integer(0);
+  }
   return query;
 }
 

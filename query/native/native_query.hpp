@@ -1,7 +1,7 @@
 // Druid's JSON queries, lowered to plans.
 #pragma once
 
-#include "query/native/result_writer.hpp"
+#include "query/native/writers/result_writer.hpp"
 
 namespace henge::native {
 
@@ -11,6 +11,7 @@ struct Query {
   /// Empty unless the client chose one.
   std::string id{};
   Millis timeout{};
+  QueryOptions options{};
 };
 
 /// Throws InvalidInput, naming the field.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <vector>
 
 #include "base/text.hpp"
 
@@ -57,6 +59,66 @@ std::weak_ordering compareAlphanumeric(std::string_view left, std::string_view r
   return left.size() <=> right.size();
 }
 
+struct VersionPart {
+  /// In ascending order. A version that has ended goes on as Release.
+  enum Rank : std::uint8_t { Alpha, Beta, Milestone, Candidate, Snapshot, Release, Patch, Word, Build, Number };
+
+  Rank rank = Release;
+  std::size_t digits = 0;
+  std::string text{};
+
+  friend auto operator<=>(const VersionPart&, const VersionPart&) = default;
+};
+
+VersionPart qualifierOf(const std::string& word, bool beforeDigit) {
+  using enum VersionPart::Rank;
+  static const std::map<std::string, VersionPart::Rank> kKnown{
+      {"alpha", Alpha}, {"beta", Beta},         {"milestone", Milestone}, {"rc", Candidate},
+      {"cr", Candidate}, {"snapshot", Snapshot}, {"ga", Release},          {"final", Release},
+      {"release", Release}, {"sp", Patch},       {"a1", Alpha},            {"b1", Beta},
+      {"m1", Milestone}};
+  const auto known = kKnown.find(beforeDigit && word.size() == 1 ? word + '1' : word);
+  return known != kKnown.end() ? VersionPart{known->second} : VersionPart{Word, 0, word};
+}
+
+/// Zeros count only before a further `.number`, so 1.0-rc1 is 1-rc1.
+std::vector<VersionPart> versionPartsOf(std::string_view text) {
+  std::vector<VersionPart> parts;
+  const auto dropZeros = [&] {
+    while (!parts.empty() && parts.back().rank >= VersionPart::Build && parts.back().digits == 0) {
+      parts.pop_back();
+    }
+  };
+  for (bool afterDot = true; !text.empty();) {
+    auto piece = text.substr(0, text.find_first_of(".-"));
+    const bool endsAtDot = text.substr(piece.size()).starts_with('.');
+    text.remove_prefix(std::min(piece.size() + 1, text.size()));
+    for (; !piece.empty(); afterDot = false) {
+      auto run = takeRun(piece);
+      if (!afterDot || !isDigit(run.front())) {
+        dropZeros();
+      }
+      if (isDigit(run.front())) {
+        run.remove_prefix(std::min(run.find_first_not_of('0'), run.size()));
+        parts.push_back({afterDot ? VersionPart::Number : VersionPart::Build, run.size(), std::string(run)});
+      } else {
+        parts.push_back(qualifierOf(lowerCase(run), !piece.empty()));
+      }
+    }
+    afterDot = endsAtDot;
+  }
+  dropZeros();
+  return parts;
+}
+
+std::weak_ordering compareVersions(std::string_view left, std::string_view right) {
+  auto one = versionPartsOf(left);
+  auto other = versionPartsOf(right);
+  one.resize(std::max(one.size(), other.size()));
+  other.resize(one.size());
+  return one <=> other;
+}
+
 /// In UTF-16 units, which is how Druid counts.
 std::size_t javaLength(std::string_view text) {
   std::size_t units = 0;
@@ -88,6 +150,8 @@ std::weak_ordering compareText(std::string_view left, std::string_view right, Or
       return compareAlphanumeric(left, right);
     case Ordering::Strlen:
       return std::pair(javaLength(left), left) <=> std::pair(javaLength(right), right);
+    case Ordering::Version:
+      return compareVersions(left, right);
     default:
       return left <=> right;
   }

@@ -19,6 +19,7 @@ enum class Ordering : std::uint8_t {
   Alphanumeric,   ///< Runs of digits by value, the rest without regard to case.
   Strlen,
   FiniteLast,  ///< The infinities, then NaN, then all other numbers.
+  Version,     ///< As Maven orders releases: 1.9, 1.10-rc1, 1.10.
 };
 
 /// Holds every long and every double exactly, so that the two can be compared.

@@ -68,6 +68,11 @@ TEST_CASE("Periods keep calendar parts apart from exact ones") {
   CHECK(parsePeriod("pt1m") == Period{.exact = 1min});
 }
 
+TEST_CASE("A period is written as it is read") {
+  const auto* text = GENERATE("P14M3W4DT5H6M7.050S", "P1D", "PT15M", "PT36H", "PT0.001S");
+  CHECK(formatPeriod(parsePeriod(text)) == text);
+}
+
 TEST_CASE("Text that is no period is refused") {
   const auto* text = GENERATE("", "P", "PT", "1D", "P1", "P1H", "PT1D", "P1DT", "P-1D", "P1.5D", "P1Dx",
                               "P999999999Y", "PT9999999999S");

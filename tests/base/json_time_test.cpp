@@ -30,6 +30,12 @@ TEST_CASE("Granularities are read in each of Druid's forms") {
   }));
   CAPTURE(json);
   CHECK(bucketUnder(json) == parseInterval(bucket));
+
+  JsonWriter out;
+  writeGranularity(out, readFieldX(json, [](const JsonField& field) {
+                     return readGranularityOr(field, Granularity::every(1s));
+                   }));
+  CHECK(bucketUnder(out.take()) == parseInterval(bucket));
   CHECK(bucketUnder(R"({"type": "all"})") == kEternity);
 }
 

@@ -5,6 +5,7 @@
 #include "base/codec.hpp"
 #include "query/native/filter_parser.hpp"
 #include "query/native/native_query.hpp"
+#include "query/plan/distribute.hpp"
 #include "segment/segment_reader.hpp"
 #include "segment/segment_writer.hpp"
 
@@ -141,6 +142,10 @@ std::string Datasource::ask(const std::string& query) {
       }
     }
   }
+  for (const std::size_t servers : {1, 2}) {
+    CAPTURE(servers, "spilling");
+    REQUIRE(ask(query, {true, servers, 0}, {memory_, pool_, clock}) == answer);
+  }
   return answer;
 }
 
@@ -154,12 +159,18 @@ std::string Datasource::ask(const std::string& query, Layout layout, const WorkC
   }
   parsed.writer->nameOrigins(std::move(names));
 
-  const auto [fragment, remainder] = distribute(parsed.plan, held.size());
+  const auto [fragments, remainder] =
+      distribute(parsed.plan, std::vector(scansOf(parsed.plan).size(), held.size()));
+  const QueryState state{context, {context.memory, files_, ".", layout.shareBytes}, &idCache_};
   std::deque<Execution> servers;
-  for (auto& sources : held) {
-    servers.emplace_back(overTheWire(fragment), QueryState{context, std::move(sources), &idCache_});
+  std::vector<std::uint32_t> exchanges;
+  for (std::uint32_t number = 0; number < fragments.size(); ++number) {
+    for (const auto& sources : held) {
+      servers.emplace_back(overTheWire(fragments[number]), state, sources);
+      exchanges.push_back(number);
+    }
   }
-  Execution broker(remainder, {context}, servers.size());
+  Execution broker(remainder, state, {}, exchanges);
   std::string answer;
   // One server a turn, so that the broker is also run while it lacks rows.
   for (std::size_t turn = 0;; ++turn) {

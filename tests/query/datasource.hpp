@@ -4,9 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "query/aggregate/common_ids.hpp"
 #include "query/engine/execution.hpp"
 #include "tests/support/assertions.hpp"
 #include "tests/support/columns.hpp"
+#include "tests/support/memory_file_system.hpp"
 #include "tests/support/thread_pool.hpp"
 
 namespace henge::test {
@@ -29,6 +31,8 @@ struct Layout {
   bool sealed = false;
   /// Segments are dealt out in turn.
   std::size_t servers = 1;
+  /// Lowers what an operator may hold before it spills.
+  std::optional<std::size_t> shareBytes{};
 };
 
 class Datasource {
@@ -39,7 +43,7 @@ class Datasource {
   void hide(std::size_t segment, std::string_view interval);
 
   /// The answer, after checking that it is the same from memory and from sealed segments, from one server and
-  /// from several, and on one thread and on several.
+  /// from several, on one thread and on several, and when everything spills.
   std::string ask(const std::string& query);
   std::string ask(const std::string& query, Layout layout, const WorkContext& context);
 
@@ -55,6 +59,7 @@ class Datasource {
   CommonIdCache idCache_{memory_};
   std::vector<SourceTable> live_;
   std::vector<SourceTable> sealed_;
+  MemoryFileSystem files_;
   ThreadPool pool_{3};
 };
 

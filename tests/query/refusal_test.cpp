@@ -27,10 +27,11 @@ std::vector<std::string> heavyQueries() {
 TEST_CASE("A query that is malformed or not supported is refused, naming the field") {
   const std::string topN = kCount + R"(,"dimension":"page",)";
   const std::vector<std::array<std::string, 3>> cases{
-      {"search", "", "[queryType]: [search] is not supported"},
+      {"select", "", "[queryType]: [select] is not supported"},
+      {"scan", R"("context":{"bySegment":true})", "[context.bySegment]"},
       {"scan", R"("intervals":null)", "[intervals]: is required"},
       {"scan", R"("intervals":["2024/2025","soon"])", "[intervals[1]]"},
-      {"scan", R"("virtualColumns":[{"type":"expression"}])", "[virtualColumns]"},
+      {"scan", R"("virtualColumns":[{"type":"expression"}])", "[virtualColumns[0]."},
       {"scan", R"("context":{"timeout":-1})", "[context.timeout]"},
       {"scan", R"("resultFormat":"valueVector")", "[resultFormat]"},
       {"scan", R"("order":"sideways")", "[order]"},
@@ -49,7 +50,6 @@ TEST_CASE("A query that is malformed or not supported is refused, naming the fie
       {"timeseries", R"("granularity":"fortnight")", "[granularity]: [fortnight]"},
       {"timeseries", R"("granularity":{"type":"period","period":"P1D","timeZone":"Mars"})",
        "[granularity.timeZone]"},
-      {"timeseries", R"("context":{"grandTotal":true})", "[context.grandTotal]"},
       {"timeseries", R"("aggregations":[{"type":"javascript"}])", "[aggregations[0].type]: [javascript]"},
       {"timeseries", R"("aggregations":[{"type":"longSum","name":"a"}])", "[aggregations[0].fieldName]"},
       {"timeseries", R"("aggregations":[{"type":"longSum","name":"a","expression":"1"}])",
@@ -65,7 +65,7 @@ TEST_CASE("A query that is malformed or not supported is refused, naming the fie
       {"groupBy", kCount + R"(,"dimensions":["rows"])", "[aggregations[0]]: the name [rows] is used twice"},
       {"groupBy", R"("dimensions":[{"type":"extraction"}])", "[dimensions[0].type]: [extraction]"},
       {"groupBy", R"("dimensions":["__time"])", "[dimensions]"},
-      {"groupBy", R"("subtotalsSpec":[[]])", "[subtotalsSpec]"},
+      {"groupBy", R"("subtotalsSpec":[["absent"]])", "[subtotalsSpec[0]]: [absent]"},
       {"groupBy", R"("limitSpec":{"limit":0})", "[limitSpec.limit]"},
       {"groupBy", R"("limitSpec":{"columns":["absent"]})", "[limitSpec.columns[0]]"},
       {"groupBy", R"("having":{"type":"lessThan","aggregation":"absent","value":1})", "[having.aggregation]"},
@@ -76,7 +76,7 @@ TEST_CASE("A query that is malformed or not supported is refused, naming the fie
     CHECK_FAILS(native::readQuery(queryOf(type, fields)), InvalidInput, phrase);
   }
   CHECK_FAILS(native::readQuery(R"({"queryType":"timeBoundary","dataSource":{"type":"union"}})"),
-              InvalidInput, "[dataSource.type]: [union]");
+              InvalidInput, "[dataSource.dataSources]");
 }
 
 TEST_CASE("The context gives a query its id and its timeout") {

@@ -37,12 +37,12 @@ TEST_CASE_METHOD(CachedSegment, "deep storage never changes a file") {
 }
 
 TEST_CASE_METHOD(CachedSegment, "a copy serves after a restart, and an open table outlives its copy") {
-  CHECK(nameIn(openCache().open(file)) == Value("wiki"));
+  CHECK(nameIn(openCache().open(file).table) == Value("wiki"));
   disk.losePower();
   shared.remove("/deep/" + file.key);
   const auto cache = openCache();
   CHECK(cache.keys() == std::vector{file.key});
-  const auto table = cache.open(file);
+  const auto table = cache.open(file).table;
   cache.remove(file.key);
   CHECK(cache.keys().empty());
   CHECK(nameIn(table) == Value("wiki"));
@@ -55,7 +55,7 @@ TEST_CASE_METHOD(CachedSegment, "a copy that is cut short, or is another segment
     cache.remove(file.key);
     createDurably(disk, "/cache/segments+1+0.henge", copy);
     CHECK(cache.keys() == std::vector{file.key});
-    CHECK(nameIn(cache.open(file)) == Value("wiki"));
+    CHECK(nameIn(cache.open(file).table) == Value("wiki"));
   }
 }
 
@@ -75,7 +75,7 @@ TEST_CASE_METHOD(CachedSegment, "a fetch that is interrupted at any step leaves 
     disk.failAfter(SIZE_MAX);
     const auto keys = openCache().keys();
     CHECK((keys.empty() || keys == std::vector{file.key}));
-    CHECK(nameIn(cache.open(file)) == Value("wiki"));
+    CHECK(nameIn(cache.open(file).table) == Value("wiki"));
   }
 }
 

@@ -13,12 +13,15 @@ class ResultWriter {
 
   /// The segment ids that rows' origins stand for.
   void nameOrigins(std::vector<std::string> names) { origins_ = std::move(names); }
+  void writeTimesAsMillis() { writesMillis_ = true; }
 
   /// The next part of the body. A complete body ends in a newline.
   std::string write(const Chunk& chunk);
 
  protected:
   JsonWriter& out() { return out_; }
+  /// Always with the same zone.
+  JsonWriter& writeTime(std::int64_t millis, const TimeZone& zone = {});
   [[nodiscard]] const std::vector<std::string>& origins() const { return origins_; }
 
  private:
@@ -27,33 +30,11 @@ class ResultWriter {
 
   JsonWriter out_;
   std::vector<std::string> origins_;
+  bool writesMillis_ = false;
+  std::optional<std::int64_t> formattedMillis_;
+  std::string formatted_;
 };
 
 using ResultWriterPtr = std::unique_ptr<ResultWriter>;
-
-/// What the writers of grouped rows need to know of the query.
-struct GroupedShape {
-  Granularity granularity;
-  Intervals intervals;
-  std::vector<std::string> outputs;
-};
-
-ResultWriterPtr makeTimeseriesWriter(GroupedShape shape);
-ResultWriterPtr makeTopNWriter(GroupedShape shape);
-ResultWriterPtr makeGroupByWriter(GroupedShape shape);
-
-struct ScanShape {
-  /// Empty for all that the rows have.
-  std::vector<std::string> columns;
-  bool compacted = false;
-  std::size_t batchSize = 0;
-  /// False where rows of many segments are mixed.
-  bool namesSegments = true;
-};
-
-ResultWriterPtr makeScanWriter(ScanShape shape);
-
-/// Reads one row of times. The first output is also the timestamp.
-ResultWriterPtr makeTimeBoundaryWriter(std::vector<std::string> outputs);
 
 }  // namespace henge::native

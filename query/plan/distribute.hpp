@@ -1,0 +1,19 @@
+// Splits a plan between the data nodes and the broker.
+#pragma once
+
+#include "query/plan/plan.hpp"
+
+namespace henge {
+
+struct DistributedPlan {
+  /// One for each of scansOf(plan), to run on each server of that scan.
+  std::vector<Plan> fragments{};
+  /// Runs on the broker, and reads each fragment through the Exchange of its number.
+  Plan remainder{};
+};
+
+/// `servers` has the number of servers of each scan. A lone server runs all that depends on its rows alone,
+/// so that only the answer crosses the network.
+DistributedPlan distribute(Plan plan, std::span<const std::size_t> servers);
+
+}  // namespace henge

@@ -1,0 +1,56 @@
+#include "query/plan/plan.hpp"
+
+#include "base/codec.hpp"
+
+namespace henge {
+namespace {
+
+template <class T>
+void visitExprsIn(T& value, const ExprVisitor& visit) {
+  if constexpr (std::is_same_v<T, Expr>) {
+    visit(value);
+  } else if constexpr (codec::Optional<T>) {
+    if (value) {
+      visitExprsIn(*value, visit);
+    }
+  } else if constexpr (codec::InstanceOf<T, std::vector>) {
+    for (auto& item : value) {
+      visitExprsIn(item, visit);
+    }
+  } else if constexpr (boost::describe::has_describe_members<T>::value) {
+    boost::mp11::mp_for_each<codec::Members<T>>(
+        [&](auto member) { visitExprsIn(value.*member.pointer, visit); });
+  }
+}
+
+}  // namespace
+
+void Plan::then(Step next) {
+  Plan input = std::move(*this);
+  *this = {std::move(next)};
+  inputs.push_back(std::move(input));
+}
+
+std::vector<const Scan*> scansOf(const Plan& plan) {
+  if (const auto* scan = plan.as<Scan>()) {
+    return {scan};
+  }
+  std::vector<const Scan*> scans;
+  for (const auto& input : plan.inputs) {
+    std::ranges::copy(scansOf(input), std::back_inserter(scans));
+  }
+  return scans;
+}
+
+void forEachExpr(Plan::Step& step, const ExprVisitor& visit) {
+  std::visit([&](auto& known) { visitExprsIn(known, visit); }, step);
+}
+
+void forEachExpr(Plan& plan, const ExprVisitor& visit) {
+  forEachExpr(plan.step, visit);
+  for (auto& input : plan.inputs) {
+    forEachExpr(input, visit);
+  }
+}
+
+}  // namespace henge

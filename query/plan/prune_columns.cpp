@@ -1,0 +1,183 @@
+#include <ranges>
+
+#include "query/aggregate/aggregator.hpp"
+#include "query/plan/rewrites.hpp"
+
+namespace henge {
+namespace {
+
+/// What later steps need of a step's rows.
+struct Needs {
+  /// Null for all but states.
+  std::optional<ColumnNames> columns;
+  bool order = true;
+  bool bulk = false;
+
+  [[nodiscard]] bool has(std::string_view name) const {
+    return columns ? columns->contains(name) : !name.starts_with(kStatePrefix);
+  }
+  void add(const Expr& expr) {
+    if (columns) {
+      addColumnsOf(expr, *columns);
+    }
+  }
+  void add(std::string_view name) { add(Expr::column(name)); }
+  void remove(const std::string& name) {
+    if (columns) {
+      columns->erase(name);
+    }
+  }
+};
+
+void keepNeededStates(std::vector<AggregatorSpec>& aggregators, const Needs& needs) {
+  for (auto& aggregator : aggregators) {
+    aggregator.keepsState = needs.has(stateColumnOf(aggregator.name));
+  }
+}
+
+// Each of these is given what is needed of a step, and leaves what that needs of its first input.
+
+void narrow(Scan& scan, Needs& needs) {
+  scan.inBulk = needs.bulk;
+  if (scan.order != RowOrder::Stored) {
+    needs.add(kTimeColumn);
+  }
+  if (needs.columns) {
+    scan.columns.emplace(needs.columns->begin(), needs.columns->end());
+  }
+}
+
+void narrow(Aggregate& aggregate, Needs& needs) {
+  keepNeededStates(aggregate.aggregators, needs);
+  needs = {.columns = ColumnNames(), .order = false, .bulk = true};
+  for (const auto& key : aggregate.keys) {
+    needs.add(key.expr);
+  }
+  for (const auto& aggregator : aggregate.aggregators) {
+    needs.order = needs.order || makeAggregator(aggregator)->traits().readsOrder;
+    for (const auto* expr : {&aggregator.input, &aggregator.filter, &aggregator.time}) {
+      if (*expr) {
+        needs.add(**expr);
+      }
+    }
+  }
+  if (needs.order || !aggregate.granularity.isAll()) {
+    needs.add(kTimeColumn);
+  }
+}
+
+void narrow(CountValues& count, Needs& needs) {
+  needs = {.columns = std::nullopt, .order = false, .bulk = true};
+  if (!count.dimensions.empty()) {
+    needs.columns = ColumnNames{std::string(kTimeColumn)};
+  }
+  for (const auto& dimension : count.dimensions) {
+    needs.add(dimension.expr);
+  }
+}
+
+void narrow(FillBuckets& fill, Needs& needs) {
+  keepNeededStates(fill.aggregators, needs);
+  needs.add(kBucketColumn);
+}
+
+void narrow(GrandTotal& total, Needs& needs) {
+  for (const auto& aggregator : total.aggregators) {
+    needs.add(stateColumnOf(aggregator.name));
+  }
+}
+
+void narrow(Compute& compute, Needs& needs) {
+  std::vector<NamedExpr> needed;
+  for (auto& column : std::views::reverse(compute.columns)) {
+    if (needs.has(column.name)) {
+      needs.remove(column.name);
+      needs.add(column.expr);
+      needed.push_back(std::move(column));
+    }
+  }
+  std::ranges::reverse(needed);
+  compute.columns = std::move(needed);
+}
+
+void narrow(Project& project, Needs& needs) {
+  std::erase_if(project.columns, [&](const auto& name) { return !needs.has(name); });
+  needs.columns.emplace(project.columns.begin(), project.columns.end());
+}
+
+void narrow(Filter& filter, Needs& needs) {
+  needs.add(filter.condition);
+  needs.bulk = true;
+}
+
+void narrow(Within& /*within*/, Needs& needs) {
+  needs.add(kTimeColumn);
+}
+
+void narrow(Unnest& unnest, Needs& needs) {
+  needs.remove(unnest.column.name);
+  needs.add(unnest.column.expr);
+  needs.bulk = true;
+}
+
+void narrow(HashJoin& join, Needs& needs) {
+  if (needs.columns) {
+    std::erase_if(*needs.columns, [&](const auto& name) { return name.starts_with(join.rightPrefix); });
+  }
+  for (const auto& key : join.keys) {
+    needs.add(key.left);
+  }
+  needs.bulk = true;
+}
+
+void narrow(Sort& sort, Needs& needs) {
+  for (const auto& key : sort.keys) {
+    needs.add(key.column);
+  }
+  // Ties keep the order in which they come.
+  needs.order = true;
+}
+
+void narrow(Limit& limit, Needs& needs) {
+  needs.order = needs.order || limit.offset > 0 || limit.count;
+}
+
+template <class Step>
+void narrow(Step& /*step*/, Needs& /*needs*/) {}
+
+Needs needsOfRight(const HashJoin& join, const Needs& needs) {
+  Needs right{.columns = std::nullopt, .order = needs.order, .bulk = true};
+  if (needs.columns) {
+    right.columns.emplace();
+    for (const auto& name : *needs.columns) {
+      if (name.starts_with(join.rightPrefix)) {
+        right.add(name.substr(join.rightPrefix.size()));
+      }
+    }
+  }
+  for (const auto& key : join.keys) {
+    right.add(key.right);
+  }
+  return right;
+}
+
+void prune(Plan& plan, Needs needs) {
+  while (plan.as<Sort>() != nullptr && !plan.as<Sort>()->limit && !needs.order) {
+    plan = Plan(std::move(plan.inputs[0]));
+  }
+  if (const auto* join = plan.as<HashJoin>()) {
+    prune(plan.inputs[1], needsOfRight(*join, needs));
+  }
+  std::visit([&](auto& step) { narrow(step, needs); }, plan.step);
+  if (!plan.inputs.empty()) {
+    prune(plan.inputs[0], std::move(needs));
+  }
+}
+
+}  // namespace
+
+void pruneColumns(Plan& plan, std::optional<ColumnNames> outputs) {
+  prune(plan, {std::move(outputs)});
+}
+
+}  // namespace henge
