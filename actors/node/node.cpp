@@ -15,6 +15,8 @@ namespace {
 /// The first node to use a deep storage names it.
 std::string identifyStorage(DeepStorage& storage, const NodeId& node) {
   const std::string key = "storage-id";
+  createFolders(services.files, services.spillFolder);
+  removeTemporaries(services.files, services.spillFolder);
   if (!storage.read(key)) {
     std::ignore = storage.create(key, node.value);
   }
@@ -51,8 +53,6 @@ NodeInfo startNode(const Services& services, NodeOptions options) {
         services, node.loader, SyncSegments{node.id, {}, options.capacityBytes, {keys.begin(), keys.end()}}));
   }
   if (options.roles.contains(Role::Worker)) {
-    createFolders(services.files, services.spillFolder);
-    removeTemporaries(services.files, services.spillFolder);
     node.worker = usesDirectory(runtime.spawn<Worker>(services));
   }
   if (options.roles.contains(Role::Overlord)) {
