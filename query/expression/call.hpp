@@ -44,6 +44,16 @@ class Call {
     return expression::rowWise(name(), result, std::move(arguments), std::move(function), nulls);
   }
 
+  /// Calls work(), and names the function in what that throws.
+  template <class Work>
+  auto naming(Work work) const {
+    try {
+      return work();
+    } catch (const Error& error) {
+      reject(error.what());
+    }
+  }
+
   /// Throws InvalidInput, naming the function.
   [[noreturn]] void reject(std::string_view problem) const;
 

@@ -15,6 +15,8 @@ inline constexpr std::size_t kMaxInlinedBytes = 64 * kMiB;
 
 /// Of one text or array that a function gives.
 inline constexpr std::size_t kMaxValueBytes = 4 * kMiB;
+/// Of one array that a function lengthens or splits from text.
+inline constexpr std::size_t kMaxArrayElements = 500'000;
 /// Of all texts and arrays computed for one block of rows.
 inline constexpr std::size_t kMaxBlockBytes = 256 * kMiB;
 /// Elements and combinations that lambdas and multi-value rows go through for one block of rows.
@@ -26,6 +28,12 @@ inline constexpr std::size_t kMaxDictionaryBytes = 512 * kMiB;
 inline void checkValueBytes(std::size_t bytes) {
   if (bytes > kMaxValueBytes) {
     fail(ErrorKind::ResourceLimit, "The result would exceed the limit of {} MiB", kMaxValueBytes / kMiB);
+  }
+}
+
+inline void checkElementCount(std::size_t elements) {
+  if (elements > kMaxArrayElements) {
+    fail(ErrorKind::ResourceLimit, "The array would exceed the limit of {} elements", kMaxArrayElements);
   }
 }
 

@@ -49,11 +49,7 @@ class PackedValues final : public Node {
       : Node({arrayTypeOf(values->type()), true}, {values}), values_(std::move(values)) {}
 
   [[nodiscard]] Batch evaluate(Frame& frame) const override {
-    auto lists = Lists::ofRows(values_->evaluate(frame));
-    for (std::size_t row = 0; row < lists.rows(); ++row) {
-      lists.nulls[row] = lists.rangeOf(row).size() == 1 && lists.elements.isNullAt(lists.starts[row]) ? 1 : 0;
-    }
-    return lists.toArrays(frame);
+    return Lists::ofRowsAsArrays(values_->evaluate(frame)).toArrays(frame);
   }
 
  private:
@@ -103,6 +99,14 @@ Lists Lists::ofRows(Batch rows) {
   }
   lists.elements = std::move(rows);
   lists.elements.values.rowEnds.clear();
+  return lists;
+}
+
+Lists Lists::ofRowsAsArrays(Batch rows) {
+  auto lists = ofRows(std::move(rows));
+  for (std::size_t row = 0; row < lists.rows(); ++row) {
+    lists.nulls[row] = lists.rangeOf(row).size() == 1 && lists.elements.isNullAt(lists.starts[row]) ? 1 : 0;
+  }
   return lists;
 }
 

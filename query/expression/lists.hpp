@@ -9,12 +9,14 @@ struct Lists {
   Batch elements;
   /// Where each row's elements start, then where the last row's end.
   Buffer<std::uint32_t> starts{0};
-  /// 1 for a null array, which has no elements.
+  /// 1 for a null array.
   Buffer<std::uint8_t> nulls{};
 
   static Lists ofArrays(const Batch& arrays, Frame& frame);
   /// Of rows with one value or several.
   static Lists ofRows(Batch rows);
+  /// The same, but a row of only null is a null array, though it keeps that element.
+  static Lists ofRowsAsArrays(Batch rows);
 
   [[nodiscard]] std::size_t rows() const { return nulls.size(); }
   [[nodiscard]] Range rangeOf(std::size_t row) const { return {starts[row], starts[row + 1]}; }

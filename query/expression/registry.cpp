@@ -20,12 +20,24 @@ const std::map<std::string_view, Function>& allFunctions() {
     std::map<std::string_view, Function> functions;
     for (const auto family : {
              arithmeticFunctions,
+             addressFunctions,
+             arrayFunctions,
+             formatFunctions,
+             lambdaFunctions,
+             mathFunctions,
+             membershipFunctions,
+             patternFunctions,
+             roundingFunctions,
+             stringFunctions,
+             timeFunctions,
              comparisonFunctions,
              logicFunctions,
              typeFunctions,
          }) {
       for (const auto& function : family()) {
-        functions.emplace(function.name, function);
+        if (!functions.emplace(function.name, function).second) {
+          fail(ErrorKind::Internal, "Two families define the function [{}]", function.name);
+        }
       }
     }
     return functions;

@@ -49,6 +49,16 @@ const std::map<std::string_view, Function>& allFunctions();
 
 // The families. A new one is also listed in registry.cpp.
 Functions arithmeticFunctions();
+Functions addressFunctions();
+Functions arrayFunctions();
+Functions formatFunctions();
+Functions lambdaFunctions();
+Functions mathFunctions();
+Functions membershipFunctions();
+Functions patternFunctions();
+Functions roundingFunctions();
+Functions stringFunctions();
+Functions timeFunctions();
 Functions comparisonFunctions();
 Functions logicFunctions();
 Functions typeFunctions();

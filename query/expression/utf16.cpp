@@ -1,5 +1,7 @@
 #include "query/expression/utf16.hpp"
 
+#include <unicode/locid.h>
+#include <unicode/unistr.h>
 #include <unicode/ustring.h>
 
 namespace henge::expression {
@@ -10,6 +12,13 @@ std::size_t utf16Length(std::string_view text) {
   u_strFromUTF8WithSub(nullptr, 0, &length, text.data(), static_cast<std::int32_t>(text.size()), 0xFFFD,
                        nullptr, &status);
   return length;
+}
+
+std::size_t nextCharacter(std::string_view text, std::size_t at) {
+  do {
+    ++at;
+  } while (at < text.size() && U8_IS_TRAIL(text[at]));
+  return at;
 }
 
 std::u16string toUtf16(std::string_view text) {
@@ -30,6 +39,21 @@ std::string toUtf8(std::u16string_view units) {
   u_strToUTF8WithSub(text.data(), 3 * count, &length, units.data(), count, '?', nullptr, &status);
   text.resize(length);
   return text;
+}
+
+std::string inLowerCase(std::string_view text) {
+  std::string result;
+  return icu::UnicodeString::fromUTF8(text).toLower(icu::Locale::getRoot()).toUTF8String(result);
+}
+
+std::string inUpperCase(std::string_view text) {
+  std::string result;
+  return icu::UnicodeString::fromUTF8(text).toUpper(icu::Locale::getRoot()).toUTF8String(result);
+}
+
+std::string reversedText(std::string_view text) {
+  std::string result;
+  return icu::UnicodeString::fromUTF8(text).reverse().toUTF8String(result);
 }
 
 }  // namespace henge::expression

@@ -79,6 +79,18 @@ NodePtr areEqual(NodePtr left, NodePtr right) {
   return precompute(compareOperands<std::equal_to<>, std::equal_to<>>({std::move(left), std::move(right)}));
 }
 
+bool precedes(const Value& left, const Value& right) {
+  const auto* first = std::get_if<double>(&left);
+  const auto* second = std::get_if<double>(&right);
+  return first != nullptr && second != nullptr ? rankOfDouble(*first) < rankOfDouble(*second) : left < right;
+}
+
+std::vector<Value> sortedDistinct(std::vector<Value> values) {
+  std::ranges::sort(values, precedes);
+  values.erase(std::unique(values.begin(), values.end(), std::not_fn(precedes)), values.end());
+  return values;
+}
+
 Functions comparisonFunctions() {
   return {
       comparisonOperator("eq", compareOperands<std::equal_to<>, std::equal_to<>>),

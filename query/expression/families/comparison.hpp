@@ -20,4 +20,8 @@ inline std::int64_t rankOfDouble(double number) {
   return bits < 0 ? bits ^ INT64_MAX : bits;
 }
 
+/// A total order, with null first. Values of different types are never equal.
+bool precedes(const Value& left, const Value& right);
+std::vector<Value> sortedDistinct(std::vector<Value> values);
+
 }  // namespace henge::expression

@@ -24,6 +24,12 @@ inline ValueType operandTypeOf(const std::vector<NodePtr>& operands) {
   return left->type() == right->type() && !isArray(left->type()) ? left->type() : ValueType::Double;
 }
 
+inline void checkElementType(const Call& call, ValueType type) {
+  if (type > ValueType::String) {
+    call.reject(fmt::format("an array's element cannot be of type {}", typeName(type)));
+  }
+}
+
 /// Longs wrap around, as in Java.
 inline std::int64_t wrappingNegate(std::int64_t number) {
   return static_cast<std::int64_t>(-static_cast<std::uint64_t>(number));
