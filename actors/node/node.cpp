@@ -15,8 +15,6 @@ namespace {
 /// The first node to use a deep storage names it.
 std::string identifyStorage(DeepStorage& storage, const NodeId& node) {
   const std::string key = "storage-id";
-  createFolders(services.files, services.spillFolder);
-  removeTemporaries(services.files, services.spillFolder);
   if (!storage.read(key)) {
     std::ignore = storage.create(key, node.value);
   }
@@ -36,6 +34,8 @@ NodeInfo startNode(const Services& services, NodeOptions options) {
     options.users.push_back(actor.template as<DirectoryUser>());
     return actor;
   };
+  createFolders(services.files, services.spillFolder);
+  removeTemporaries(services.files, services.spillFolder);
   if (options.roles.contains(Role::Coordinator)) {
     createFolders(services.files, options.dataFolder);
     node.metadata = runtime.spawn<Metadata>(
