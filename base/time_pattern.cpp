@@ -187,6 +187,21 @@ std::string TimePattern::format(Timestamp time, const TimeZone& zone) const {
   return text;
 }
 
+Millis TimePattern::precision() const {
+  const auto has = [&](char letter) {
+    return std::ranges::find(parts_, letter, &Part::letter) != parts_.end();
+  };
+  if (has('S')) {
+    return 1ms;
+  }
+  return has('s') ? Millis(1s) : Millis(1min);
+}
+
+bool TimePattern::hasNames() const {
+  return std::ranges::any_of(
+      parts_, [](const Part& part) { return part.letter != 0 && part.letter != 'Z' && !part.isNumber(); });
+}
+
 void requireEnglish(std::string_view locale) {
   const auto language = lowerCase(locale.substr(0, locale.find_first_of("-_")));
   if (!language.empty() && language != "en" && language != "und") {

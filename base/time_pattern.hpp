@@ -37,6 +37,11 @@ class TimePattern {
   /// Null unless the whole text fits and names a time that exists. Without an offset it is in `zone`.
   [[nodiscard]] std::optional<Timestamp> parse(std::string_view text, const TimeZone& zone = {}) const;
 
+  /// Times within one such stretch of a wall clock are written alike. A minute at most.
+  [[nodiscard]] Millis precision() const;
+  /// Whether it writes any word, which another language would write differently.
+  [[nodiscard]] bool hasNames() const;
+
  private:
   std::vector<Part> parts_;
 };

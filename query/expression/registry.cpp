@@ -31,8 +31,10 @@ const std::map<std::string_view, Function>& allFunctions() {
              stringFunctions,
              timeFunctions,
              comparisonFunctions,
+             extractionFunctions,
              logicFunctions,
              typeFunctions,
+             valueTestFunctions,
          }) {
       for (const auto& function : family()) {
         if (!functions.emplace(function.name, function).second) {

@@ -60,7 +60,9 @@ Functions roundingFunctions();
 Functions stringFunctions();
 Functions timeFunctions();
 Functions comparisonFunctions();
+Functions extractionFunctions();
 Functions logicFunctions();
 Functions typeFunctions();
+Functions valueTestFunctions();
 
 }  // namespace henge::expression

@@ -2,7 +2,9 @@
 
 #include <cmath>
 
+#include "base/array.hpp"
 #include "query/expression/cast.hpp"
+#include "query/expression/computed_column.hpp"
 #include "segment/kernels.hpp"
 
 namespace henge {
@@ -27,22 +29,29 @@ RowMask maskWhere(std::size_t count, Passes passes) {
 /// Reads the column and tests its values.
 class ScanningFilter : public RowFilter {
  public:
-  explicit ScanningFilter(ColumnPtr column) : column_(std::move(column)) {}
+  explicit ScanningFilter(ColumnPtr column)
+      : column_(std::move(column)), isComputed_(expression::nodeBehind(*column_) != nullptr) {}
 
   void narrow(Selection& selection) const override {
-    if (!selection.isSparse() && !column_->shape().multiValue) {
+    const bool multiValue = column_->shape().multiValue;
+    if (!multiValue && (isComputed_ ? selection.isWhole() : !selection.isSparse())) {
       selection.keep(testBlock(column_->read(selection.whole())));
       return;
     }
     const auto values = column_->read(selection);
     RowMask passed;
-    std::size_t row = 0;
-    selection.mask().forEach([&](std::uint32_t place) {
-      const auto end = values.rowStart(row + 1);
-      for (auto value = values.rowStart(row++); value < end; ++value) {
-        passed.set(place, testValue(values, value));
-      }
-    });
+    std::uint32_t row = 0;
+    if (multiValue) {
+      selection.mask().forEach([&](std::uint32_t place) {
+        const auto end = values.rowStart(row + 1);
+        for (auto value = values.rowStart(row++); value < end; ++value) {
+          passed.set(place, testValue(values, value));
+        }
+      });
+    } else {
+      const auto packed = testBlock(values);
+      selection.mask().forEach([&](std::uint32_t place) { passed.set(place, packed.test(row++)); });
+    }
     selection.keep(passed);
   }
 
@@ -54,6 +63,8 @@ class ScanningFilter : public RowFilter {
   [[nodiscard]] virtual bool testValue(const Vector& values, std::size_t at) const = 0;
 
   ColumnPtr column_;
+  /// An expression may fail for the rows that earlier tests have left out.
+  bool isComputed_;
 };
 
 class IdFilter final : public ScanningFilter {
@@ -221,13 +232,13 @@ std::vector<Bounds<double>> doublesIn(const std::vector<NumberRange>& ranges, Va
   return doubles;
 }
 
-RowFilterPtr filterText(ColumnPtr column, const Predicate& test, bool orNull) {
+RowFilterPtr filterIds(ColumnPtr column, const std::vector<Range>& ids, bool orNull) {
   const auto dictionary = column->dictionary();
   std::vector<Range> ranges;
   if (orNull && column->shape().nullable) {
     ranges.push_back({kNullId, kNullId + 1});
   }
-  for (const auto range : test.matchingIds(*dictionary)) {
+  for (const auto range : ids) {
     appendIds(ranges, range);
   }
   if (ranges.empty()) {
@@ -248,12 +259,55 @@ RowFilterPtr filterColumn(ColumnPtr column, const Predicate& test, bool orNull) 
   const auto type = column->type();
   const auto numbers = isNumeric(type) ? test.matchingNumbers() : std::nullopt;
   if (!numbers) {
-    return filterText(castColumn(std::move(column), ValueType::String), test, orNull);
+    const auto texts = castColumn(std::move(column), ValueType::String);
+    return filterIds(texts, test.matchingIds(*texts->dictionary()), orNull);
   }
   if (type == ValueType::Long) {
     return std::make_unique<const NumberFilter<std::int64_t>>(std::move(column), longsIn(*numbers), orNull);
   }
   return std::make_unique<const NumberFilter<double>>(std::move(column), doublesIn(*numbers, type), orNull);
+}
+
+RowFilterPtr filterArrays(ColumnPtr column, const ArrayTest& test, bool orUnknown) {
+  const auto arrays = column->dictionary();
+  std::vector<Range> ids;
+  for (std::uint32_t id = 1; id < arrays->size(); ++id) {
+    if (test(decodeArray((*arrays)[id], elementTypeOf(column->type()))).value_or(orUnknown)) {
+      appendIds(ids, {id, id + 1});
+    }
+  }
+  return filterIds(std::move(column), ids, orUnknown);
+}
+
+RowFilterPtr filterNulls(ColumnPtr column) {
+  if (isNumeric(column->type())) {
+    return filterColumn(std::move(column), *makePredicate("in", {}), true);
+  }
+  return filterIds(std::move(column), {}, true);
+}
+
+RowFilterPtr filterAtSource(ColumnPtr column, const std::function<RowFilterPtr(ColumnPtr)>& filterOf) {
+  const auto node = expression::nodeBehind(*column);
+  const auto perEntry = node ? node->perEntry() : std::nullopt;
+  if (!perEntry) {
+    return filterOf(std::move(column));
+  }
+  const auto entries = perEntry->results->rows();
+  const auto filter = filterOf(perEntry->results);
+  std::vector<Range> ids;
+  bool orNull = false;
+  for (std::uint32_t block = 0; block < blocksFor(entries); ++block) {
+    Selection passing(block, entries);
+    filter->narrow(passing);
+    passing.mask().forEach([&](std::uint32_t place) {
+      if (const auto id = passing.firstRow() + place; id == kNullId) {
+        orNull = true;
+      } else {
+        appendIds(ids, {id, id + 1});
+      }
+    });
+  }
+  return filterIds(perEntry->source->column(), ids, orNull);
 }
 
 }  // namespace henge

@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "base/time.hpp"
 #include "query/expression/expr.hpp"
 #include "query/order/ordering.hpp"
 
@@ -36,13 +37,21 @@ inline Expr isNull(Expr subject) {
   return Expr::call("is_null", {std::move(subject)});
 }
 
-/// Text is compared with a number by the number that it holds.
+/// Text is compared with a number by the number that it holds. An array equals none of the values.
 inline Expr oneOf(Expr subject, const std::vector<Value>& values) {
   auto test = Expr::call("in", {std::move(subject)});
   for (const auto& value : values) {
     test.arguments.push_back(Expr::literal(value));
   }
   return test;
+}
+
+/// A null among the values matches null rows, which makes the test two-valued.
+inline Expr oneOfOrNull(const Expr& subject, std::vector<Value> values) {
+  if (std::erase(values, Value()) == 0) {
+    return oneOf(subject, values);
+  }
+  return values.empty() ? isNull(subject) : anyOf({isNull(subject), oneOf(subject, values)});
 }
 
 /// One end of a range. A null value leaves that side unlimited.
@@ -57,6 +66,29 @@ inline Expr within(Expr subject, const Edge& lower, const Edge& upper,
   const auto number = [](auto value) { return Expr::literal(static_cast<std::int64_t>(value)); };
   return Expr::call("within", {std::move(subject), Expr::literal(lower.value), number(lower.open),
                                Expr::literal(upper.value), number(upper.open), number(ordering)});
+}
+
+/// The subject holds milliseconds.
+inline Expr withinIntervals(Expr subject, const Intervals& intervals) {
+  auto test = Expr::call("within_intervals", {std::move(subject)});
+  for (const auto& interval : intervals) {
+    test.arguments.push_back(Expr::literal(toMillis(interval.start)));
+    test.arguments.push_back(Expr::literal(toMillis(interval.end)));
+  }
+  return test;
+}
+
+/// The edges are arrays as encodeArray gives them. A subject that is no array counts as an array of one.
+inline Expr arrayWithin(Expr subject, const Edge& lower, const Edge& upper, ValueType elementType) {
+  auto test = within(std::move(subject), lower, upper);
+  test.name = "array_within";
+  test.arguments.back().value = static_cast<std::int64_t>(elementType);
+  return test;
+}
+
+/// `element` may be null. A subject that is no array must equal it.
+inline Expr hasElement(Expr subject, Value element) {
+  return Expr::call("has_element", {std::move(subject), Expr::literal(std::move(element))});
 }
 
 /// `escape` is one character, or empty.
@@ -74,9 +106,12 @@ inline Expr hasFragments(Expr subject, const std::vector<std::string>& fragments
   return test;
 }
 
-/// The regular expression matches somewhere.
-inline Expr hasMatch(Expr subject, std::string pattern) {
-  return Expr::call("has_match", {std::move(subject), Expr::literal(std::move(pattern))});
+/// How much of a text a regular expression must match.
+enum class Span : std::uint8_t { Part, Whole };
+
+inline Expr hasMatch(Expr subject, std::string pattern, Span span) {
+  return Expr::call(span == Span::Part ? "has_match" : "is_match",
+                    {std::move(subject), Expr::literal(std::move(pattern))});
 }
 
 /// Tests the value of a whole expression, so that a NOT inside it applies to each value of a multi-value row.

@@ -99,17 +99,48 @@ Binder compileJunction(const Expr& expr, bool unknownPasses) {
 Binder compileByType(const Expr& expr, bool unknownPasses) {
   return [subject = expr.arguments.at(0), forText = compileCondition(expr.arguments.at(1), unknownPasses),
           forNumbers = compileCondition(expr.arguments.at(2), unknownPasses)](const Table& table) {
-    return isNumeric(bindExpr(subject, table)->type()) ? forNumbers(table) : forText(table);
+    return isNumeric(shapeOfExpr(subject, table).type) ? forNumbers(table) : forText(table);
   };
 }
 
-Binder compilePredicate(const Expr& call, bool nullPasses) {
-  const std::shared_ptr<const Predicate> test = makePredicate(call);
-  if (!test) {
-    return compilePredicate(conditions::holds(call), nullPasses);
+Binder compilePredicate(const Expr& test, bool unknownPasses) {
+  auto literals = literalsOf(test);
+  const std::shared_ptr<const Predicate> predicate = makePredicate(test.name, literals);
+  return [predicate, name = test.name, subject = test.arguments[0], literals = std::move(literals),
+          unknownPasses](const Table& table) {
+    return filterAtSource(bindExpr(subject, table), [&](ColumnPtr column) {
+      if (isArray(column->type())) {
+        return filterArrays(std::move(column), makeArrayTest(name, literals), unknownPasses);
+      }
+      return filterColumn(std::move(column), *predicate, unknownPasses);
+    });
+  };
+}
+
+bool isLogic(const Expr& expr) {
+  return expr.isCallOf("and") || expr.isCallOf("or") || expr.isCallOf("not");
+}
+
+/// The operators of an expression as those of a filter, over tests of their operands.
+Expr splitLogic(const Expr& expr) {
+  if (!isLogic(expr)) {
+    // An operator takes an array for true by another rule than a filter, so the operand keeps one.
+    return Expr::call("holds_operand", {conditions::allOf({expr})});
   }
-  return [test, subject = call.arguments[0], nullPasses](const Table& table) {
-    return filterColumn(bindExpr(subject, table), *test, nullPasses);
+  auto split = Expr::call(expr.name, {});
+  std::ranges::transform(expr.arguments, std::back_inserter(split.arguments), splitLogic);
+  return split;
+}
+
+/// Split, each operand can use its own column's bitmaps. That changes the meaning for multi-value rows.
+Binder compileExpression(const Expr& expr, bool unknownPasses) {
+  auto whole = compilePredicate(conditions::holds(expr), unknownPasses);
+  if (!isLogic(expr)) {
+    return whole;
+  }
+  return [expr, whole = std::move(whole),
+          split = compileCondition(splitLogic(expr), unknownPasses)](const Table& table) {
+    return shapeOfExpr(expr, table).multiValue ? whole(table) : split(table);
   };
 }
 
@@ -130,9 +161,17 @@ Binder compileCondition(const Expr& expr, bool unknownPasses) {
     return compileByType(expr, unknownPasses);
   }
   if (expr.isCallOf("is_null")) {
-    return compilePredicate(conditions::oneOf(expr.arguments.at(0), {}), true);
+    return [subject = expr.arguments.at(0)](const Table& table) {
+      return filterAtSource(bindExpr(subject, table), filterNulls);
+    };
   }
-  return compilePredicate(expr, unknownPasses);
+  if (expr.isCallOf("holds_operand")) {
+    return compilePredicate(conditions::holds(expr.arguments.at(0)), unknownPasses);
+  }
+  if (expr.isCallOf("holds")) {
+    return compileExpression(expr.arguments.at(0), unknownPasses);
+  }
+  return isPredicate(expr) ? compilePredicate(expr, unknownPasses) : compileExpression(expr, unknownPasses);
 }
 
 }  // namespace

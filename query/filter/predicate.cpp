@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "query/filter/array_tests.hpp"
 #include "query/filter/conditions.hpp"
 #include "query/filter/like_pattern.hpp"
 #include "query/filter/text_search.hpp"
@@ -62,23 +63,23 @@ class OneOf final : public Predicate {
 /// Text that holds no number lies below every number, as a value and as an edge.
 class NumbersWithin final : public Predicate {
  public:
-  explicit NumbersWithin(const NumberRange& range) : range_(range) {}
+  /// The ranges ascend, and do not touch.
+  explicit NumbersWithin(std::vector<NumberRange> ranges) : ranges_(std::move(ranges)) {}
 
   [[nodiscard]] bool matches(std::string_view text) const override {
     const auto number = exactNumber(parseNumber(text));
     if (!number) {
-      return range_.least == NumberRange().least;
+      return !ranges_.empty() && ranges_[0].least == NumberRange().least;
     }
-    return (range_.leastOpen ? *number > range_.least : *number >= range_.least) &&
-           (range_.mostOpen ? *number < range_.most : *number <= range_.most);
+    const auto range = std::ranges::lower_bound(ranges_, *number, {}, &NumberRange::most);
+    return range != ranges_.end() && (range->leastOpen ? *number > range->least : *number >= range->least) &&
+           (!range->mostOpen || *number < range->most);
   }
 
-  [[nodiscard]] std::optional<std::vector<NumberRange>> matchingNumbers() const override {
-    return std::vector{range_};
-  }
+  [[nodiscard]] std::optional<std::vector<NumberRange>> matchingNumbers() const override { return ranges_; }
 
  private:
-  NumberRange range_;
+  std::vector<NumberRange> ranges_;
 };
 
 NumberRange numbersBetween(const conditions::Edge& lower, const conditions::Edge& upper) {
@@ -165,7 +166,30 @@ std::unique_ptr<const Predicate> makeWithin(const std::vector<Value>& arguments)
   if (std::holds_alternative<std::string>(lower.value) || std::holds_alternative<std::string>(upper.value)) {
     return std::make_unique<const TextsWithin>(lower, upper, static_cast<Ordering>(number(4)));
   }
-  return std::make_unique<const NumbersWithin>(numbersBetween(lower, upper));
+  return std::make_unique<const NumbersWithin>(std::vector{numbersBetween(lower, upper)});
+}
+
+std::unique_ptr<const Predicate> makeWithinIntervals(const std::vector<Value>& arguments) {
+  std::vector<NumberRange> ranges;
+  for (std::size_t at = 0; at + 1 < arguments.size(); at += 2) {
+    ranges.push_back(numbersBetween({arguments[at]}, {arguments[at + 1], true}));
+  }
+  return std::make_unique<const NumbersWithin>(std::move(ranges));
+}
+
+const auto& allPredicates() {
+  static const std::map<std::string_view, std::unique_ptr<const Predicate> (*)(const std::vector<Value>&)>
+      kTests{{"in", makeOneOf},
+             {"within", makeWithin},
+             {"within_intervals", makeWithinIntervals},
+             {"array_within", makeScalarAsArray},
+             {"has_element", makeOneOf},
+             {"matches_like", makeLikePattern},
+             {"has_fragments", makeFragmentSearch},
+             {"has_match", makeRegexSearch},
+             {"is_match", makeRegexMatch},
+             {"holds", makeTruth}};
+  return kTests;
 }
 
 }  // namespace
@@ -180,23 +204,20 @@ std::vector<Range> Predicate::matchingIds(const Dictionary& dictionary) const {
   return ranges;
 }
 
-std::unique_ptr<const Predicate> makePredicate(const Expr& call) {
-  static const std::map<std::string_view, std::unique_ptr<const Predicate> (*)(const std::vector<Value>&)>
-      kTests{{"in", makeOneOf},
-             {"within", makeWithin},
-             {"matches_like", makeLikePattern},
-             {"has_fragments", makeFragmentSearch},
-             {"has_match", makeRegexSearch},
-             {"holds", makeTruth}};
-  const auto found = kTests.find(call.name);
-  if (call.kind != Expr::Kind::Call || found == kTests.end() || call.arguments.empty()) {
-    return nullptr;
-  }
+bool isPredicate(const Expr& expr) {
+  return expr.kind == Expr::Kind::Call && allPredicates().contains(expr.name) && !expr.arguments.empty();
+}
+
+std::vector<Value> literalsOf(const Expr& test) {
   std::vector<Value> literals;
-  for (const auto& argument : std::span(call.arguments).subspan(1)) {
+  for (const auto& argument : std::span(test.arguments).subspan(1)) {
     literals.push_back(argument.value);
   }
-  return found->second(literals);
+  return literals;
+}
+
+std::unique_ptr<const Predicate> makePredicate(std::string_view name, const std::vector<Value>& arguments) {
+  return allPredicates().at(name)(arguments);
 }
 
 }  // namespace henge

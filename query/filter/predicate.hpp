@@ -35,9 +35,12 @@ class Predicate {
   }
 };
 
-/// `call` has the subject as its first argument, then literals. Null if it is no such test. Throws
-/// InvalidInput.
-std::unique_ptr<const Predicate> makePredicate(const Expr& call);
+/// Whether `expr` is a call of a test, with the subject as its first argument, then literals.
+bool isPredicate(const Expr& expr);
+std::vector<Value> literalsOf(const Expr& test);
+
+/// Throws InvalidInput.
+std::unique_ptr<const Predicate> makePredicate(std::string_view name, const std::vector<Value>& arguments);
 
 /// Adds ids that lie past all the others.
 inline void appendIds(std::vector<Range>& ranges, Range ids) {

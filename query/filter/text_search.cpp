@@ -1,11 +1,8 @@
 #include "query/filter/text_search.hpp"
 
 #include <algorithm>
-#include <list>
 
-#include <re2/re2.h>
-
-#include "base/text.hpp"
+#include "query/filter/regex.hpp"
 
 namespace henge {
 namespace {
@@ -25,22 +22,20 @@ class ExactFragments final : public Predicate {
 
 class RegexSearch final : public Predicate {
  public:
-  explicit RegexSearch(const std::vector<std::string>& patterns) {
-    for (const auto& pattern : patterns) {
-      if (const auto& regex = regexes_.emplace_back(pattern, RE2::Quiet); !regex.ok()) {
-        fail(ErrorKind::InvalidInput, "The pattern [{}] is not supported: {}", excerpt(pattern),
-             excerpt(regex.error()));
-      }
-    }
+  explicit RegexSearch(const std::vector<std::string>& patterns, RE2::Anchor anchor = RE2::UNANCHORED)
+      : anchor_(anchor) {
+    std::ranges::transform(patterns, std::back_inserter(regexes_), compileRegex);
   }
 
   [[nodiscard]] bool matches(std::string_view text) const override {
-    return std::ranges::all_of(
-        regexes_, [&](const RE2& regex) { return RE2::PartialMatch({text.data(), text.size()}, regex); });
+    return std::ranges::all_of(regexes_, [&](const auto& regex) {
+      return regex->Match({text.data(), text.size()}, 0, text.size(), anchor_, nullptr, 0);
+    });
   }
 
  private:
-  std::list<RE2> regexes_;
+  std::vector<std::shared_ptr<const RE2>> regexes_;
+  RE2::Anchor anchor_;
 };
 
 }  // namespace
@@ -60,6 +55,11 @@ std::unique_ptr<const Predicate> makeFragmentSearch(const std::vector<Value>& ar
 
 std::unique_ptr<const Predicate> makeRegexSearch(const std::vector<Value>& arguments) {
   return std::make_unique<const RegexSearch>(std::vector{std::get<std::string>(arguments.at(0))});
+}
+
+std::unique_ptr<const Predicate> makeRegexMatch(const std::vector<Value>& arguments) {
+  return std::make_unique<const RegexSearch>(std::vector{std::get<std::string>(arguments.at(0))},
+                                             RE2::ANCHOR_BOTH);
 }
 
 }  // namespace henge

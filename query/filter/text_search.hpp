@@ -10,5 +10,7 @@ std::unique_ptr<const Predicate> makeFragmentSearch(const std::vector<Value>& ar
 
 /// Takes the pattern.
 std::unique_ptr<const Predicate> makeRegexSearch(const std::vector<Value>& arguments);
+/// The same, for a pattern that must match the whole text.
+std::unique_ptr<const Predicate> makeRegexMatch(const std::vector<Value>& arguments);
 
 }  // namespace henge

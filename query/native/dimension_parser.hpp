@@ -8,4 +8,7 @@ namespace henge::native {
 
 GroupKey readDimension(const JsonField& field);
 
+/// The rows to which a filtered spec leaves a value: a topN ranks no others. Null if that is all rows.
+std::optional<Expr> rowsWithValues(const Expr& dimension);
+
 }  // namespace henge::native

@@ -2,55 +2,102 @@
 
 #include <algorithm>
 
-#include "query/filter/conditions.hpp"
+#include "base/array.hpp"
+#include "base/json_time.hpp"
+#include "query/expression/parser.hpp"
+#include "query/native/dimension_parser.hpp"
+#include "query/native/extraction_parser.hpp"
 
 namespace henge::native {
 namespace {
 
 using conditions::Edge;
 
-Expr readSubject(const JsonField& filter, std::string_view key) {
+/// For the older filters, which compare text.
+Expr readSubject(const JsonField& filter) {
+  auto column = Expr::column(filter["dimension"].text());
+  return filter["extractionFn"].present() ? readExtraction(filter["extractionFn"], std::move(column))
+                                          : column;
+}
+
+/// For the typed filters.
+Expr readTestedColumn(const JsonField& filter) {
   filter["extractionFn"].refuseIfSet();
-  return Expr::column(filter[key].text());
+  return Expr::column(filter["column"].text());
 }
 
 Value readTextOrNull(const JsonField& field) {
   return convert(field.scalar(), ValueType::String);
 }
 
+/// An array is its bytes.
 Value readTyped(const JsonField& field, ValueType type) {
   if (!field.present()) {
     return {};
   }
-  return convert(isNumeric(type) ? field.number() : field.scalar(), type);
+  if (!isArray(type)) {
+    return convert(isNumeric(type) ? field.number() : field.scalar(), type);
+  }
+  std::vector<Value> elements;
+  for (const auto& item : field.isArray() ? field.items() : std::vector{field}) {
+    elements.push_back(readTyped(item, elementTypeOf(type)));
+  }
+  return encodeArray(elements, elementTypeOf(type));
 }
 
-/// A null among the values matches null rows, which makes the test two-valued.
-Expr oneOfOrNull(const Expr& subject, std::vector<Value> values) {
-  if (std::erase(values, Value()) == 0) {
-    return conditions::oneOf(subject, values);
-  }
-  if (values.empty()) {
-    return conditions::isNull(subject);
-  }
-  return conditions::anyOf({conditions::isNull(subject), conditions::oneOf(subject, values)});
+/// These values are literals of the expression language, which has no floats.
+ValueType readMatchType(const JsonField& field) {
+  const auto type = readValueType(field);
+  return type == ValueType::Float ? ValueType::Double : type;
 }
 
 Expr readSelector(const JsonField& filter) {
-  return oneOfOrNull(readSubject(filter, "dimension"), {readTextOrNull(filter["value"])});
+  return conditions::oneOfOrNull(readSubject(filter), {readTextOrNull(filter["value"])});
+}
+
+Expr readExtractionFilter(const JsonField& filter) {
+  return conditions::oneOfOrNull(readExtractionOf(filter, Expr::column(filter["dimension"].text())),
+                                 {readTextOrNull(filter["value"])});
 }
 
 Expr readEquals(const JsonField& filter) {
-  const auto type = readValueType(filter["matchValueType"]);
-  return conditions::oneOf(readSubject(filter, "column"), {readTyped(filter["matchValue"].required(), type)});
+  const auto type = readMatchType(filter["matchValueType"]);
+  const auto value = readTyped(filter["matchValue"].required(), type);
+  return isArray(type)
+             ? conditions::arrayWithin(readTestedColumn(filter), {value}, {value}, elementTypeOf(type))
+             : conditions::oneOf(readTestedColumn(filter), {value});
 }
 
 Expr readIn(const JsonField& filter) {
-  std::vector<Value> values;
-  for (const auto& item : filter["values"].required().items()) {
-    values.push_back(readTextOrNull(item));
+  return conditions::oneOfOrNull(readSubject(filter), readTextsOrNulls(filter["values"]));
+}
+
+Expr readTypedIn(const JsonField& filter) {
+  const auto type = readValueType(filter["matchValueType"]);
+  if (isArray(type)) {
+    filter["matchValueType"].reject("cannot be an array");
   }
-  return oneOfOrNull(readSubject(filter, "dimension"), std::move(values));
+  if (filter["values"].present() == filter["sortedValues"].present()) {
+    filter.reject("needs either [values] or [sortedValues]");
+  }
+  std::vector<Value> values;
+  for (const auto& item : filter[filter["values"].present() ? "values" : "sortedValues"].items()) {
+    values.push_back(readTyped(item, type));
+  }
+  return conditions::oneOfOrNull(readTestedColumn(filter), std::move(values));
+}
+
+Expr readArrayContains(const JsonField& filter) {
+  const auto type = readMatchType(filter["elementMatchValueType"]);
+  auto element = readTyped(filter["elementMatchValue"], type);
+  if (isArray(type) && !isNull(element)) {
+    const auto elements = decodeArray(std::get<std::string>(element), elementTypeOf(type));
+    if (elements.size() != 1) {
+      return conditions::oneOf(readTestedColumn(filter), {});
+    }
+    element = elements[0];
+  }
+  return conditions::hasElement(readTestedColumn(filter), std::move(element));
 }
 
 void requireAnEdge(const JsonField& filter) {
@@ -59,27 +106,46 @@ void requireAnEdge(const JsonField& filter) {
   }
 }
 
-/// Unlike `range`, this older filter takes null text for the smallest value. A null number is unknown.
+/// Unlike `range`, the older filters take null text for the smallest value. A null number is unknown.
+Expr withNullTextSmallest(const Expr& subject, Expr test, bool hasLower) {
+  auto forText = hasLower ? conditions::isTrue(test) : conditions::anyOf({conditions::isNull(subject), test});
+  return conditions::byType(subject, std::move(forText), std::move(test));
+}
+
 Expr readBound(const JsonField& filter) {
   requireAnEdge(filter);
-  const auto subject = readSubject(filter, "dimension");
+  const auto subject = readSubject(filter);
   const Edge lower{readTextOrNull(filter["lower"]), filter["lowerStrict"].flagOr(false)};
   const Edge upper{readTextOrNull(filter["upper"]), filter["upperStrict"].flagOr(false)};
   const auto ordering =
       readOrderingOr(filter["ordering"],
                      filter["alphaNumeric"].flagOr(false) ? Ordering::Alphanumeric : Ordering::Lexicographic);
-  auto test = conditions::within(subject, lower, upper, ordering);
-  auto forText =
-      isNull(lower.value) ? conditions::anyOf({conditions::isNull(subject), test}) : conditions::isTrue(test);
-  return conditions::byType(subject, std::move(forText), std::move(test));
+  return withNullTextSmallest(subject, conditions::within(subject, lower, upper, ordering),
+                              !isNull(lower.value));
+}
+
+std::vector<JsonField> someItemsOf(const JsonField& list) {
+  auto items = list.required().items();
+  if (items.empty()) {
+    list.reject("must not be empty");
+  }
+  return items;
+}
+
+Expr readIntervalFilter(const JsonField& filter) {
+  const auto subject = readSubject(filter);
+  someItemsOf(filter["intervals"]);
+  return withNullTextSmallest(subject,
+                              conditions::withinIntervals(subject, readIntervals(filter["intervals"])), true);
 }
 
 Expr readRange(const JsonField& filter) {
   requireAnEdge(filter);
-  const auto type = readValueType(filter["matchValueType"]);
-  return conditions::within(readSubject(filter, "column"),
-                            {readTyped(filter["lower"], type), filter["lowerOpen"].flagOr(false)},
-                            {readTyped(filter["upper"], type), filter["upperOpen"].flagOr(false)});
+  const auto type = readMatchType(filter["matchValueType"]);
+  const Edge lower{readTyped(filter["lower"], type), filter["lowerOpen"].flagOr(false)};
+  const Edge upper{readTyped(filter["upper"], type), filter["upperOpen"].flagOr(false)};
+  return isArray(type) ? conditions::arrayWithin(readTestedColumn(filter), lower, upper, elementTypeOf(type))
+                       : conditions::within(readTestedColumn(filter), lower, upper);
 }
 
 Expr readLike(const JsonField& filter) {
@@ -88,31 +154,28 @@ Expr readLike(const JsonField& filter) {
   if (std::ranges::count_if(escape, startsLetter) > 1) {
     filter["escape"].reject("must be one character");
   }
-  return conditions::like(readSubject(filter, "dimension"), filter["pattern"].text(), std::move(escape));
+  return conditions::like(readSubject(filter), filter["pattern"].text(), std::move(escape));
 }
 
-template <class Read>
-std::vector<Expr> readEach(const JsonField& list, Read read) {
+Expr readColumnComparison(const JsonField& filter) {
+  auto test = Expr::call("share_value", {});
+  for (const auto& dimension : filter["dimensions"].items()) {
+    test.arguments.push_back(readDimension(dimension).expr);
+  }
+  if (test.arguments.size() < 2) {
+    filter["dimensions"].reject("must list at least two dimensions");
+  }
+  return test;
+}
+
+std::vector<Expr> readJoinedFilters(const JsonField& filter) {
   std::vector<Expr> parts;
-  for (const auto& item : list.required().items()) {
-    parts.push_back(read(item));
-  }
-  if (parts.empty()) {
-    list.reject("must not be empty");
-  }
+  std::ranges::transform(someItemsOf(filter["fields"]), std::back_inserter(parts), readFilter);
   return parts;
 }
 
-enum class HavingType : std::uint8_t { Greater, Less, Equal, And, Or, Not, Filter, Selector, Always, Never };
-
-Expr readComparison(const JsonField& having, HavingType type, const std::vector<std::string>& outputs) {
-  auto subject = Expr::column(readOutputName(having["aggregation"], outputs));
-  if (type == HavingType::Equal) {
-    return oneOfOrNull(subject, {having["value"].present() ? having["value"].number() : Value()});
-  }
-  const Edge edge{having["value"].number(), true};
-  return type == HavingType::Greater ? conditions::within(std::move(subject), edge, {})
-                                     : conditions::within(std::move(subject), {}, edge);
+Expr readNot(const JsonField& filter) {
+  return conditions::negate(readFilter(filter["field"]));
 }
 
 }  // namespace
@@ -121,16 +184,29 @@ Expr readFilter(const JsonField& field) {
   static const Choices<Expr (*)(const JsonField&)> kFilters{
       {"selector", readSelector},
       {"equals", readEquals},
-      {"null", [](const JsonField& filter) { return conditions::isNull(readSubject(filter, "column")); }},
+      {"null", [](const JsonField& filter) { return conditions::isNull(readTestedColumn(filter)); }},
       {"in", readIn},
+      {"inType", readTypedIn},
       {"bound", readBound},
       {"range", readRange},
+      {"interval", readIntervalFilter},
       {"like", readLike},
-      {"and",
-       [](const JsonField& filter) { return conditions::allOf(readEach(filter["fields"], readFilter)); }},
-      {"or",
-       [](const JsonField& filter) { return conditions::anyOf(readEach(filter["fields"], readFilter)); }},
-      {"not", [](const JsonField& filter) { return conditions::negate(readFilter(filter["field"])); }},
+      {"regex",
+       [](const JsonField& filter) { return readRegexTest(filter["pattern"], readSubject(filter)); }},
+      {"search",
+       [](const JsonField& filter) { return readSearchTest(filter["query"], readSubject(filter)); }},
+      {"columnComparison", readColumnComparison},
+      {"arrayContainsElement", readArrayContains},
+      {"expression",
+       [](const JsonField& filter) {
+         return conditions::holds(filter["expression"].parsed(parseExpression));
+       }},
+      {"extraction", readExtractionFilter},
+      {"and", [](const JsonField& filter) { return conditions::allOf(readJoinedFilters(filter)); }},
+      {"or", [](const JsonField& filter) { return conditions::anyOf(readJoinedFilters(filter)); }},
+      {"not", readNot},
+      {"istrue", [](const JsonField& filter) { return conditions::isTrue(readFilter(filter["field"])); }},
+      {"isfalse", [](const JsonField& filter) { return conditions::isTrue(readNot(filter)); }},
       {"true", [](const JsonField&) { return conditions::allOf({}); }},
       {"false", [](const JsonField&) { return conditions::anyOf({}); }},
   };
@@ -141,61 +217,10 @@ std::optional<Expr> readOptionalFilter(const JsonField& field) {
   return field.present() ? std::optional(readFilter(field)) : std::nullopt;
 }
 
-Expr readHaving(const JsonField& field, const std::vector<std::string>& outputs) {
-  using enum HavingType;
-  static const Choices<HavingType> kTypes{{"greaterThan", Greater},
-                                          {"lessThan", Less},
-                                          {"equalTo", Equal},
-                                          {"and", And},
-                                          {"or", Or},
-                                          {"not", Not},
-                                          {"filter", Filter},
-                                          {"dimSelector", Selector},
-                                          {"always", Always},
-                                          {"never", Never}};
-  const auto readPart = [&](const JsonField& part) { return readHaving(part, outputs); };
-  // Having specs have two values: `not` of a comparison with null is true.
-  switch (const auto type = field.required()["type"].choose(kTypes)) {
-    case And:
-      return conditions::allOf(readEach(field["havingSpecs"], readPart));
-    case Or:
-      return conditions::anyOf(readEach(field["havingSpecs"], readPart));
-    case Not:
-      return conditions::negate(readPart(field["havingSpec"]));
-    case Filter:
-      return conditions::isTrue(readFilter(field["filter"]));
-    case Selector:
-      return conditions::isTrue(readSelector(field));
-    case Always:
-      return conditions::allOf({});
-    case Never:
-      return conditions::anyOf({});
-    default:
-      return conditions::isTrue(readComparison(field, type, outputs));
-  }
-}
-
-Expr readSearchSpec(const JsonField& field, Expr subject) {
-  enum class Type : std::uint8_t { Contains, Insensitive, Fragment, Regex, All };
-  static const Choices<Type> kTypes{{"contains", Type::Contains},
-                                    {"insensitive_contains", Type::Insensitive},
-                                    {"fragment", Type::Fragment},
-                                    {"regex", Type::Regex},
-                                    {"all", Type::All}};
-  const auto type = field.required()["type"].choose(kTypes);
-  if (type == Type::All) {
-    return conditions::hasFragments(std::move(subject), {}, true);
-  }
-  if (type == Type::Regex) {
-    return conditions::hasMatch(std::move(subject), field["pattern"].text());
-  }
-  const auto sought = field[type == Type::Fragment ? "values" : "value"];
-  if (!sought.present()) {
-    return conditions::oneOf(std::move(subject), {});
-  }
-  return conditions::hasFragments(std::move(subject),
-                                  type == Type::Fragment ? sought.texts() : std::vector{sought.text()},
-                                  type != Type::Insensitive && field["caseSensitive"].flagOr(false));
+std::vector<Value> readTextsOrNulls(const JsonField& list) {
+  std::vector<Value> values;
+  std::ranges::transform(list.required().items(), std::back_inserter(values), readTextOrNull);
+  return values;
 }
 
 Ordering readOrderingOr(const JsonField& field, Ordering fallback) {

@@ -1,11 +1,10 @@
-// Druid's filters and having specs, as conditions.
+// Druid's filters, having specs and search specs, as conditions.
 #pragma once
 
 #include <optional>
 
 #include "base/json_reader.hpp"
-#include "query/expression/expr.hpp"
-#include "query/order/ordering.hpp"
+#include "query/filter/conditions.hpp"
 
 namespace henge::native {
 
@@ -16,8 +15,13 @@ Expr readFilter(const JsonField& field);
 /// `outputs` are the names that a comparison may read.
 Expr readHaving(const JsonField& field, const std::vector<std::string>& outputs);
 
-/// The test of `subject` that a search query or filter makes. Null never passes.
-Expr readSearchSpec(const JsonField& field, Expr subject);
+/// The values that a search query finds. Only the type `all` finds null.
+Expr readSearchSpec(const JsonField& spec, Expr subject);
+/// The same as one test on single values, which is unknown for null.
+Expr readSearchTest(const JsonField& spec, Expr subject);
+Expr readRegexTest(const JsonField& pattern, Expr subject, conditions::Span span = conditions::Span::Part);
+
+std::vector<Value> readTextsOrNulls(const JsonField& list);
 
 /// A name, or an object whose type is the name.
 Ordering readOrderingOr(const JsonField& field, Ordering fallback);

@@ -1,6 +1,8 @@
 #include "query/filter/conditions.hpp"
+#include "query/native/dimension_parser.hpp"
 #include "query/native/filter_parser.hpp"
 #include "query/native/grouping.hpp"
+#include "query/plan/rewrites.hpp"
 
 namespace henge::native {
 namespace {
@@ -45,6 +47,9 @@ LoweredQuery readTopN(const JsonField& query, QueryInput input) {
   Grouping grouping(query, std::move(input), {query["dimension"]});
   const auto metric = readTopNMetric(query["metric"], grouping);
   auto plan = grouping.takeRows();
+  if (auto ranked = rowsWithValues(grouping.keys()[0].expr)) {
+    pushFilter(plan, std::move(*ranked));
+  }
   plan.then(grouping.aggregate());
   if (!isNull(metric.previousStop)) {
     std::array<conditions::Edge, 2> edges;

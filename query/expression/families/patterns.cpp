@@ -7,6 +7,7 @@
 #include "query/expression/limits.hpp"
 #include "query/expression/utf16.hpp"
 #include "query/filter/like_pattern.hpp"
+#include "query/filter/regex.hpp"
 #include "query/filter/text_search.hpp"
 
 namespace henge::expression {
@@ -33,19 +34,7 @@ RowFunction prepareContains(const Settings& settings) {
 }
 
 std::shared_ptr<const RE2> regexOf(const Value& pattern) {
-  auto regex = std::make_shared<const RE2>(std::get<std::string>(pattern), RE2::Quiet);
-  if (!regex->ok()) {
-    fail(ErrorKind::InvalidInput, "the pattern [{}] is not supported: {}", excerpt(regex->pattern()),
-         excerpt(regex->error()));
-  }
-  return regex;
-}
-
-std::size_t checkedGroup(const RE2& regex, std::int64_t group) {
-  if (group < 0 || group > regex.NumberOfCapturingGroups()) {
-    fail(ErrorKind::InvalidInput, "the pattern [{}] has no group {}", excerpt(regex.pattern()), group);
-  }
-  return group;
+  return compileRegex(std::get<std::string>(pattern));
 }
 
 bool findMatch(const RE2& regex, std::string_view text, std::size_t from, Groups& groups) {
