@@ -117,13 +117,18 @@ Binder compilePredicate(const Expr& test, bool unknownPasses) {
   };
 }
 
-bool isLogic(const Expr& expr) {
-  return expr.isCallOf("and") || expr.isCallOf("or") || expr.isCallOf("not");
+/// What reads only one column is best evaluated whole, once for each of its values.
+bool joinsColumns(const Expr& expr) {
+  ColumnNames columns;
+  if (expr.isCallOf("and") || expr.isCallOf("or") || expr.isCallOf("not")) {
+    addColumnsOf(expr, columns);
+  }
+  return columns.size() > 1;
 }
 
 /// The operators of an expression as those of a filter, over tests of their operands.
 Expr splitLogic(const Expr& expr) {
-  if (!isLogic(expr)) {
+  if (!joinsColumns(expr)) {
     // An operator takes an array for true by another rule than a filter, so the operand keeps one.
     return Expr::call("holds_operand", {conditions::allOf({expr})});
   }
@@ -135,7 +140,7 @@ Expr splitLogic(const Expr& expr) {
 /// Split, each operand can use its own column's bitmaps. That changes the meaning for multi-value rows.
 Binder compileExpression(const Expr& expr, bool unknownPasses) {
   auto whole = compilePredicate(conditions::holds(expr), unknownPasses);
-  if (!isLogic(expr)) {
+  if (!joinsColumns(expr)) {
     return whole;
   }
   return [expr, whole = std::move(whole),

@@ -31,30 +31,26 @@ GroupKey readLookupDimension(const JsonField& spec) {
   return {spec["outputName"].textOr(column), readLookupOf(spec, std::move(lookup), Expr::column(column))};
 }
 
-extraction::Sieve readListSieve(const JsonField& spec, Expr subject) {
+GroupKey readListFiltered(const JsonField& spec) {
+  auto key = readDimension(spec["delegate"]);
   auto values = readTextsOrNulls(spec["values"]);
   if (values.empty()) {
     spec["values"].reject("must not be empty");
   }
-  const bool allows = spec["isWhitelist"].flagOr(true);
-  const bool listsNull = std::erase(values, Value()) > 0;
-  return {conditions::oneOf(std::move(subject), values), allows, allows == listsNull};
+  key.expr = extraction::keepListed(std::move(key.expr), std::move(values), spec["isWhitelist"].flagOr(true));
+  return key;
 }
 
-extraction::Sieve readRegexSieve(const JsonField& spec, Expr subject) {
-  return {readRegexTest(spec["pattern"], std::move(subject), conditions::Span::Whole)};
-}
-
-extraction::Sieve readPrefixSieve(const JsonField& spec, Expr subject) {
-  const auto prefix = spec["prefix"].text();
-  // No UTF-8 text holds this byte, so all that begin with the prefix lie below.
-  return {conditions::within(std::move(subject), {prefix}, {prefix + '\xFF'})};
-}
-
-template <extraction::Sieve (*readSieve)(const JsonField&, Expr)>
-GroupKey readFilteredDimension(const JsonField& spec) {
+GroupKey readRegexFiltered(const JsonField& spec) {
   auto key = readDimension(spec["delegate"]);
-  key.expr = extraction::keepValues(readSieve(spec, std::move(key.expr)));
+  key.expr =
+      extraction::keepValues({readRegexTest(spec["pattern"], std::move(key.expr), conditions::Span::Whole)});
+  return key;
+}
+
+GroupKey readPrefixFiltered(const JsonField& spec) {
+  auto key = readDimension(spec["delegate"]);
+  key.expr = extraction::keepPrefixed(std::move(key.expr), spec["prefix"].text());
   return key;
 }
 
@@ -68,9 +64,9 @@ GroupKey readDimension(const JsonField& field) {
       {"default", readDefaultDimension},
       {"extraction", readExtractionDimension},
       {"lookup", readLookupDimension},
-      {"listFiltered", readFilteredDimension<readListSieve>},
-      {"regexFiltered", readFilteredDimension<readRegexSieve>},
-      {"prefixFiltered", readFilteredDimension<readPrefixSieve>},
+      {"listFiltered", readListFiltered},
+      {"regexFiltered", readRegexFiltered},
+      {"prefixFiltered", readPrefixFiltered},
       {"LegacyDimensionSpec", readDefaultDimension},
   };
   return field["type"].chooseOr(kSpecs, readDefaultDimension)(field);

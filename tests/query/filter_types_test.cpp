@@ -42,6 +42,22 @@ TEST_CASE("Regex and search filters look anywhere in the text, of numbers too") 
                 {searchFor(R"("all")"), "12356", ""}});
 }
 
+TEST_CASE("Regular expressions take Java's spellings, and refuse those that would mean something else") {
+  const auto regex = [](std::string_view pattern) {
+    return fmt::format(R"({{"type":"regex","dimension":"x","pattern":"{}"}})", pattern);
+  };
+  const std::vector segments{cellsOfType("STRING", 1, {R"("a1")", R"("é")", R"("[&&]")", R"("(?<")"})};
+  checkFilters(segments, {{regex(R"(^(?<letter>\\p{Alpha})[\\p{Digit}_]$)"), "1", "234"},
+                          {regex(R"(^\\P{Punct}+$)"), "12", "34"},
+                          {regex(R"([\\u00e0-\\u00FF])"), "2", "134"},
+                          {regex(R"(\\Q[&&\\E[]])"), "3", "124"},
+                          {regex(R"(^[(?<\\[]+$)"), "4", "123"}});
+  for (const auto* pattern : {"[a-z&&b]", "[a[b]]", "(?<=a)b", "a++", R"((a)\\1)", R"(\\uD83D)", R"(a\\)"}) {
+    CHECK_FAILS(Datasource(segments).values("scan", R"("filter":)" + regex(pattern)), InvalidInput,
+                "is not supported");
+  }
+}
+
 TEST_CASE("A typed list compares as its type, and istrue and isfalse have no unknown") {
   const std::string isTen = R"("field":{"type":"selector","dimension":"x","value":"10"}})";
   checkFilters(

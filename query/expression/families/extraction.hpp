@@ -2,7 +2,7 @@
 // value_tests.cpp.
 #pragma once
 
-#include "query/expression/expr.hpp"
+#include "query/filter/conditions.hpp"
 
 namespace henge::extraction {
 
@@ -34,6 +34,17 @@ inline Expr nullUnless(Expr test) {
 /// The test's subject as text, without the other values. A row that is left with none is null.
 inline Expr keepValues(Sieve sieve) {
   return sieveCall("keep_values", std::move(sieve));
+}
+
+/// Keeps the listed values, of which null may be one, or else the others.
+inline Expr keepListed(Expr subject, std::vector<Value> values, bool keepsListed) {
+  const bool listsNull = std::erase(values, Value()) > 0;
+  return keepValues({conditions::oneOf(std::move(subject), values), keepsListed, keepsListed == listsNull});
+}
+
+inline Expr keepPrefixed(Expr subject, const std::string& prefix) {
+  // No UTF-8 text holds this byte, so all that begin with the prefix lie below.
+  return keepValues({conditions::within(std::move(subject), {prefix}, {prefix + '\xFF'})});
 }
 
 }  // namespace henge::extraction

@@ -1,0 +1,107 @@
+#include "query/filter/regex.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace henge {
+namespace {
+
+[[noreturn]] void refuseRegex(std::string_view pattern, std::string_view problem) {
+  fail(ErrorKind::InvalidInput, "The pattern [{}] is not supported: {}", excerpt(pattern), excerpt(problem));
+}
+
+/// Rewrites what RE2 spells differently, and passes on the rest.
+class JavaRegex {
+ public:
+  explicit JavaRegex(std::string_view pattern) : pattern_(pattern), rest_(pattern) {}
+
+  std::string translate() {
+    while (!rest_.empty()) {
+      if (rest_[0] == '\\') {
+        translateEscape();
+      } else if (inClass_) {
+        translateInClass();
+      } else if (rest_[0] == '[') {
+        copy(rest_.starts_with("[^") ? 2 : 1);
+        copy(rest_.starts_with(']') ? 1 : 0);
+        inClass_ = true;
+      } else if (rest_.starts_with("(?<") && !rest_.starts_with("(?<=") && !rest_.starts_with("(?<!")) {
+        replace(3, "(?P<");
+      } else {
+        copy(1);
+      }
+    }
+    return std::move(result_);
+  }
+
+ private:
+  void replace(std::size_t length, std::string_view text) {
+    result_ += text;
+    rest_.remove_prefix(std::min(length, rest_.size()));
+  }
+
+  void copy(std::size_t length) { replace(length, rest_.substr(0, length)); }
+
+  void translateInClass() {
+    if (rest_[0] == '[' || rest_.starts_with("&&")) {
+      refuseRegex(pattern_, "a character class inside another, or joined by &&");
+    }
+    inClass_ = rest_[0] != ']';
+    copy(1);
+  }
+
+  void translateEscape() {
+    static constexpr auto kAsciiClasses =
+        std::to_array<std::string_view>({"Lower", "Upper", "ASCII", "Alpha", "Digit", "Alnum", "Punct",
+                                         "Graph", "Print", "Blank", "Cntrl", "XDigit", "Space"});
+    if (rest_.starts_with("\\Q")) {
+      const auto end = rest_.find("\\E");
+      copy(end == std::string_view::npos ? end : end + 2);
+      return;
+    }
+    if (rest_.starts_with("\\u") && rest_.size() >= 6) {
+      if (const auto digits = lowerCase(rest_.substr(2, 4)); digits >= "d800" && digits <= "dfff") {
+        refuseRegex(pattern_, "half of a surrogate pair; write the character itself");
+      }
+      replace(6, fmt::format("\\x{{{}}}", rest_.substr(2, 4)));
+      return;
+    }
+    if (rest_.starts_with("\\p{") || rest_.starts_with("\\P{")) {
+      for (const auto name : kAsciiClasses) {
+        if (rest_.substr(3).starts_with(fmt::format("{}}}", name))) {
+          const auto members = fmt::format("[:{}{}:]", rest_[1] == 'P' ? "^" : "", lowerCase(name));
+          replace(name.size() + 4, inClass_ ? members : '[' + members + ']');
+          return;
+        }
+      }
+    }
+    copy(2);
+  }
+
+  std::string_view pattern_;
+  std::string_view rest_;
+  std::string result_;
+  bool inClass_ = false;
+};
+
+}  // namespace
+
+std::shared_ptr<const RE2> compileRegex(const std::string& pattern) {
+  auto regex = std::make_shared<const RE2>(JavaRegex(pattern).translate(), RE2::Quiet);
+  if (!regex->ok()) {
+    refuseRegex(pattern, regex->error());
+  }
+  return regex;
+}
+
+std::size_t checkedGroup(const RE2& regex, std::int64_t group) {
+  if (group < 0 || group > regex.NumberOfCapturingGroups()) {
+    fail(ErrorKind::InvalidInput, "The pattern [{}] has no group {}", excerpt(regex.pattern()), group);
+  }
+  return group;
+}
+
+}  // namespace henge
