@@ -11,6 +11,7 @@ Error queryTimedOut() {
 
 CursorId Cursors::open(Plan plan, const CursorLease& lease, std::vector<SourceTable> sources,
                        const std::vector<Fragment>& senders) {
+  fillLookups(plan, lease.lookups);
   const CursorId id{++lastId_.value};
   auto& cursor = cursors_[id];
   cursor.deadline = actor_.now() + lease.timeout;

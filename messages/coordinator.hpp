@@ -60,8 +60,10 @@ struct ClusterView {
   std::map<std::string, DatasourceView> datasources{};
   /// Their unpublished rows were lost with a peon, and are not yet all read again.
   std::vector<SupervisorId> catchingUp{};
+  /// Without the tables that the broker said it has.
+  Lookups lookups{};
 };
-HENGE_FIELDS(ClusterView, version, datasources, catchingUp)
+HENGE_FIELDS(ClusterView, version, datasources, catchingUp, lookups)
 
 struct SyncView {
   static constexpr std::string_view kPurpose = "I plan from this view now; answer once there is a newer one";
@@ -69,8 +71,9 @@ struct SyncView {
 
   Ref<BrokerProtocol> broker;
   std::uint64_t knownVersion = 0;
+  std::set<Digest> knownLookupTables{};
 };
-HENGE_FIELDS(SyncView, broker, knownVersion)
+HENGE_FIELDS(SyncView, broker, knownVersion, knownLookupTables)
 
 struct StreamDirective {
   StreamAction action = StreamAction::Continue;

@@ -1,7 +1,7 @@
 // The metadata actor owns the catalog, and is its only writer.
 #pragma once
 
-#include "messages/protocol.hpp"
+#include "messages/lookups.hpp"
 #include "storage/transaction.hpp"
 
 namespace henge {
@@ -52,7 +52,8 @@ struct ListSupervisors {
 };
 HENGE_FIELDS(ListSupervisors)
 
-struct MetadataProtocol : Protocol<Commit, FollowCatalog, GetTask, GetTaskSpec, ListSupervisors> {
+struct MetadataProtocol
+    : Protocol<Commit, FollowCatalog, GetTask, GetTaskSpec, ListSupervisors, ListLookups> {
   static constexpr std::string_view kRole = "metadata store";
 };
 

@@ -4,6 +4,7 @@
 //   gateway --FetchRows--> broker --FetchRows-----> historicals, and the peons' workers
 #pragma once
 
+#include "messages/lookups.hpp"
 #include "messages/membership.hpp"
 #include "query/engine/execution.hpp"
 
@@ -43,8 +44,10 @@ struct CursorLease {
   Ref<Protocol<>> owner;
   Millis timeout{};
   QueryOptions options{};
+  /// Those that the plan names, as of the broker's catalog position.
+  NamedLookups lookups{};
 };
-HENGE_FIELDS(CursorLease, owner, timeout, options)
+HENGE_FIELDS(CursorLease, owner, timeout, options, lookups)
 
 struct SegmentRead {
   SegmentId segment;
@@ -100,7 +103,7 @@ struct CheckReady {
 };
 HENGE_FIELDS(CheckReady)
 
-struct BrokerProtocol : CursorHost::With<DirectoryChanged, OpenQuery, CheckReady> {
+struct BrokerProtocol : CursorHost::With<DirectoryChanged, OpenQuery, CheckReady, ListLookups> {
   static constexpr std::string_view kRole = "broker";
 };
 

@@ -28,11 +28,22 @@ void Catalog::apply(const Record& record) {
   for (const auto& id : record.endedSupervisors) {
     supervisors.erase(id);
   }
+  for (const auto& lookup : record.lookups) {
+    lookups.insert_or_assign(lookup.key, lookup);
+  }
+  for (const auto& key : record.droppedLookups) {
+    lookups.erase(key);
+  }
 }
 
 Record Catalog::snapshot() const {
-  return {position,           lastVersion,      entriesOf(segments),
-          entriesOf(streams), entriesOf(tasks), entriesOf(supervisors)};
+  return {.position = position,
+          .lastVersion = lastVersion,
+          .segments = entriesOf(segments),
+          .streams = entriesOf(streams),
+          .tasks = entriesOf(tasks),
+          .supervisors = entriesOf(supervisors),
+          .lookups = entriesOf(lookups)};
 }
 
 }  // namespace henge

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "storage/entries.hpp"
+#include "storage/lookups.hpp"
 
 namespace henge {
 
@@ -16,9 +17,11 @@ struct Record {
   std::vector<SupervisorId> endedSupervisors{};
   /// The JSON of a task that this record submits.
   std::vector<std::pair<TaskId, std::string>> taskSpecs{};
+  std::vector<LookupEntry> lookups{};
+  std::vector<LookupKey> droppedLookups{};
 };
 HENGE_FIELDS(Record, position, lastVersion, segments, streams, tasks, supervisors, endedSupervisors,
-             taskSpecs)
+             taskSpecs, lookups, droppedLookups)
 
 /// Leaves out what only history needs: tasks that have ended, and segments that are wholly hidden.
 struct Catalog {
@@ -28,6 +31,7 @@ struct Catalog {
   std::map<StreamKey, StreamEntry> streams{};
   std::map<TaskId, TaskEntry> tasks{};
   std::map<SupervisorId, SupervisorEntry> supervisors{};
+  Lookups lookups{};
 
   void apply(const Record& record);
 

@@ -20,6 +20,7 @@ constexpr std::string_view kRunningTaskKeys = "running-task/";
 constexpr std::string_view kEndedTaskKeys = "ended-task/";
 constexpr std::string_view kTaskSpecKeys = "task-spec/";
 constexpr std::string_view kSupervisorKeys = "supervisor/";
+constexpr std::string_view kLookupKeys = "lookup/";
 constexpr std::string_view kTransactionKeys = "transaction/";
 
 struct Head {
@@ -89,6 +90,12 @@ rocksdb::WriteBatch batchFor(const JournalEntry& entry) {
   for (const auto& id : record.endedSupervisors) {
     check(batch.Delete(keyOf(kSupervisorKeys, id.value)));
   }
+  for (const auto& lookup : record.lookups) {
+    put(kLookupKeys, codec::encode(lookup.key), lookup);
+  }
+  for (const auto& key : record.droppedLookups) {
+    check(batch.Delete(keyOf(kLookupKeys, codec::encode(key))));
+  }
   put(kTransactionKeys, entry.transaction.value, record.position);
   put(kHeadKey, "", Head{kMetadataFormat, record.position, record.lastVersion, entry.transaction});
   return batch;
@@ -152,10 +159,13 @@ void MetadataStore::load() {
          "The metadata in [{}] was not written with deep storage [{}]; check --deep-storage",
          database_->GetName(), journal_.location());
   }
-  catalog_.apply({head->position, head->lastVersion, listEntries<SegmentEntry>(*database_, kSegmentKeys),
-                  listEntries<StreamEntry>(*database_, kStreamKeys),
-                  listEntries<TaskEntry>(*database_, kRunningTaskKeys),
-                  listEntries<SupervisorEntry>(*database_, kSupervisorKeys)});
+  catalog_.apply({.position = head->position,
+                  .lastVersion = head->lastVersion,
+                  .segments = listEntries<SegmentEntry>(*database_, kSegmentKeys),
+                  .streams = listEntries<StreamEntry>(*database_, kStreamKeys),
+                  .tasks = listEntries<TaskEntry>(*database_, kRunningTaskKeys),
+                  .supervisors = listEntries<SupervisorEntry>(*database_, kSupervisorKeys),
+                  .lookups = listEntries<LookupEntry>(*database_, kLookupKeys)});
 }
 
 Record MetadataStore::commit(const Transaction& transaction, Timestamp now) {

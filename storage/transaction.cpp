@@ -78,6 +78,19 @@ class Decision {
     publish(change.segments, StreamOrigin{change.stream.supervisor, stream.generation++});
   }
 
+  void operator()(const PutLookups& change) {
+    checkLookupUpdates(catalog_.lookups, change.lookups);
+    record_.lookups = change.lookups;
+  }
+
+  void operator()(const DropLookups& change) {
+    const auto dropped = change.filter.select(catalog_.lookups);
+    change.filter.requireFound(dropped);
+    for (const auto& [key, lookup] : dropped) {
+      record_.droppedLookups.push_back(key);
+    }
+  }
+
  private:
   /// The time, unless the clock has gone back or stood still.
   Version issueVersion() {

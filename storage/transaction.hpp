@@ -76,8 +76,19 @@ struct AppendGeneration {
 };
 HENGE_FIELDS(AppendGeneration, stream, epoch, generation, from, to, segments)
 
+/// Adds or replaces all of them, or none.
+struct PutLookups {
+  std::vector<LookupEntry> lookups;
+};
+HENGE_FIELDS(PutLookups, lookups)
+
+struct DropLookups {
+  LookupFilter filter;
+};
+HENGE_FIELDS(DropLookups, filter)
+
 using Change = std::variant<SubmitTask, BeginAttempt, EndTask, PutSupervisor, EndSupervisor, BeginEpoch,
-                            AddPartitions, AppendGeneration>;
+                            AddPartitions, AppendGeneration, PutLookups, DropLookups>;
 
 using TransactionId = Id<struct TransactionTag, std::string>;
 
@@ -88,7 +99,7 @@ struct Transaction {
 };
 HENGE_FIELDS(Transaction, id, change)
 
-/// The catalog's next record. Throws Conflict or NotFound if the change does not apply.
+/// The catalog's next record. Throws Conflict, NotFound or ResourceLimit if the change does not apply.
 Record decide(const Catalog& catalog, const Change& change, Timestamp now);
 
 }  // namespace henge

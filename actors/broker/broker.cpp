@@ -17,7 +17,8 @@ void Broker::on(const DirectoryChanged& message) {
 }
 
 void Broker::syncView(const Ref<CoordinatorProtocol>& coordinator, std::uint64_t knownVersion) {
-  const auto answered = [this, coordinator, knownVersion](Result<std::optional<ClusterView>> newer) {
+  const auto known = view_ ? view_->lookups : Lookups();
+  const auto answered = [this, coordinator, knownVersion, known](Result<std::optional<ClusterView>> newer) {
     if (coordinator != coordinator_) {
       return;
     }
@@ -25,13 +26,15 @@ void Broker::syncView(const Ref<CoordinatorProtocol>& coordinator, std::uint64_t
     if (!newer.ok()) {
       after(kRetryPause, [this, coordinator, knownVersion] { syncView(coordinator, knownVersion); });
     } else if (auto& view = newer.value()) {
+      restoreTables(view->lookups, known);
       view_ = std::move(view);
       syncView(coordinator, view_->version);
     } else {
       syncView(coordinator, knownVersion);
     }
   };
-  request(coordinator, SyncView{self<BrokerProtocol>(), knownVersion}, answered, kLongPoll + 5s);
+  request(coordinator, SyncView{self<BrokerProtocol>(), knownVersion, digestsOf(known)}, answered,
+          kLongPoll + 5s);
 }
 
 const ClusterView& Broker::view() const {
@@ -87,7 +90,8 @@ void Broker::openFragments(const OpeningPtr& opening) {
         finishOpening(opening);
       }
     };
-    targets[at].fragment.lease = {self(), timeLeft(*opening), opening->query.lease.options};
+    auto& lease = targets[at].fragment.lease;
+    lease = {self(), timeLeft(*opening), opening->query.lease.options, std::move(lease.lookups)};
     request(targets[at].server, std::move(targets[at].fragment), answered,
             std::min<Millis>(timeLeft(*opening), kRequestTimeout));
   }
@@ -97,6 +101,7 @@ void Broker::finishOpening(const OpeningPtr& opening) {
   if (!opening->failure) {
     auto lease = opening->query.lease;
     lease.timeout = timeLeft(*opening);
+    lease.lookups = std::move(opening->work.lookups);
     const auto cursor = cursors().open(std::move(opening->work.remainder), lease, {}, opening->fragments);
     opening->reply(OpenedQuery{cursor, std::move(opening->work.origins), opening->stale});
     return;

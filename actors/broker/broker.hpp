@@ -17,6 +17,7 @@ class Broker final : public CursorActor {
   void on(const DirectoryChanged& message);
   void on(OpenQuery message, Reply<OpenedQuery> reply);
   void on(CheckReady message) const;
+  [[nodiscard]] Lookups on(const ListLookups& message) const { return message.answerFrom(view().lookups); }
 
   [[nodiscard]] Status status() const override;
 

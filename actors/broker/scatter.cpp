@@ -51,7 +51,7 @@ void addTargets(Scatter& work, const Scan& scan, std::uint32_t exchange, const s
 }  // namespace
 
 Scatter scatter(const Plan& plan, const ClusterView& view) {
-  Scatter work;
+  Scatter work{.lookups = lookupsNamedBy(plan, view.lookups)};
   std::vector<std::size_t> servers;
   for (const auto* scan : scansOf(plan)) {
     const auto before = work.targets.size();
@@ -65,6 +65,7 @@ Scatter scatter(const Plan& plan, const ClusterView& view) {
   auto [fragments, remainder] = distribute(plan, servers);
   for (auto& target : work.targets) {
     target.fragment.plan = fragments[target.exchange];
+    target.fragment.lease.lookups = lookupsNamedBy(target.fragment.plan, view.lookups);
   }
   work.remainder = std::move(remainder);
   return work;

@@ -8,7 +8,7 @@ namespace henge {
 struct Scatter {
   struct Target {
     Ref<DataNodeProtocol> server;
-    /// Without its lease.
+    /// Its lease has only the lookups.
     OpenFragment fragment;
     /// For an error, if the server does not answer.
     std::string holds;
@@ -19,9 +19,12 @@ struct Scatter {
   std::vector<Target> targets{};
   std::vector<std::string> origins{};
   Plan remainder{};
+  /// Of the whole plan.
+  NamedLookups lookups{};
 };
 
-/// Throws Unavailable, naming the gap, if a segment that the plan needs has no server.
+/// Throws Unavailable, naming the gap, if a segment that the plan needs has no server, and InvalidInput for
+/// an unknown lookup.
 Scatter scatter(const Plan& plan, const ClusterView& view);
 
 }  // namespace henge

@@ -118,10 +118,12 @@ void Coordinator::on(const SyncView& message, const Reply<std::optional<ClusterV
       brokersChanged();
     });
   }
-  const auto answer = [this, known = message.knownVersion, reply] {
-    auto view = known == viewVersion_ ? std::nullopt : std::optional(handoffs_.view(catalog(), assignments_));
+  const auto answer = [this, message, reply] {
+    auto view = message.knownVersion == viewVersion_ ? std::nullopt
+                                                     : std::optional(handoffs_.view(catalog(), assignments_));
     if (view) {
       view->version = viewVersion_;
+      view->lookups = withoutTables(catalog().lookups, message.knownLookupTables);
     }
     reply(std::move(view));
   };

@@ -14,6 +14,16 @@ T foundTask(std::optional<T> found, const TaskId& task) {
   return std::move(*found);
 }
 
+std::size_t lookupBytesIn(const std::deque<Record>& records) {
+  std::size_t bytes = 0;
+  for (const auto& record : records) {
+    for (const auto& lookup : record.lookups) {
+      bytes += lookup.contents.table.size();
+    }
+  }
+  return bytes;
+}
+
 }  // namespace
 
 Metadata::Metadata(const Services& services, std::shared_ptr<MetadataStore> store)
@@ -65,7 +75,8 @@ void Metadata::noteRecord(const Record& record) {
   }
   position_ = record.position;
   recent_.push_back(record);
-  if (recent_.size() > kRecentRecords) {
+  while (recent_.size() > kRecentRecords ||
+         (recent_.size() > 1 && lookupBytesIn(recent_) > kMaxLookupBytes)) {
     recent_.pop_front();
   }
   followers_.answerAll();
@@ -101,6 +112,12 @@ void Metadata::on(GetTaskSpec message, const Reply<std::string>& reply) {
 
 void Metadata::on(ListSupervisors /*message*/, const Reply<std::vector<SupervisorEntry>>& reply) {
   useStore([](MetadataStore& store) { return entriesOf(store.catalog().supervisors); }, reply);
+}
+
+void Metadata::on(ListLookups message, const Reply<Lookups>& reply) {
+  useStore([message = std::move(message)](
+               MetadataStore& store) { return message.answerFrom(store.catalog().lookups); },
+           reply);
 }
 
 Status Metadata::status() const {

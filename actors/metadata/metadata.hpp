@@ -20,6 +20,7 @@ class Metadata final : public Actor {
   void on(GetTask message, const Reply<TaskEntry>& reply);
   void on(GetTaskSpec message, const Reply<std::string>& reply);
   void on(ListSupervisors message, const Reply<std::vector<SupervisorEntry>>& reply);
+  void on(ListLookups message, const Reply<Lookups>& reply);
 
   [[nodiscard]] Status status() const override;
 

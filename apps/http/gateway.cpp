@@ -1,6 +1,9 @@
 #include "apps/http/gateway.hpp"
 
+#include <array>
 #include <charconv>
+
+#include "base/text.hpp"
 
 namespace henge::http {
 namespace {
@@ -30,18 +33,25 @@ std::map<std::string, std::string> readParameters(std::string_view query) {
   return parameters;
 }
 
-/// What stands for the star, which is empty if there is none. Null if the path does not match.
-std::optional<std::string> matchPath(std::string_view pattern, std::string_view path) {
-  const auto star = pattern.find('*');
-  if (star == std::string_view::npos) {
-    return path == pattern ? std::optional<std::string>("") : std::nullopt;
+using PathIds = std::array<std::string, 2>;
+
+/// What stands for each star, which is empty if there is none. Null if the path does not match.
+std::optional<PathIds> matchPath(std::string_view pattern, std::string_view path) {
+  PathIds ids;
+  for (auto& id : ids) {
+    const auto star = pattern.find('*');
+    if (star == std::string_view::npos) {
+      break;
+    }
+    const auto end = std::min(path.size(), path.find('/', star));
+    if (end <= star || !path.starts_with(pattern.substr(0, star))) {
+      return std::nullopt;
+    }
+    id = percentDecoded(path.substr(star, end - star));
+    pattern.remove_prefix(star + 1);
+    path.remove_prefix(end);
   }
-  const auto end = std::min(path.size(), path.find('/', star));
-  if (end <= star || !path.starts_with(pattern.substr(0, star)) ||
-      path.substr(end) != pattern.substr(star + 1)) {
-    return std::nullopt;
-  }
-  return percentDecoded(path.substr(star, end - star));
+  return path == pattern ? std::optional(ids) : std::nullopt;
 }
 
 template <class P>
@@ -54,9 +64,14 @@ Ref<P> requireRole(Ref<P> actor, std::string_view role) {
 
 }  // namespace
 
+bool Call::flag(const std::string& parameter, bool fallback) const {
+  const auto given = parameters.find(parameter);
+  return given == parameters.end() ? fallback : lowerCase(given->second) == "true";
+}
+
 Gateway::Gateway(const Services& services) : services_(services) {
-  for (const auto& routes :
-       {queryRoutes(), taskRoutes(), supervisorRoutes(), statusRoutes(), unsupportedRoutes()}) {
+  for (const auto& routes : {queryRoutes(), taskRoutes(), supervisorRoutes(), lookupRoutes(), statusRoutes(),
+                             unsupportedRoutes()}) {
     routes_.insert(routes_.end(), routes.begin(), routes.end());
   }
 }
@@ -69,13 +84,13 @@ void Gateway::handle(Request request, const Responder& respond) {
   std::string allowed;
   try {
     for (const auto& route : routes_) {
-      auto id = matchPath(route.path, request.path);
-      if (id && route.method == request.method) {
-        route.handle({*this, respond, std::move(*id), readParameters(request.query)},
+      const auto ids = matchPath(route.path, request.path);
+      if (ids && route.method == request.method) {
+        route.handle({*this, respond, ids->front(), ids->back(), readParameters(request.query)},
                      std::move(request.body));
         return;
       }
-      if (id) {
+      if (ids && allowed.find(route.method) == std::string::npos) {
         allowed.append(allowed.empty() ? "" : ", ").append(route.method);
       }
     }
@@ -99,6 +114,10 @@ Ref<BrokerProtocol> Gateway::broker() const {
 
 Ref<OverlordProtocol> Gateway::overlord() const {
   return requireRole(directory_.find(&NodeInfo::overlord), "overlord");
+}
+
+Ref<MetadataProtocol> Gateway::metadata() const {
+  return requireRole(directory_.find(&NodeInfo::metadata), "coordinator");
 }
 
 }  // namespace henge::http

@@ -12,10 +12,14 @@ class Gateway;
 struct Call {
   Gateway& gateway;
   Responder respond;
-  /// What stood for the star in the route's path, decoded.
+  /// What stood for the first and second star in the route's path, decoded.
   std::string id{};
+  std::string innerId{};
   /// Of the query string, decoded. One without a value has the empty text.
   std::map<std::string, std::string> parameters{};
+
+  /// As in Druid, a parameter that is given is true only if it says so.
+  [[nodiscard]] bool flag(const std::string& parameter, bool fallback) const;
 
   /// A callback that passes a value on to `next`, and a failure, or what `next` throws, to the client.
   template <class Next>
@@ -40,6 +44,7 @@ struct Route {
 std::vector<Route> queryRoutes();
 std::vector<Route> taskRoutes();
 std::vector<Route> supervisorRoutes();
+std::vector<Route> lookupRoutes();
 std::vector<Route> statusRoutes();
 std::vector<Route> unsupportedRoutes();
 
@@ -64,6 +69,30 @@ class Gateway final : public Actor {
   // These throw Unavailable if the cluster has none.
   [[nodiscard]] Ref<BrokerProtocol> broker() const;
   [[nodiscard]] Ref<OverlordProtocol> overlord() const;
+  [[nodiscard]] Ref<MetadataProtocol> metadata() const;
+
+  /// Calls `then` once every broker has answered or failed to, by their nodes.
+  template <class Message, class Then>
+  void askBrokers(const Message& message, const Then& then) {
+    using Answer = Result<typename Message::Answer>;
+    const auto answers = std::make_shared<std::map<NodeId, Answer>>();
+    const auto brokers =
+        std::ranges::count_if(directory_.nodes, [](const NodeInfo& node) { return bool(node.broker); });
+    for (const auto& node : directory_.nodes) {
+      const auto gather = [answers, brokers, then, id = node.id](Answer answer) {
+        answers->emplace(id, std::move(answer));
+        if (std::ssize(*answers) == brokers) {
+          then(std::move(*answers));
+        }
+      };
+      if (node.broker) {
+        request(node.broker, message, gather, 5s);
+      }
+    }
+    if (brokers == 0) {
+      then(std::move(*answers));
+    }
+  }
 
  private:
   const Services& services_;
