@@ -15,6 +15,9 @@ class Executor {
 
   /// How many lanes a parallel loop should use, the caller's included.
   [[nodiscard]] virtual std::size_t lanes() const = 0;
+
+  /// Work calls this between morsels. It may block while work with a better claim needs the cores.
+  virtual void giveWay() {}
 };
 
 /// Runs each job before submit returns: for simulations and tests.

@@ -17,8 +17,9 @@ struct WorkContext {
   SteadyTime deadline = SteadyTime::max();
   std::stop_token cancellation{};
 
-  /// Work calls this between morsels.
+  /// Work calls this between morsels, and may be paused here, so it should hold no lock that others need.
   void throwIfStopped() const {
+    executor.giveWay();
     if (cancellation.stop_requested()) {
       fail(ErrorKind::Cancelled, "The work was cancelled");
     }

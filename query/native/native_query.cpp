@@ -35,6 +35,21 @@ void checkTableCount(const Plan& plan, const JsonField& datasource) {
   }
 }
 
+QueryOptions readOptions(const JsonField& context) {
+  QueryOptions options{.priority = context["priority"].integerOr(0, INT64_MIN)};
+  if (const auto bytes = context["spillAfterBytes"]; bytes.present()) {
+    options.spillAfterBytes = bytes.integer(0);
+  }
+  const auto use = context["useCache"];
+  const auto populate = context["populateCache"];
+  const bool asksForSegmentCache = use.flagOr(false) || populate.flagOr(false);
+  options.segmentCache = {use.flagOr(asksForSegmentCache), populate.flagOr(asksForSegmentCache)};
+  // Druid's result cache is off unless configured, so its users expect these two to turn all caching off.
+  options.resultCache = {context["useResultLevelCache"].flagOr(use.flagOr(true)),
+                         context["populateResultLevelCache"].flagOr(populate.flagOr(true))};
+  return options;
+}
+
 /// What the writer reads of the plan's rows.
 std::optional<ColumnNames> writtenColumns(const Relation& relation) {
   if (!relation.columns) {
@@ -85,9 +100,7 @@ Query readQuery(std::string_view json) {
   // Zero is Druid's way to ask for no timeout.
   const Millis timeout(context["timeout"].integerOr(kDefaultTimeout.count(), 0));
   query.timeout = timeout == 0ms ? kLongestTimeout : std::min(timeout, kLongestTimeout);
-  if (const auto bytes = context["spillAfterBytes"]; bytes.present()) {
-    query.options.spillAfterBytes = bytes.integer(0);
-  }
+  query.options = readOptions(context);
   return query;
 }
 

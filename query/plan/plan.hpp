@@ -186,12 +186,22 @@ struct Plan {
 };
 HENGE_FIELDS(Plan, step, inputs)
 
+struct CacheUse {
+  bool reads = false;
+  bool writes = false;
+};
+HENGE_FIELDS(CacheUse, reads, writes)
+
 /// How a plan is run, which does not change its answer.
 struct QueryOptions {
   /// Lowers what one operator may hold in memory.
   std::optional<std::uint64_t> spillAfterBytes{};
+  /// The higher goes first.
+  std::int64_t priority = 0;
+  CacheUse resultCache{};
+  CacheUse segmentCache{};
 };
-HENGE_FIELDS(QueryOptions, spillAfterBytes)
+HENGE_FIELDS(QueryOptions, spillAfterBytes, priority, resultCache, segmentCache)
 
 /// From left to right.
 std::vector<const Scan*> scansOf(const Plan& plan);

@@ -139,7 +139,8 @@ class Henge:
 
     def ask(self, query: Query) -> list[Row]:
         """As the rows of the query's SQL twin, which calls the time bucket `t`."""
-        native = query["native"] | {"context": {"useCache": False, "useResultLevelCache": False}}
+        cache_flags = ("useCache", "populateCache", "useResultLevelCache", "populateResultLevelCache")
+        native = query["native"] | {"context": dict.fromkeys(cache_flags, False)}
         rows = []
         for entry in self.call("POST", "/druid/v2", native):
             found = entry.get("event") or entry["result"]
