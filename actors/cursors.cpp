@@ -1,42 +1,60 @@
 #include "actors/cursors.hpp"
 
 namespace henge {
-namespace {
 
 Error queryTimedOut() {
   return {ErrorKind::Timeout, "The query ran past its timeout"};
 }
 
-}  // namespace
+Error queryCancelled() {
+  return {ErrorKind::Cancelled, "The query was cancelled"};
+}
 
 CursorId Cursors::open(Plan plan, const CursorLease& lease, std::vector<SourceTable> sources,
                        const std::vector<Fragment>& senders) {
   fillLookups(plan, lease.lookups);
-  const CursorId id{++lastId_.value};
-  auto& cursor = cursors_[id];
-  cursor.deadline = actor_.now() + lease.timeout;
   std::vector<std::uint32_t> exchanges;
+  std::ranges::transform(senders, std::back_inserter(exchanges), &Fragment::exchange);
+  std::shared_ptr<Execution> execution;
+  const auto id = open(lease, [&](QueryState state) {
+    execution = std::make_shared<Execution>(std::move(plan), std::move(state), std::move(sources), exchanges);
+    return [execution] { return execution->nextChunk(); };
+  });
+  auto& cursor = cursors_.at(id);
+  cursor.execution = std::move(execution);
   for (const auto& sender : senders) {
     cursor.senders.push_back({sender});
-    exchanges.push_back(sender.exchange);
   }
-  QueryState state{services_.work(cursor.scope.token(), cursor.deadline),
-                   {services_.memory, services_.files, services_.spillFolder, lease.options.spillAfterBytes},
-                   &services_.idCache};
-  cursor.execution =
-      std::make_shared<Execution>(std::move(plan), std::move(state), std::move(sources), exchanges);
-  const auto end = [this, id] { close(id); };
-  cursor.lease = {actor_.after(lease.timeout, end), actor_.watch(lease.owner, end)};
   advance(id);
   return id;
 }
 
-void Cursors::fetch(CursorId id, Reply<Chunk> reply) {
+CursorId Cursors::open(const CursorLease& lease, const std::function<Producer(QueryState)>& prepare) {
+  const auto deadline = actor_.now() + lease.timeout;
+  const std::stop_source stopping;
+  auto claim = std::make_shared<CoreScheduler::Claim>(services_.runtime.scheduler(), lease.options.priority,
+                                                      stopping.get_token());
+  auto produce =
+      prepare({{services_.memory, *claim, services_.runtime.clock(), deadline, stopping.get_token()},
+               {services_.memory, services_.files, services_.spillFolder, lease.options.spillAfterBytes},
+               &services_.idCache});
+  const CursorId id{++lastId_.value};
+  auto& cursor = cursors_.try_emplace(id, stopping).first->second;
+  cursor.deadline = deadline;
+  cursor.claim = std::move(claim);
+  cursor.produce = std::move(produce);
+  const auto end = [this, id] { close(id); };
+  cursor.lease = {actor_.after(lease.timeout, end), actor_.watch(lease.owner, end)};
+  return id;
+}
+
+void Cursors::fetch(CursorId id, Callback<Chunk> then) {
   const auto found = cursors_.find(id);
   if (found == cursors_.end()) {
-    throw queryTimedOut();
+    then(queryTimedOut());
+    return;
   }
-  found->second.waiting = std::move(reply);
+  found->second.waiting = std::move(then);
   advance(id);
 }
 
@@ -47,8 +65,8 @@ void Cursors::close(CursorId id) {
   }
   const auto& cursor = closed.mapped();
   if (cursor.waiting) {
-    const Error cancelled(ErrorKind::Cancelled, "The query was cancelled");
-    (*cursor.waiting)(cursor.failure.value_or(actor_.now() >= cursor.deadline ? queryTimedOut() : cancelled));
+    cursor.waiting(
+        cursor.failure.value_or(actor_.now() >= cursor.deadline ? queryTimedOut() : queryCancelled()));
   }
   for (const auto ticket : cursor.lease) {
     actor_.cancel(ticket);
@@ -68,8 +86,13 @@ void Cursors::advance(CursorId id) {
     }
   } else if (!cursor.running && feed(id, cursor) && cursor.waiting) {
     cursor.running = true;
+    ++atWork_;
     actor_.offload(
-        services_.runtime.drivers(), [execution = cursor.execution] { return execution->nextChunk(); },
+        services_.runtime.queries(),
+        [claim = cursor.claim, produce = cursor.produce] {
+          const CoreScheduler::Driving driving(claim);
+          return produce();
+        },
         [this, id](Result<Chunk> chunk) { finishRun(id, std::move(chunk)); });
   }
 }
@@ -112,6 +135,7 @@ bool Cursors::feed(CursorId id, Cursor& cursor) {
 }
 
 void Cursors::finishRun(CursorId id, Result<Chunk> chunk) {
+  --atWork_;
   const auto found = cursors_.find(id);
   if (found == cursors_.end()) {
     return;
@@ -119,11 +143,11 @@ void Cursors::finishRun(CursorId id, Result<Chunk> chunk) {
   auto& cursor = found->second;
   cursor.running = false;
   const bool ends = !chunk.ok() || chunk.value().last;
-  if (cursor.waiting && (ends || !chunk.value().rows.empty())) {
-    (*cursor.waiting)(std::move(chunk));
-    cursor.waiting.reset();
-  }
+  const auto then = ends || !chunk.value().rows.empty() ? std::exchange(cursor.waiting, nullptr) : nullptr;
   ends ? close(id) : advance(id);
+  if (then) {
+    then(std::move(chunk));
+  }
 }
 
 }  // namespace henge

@@ -15,17 +15,28 @@ struct Fragment {
   std::uint32_t exchange = 0;
 };
 
+Error queryTimedOut();
+Error queryCancelled();
+
 class Cursors {
  public:
+  /// Gives a plan's next chunk. Called on any thread, but on one at a time.
+  using Producer = std::function<Chunk()>;
+
   Cursors(Actor& actor, const Services& services) : actor_(actor), services_(services) {}
 
   /// `senders` feed the plan's Exchanges, and are closed with it.
   CursorId open(Plan plan, const CursorLease& lease, std::vector<SourceTable> sources,
                 const std::vector<Fragment>& senders = {});
-  void fetch(CursorId id, Reply<Chunk> reply);
+  /// For a plan without senders that runs in a way of its own.
+  CursorId open(const CursorLease& lease, const std::function<Producer(QueryState)>& prepare);
+  /// Calls `then` once, perhaps at once.
+  void fetch(CursorId id, Callback<Chunk> then);
   void close(CursorId id);
 
   [[nodiscard]] std::size_t size() const { return cursors_.size(); }
+  /// Those that have a thread, even if they were closed and have yet to notice.
+  [[nodiscard]] std::size_t atWork() const { return atWork_; }
 
  private:
   struct Sender : Fragment {
@@ -36,12 +47,17 @@ class Cursors {
   };
 
   struct Cursor {
+    explicit Cursor(std::stop_source stopping) : scope(std::move(stopping)) {}
+
     WorkScope scope;
     SteadyTime deadline;
     std::vector<Ticket> lease;
+    std::shared_ptr<CoreScheduler::Claim> claim;
+    Producer produce;
+    /// What the senders feed.
     std::shared_ptr<Execution> execution;
     std::vector<Sender> senders;
-    std::optional<Reply<Chunk>> waiting;
+    Callback<Chunk> waiting;
     bool running = false;
     std::optional<Error> failure;
   };
@@ -55,9 +71,10 @@ class Cursors {
   const Services& services_;
   CursorId lastId_;
   std::map<CursorId, Cursor> cursors_;
+  std::size_t atWork_ = 0;
 };
 
-/// The base of the roles that host cursors.
+/// The base of the roles that run fragments.
 class CursorActor : public Actor {
  public:
   explicit CursorActor(const Services& services) : cursors_(*this, services) {}

@@ -17,13 +17,11 @@ struct Services {
   KafkaConnector connectToKafka;
   Path spillFolder;
 
-  [[nodiscard]] WorkContext work(std::stop_token cancellation,
-                                 SteadyTime deadline = SteadyTime::max()) const {
-    return {memory, runtime.compute(), runtime.clock(), deadline, std::move(cancellation)};
-  }
-
   [[nodiscard]] IngestContext ingestion(std::stop_token cancellation) const {
-    return {work(std::move(cancellation)), files, spillFolder, deepStorage};
+    return {{memory, runtime.compute(), runtime.clock(), SteadyTime::max(), std::move(cancellation)},
+            files,
+            spillFolder,
+            deepStorage};
   }
 
   /// With an id of its own, so that sending it again is safe.
@@ -36,6 +34,7 @@ struct Services {
 class WorkScope {
  public:
   WorkScope() = default;
+  explicit WorkScope(std::stop_source source) : source_(std::move(source)) {}
   WorkScope(const WorkScope&) = delete;
   WorkScope& operator=(const WorkScope&) = delete;
   ~WorkScope() { source_.request_stop(); }

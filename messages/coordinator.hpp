@@ -37,8 +37,10 @@ struct ServedSegment {
   Ref<DataNodeProtocol> server{};
   /// Why there is no server.
   std::string problem{};
+  /// Of its file. A copy of a deep storage that goes its own way may give the same id to other rows.
+  std::uint32_t checksum = 0;
 };
-HENGE_FIELDS(ServedSegment, id, visible, server, problem)
+HENGE_FIELDS(ServedSegment, id, visible, server, problem, checksum)
 
 struct LiveStream {
   SupervisorId supervisor;

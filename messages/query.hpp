@@ -79,22 +79,45 @@ struct DataNodeProtocol : Protocol<OpenFragment> {
 };
 
 struct OpenedQuery {
-  CursorId cursor;
   /// The segment id that each origin stands for.
   std::vector<std::string> origins;
   /// Whether the broker has lost the coordinator, and planned from what it last knew.
   bool stale = false;
+  bool askedCache = false;
+  /// The whole answer, for decodeFromCache. Then there is nothing to fetch.
+  std::optional<Blob> cached{};
 };
-HENGE_FIELDS(OpenedQuery, cursor, origins, stale)
+HENGE_FIELDS(OpenedQuery, origins, stale, askedCache, cached)
+
+/// The broker has too many queries.
+struct RefusedQuery {
+  std::string reason;
+};
+HENGE_FIELDS(RefusedQuery, reason)
+
+using QueryStart = std::variant<OpenedQuery, RefusedQuery>;
 
 struct OpenQuery {
-  static constexpr std::string_view kPurpose = "Start this plan on the servers of one catalog position";
-  using Answer = OpenedQuery;
+  static constexpr std::string_view kPurpose =
+      "Start this plan, when its turn comes, on the servers of one catalog position";
+  using Answer = QueryStart;
 
   Plan plan;
   CursorLease lease;
+  /// The asker draws it at random, and so can close a query that is still waiting.
+  CursorId cursor;
+  /// The client's name for the query, which others may share.
+  std::string id{};
 };
-HENGE_FIELDS(OpenQuery, plan, lease)
+HENGE_FIELDS(OpenQuery, plan, lease, cursor, id)
+
+struct CancelQuery {
+  static constexpr std::string_view kPurpose = "Stop all queries of this id, and free them";
+  using Answer = Done;
+
+  std::string id;
+};
+HENGE_FIELDS(CancelQuery, id)
 
 struct CheckReady {
   static constexpr std::string_view kPurpose =
@@ -103,7 +126,7 @@ struct CheckReady {
 };
 HENGE_FIELDS(CheckReady)
 
-struct BrokerProtocol : CursorHost::With<DirectoryChanged, OpenQuery, CheckReady, ListLookups> {
+struct BrokerProtocol : CursorHost::With<DirectoryChanged, OpenQuery, CancelQuery, CheckReady, ListLookups> {
   static constexpr std::string_view kRole = "broker";
 };
 

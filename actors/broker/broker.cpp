@@ -1,126 +1,203 @@
 #include "actors/broker/broker.hpp"
 
+#include "query/cache/cached_form.hpp"
+
 namespace henge {
-namespace {
-
-/// How long a query waits for a gap to close, such as a segment on its way to another server.
-constexpr Millis kGapPatience = 5s;
-constexpr Millis kReplanPause = 20ms;
-
-}  // namespace
 
 void Broker::on(const DirectoryChanged& message) {
-  if (const auto coordinator = message.directory.find(&NodeInfo::coordinator); coordinator != coordinator_) {
-    coordinator_ = coordinator;
-    syncView(coordinator, 0);
+  follower_.follow(message.directory.find(&NodeInfo::coordinator));
+  for (const auto& node : message.directory.nodes) {
+    storageId_ = node.coordinator ? node.storageId : storageId_;
   }
-}
-
-void Broker::syncView(const Ref<CoordinatorProtocol>& coordinator, std::uint64_t knownVersion) {
-  const auto known = view_ ? view_->lookups : Lookups();
-  const auto answered = [this, coordinator, knownVersion, known](Result<std::optional<ClusterView>> newer) {
-    if (coordinator != coordinator_) {
-      return;
-    }
-    inContact_ = newer.ok();
-    if (!newer.ok()) {
-      after(kRetryPause, [this, coordinator, knownVersion] { syncView(coordinator, knownVersion); });
-    } else if (auto& view = newer.value()) {
-      restoreTables(view->lookups, known);
-      view_ = std::move(view);
-      syncView(coordinator, view_->version);
-    } else {
-      syncView(coordinator, knownVersion);
-    }
-  };
-  request(coordinator, SyncView{self<BrokerProtocol>(), knownVersion, digestsOf(known)}, answered,
-          kLongPoll + 5s);
-}
-
-const ClusterView& Broker::view() const {
-  if (!view_) {
-    fail(ErrorKind::Unavailable, "The broker has not yet heard from the coordinator");
-  }
-  return *view_;
 }
 
 void Broker::on(CheckReady /*message*/) const {
-  for (const auto& [name, datasource] : view().datasources) {
+  for (const auto& [name, datasource] : follower_.view().datasources) {
     for (const auto& segment : datasource.segments) {
       if (!segment.server) {
         throw Error(ErrorKind::Unavailable, segment.problem);
       }
     }
   }
-  if (const auto& behind = view().catchingUp; !behind.empty()) {
+  if (const auto& behind = follower_.view().catchingUp; !behind.empty()) {
     fail(ErrorKind::Unavailable, "Supervisor [{}] has yet to read its unpublished rows from Kafka again",
          behind.front().value);
   }
 }
 
-void Broker::on(OpenQuery message, Reply<OpenedQuery> reply) {
-  openFragments(std::make_shared<Opening>(Opening{std::move(message), std::move(reply), now()}));
-}
-
-Millis Broker::timeLeft(const Opening& opening) const {
-  return opening.query.lease.timeout - (now() - opening.began);
-}
-
-void Broker::openFragments(const OpeningPtr& opening) {
-  auto planned = attempt([&] { return scatter(opening->query.plan, view()); });
-  opening->failure = planned.ok() ? std::nullopt : std::optional(planned.error());
-  opening->work = planned.ok() ? std::move(planned.value()) : Scatter();
-  opening->stale = !inContact_;
-  auto& targets = opening->work.targets;
-  opening->fragments.assign(targets.size(), {});
-  opening->unanswered = targets.size();
-  if (targets.empty()) {
-    finishOpening(opening);
+void Broker::on(OpenQuery message, Reply<QueryStart> reply) {
+  auto work = attempt([&] { return planFromView(message.plan); });
+  if (!work.ok() && !isTransient(work.error())) {
+    throw Error(work.error());
   }
-  for (std::size_t at = 0; at < targets.size(); ++at) {
-    const auto answered = [this, opening, at](Result<RemoteCursor> cursor) {
-      const auto& target = opening->work.targets[at];
-      if (cursor.ok()) {
-        opening->fragments[at] = {cursor.value(), target.holds, target.exchange};
-      } else {
-        opening->failure = Error(cursor.error().kind(),
-                                 fmt::format("Cannot read {}: {}", target.holds, cursor.error().what()));
-      }
-      if (--opening->unanswered == 0) {
-        finishOpening(opening);
-      }
-    };
-    auto& lease = targets[at].fragment.lease;
-    lease = {self(), timeLeft(*opening), opening->query.lease.options, std::move(lease.lookups)};
-    request(targets[at].server, std::move(targets[at].fragment), answered,
-            std::min<Millis>(timeLeft(*opening), kRequestTimeout));
-  }
-}
-
-void Broker::finishOpening(const OpeningPtr& opening) {
-  if (!opening->failure) {
-    auto lease = opening->query.lease;
-    lease.timeout = timeLeft(*opening);
-    lease.lookups = std::move(opening->work.lookups);
-    const auto cursor = cursors().open(std::move(opening->work.remainder), lease, {}, opening->fragments);
-    opening->reply(OpenedQuery{cursor, std::move(opening->work.origins), opening->stale});
+  const auto timeout = message.lease.timeout;
+  const auto query =
+      std::make_shared<Query>(Query{std::move(message), std::move(reply), now() + timeout, std::move(work)});
+  if (!queries_.emplace(query->asked.cursor, query).second) {
+    query->start(Error(ErrorKind::Conflict, "Another query has the same cursor"));
     return;
   }
-  for (const auto& fragment : opening->fragments) {
-    notify(fragment.cursor.host, CloseCursor{fragment.cursor.id});
+  const auto expire = [this, query] {
+    // An opening ends by the same time, and can name the server that it waited for.
+    if (!query->isOpening) {
+      end(query, queryTimedOut());
+    }
+  };
+  query->lease = {after(timeout, expire), watch(query->asked.lease.owner, [this, query] { end(query); })};
+  consultCache(query);
+}
+
+Scatter Broker::planFromView(const Plan& plan) const {
+  auto work = scatter(plan, follower_.view());
+  work.stale = !follower_.inContact();
+  return work;
+}
+
+std::optional<Digest> Broker::resultKeyOf(const Query& query, const Scatter& work) const {
+  if (!query.planDigest || !work.inputs) {
+    return std::nullopt;
   }
-  if (isTransient(*opening->failure) && now() - opening->began < kGapPatience &&
-      timeLeft(*opening) > kReplanPause) {
-    after(kReplanPause, [this, opening] { openFragments(opening); });
+  return digestOf(query.planDigest->value + work.inputs->value + storageId_);
+}
+
+void Broker::consultCache(const QueryPtr& query) {
+  const auto use = query->asked.lease.options.resultCache;
+  std::optional<Digest> key;
+  if ((use.reads || use.writes) && query->work.ok() && query->work.value().inputs) {
+    query->planDigest = digestOfPlan(query->asked.plan);
+    key = resultKeyOf(*query, query->work.value());
+  }
+  if (!key || !use.reads) {
+    enqueue(query);
+    return;
+  }
+  results_.get(*key, [this, query](std::optional<Blob> answer) {
+    if (answer) {
+      auto& work = query->work.value();
+      query->start(QueryStart(OpenedQuery{std::move(work.origins), work.stale, true, std::move(answer)}));
+      end(query);
+    } else if (!query->failure) {
+      enqueue(query);
+    }
+  });
+}
+
+void Broker::enqueue(const QueryPtr& query) {
+  if (admission_.enqueue(query->asked.cursor, query->asked.lease.options.priority)) {
+    admitWaiting();
+    return;
+  }
+  ++refusals_;
+  query->start(QueryStart(RefusedQuery{
+      fmt::format("Too many queries: this broker runs {} at once, and lets {} more wait. Try again later",
+                  admission_.limits().running, admission_.limits().queued)}));
+  end(query);
+}
+
+void Broker::admitWaiting() {
+  while (const auto admitted = admission_.admitNext()) {
+    const auto query = queries_.at(*admitted);
+    query->isOpening = true;
+    openFragments(*this, std::move(query->work),
+                  {[this, query] { return planFromView(query->asked.plan); }, query->deadline,
+                   query->asked.lease.options, query->stopping.get_token()},
+                  [this, query](Result<OpenedFragments> opened) {
+                    query->isOpening = false;
+                    opened.ok() ? run(query, std::move(opened.value())) : end(query, opened.error());
+                  });
+  }
+}
+
+void Broker::run(const QueryPtr& query, OpenedFragments opened) {
+  auto& work = opened.work;
+  auto lease = query->asked.lease;
+  lease.timeout = query->deadline - now();
+  lease.lookups = std::move(work.lookups);
+  query->cursor = cursors_.open(std::move(work.remainder), lease, {}, opened.fragments);
+  const auto key = resultKeyOf(*query, work);
+  query->resultKey = lease.options.resultCache.writes ? key : std::nullopt;
+  query->start(
+      QueryStart(OpenedQuery{std::move(work.origins), work.stale, key && lease.options.resultCache.reads}));
+}
+
+void Broker::on(FetchRows message, const Reply<Chunk>& reply) {
+  const auto found = queries_.find(message.cursor);
+  if (found == queries_.end()) {
+    throw queryTimedOut();
+  }
+  const auto query = found->second;
+  const auto fetched = [this, query, reply](Result<Chunk> chunk) { deliver(query, std::move(chunk), reply); };
+  query->failure ? fetched(*query->failure) : cursors_.fetch(query->cursor.value(), fetched);
+}
+
+void Broker::deliver(const QueryPtr& query, Result<Chunk> chunk, const Reply<Chunk>& reply) {
+  const auto key = std::exchange(query->resultKey, std::nullopt);
+  const bool isLast = chunk.ok() && chunk.value().last;
+  if (key && isLast) {
+    // The reply waits, so that whoever has seen an answer finds it cached.
+    offload(
+        services_.runtime.queries(), [whole = chunk.value()] { return encodeForCache(whole); },
+        [this, key, chunk, reply](Result<std::optional<Blob>> encoded) {
+          if (encoded.ok() && encoded.value()) {
+            results_.put(*key, *encoded.value());
+          }
+          reply(chunk);
+        });
   } else {
-    opening->reply(*opening->failure);
+    reply(chunk.ok() || !query->failure ? chunk : Result<Chunk>(*query->failure));
   }
+  if (isLast || !chunk.ok()) {
+    end(query);
+  }
+}
+
+void Broker::on(CloseCursor message) {
+  if (const auto found = queries_.find(message.cursor); found != queries_.end()) {
+    end(QueryPtr(found->second));
+  }
+}
+
+void Broker::on(const CancelQuery& message) {
+  for (const auto& [cursor, query] : std::map(queries_)) {
+    if (query->asked.id == message.id) {
+      query->cursor ? halt(query, queryCancelled()) : end(query);
+    }
+  }
+}
+
+void Broker::halt(const QueryPtr& query, const Error& reason) {
+  if (query->failure) {
+    return;
+  }
+  query->failure = reason;
+  query->stopping.request_stop();
+  query->start(reason);
+  if (query->cursor) {
+    cursors_.close(*query->cursor);
+  }
+  admission_.remove(query->asked.cursor);
+  if (admission_.waiting() > 0) {
+    after(0ms, [this] { admitWaiting(); });
+  }
+}
+
+void Broker::end(const QueryPtr& query, const Error& reason) {
+  halt(query, reason);
+  for (const auto ticket : query->lease) {
+    cancel(ticket);
+  }
+  queries_.erase(query->asked.cursor);
 }
 
 Status Broker::status() const {
-  return {{"viewVersion", std::to_string(view_ ? view_->version : 0)},
-          {"inContact", inContact_ ? "true" : "false"},
-          {"queries", std::to_string(cursors().size())}};
+  Status figures{{"viewVersion", std::to_string(follower_.version())},
+                 {"inContact", follower_.inContact() ? "true" : "false"},
+                 {"queries", std::to_string(admission_.running())},
+                 {"queriesAtWork", std::to_string(cursors_.atWork())},
+                 {"queriesWaiting", std::to_string(admission_.waiting())},
+                 {"queriesRefused", std::to_string(refusals_)}};
+  std::ranges::move(results_.status(), std::back_inserter(figures));
+  return figures;
 }
 
 }  // namespace henge

@@ -1,49 +1,76 @@
-// Plans each query from one view of the cluster, scatters it and merges the answers. Where a server cannot
-// supply exactly what the view says, the broker plans again, and in the end names the gap.
+// Plans each query from one view of the cluster, scatters it and merges the answers.
+//
+//   OpenQuery --> result cache --miss--> admission --> opening --> cursor --last chunk--> result cache
 #pragma once
 
-#include "actors/broker/scatter.hpp"
-#include "actors/cursors.hpp"
+#include "actors/broker/admission.hpp"
+#include "actors/broker/opening.hpp"
+#include "actors/broker/result_cache.hpp"
+#include "actors/broker/view_follower.hpp"
 
 namespace henge {
 
-class Broker final : public CursorActor {
+class Broker final : public Actor {
  public:
   using Speaks = BrokerProtocol;
-  using CursorActor::on;
 
-  explicit Broker(const Services& services) : CursorActor(services) {}
+  /// `sharedCache` may be null.
+  Broker(const Services& services, AdmissionLimits limits, std::shared_ptr<Memcached> sharedCache)
+      : services_(services), admission_(limits), results_(*this, services, std::move(sharedCache)) {}
 
   void on(const DirectoryChanged& message);
-  void on(OpenQuery message, Reply<OpenedQuery> reply);
+  void on(OpenQuery message, Reply<QueryStart> reply);
+  void on(FetchRows message, const Reply<Chunk>& reply);
+  void on(CloseCursor message);
+  void on(const CancelQuery& message);
   void on(CheckReady message) const;
-  [[nodiscard]] Lookups on(const ListLookups& message) const { return message.answerFrom(view().lookups); }
+  [[nodiscard]] Lookups on(const ListLookups& message) const {
+    return message.answerFrom(follower_.view().lookups);
+  }
 
   [[nodiscard]] Status status() const override;
 
  private:
-  /// A query whose fragments are not yet all open.
-  struct Opening {
-    OpenQuery query;
-    Reply<OpenedQuery> reply;
-    SteadyTime began;
-    Scatter work{};
-    bool stale = false;
-    std::vector<Fragment> fragments{};
-    std::size_t unanswered = 0;
+  struct Query {
+    OpenQuery asked;
+    Reply<QueryStart> start;
+    SteadyTime deadline;
+    /// From the view at its arrival.
+    Result<Scatter> work;
+    /// Null if the result cache is not for this query.
+    std::optional<Digest> planDigest{};
+    /// Where its answer is to be cached, until the first chunk.
+    std::optional<Digest> resultKey{};
+    std::vector<Ticket> lease{};
+    std::stop_source stopping{};
+    bool isOpening = false;
+    std::optional<CursorId> cursor{};
+    /// Kept for the next fetch.
     std::optional<Error> failure{};
   };
-  using OpeningPtr = std::shared_ptr<Opening>;
+  using QueryPtr = std::shared_ptr<Query>;
 
-  void syncView(const Ref<CoordinatorProtocol>& coordinator, std::uint64_t knownVersion);
-  [[nodiscard]] const ClusterView& view() const;
-  [[nodiscard]] Millis timeLeft(const Opening& opening) const;
-  void openFragments(const OpeningPtr& opening);
-  void finishOpening(const OpeningPtr& opening);
+  [[nodiscard]] Scatter planFromView(const Plan& plan) const;
+  [[nodiscard]] std::optional<Digest> resultKeyOf(const Query& query, const Scatter& work) const;
+  void consultCache(const QueryPtr& query);
+  void enqueue(const QueryPtr& query);
+  void admitWaiting();
+  void run(const QueryPtr& query, OpenedFragments opened);
+  void deliver(const QueryPtr& query, Result<Chunk> chunk, const Reply<Chunk>& reply);
+  /// Ends the query's work and frees its place. Whoever waits for it gets `reason`.
+  void halt(const QueryPtr& query, const Error& reason);
+  /// Halts the query, if it has not ended, and forgets it.
+  void end(const QueryPtr& query, const Error& reason = queryCancelled());
 
-  Ref<CoordinatorProtocol> coordinator_;
-  std::optional<ClusterView> view_;
-  bool inContact_ = false;
+  const Services& services_;
+  ViewFollower follower_{*this};
+  Cursors cursors_{*this, services_};
+  Admission admission_;
+  ResultCache results_;
+  /// Keeps clusters apart that share a memcached.
+  std::string storageId_;
+  std::map<CursorId, QueryPtr> queries_;
+  std::uint64_t refusals_ = 0;
 };
 
 }  // namespace henge

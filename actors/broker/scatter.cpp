@@ -22,7 +22,7 @@ Intervals intervalsToRead(const Scan& scan, const DatasourceView& datasource) {
 }
 
 void addTargets(Scatter& work, const Scan& scan, std::uint32_t exchange, const std::string& name,
-                const DatasourceView& datasource) {
+                const DatasourceView& datasource, ByteWriter& inputs) {
   const auto intervals = intervalsToRead(scan, datasource);
   for (const auto& segment : datasource.segments) {
     if (intersect(segment.visible, intervals).empty()) {
@@ -39,6 +39,10 @@ void addTargets(Scatter& work, const Scan& scan, std::uint32_t exchange, const s
           target, {segment.server, {}, fmt::format("segment [{}]", segment.id.value), exchange});
     }
     target->fragment.segments.push_back({segment.id, segment.visible, addOrigin(work, segment.id.value)});
+    codec::write(inputs, exchange);
+    codec::write(inputs, segment.id);
+    codec::write(inputs, segment.checksum);
+    codec::write(inputs, segment.visible);
   }
   for (const auto& stream : datasource.streams) {
     const auto& supervisor = stream.supervisor.value;
@@ -53,11 +57,12 @@ void addTargets(Scatter& work, const Scan& scan, std::uint32_t exchange, const s
 Scatter scatter(const Plan& plan, const ClusterView& view) {
   Scatter work{.lookups = lookupsNamedBy(plan, view.lookups)};
   std::vector<std::size_t> servers;
+  ByteWriter inputs;
   for (const auto* scan : scansOf(plan)) {
     const auto before = work.targets.size();
     for (const auto& name : scan->datasources) {
       if (const auto found = view.datasources.find(name); found != view.datasources.end()) {
-        addTargets(work, *scan, static_cast<std::uint32_t>(servers.size()), name, found->second);
+        addTargets(work, *scan, static_cast<std::uint32_t>(servers.size()), name, found->second, inputs);
       }
     }
     servers.push_back(work.targets.size() - before);
@@ -68,6 +73,11 @@ Scatter scatter(const Plan& plan, const ClusterView& view) {
     target.fragment.lease.lookups = lookupsNamedBy(target.fragment.plan, view.lookups);
   }
   work.remainder = std::move(remainder);
+  const auto isLive = [](const Scatter::Target& target) { return target.fragment.live.has_value(); };
+  if (!work.targets.empty() && std::ranges::none_of(work.targets, isLive)) {
+    codec::write(inputs, digestOf(work.lookups));
+    work.inputs = digestOf(inputs.bytes());
+  }
   return work;
 }
 

@@ -21,6 +21,11 @@ struct Scatter {
   Plan remainder{};
   /// Of the whole plan.
   NamedLookups lookups{};
+  /// Of the segments, their visible intervals and the lookups, wherever they are served. Null if there are
+  /// live rows, or no segments.
+  std::optional<Digest> inputs{};
+  /// Whether the view came from a coordinator that has since been lost.
+  bool stale = false;
 };
 
 /// Throws Unavailable, naming the gap, if a segment that the plan needs has no server, and InvalidInput for

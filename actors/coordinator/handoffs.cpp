@@ -130,7 +130,7 @@ ClusterView Handoffs::view(const Catalog& catalog, const Assignments& assignment
   for (const auto* segment : segments) {
     const auto& id = segment->file.id;
     auto& served = view.datasources[segment->datasource].segments.emplace_back(
-        ServedSegment{id, segment->visible(), assignments.serverOf(id)});
+        ServedSegment{id, segment->visible(), assignments.serverOf(id), {}, segment->file.checksum});
     if (!served.server) {
       const auto obstacle = assignments.obstacleTo(id);
       served.problem =

@@ -33,7 +33,27 @@ RemoteCursor Historical::on(OpenFragment message) {
     }
     sources.push_back({table->second.table, std::move(visible), origin, table->second.description});
   }
+  const auto use = message.lease.options.segmentCache;
+  if ((use.reads || use.writes) && SegmentwiseExecution::suits(message.plan)) {
+    return {self<CursorHost>(), openSegmentwise(std::move(message), std::move(sources))};
+  }
   return {self<CursorHost>(), cursors().open(std::move(message.plan), message.lease, std::move(sources))};
+}
+
+CursorId Historical::openSegmentwise(OpenFragment message, std::vector<SourceTable> sources) {
+  std::vector<NamedSource> segments;
+  segments.reserve(sources.size());
+  for (std::size_t at = 0; at < sources.size(); ++at) {
+    segments.push_back({message.segments[at].segment.value, std::move(sources[at])});
+  }
+  const auto& lease = message.lease;
+  fillLookups(message.plan, lease.lookups);
+  return cursors().open(lease, [&](QueryState state) {
+    const auto execution = std::make_shared<SegmentwiseExecution>(
+        std::move(message.plan), std::move(state), std::move(segments),
+        SegmentwiseExecution::Caching{partials_, lease.options.segmentCache, digestOf(lease.lookups)});
+    return [execution] { return execution->nextChunk(); };
+  });
 }
 
 void Historical::on(const DirectoryChanged& message) {
@@ -126,7 +146,10 @@ Status Historical::status() const {
           {"segmentsToLoad", std::to_string(toLoad_.size() + loading_.size())},
           {"segmentsFailing", std::to_string(state_.failures.size())},
           {"capacityBytes", std::to_string(state_.capacityBytes)},
-          {"queries", std::to_string(cursors().size())}};
+          {"queries", std::to_string(cursors().size())},
+          {"queriesAtWork", std::to_string(cursors().atWork())},
+          {"segmentCacheHits", std::to_string(partials_->hits)},
+          {"segmentCacheMisses", std::to_string(partials_->misses)}};
 }
 
 }  // namespace henge

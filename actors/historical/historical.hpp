@@ -2,6 +2,7 @@
 #pragma once
 
 #include "actors/cursors.hpp"
+#include "query/cache/segmentwise_execution.hpp"
 
 namespace henge {
 
@@ -12,7 +13,10 @@ class Historical final : public CursorActor {
 
   /// `state` has the node, the capacity and the files found on disk.
   Historical(const Services& services, Ref<LoaderProtocol> loader, SyncSegments state)
-      : CursorActor(services), loader_(std::move(loader)), state_(std::move(state)) {}
+      : CursorActor(services),
+        loader_(std::move(loader)),
+        state_(std::move(state)),
+        partials_(std::make_shared<PartialCache>(services.memory)) {}
 
   void start() override;
 
@@ -23,6 +27,7 @@ class Historical final : public CursorActor {
   [[nodiscard]] Status status() const override;
 
  private:
+  CursorId openSegmentwise(OpenFragment message, std::vector<SourceTable> sources);
   void syncRegularly();
   void sync();
   void follow(const Assignment& assignment);
@@ -32,6 +37,7 @@ class Historical final : public CursorActor {
   Ref<LoaderProtocol> loader_;
   Ref<CoordinatorProtocol> coordinator_;
   SyncSegments state_;
+  std::shared_ptr<PartialCache> partials_;
   bool syncing_ = false;
   bool syncAgain_ = false;
   bool retryFailures_ = false;

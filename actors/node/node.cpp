@@ -59,7 +59,7 @@ NodeInfo startNode(const Services& services, NodeOptions options) {
     node.overlord = usesDirectory(runtime.spawn<Overlord>(services));
   }
   if (options.roles.contains(Role::Broker)) {
-    node.broker = usesDirectory(runtime.spawn<Broker>(services));
+    node.broker = usesDirectory(runtime.spawn<Broker>(services, options.admission, options.memcached));
   }
   if (node.metadata || node.historical || node.worker) {
     node.storageId = identifyStorage(services.deepStorage, node.id);

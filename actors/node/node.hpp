@@ -1,8 +1,10 @@
 // Assembles the roles of one process. One process with every role and many with a few run the same code.
 #pragma once
 
+#include "actors/broker/admission.hpp"
 #include "actors/node/member.hpp"
 #include "actors/services.hpp"
+#include "query/cache/memcached.hpp"
 
 namespace henge {
 
@@ -15,6 +17,9 @@ struct NodeOptions {
   std::string tier{};
   std::uint64_t capacityBytes = UINT64_MAX;
   std::uint32_t taskSlots = 2;
+  AdmissionLimits admission{};
+  /// Where a broker shares its answers. May be null.
+  std::shared_ptr<Memcached> memcached{};
   /// For a node without the coordinator.
   Dialer dial{};
   /// Actors besides the roles that want to know the directory.

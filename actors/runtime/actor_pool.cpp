@@ -6,15 +6,9 @@
 
 namespace henge {
 
-ActorPool::ActorPool(caf::actor_system& system, std::size_t threads) {
-  for (std::size_t worker = 0; worker < threads; ++worker) {
-    idle_.push_back(worker);
-    workers_.push_back(system.spawn<caf::detached>(
-        [this, worker]() -> caf::behavior { return {[this, worker](caf::tick_atom) { drain(worker); }}; }));
-  }
-}
-
 void ActorPool::close() {
+  const std::scoped_lock lock(mutex_);
+  closed_ = true;
   for (const auto& worker : workers_) {
     caf::anon_send_exit(worker, caf::exit_reason::user_shutdown);
   }
@@ -23,11 +17,17 @@ void ActorPool::close() {
 void ActorPool::submit(std::function<void()> job) {
   std::unique_lock lock(mutex_);
   jobs_.push_back(std::move(job));
+  if (idle_.empty() && workers_.size() < threads_ && !closed_) {
+    const auto number = workers_.size();
+    workers_.push_back(system_.spawn<caf::detached>(
+        [this, number]() -> caf::behavior { return {[this, number](caf::tick_atom) { drain(number); }}; }));
+    idle_.push_back(number);
+  }
   if (!idle_.empty()) {
-    const auto worker = idle_.back();
+    const auto worker = workers_[idle_.back()];
     idle_.pop_back();
     lock.unlock();
-    caf::anon_send(workers_[worker], caf::tick_atom::value);
+    caf::anon_send(worker, caf::tick_atom::value);
   }
 }
 

@@ -14,19 +14,23 @@ namespace henge {
 
 class ActorPool final : public Executor {
  public:
-  ActorPool(caf::actor_system& system, std::size_t threads);
+  /// A thread starts when a job finds the others busy.
+  ActorPool(caf::actor_system& system, std::size_t threads) : system_(system), threads_(threads) {}
 
   /// The actors end once the queue is empty. Jobs submitted later are dropped.
   void close();
 
   void submit(std::function<void()> job) override;
-  [[nodiscard]] std::size_t lanes() const override { return workers_.size(); }
+  [[nodiscard]] std::size_t lanes() const override { return threads_; }
 
  private:
   void drain(std::size_t worker);
 
-  std::vector<caf::actor> workers_;
+  caf::actor_system& system_;
+  const std::size_t threads_;
   std::mutex mutex_;
+  std::vector<caf::actor> workers_;
+  bool closed_ = false;
   /// Bounded by its users, each of which waits for its job before it submits another.
   std::deque<std::function<void()>> jobs_;
   /// The last to have worked is woken first, while its caches are warm.

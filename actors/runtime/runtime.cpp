@@ -20,6 +20,8 @@ namespace mp = boost::mp11;
 using Mode = Runtime::Options::Mode;
 
 constexpr std::size_t kIoThreads = 8;
+/// Far more than brokers admit. Only those that are needed are started.
+constexpr std::size_t kQueryThreads = 1024;
 
 /// The roles that are running, so that they can be stopped.
 class Roster {
@@ -188,9 +190,11 @@ struct Runtime::System {
         simulatedClock(caf.clock()),
         environment{simulated ? static_cast<Clock&>(simulatedClock) : systemClock,
                     describeMessages(AllMessages()), std::move(options.loses)},
-        io(caf, simulated ? 0 : kIoThreads),
-        drivers(caf, simulated ? 0 : 16 + (2 * usableCores())),
-        compute(caf, simulated ? 0 : usableCores()) {}
+        io(caf, kIoThreads),
+        drivers(caf, 16 + (2 * usableCores())),
+        queries(caf, kQueryThreads),
+        compute(caf, usableCores()),
+        scheduler(choose(compute), environment.clock) {}
 
   Executor& choose(ActorPool& pool) { return simulated ? static_cast<Executor&>(inlineExecutor) : pool; }
   caf::scheduler::test_coordinator& testScheduler() {
@@ -207,7 +211,9 @@ struct Runtime::System {
   InlineExecutor inlineExecutor;
   ActorPool io;
   ActorPool drivers;
+  ActorPool queries;
   ActorPool compute;
+  CoreScheduler scheduler;
 };
 
 Runtime::Runtime(Options options) : system_(std::make_unique<System>(std::move(options))) {}
@@ -225,7 +231,7 @@ void Runtime::shutDown() {
     return;
   }
   system_->roster.awaitEmpty();
-  for (auto* pool : {&system_->io, &system_->drivers, &system_->compute}) {
+  for (auto* pool : {&system_->io, &system_->drivers, &system_->queries, &system_->compute}) {
     pool->close();
   }
   system_->caf.await_all_actors_done();
@@ -249,6 +255,14 @@ Executor& Runtime::drivers() {
 
 Executor& Runtime::compute() {
   return system_->choose(system_->compute);
+}
+
+Executor& Runtime::queries() {
+  return system_->choose(system_->queries);
+}
+
+CoreScheduler& Runtime::scheduler() {
+  return system_->scheduler;
 }
 
 const Clock& Runtime::clock() {

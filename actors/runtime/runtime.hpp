@@ -3,6 +3,7 @@
 #pragma once
 
 #include "actors/runtime/actor.hpp"
+#include "base/core_scheduler.hpp"
 
 namespace henge {
 
@@ -70,6 +71,10 @@ class Runtime {
   /// For work that may take long. It runs here, and shares its parallel loops with compute().
   Executor& drivers();
   Executor& compute();
+  /// Like drivers(), but with a thread for each plan, so that a long one keeps no other from starting.
+  Executor& queries();
+  /// Shares compute() among the plans.
+  CoreScheduler& scheduler();
   const Clock& clock();
 
   // These need Mode::Networked. They block, and throw Unavailable.

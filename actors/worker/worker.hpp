@@ -21,7 +21,8 @@ class Worker final : public CursorActor {
   [[nodiscard]] Status status() const override {
     return {{"loads", std::to_string(loads_)},
             {"streams", std::to_string(streams_.size())},
-            {"queries", std::to_string(cursors().size())}};
+            {"queries", std::to_string(cursors().size())},
+            {"queriesAtWork", std::to_string(cursors().atWork())}};
   }
 
  private:

@@ -94,6 +94,17 @@ void addServeCommand(CLI::App& app, henge::ServeOptions& options) {
       ->transform(sizeOfAtLeast("1K"))
       ->type_name("SIZE")
       ->default_str("");
+  serve->add_option("--memcached", options.memcached, "Where brokers share cached answers")
+      ->type_name("HOST:PORT");
+  serve
+      ->add_option("--max-running-queries", options.maxRunningQueries,
+                   "How many a broker runs at once; by default one for each 32M of --memory, from 4 to 32")
+      ->check(CLI::Range(1, 256).description(""))
+      ->type_name("N")
+      ->default_str("");
+  serve->add_option("--max-queued-queries", options.maxQueuedQueries, "How many more may wait")
+      ->check(CLI::Range(0, 10'000).description(""))
+      ->type_name("N");
   serve->fallthrough();
   serve->footer(
       "--config FILE.toml takes any of these as keys, such as data-dir = \"/var/lib/henge\". Flags win.");

@@ -85,6 +85,24 @@ Dialer dialerFor(Runtime& runtime, const std::vector<Endpoint>& endpoints) {
   };
 }
 
+AdmissionLimits admissionLimitsOf(const ServeOptions& options) {
+  constexpr std::size_t kMemoryPerQuery = 32 * kMiB;
+  const auto fitting = std::clamp<std::size_t>(options.memoryBytes / kMemoryPerQuery, 4, 32);
+  return {options.maxRunningQueries > 0 ? options.maxRunningQueries : fitting, options.maxQueuedQueries};
+}
+
+std::shared_ptr<Memcached> memcachedOf(const ServeOptions& options) {
+  if (options.memcached.empty()) {
+    return nullptr;
+  }
+  const auto endpoint = readEndpoint("--memcached", options.memcached);
+  if (endpoint.port == 0) {
+    fail(ErrorKind::InvalidInput, "--memcached takes the server's port, which cannot be 0");
+  }
+  // Another release may give other answers, or store them in another form.
+  return std::make_shared<Memcached>(endpoint.host, endpoint.port, "henge-" HENGE_VERSION ":");
+}
+
 }  // namespace
 
 void serve(const ServeOptions& options) {
@@ -97,6 +115,7 @@ void serve(const ServeOptions& options) {
          options.listen);
   }
   const auto join = readJoinEndpoints(options);
+  const auto memcached = memcachedOf(options);
   if (options.dataDir.empty()) {
     fail(ErrorKind::InvalidInput, "--data-dir takes a folder, and cannot be empty");
   }
@@ -130,6 +149,8 @@ void serve(const ServeOptions& options) {
                  .tier = options.tier,
                  .capacityBytes = options.capacityBytes > 0 ? options.capacityBytes
                                                             : std::filesystem::space(dataFolder).capacity,
+                 .admission = admissionLimitsOf(options),
+                 .memcached = memcached,
                  .dial = dialerFor(runtime, join),
                  .users = {gateway}});
   withGateway([id = node.id](http::Gateway& actor) { actor.setNode(id); });

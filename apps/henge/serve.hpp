@@ -19,6 +19,10 @@ struct ServeOptions {
   std::string tier = "_default_tier";
   /// Zero for the size of the disk.
   std::uint64_t capacityBytes = 0;
+  std::string memcached;
+  /// Zero for as many as suit the memory.
+  std::size_t maxRunningQueries = 0;
+  std::size_t maxQueuedQueries = 200;
 };
 
 /// Throws if the node cannot start.

@@ -11,7 +11,13 @@ struct ErrorShape {
   std::string_view code;
   std::string_view persona;
   std::string_view category;
+  /// Druid still gives some failures of a query an older name, by which clients decide whether to retry.
+  std::string_view legacyName{};
 };
+
+ErrorShape legacyShape(unsigned status, std::string_view category, std::string_view name) {
+  return {status, "legacyQueryException", "OPERATOR", category, name};
+}
 
 ErrorShape shapeOf(ErrorKind kind) {
   switch (kind) {
@@ -38,8 +44,17 @@ ErrorShape shapeOf(ErrorKind kind) {
 
 Response responseOf(const ErrorShape& shape, std::string_view message) {
   JsonWriter out;
-  out.beginObject().key("error").text("druidException").key("errorCode").text(shape.code);
-  out.key("persona").text(shape.persona).key("category").text(shape.category);
+  if (shape.legacyName.empty()) {
+    out.beginObject().key("error").text("druidException");
+  } else {
+    out.beginObject().key("error").text(shape.legacyName).key("errorClass").null().key("host").null();
+  }
+  out.key("errorCode")
+      .text(shape.code)
+      .key("persona")
+      .text(shape.persona)
+      .key("category")
+      .text(shape.category);
   out.key("errorMessage").text(excerpt(message, 4 * kKiB)).key("context").beginObject().endObject();
   return {out.endObject().take(), shape.status};
 }
@@ -55,6 +70,21 @@ Response errorResponse(const Error& error) {
     log::error("A request failed: {}", error.what());
   }
   return responseOf(shapeOf(error.kind()), error.what());
+}
+
+Response queryErrorResponse(const Error& error) {
+  switch (error.kind()) {
+    case ErrorKind::Timeout:
+      return responseOf(legacyShape(504, "TIMEOUT", "Query timeout"), error.what());
+    case ErrorKind::Cancelled:
+      return responseOf(legacyShape(500, "CANCELED", "Query cancelled"), error.what());
+    default:
+      return errorResponse(error);
+  }
+}
+
+Response tooManyQueriesResponse(std::string_view message) {
+  return responseOf(legacyShape(429, "CAPACITY_EXCEEDED", "Query capacity exceeded"), message);
 }
 
 Response errorResponse(unsigned status, std::string_view message) {

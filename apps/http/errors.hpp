@@ -6,6 +6,8 @@
 namespace henge::http {
 
 Response errorResponse(const Error& error);
+Response queryErrorResponse(const Error& error);
+Response tooManyQueriesResponse(std::string_view message);
 
 /// For a request that is refused before it reaches a role.
 Response errorResponse(unsigned status, std::string_view message);

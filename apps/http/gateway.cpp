@@ -86,8 +86,9 @@ void Gateway::handle(Request request, const Responder& respond) {
     for (const auto& route : routes_) {
       const auto ids = matchPath(route.path, request.path);
       if (ids && route.method == request.method) {
-        route.handle({*this, respond, ids->front(), ids->back(), readParameters(request.query)},
-                     std::move(request.body));
+        route.handle(
+            {*this, respond, ids->front(), ids->back(), readParameters(request.query), request.abandoned},
+            std::move(request.body));
         return;
       }
       if (ids && allowed.find(route.method) == std::string::npos) {

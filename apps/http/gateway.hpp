@@ -17,6 +17,7 @@ struct Call {
   std::string innerId{};
   /// Of the query string, decoded. One without a value has the empty text.
   std::map<std::string, std::string> parameters{};
+  std::stop_token abandoned{};
 
   /// As in Druid, a parameter that is given is true only if it says so.
   [[nodiscard]] bool flag(const std::string& parameter, bool fallback) const;

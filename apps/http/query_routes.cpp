@@ -1,6 +1,7 @@
 // Native queries. An answer streams: the next chunk is fetched only when the client has taken the last.
 #include "apps/http/gateway.hpp"
 #include "base/log.hpp"
+#include "query/cache/cached_form.hpp"
 #include "query/native/native_query.hpp"
 
 namespace henge::http {
@@ -14,13 +15,21 @@ class AnswerStream : public std::enable_shared_from_this<AnswerStream> {
       : call_(std::move(call)),
         query_(std::move(query)),
         broker_(call_.gateway.broker()),
-        deadline_(call_.gateway.now() + query_->timeout) {}
+        deadline_(call_.gateway.now() + query_->timeout),
+        cursor_{call_.gateway.services().random.next()},
+        headers_{{"X-Druid-Query-Id", query_->id}} {}
 
   void open() {
     auto& gateway = call_.gateway;
-    gateway.request(broker_,
-                    OpenQuery{std::move(query_->plan), {gateway.self(), query_->timeout, query_->options}},
-                    then(&AnswerStream::opened), patience());
+    gateway.request(
+        broker_,
+        OpenQuery{
+            std::move(query_->plan), {gateway.self(), query_->timeout, query_->options}, cursor_, query_->id},
+        then(&AnswerStream::started), patience());
+    whenAbandoned_.emplace(
+        call_.abandoned, [address = gateway.self().address, broker = broker_, cursor = cursor_] {
+          post(address, [broker, cursor](Actor& actor) { actor.notify(broker, CloseCursor{cursor}); });
+        });
   }
 
  private:
@@ -34,14 +43,25 @@ class AnswerStream : public std::enable_shared_from_this<AnswerStream> {
   /// Longer than the query has, so that the broker's own error comes first.
   [[nodiscard]] Millis patience() const { return deadline_ - call_.gateway.now() + 2s; }
 
-  void opened(OpenedQuery query) {
-    cursor_ = query.cursor;
+  void started(QueryStart start) {
+    if (const auto* refused = std::get_if<RefusedQuery>(&start)) {
+      refuse(tooManyQueriesResponse(refused->reason));
+      return;
+    }
+    auto& query = std::get<OpenedQuery>(start);
     query_->writer->nameOrigins(std::move(query.origins));
-    headers_.emplace_back("X-Druid-Query-Id", query_->id);
     if (query.stale) {
       headers_.emplace_back("X-Henge-Stale", "The broker is out of contact with the coordinator");
     }
-    fetch();
+    if (query.askedCache) {
+      headers_.emplace_back("X-Henge-Cache", query.cached ? "hit" : "miss");
+    }
+    if (query.cached) {
+      last_ = true;
+      write([cached = *query.cached] { return decodeFromCache(cached); });
+    } else {
+      fetch();
+    }
   }
 
   void fetch() {
@@ -50,9 +70,13 @@ class AnswerStream : public std::enable_shared_from_this<AnswerStream> {
 
   void fetched(Chunk chunk) {
     last_ = chunk.last;
+    write([chunk = std::move(chunk)] { return chunk; });
+  }
+
+  void write(std::function<Chunk()> read) {
     call_.gateway.offload(
         call_.gateway.services().runtime.drivers(),
-        [query = query_, chunk = std::move(chunk)] { return query->writer->write(chunk); },
+        [query = query_, read = std::move(read)] { return query->writer->write(read()); },
         then(&AnswerStream::send));
   }
 
@@ -72,10 +96,16 @@ class AnswerStream : public std::enable_shared_from_this<AnswerStream> {
   void abandon(const Error& error) {
     call_.gateway.notify(broker_, CloseCursor{cursor_});
     if (begun_) {
-      log::warning("The answer to query [{}] was cut short: {}", excerpt(query_->id), error.what());
+      log::warning("The answer to query [{}] was cut short: {}", excerpt(query_->id),
+                   call_.abandoned.stop_requested() ? "The client went away" : error.what());
     } else {
-      call_.respond(errorResponse(error));
+      refuse(queryErrorResponse(error));
     }
+  }
+
+  void refuse(Response refusal) {
+    refusal.headers = std::move(headers_);
+    call_.respond(std::move(refusal));
   }
 
   Call call_;
@@ -84,6 +114,7 @@ class AnswerStream : public std::enable_shared_from_this<AnswerStream> {
   SteadyTime deadline_;
   CursorId cursor_;
   std::vector<std::pair<std::string, std::string>> headers_;
+  std::optional<std::stop_callback<std::function<void()>>> whenAbandoned_;
   bool begun_ = false;
   bool last_ = false;
 };
@@ -100,10 +131,14 @@ void postQuery(const Call& call, std::string&& body) {
       }));
 }
 
+void cancelQuery(const Call& call, std::string&& /*body*/) {
+  call.gateway.askBrokers(CancelQuery{call.id}, [call](const auto&) { call.respond({{}, 202}); });
+}
+
 }  // namespace
 
 std::vector<Route> queryRoutes() {
-  return {{"POST", "/druid/v2", postQuery}};
+  return {{"POST", "/druid/v2", postQuery}, {"DELETE", "/druid/v2/*", cancelQuery}};
 }
 
 }  // namespace henge::http

@@ -129,8 +129,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
     const auto mark = target.find('?');
     const auto query = mark == std::string_view::npos ? std::string_view() : target.substr(mark + 1);
     const auto queue = std::make_shared<PartQueue>(socket_.get_executor());
+    const auto abandonment = std::make_shared<std::stop_source>();
+    watchForHangUp(abandonment);
     handler_({headOnly ? "GET" : std::string(request.method_string()), std::string(target.substr(0, mark)),
-              std::string(query), std::move(request.body())},
+              std::string(query), std::move(request.body()), abandonment->get_token()},
              responderFor(queue));
     for (bool first = true;; first = false) {
       while (queue->parts.empty()) {
@@ -152,6 +154,23 @@ class Connection : public std::enable_shared_from_this<Connection> {
       }
       part->whenSent(taken);
     }
+  }
+
+  /// For as long as `abandonment` lives, or until the client sends its next request.
+  void watchForHangUp(const std::weak_ptr<std::stop_source>& abandonment) {
+    socket_.async_wait(tcp::socket::wait_read, [this, abandonment](beast::error_code problem) {
+      const auto source = abandonment.lock();
+      if (!source) {
+        return;
+      }
+      char next = 0;
+      const auto peeked = problem ? 0 : recv(socket_.native_handle(), &next, 1, MSG_PEEK | MSG_DONTWAIT);
+      if (peeked < 0 && errno == EAGAIN) {
+        watchForHangUp(abandonment);
+      } else if (peeked <= 0) {
+        source->request_stop();
+      }
+    });
   }
 
   [[nodiscard]] std::string head(const Response& response) const {

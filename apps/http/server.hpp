@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct Request {
   /// What follows the question mark, still percent-encoded.
   std::string query;
   std::string body;
+  /// Stops when the client closes its side of the connection.
+  std::stop_token abandoned{};
 };
 
 /// A JSON response, or the next part of one.

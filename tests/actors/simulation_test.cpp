@@ -92,9 +92,10 @@ class SimulatedCluster {
         "dimensions": [{"dimension": "source", "outputType": "LONG"}],
         "aggregations": [{"type": "longSum", "name": "events", "fieldName": "events"},
                          {"type": "longSum", "name": "n", "fieldName": "n"}]})");
-    const auto opened = client_.ask(head_.broker, OpenQuery{query.plan, {client_.actor(), 10s}});
+    const CursorId cursor{++queries_};
+    client_.ask(head_.broker, OpenQuery{query.plan, {client_.actor(), 10s}, cursor});
     EventCounts counts;
-    for (const auto& [table, origin] : client_.ask(head_.broker, FetchRows{opened.cursor}).rows) {
+    for (const auto& [table, origin] : client_.ask(head_.broker, FetchRows{cursor}).rows) {
       for (std::size_t row = 0; row < table.rows; ++row) {
         const auto cell = [&, &rows = table](std::string_view name) {
           return rows.find(name)->readAll().longs[row];
@@ -132,6 +133,7 @@ class SimulatedCluster {
   Random random_;
   CommonIdCache idCache_{memory_};
   std::uint64_t lossRate_ = 0;
+  std::uint64_t queries_ = 0;
   Runtime runtime_{{Runtime::Options::Mode::Simulated, [this](auto message) { return loses(message); }}};
   std::shared_ptr<MemoryKafka> kafka_ = std::make_shared<MemoryKafka>();
   Services services_{runtime_,

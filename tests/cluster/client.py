@@ -28,13 +28,14 @@ class Reply:
         assert self.status == 200, self.body
         return json.loads(self.body)
 
-    def error(self, status):
+    def error(self, status, legacy_name=None):
         """Checks that this is an error in Druid's shape, and returns its message."""
         assert self.status == status, self.body
         assert self.headers["Content-Type"] == "application/json"
         error = json.loads(self.body)
-        assert error.keys() == {"error", "errorCode", "persona", "category", "errorMessage", "context"}
-        assert error["error"] == "druidException"
+        keys = {"error", "errorCode", "persona", "category", "errorMessage", "context"}
+        assert error.keys() == keys | ({"errorClass", "host"} if legacy_name else set())
+        assert error["error"] == (legacy_name or "druidException")
         return error["errorMessage"]
 
 
@@ -64,6 +65,9 @@ class Client:
 
     def query(self, query):
         return self.post(QUERIES, query).json()
+
+    def cancel(self, query_id):
+        assert self.call("DELETE", f"{QUERIES}/{quote(query_id, safe='')}").status == 202
 
     def submit(self, spec):
         return self.post(TASKS, spec).json()["task"]
@@ -97,3 +101,6 @@ class Client:
         """One figure of a role's status, from each node that has the role and answers."""
         nodes = self.get("/henge/v1/roles").json().values()
         return [roles[role][name] for roles in nodes if name in roles.get(role, {})]
+
+    def role_total(self, role, name):
+        return sum(map(int, self.role_figures(role, name)))

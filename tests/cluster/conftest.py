@@ -34,9 +34,9 @@ def node(start_node):
 def start_pair(start_node, closing, tmp_path):
     """Starts the coordinator's node with the first roles, and a node that joins it with the second."""
 
-    def start(leading_roles, joining_roles):
+    def start(leading_roles, joining_roles, *flags):
         address = closing(ReservedPort()).address
-        shared = ("--deep-storage", tmp_path / "deep-storage")
+        shared = ("--deep-storage", tmp_path / "deep-storage", *flags)
         leader = start_node("--roles", leading_roles, "--listen", address, *shared)
         joiner = start_node("--roles", joining_roles, "--join", address, *shared)
         return leader.await_ready(), joiner.await_ready()

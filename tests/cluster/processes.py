@@ -1,5 +1,6 @@
 """The programs under test, as real processes on loopback ports."""
 
+import getpass
 import json
 import os
 import re
@@ -44,6 +45,15 @@ class Node(Client):
 
     def log(self):
         return self._log.read_text(errors="replace")
+
+    def heap_bytes(self):
+        """What is resident, without mapped files."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return 1024 * int(re.search(r"RssAnon:\s*(\d+)", status)[1])
+
+    def spill_files(self):
+        """They have no names, and live as long as they are mapped."""
+        return Path(f"/proc/{self.process.pid}/maps").read_text().count(str(self.data_dir / "spill"))
 
     def launch(self):
         """Returns at once, while the node is still starting."""
@@ -110,6 +120,50 @@ class MockKafka:
     def close(self):
         self.process.kill()
         self.process.communicate()
+
+
+class Memcached:
+    """Its port outlives its restarts, and refuses connections until it is started."""
+
+    def __init__(self):
+        self._port = ReservedPort()
+        self.address = self._port.address
+        self.process = None
+
+    def start(self):
+        host, port = self.address.split(":")
+        self.process = subprocess.Popen(
+            ["memcached", "-l", host, "-p", port, "-U", "0", "-u", getpass.getuser()]
+        )
+
+        def listens():
+            assert self.process.poll() is None
+            with socket.socket() as probe:
+                return probe.connect_ex((host, int(port))) == 0
+
+        wait_for(listens)
+        return self
+
+    def ask(self, command):
+        """Returns the lines of the answer."""
+        host, port = self.address.split(":")
+        with socket.create_connection((host, int(port)), PATIENCE_SECONDS) as connection:
+            connection.sendall(f"{command}\r\n".encode())
+            lines = []
+            for line in connection.makefile("rb"):
+                lines.append(line.decode(errors="replace").strip())
+                if lines[-1] in ("END", "STORED"):
+                    break
+            return lines
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def close(self):
+        self._port.close()
+        if self.process:
+            self.kill()
 
 
 def run_henge(*arguments, folder):

@@ -87,6 +87,8 @@ def test_every_role_reports_its_status(node):
         ("filter", {"type": "telepathy"}, "telepathy"),
         ("aggregations", [{"type": "longSum", "name": "sum"}], "aggregations[0].fieldName"),
         ("context", {"timeout": "soon"}, "context.timeout"),
+        ("context", {"priority": "high"}, "context.priority"),
+        ("context", {"useCache": "perhaps"}, "context.useCache"),
     ],
 )
 def test_a_bad_query_is_refused_by_field(node, field, value, named):
@@ -242,4 +244,4 @@ def test_an_answer_that_times_out_halfway_does_not_look_whole(node):
 def test_a_query_past_its_timeout_gets_504(node):
     query = query_of("groupBy", granularity="none", dimensions=["id", "page"], context={"timeout": 1})
     refusal = wait_for(lambda: node.post(QUERIES, query), lambda reply: reply.status != 200)
-    assert refusal.error(504)
+    assert refusal.error(504, "Query timeout")

@@ -1,0 +1,98 @@
+#include "base/core_scheduler.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace henge {
+
+void CoreScheduler::Claim::submit(std::function<void()> job) {
+  scheduler_.update([&] { jobs_.push_back(std::move(job)); });
+}
+
+void CoreScheduler::Claim::giveWay() {
+  if (!scheduler_.contended_ || driver_.load() != std::this_thread::get_id()) {
+    return;
+  }
+  // Some morsels take microseconds, which is too little to take a lock for.
+  if (const auto now = scheduler_.clock_.steady(); std::exchange(lastAsked_, now) != now) {
+    scheduler_.update([] {});
+  }
+  if (mayDrive_) {
+    return;
+  }
+  std::unique_lock lock(scheduler_.mutex_);
+  scheduler_.chargeTime();
+  paused_ = true;
+  resumed_.wait_for(lock, cancellation_, scheduler_.longestPause_, [this] { return mayDrive_.load(); });
+  scheduler_.chargeTime();
+  paused_ = false;
+}
+
+CoreScheduler::Driving::Driving(const std::shared_ptr<Claim>& claim) : claim_(*claim) {
+  auto& scheduler = claim->scheduler_;
+  scheduler.update([&] {
+    claim->driver_ = std::this_thread::get_id();
+    if (std::ranges::find(scheduler.claims_, claim) == scheduler.claims_.end()) {
+      scheduler.claims_.push_back(claim);
+    }
+  });
+}
+
+CoreScheduler::Driving::~Driving() {
+  claim_.scheduler_.update([&] { claim_.driver_ = std::thread::id(); });
+}
+
+std::size_t CoreScheduler::pausedClaims() const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::count_if(claims_, [](const auto& claim) { return claim->paused_; });
+}
+
+void CoreScheduler::update(const std::function<void()>& change) {
+  std::unique_lock lock(mutex_);
+  chargeTime();
+  change();
+  auto helpers = dealCores();
+  lock.unlock();
+  for (auto& helper : helpers) {
+    pool_.submit(std::move(helper));
+  }
+}
+
+void CoreScheduler::chargeTime() {
+  const auto now = clock_.steady();
+  const auto passed = now - std::exchange(chargedUntil_, now);
+  for (const auto& claim : claims_) {
+    claim->spent_ += passed * (claim->helpers_ + (claim->hasDriver() && !claim->paused_ ? 1 : 0));
+  }
+}
+
+std::vector<std::function<void()>> CoreScheduler::dealCores() {
+  std::erase_if(claims_, [](const auto& claim) {
+    return !claim->hasDriver() && claim->helpers_ == 0 && claim->jobs_.empty();
+  });
+  contended_ = claims_.size() > 1;
+  std::ranges::stable_sort(claims_, [](const auto& left, const auto& right) {
+    return left->priority_ != right->priority_ ? left->priority_ > right->priority_
+                                               : left->spent_ / kSlice < right->spent_ / kSlice;
+  });
+  // Cores that worse claims are using count as free: those stop at the end of their morsels.
+  auto free = static_cast<std::ptrdiff_t>(pool_.lanes());
+  std::vector<std::function<void()>> helpers;
+  for (const auto& claim : claims_) {
+    claim->mayDrive_ = free > 0;
+    if (claim->mayDrive_ && claim->paused_) {
+      claim->resumed_.notify_one();
+    }
+    free -= claim->helpers_ + (claim->hasDriver() ? 1 : 0);
+    for (; free > 0 && !claim->jobs_.empty(); --free, claim->jobs_.pop_front()) {
+      ++claim->helpers_;
+      helpers.emplace_back([this, claim, job = std::move(claim->jobs_.front())] {
+        job();
+        update([&] { --claim->helpers_; });
+      });
+    }
+  }
+  return helpers;
+}
+
+}  // namespace henge

@@ -1,0 +1,33 @@
+#include "query/cache/cached_form.hpp"
+
+#include "base/codec.hpp"
+
+namespace henge {
+
+std::optional<Digest> digestOfPlan(Plan plan) {
+  bool readsClock = false;
+  forEachExpr(plan, [&](Expr& root) {
+    forEachNode(root, [&](Expr& node) {
+      readsClock = readsClock || node.isCallOf("now");
+      if (node.kind == Expr::Kind::Lookup && !node.name.empty()) {
+        node.data = {};
+      }
+    });
+  });
+  return readsClock ? std::nullopt : std::optional(digestOf(codec::encode(plan)));
+}
+
+std::optional<Blob> encodeForCache(const Chunk& first) {
+  if (!first.last) {
+    return std::nullopt;
+  }
+  auto bytes = codec::encode(first);
+  bytes.shrink_to_fit();
+  return bytes.size() <= kMaxCachedBytes ? std::optional(Blob(std::move(bytes))) : std::nullopt;
+}
+
+Chunk decodeFromCache(const Blob& cached) {
+  return codec::decode<Chunk>(cached.bytes());
+}
+
+}  // namespace henge

@@ -1,0 +1,129 @@
+#include "base/core_scheduler.hpp"
+
+#include "tests/support/assertions.hpp"
+
+namespace henge {
+namespace {
+
+using Claim = CoreScheduler::Claim;
+using Driving = CoreScheduler::Driving;
+
+/// One core, whose jobs run and whose time passes only when the test says so.
+class OneCore final : public Executor, public Clock {
+ public:
+  explicit OneCore(Millis longestPause = 24h) : scheduler_(*this, *this, longestPause) {}
+
+  void submit(std::function<void()> job) override { jobs_.push_back(std::move(job)); }
+  [[nodiscard]] std::size_t lanes() const override { return 1; }
+  [[nodiscard]] Timestamp now() const override { return {}; }
+  [[nodiscard]] SteadyTime steady() const override { return time_; }
+
+  std::shared_ptr<Claim> claim(std::int64_t priority, std::stop_token cancellation = {}) {
+    return std::make_shared<Claim>(scheduler_, priority, std::move(cancellation));
+  }
+
+  void start(char name, std::int64_t priority, int morsels) {
+    const auto started = claim(priority);
+    const Driving driving(started);
+    submitMorsel(*started, name, morsels);
+  }
+
+  /// The names of the morsels that ran.
+  std::string run(std::size_t morsels = SIZE_MAX) {
+    for (; morsels > 0 && !jobs_.empty(); --morsels, jobs_.pop_front()) {
+      jobs_.front()();
+    }
+    return std::exchange(order_, {});
+  }
+
+  void awaitPause() const {
+    while (scheduler_.pausedClaims() == 0) {
+      std::this_thread::yield();
+    }
+  }
+
+ private:
+  void submitMorsel(Claim& claim, char name, int left) {
+    claim.submit([this, &claim, name, left] {
+      order_ += name;
+      time_ += CoreScheduler::kSlice;
+      if (left > 1) {
+        submitMorsel(claim, name, left - 1);
+      }
+    });
+  }
+
+  CoreScheduler scheduler_;
+  std::deque<std::function<void()>> jobs_;
+  SteadyTime time_;
+  std::string order_;
+};
+
+TEST_CASE("A light query runs whole before a heavy one goes on") {
+  OneCore core;
+  core.start('H', 0, 8);
+  CHECK(core.run(4) == "HHHH");
+  core.start('l', 0, 3);
+  // The heavy one had been dealt one more morsel already.
+  CHECK(core.run() == "HlllHHH");
+}
+
+TEST_CASE("Equal queries take turns") {
+  OneCore core;
+  {
+    const auto first = core.claim(1);
+    const Driving holdsTheCore(first);
+    core.start('a', 0, 4);
+    core.start('b', 0, 4);
+  }
+  CHECK(core.run() == "abbaabba");
+}
+
+TEST_CASE("A higher priority goes first, however much it has had") {
+  OneCore core;
+  {
+    const auto first = core.claim(9);
+    const Driving holdsTheCore(first);
+    core.start('l', -1, 2);
+    core.start('m', 0, 3);
+    core.start('h', 1, 4);
+  }
+  CHECK(core.run() == "hhhhmmmll");
+}
+
+TEST_CASE("A driver pauses while a better claim has the core") {
+  OneCore core;
+  const auto urgent = core.claim(1);
+  std::optional<Driving> urgentWork(urgent);
+  std::stop_source stopping;
+  std::atomic<bool> wentOn = false;
+  std::jthread other([&] {
+    const auto claim = core.claim(0, stopping.get_token());
+    const Driving driving(claim);
+    claim->giveWay();
+    wentOn = true;
+  });
+  core.awaitPause();
+  urgent->giveWay();
+  CHECK_FALSE(wentOn);
+  SECTION("until that ends") {
+    urgentWork.reset();
+  }
+  SECTION("or it is cancelled") {
+    stopping.request_stop();
+  }
+  other.join();
+  CHECK(wentOn);
+}
+
+TEST_CASE("No pause lasts for ever") {
+  OneCore core(1ms);
+  const auto urgent = core.claim(1);
+  const auto other = core.claim(0);
+  const Driving urgentWork(urgent);
+  const Driving otherWork(other);
+  CHECK_NOTHROW(other->giveWay());
+}
+
+}  // namespace
+}  // namespace henge
