@@ -9,7 +9,7 @@ class Unruly final : public Actor {
  public:
   using Speaks = LoaderProtocol;
 
-  static Table on(const LoadSegment& message) { return {message.file.bytes}; }
+  static Segment on(const LoadSegment& message) { return {{}, {message.file.bytes}}; }
 
   void on(const DropFile& message, const Reply<Done>& reply) {
     if (message.key == "throw") {
@@ -37,7 +37,7 @@ TEST_CASE("Every request ends in an answer or a named failure") {
 
   SECTION("a handler that throws fails one request, with its text") {
     CHECK_FAILS(client.ask(unruly, DropFile{"throw"}), NotFound, "No such thing");
-    CHECK(client.ask(unruly, LoadSegment{{.id = {}, .key = {}, .bytes = 7}}).rows == 7);
+    CHECK(client.ask(unruly, LoadSegment{{.id = {}, .key = {}, .bytes = 7}}).table.rows == 7);
   }
   SECTION("a forgotten reply") {
     CHECK_FAILS(client.ask(unruly, DropFile{"forget"}), Unavailable, "without an answer");
