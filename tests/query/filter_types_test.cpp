@@ -1,4 +1,5 @@
 #include "base/array.hpp"
+#include "query/expression/cast.hpp"
 #include "tests/query/filtering.hpp"
 
 namespace henge::test {
@@ -151,7 +152,7 @@ TEST_CASE("An expression does not fail for rows that an earlier test has left ou
        {expressionFilter("id != 0 && 100 / id > 1"),
         R"({"type":"and","fields":[{"type":"range","column":"id","matchValueType":"LONG","lower":1},)" +
             expressionFilter("100 / id > 1") + "]}"}) {
-    CHECK(data.values("timeseries", kCount + R"(,"filter":)" + filter) == "50");
+    CHECK(data.values("timeseries", fmt::format(R"({},"filter":{})", kCount, filter)) == "50");
   }
 }
 
@@ -175,6 +176,22 @@ TEST_CASE("A filter with an extraction function tests what that gives, also for 
        {extracting(R"("interval","intervals":["1970/PT0.011S"])"), "12356", "4"},
        {R"({"type":"selector","dimension":"x","value":null,"extractionFn":{"type":"partial","expr":"[b8]"}})",
         "12346", "5"}});
+}
+
+TEST_CASE("A test of a function of one column finds its rows in a dictionary of several blocks") {
+  auto table = numbered(5000);
+  table.set("x", castColumn(table.find("key"), ValueType::String));
+  Datasource data({table});
+  for (
+      const auto& [filter, rows] : std::vector<std::pair<std::string, std::string>>{
+          {expressionFilter("x == '4999' || x == '7'"), "2"},
+          {expressionFilter("strlen(x) == 3 && id >= 0"), "900"},
+          {R"({"type":"selector","dimension":"x","value":"99","extractionFn":{"type":"substring","index":2}})",
+           "40"},
+          {R"({"type":"selector","dimension":"key","extractionFn":{"type":"substring","index":2}})",
+           "100"}}) {
+    CHECK(data.values("timeseries", fmt::format(R"({},"filter":{})", kCount, filter)) == rows);
+  }
 }
 
 TEST_CASE("A dimSelector having spec compares text, and takes null for the empty string") {
