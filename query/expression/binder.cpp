@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "query/expression/cast.hpp"
 #include "query/expression/coercion.hpp"
+#include "query/expression/limits.hpp"
 #include "query/expression/precompute.hpp"
 #include "query/expression/registry.hpp"
 
@@ -95,16 +96,32 @@ NodePtr Binder::bind(const Expr& expr) {
     case Expr::Kind::Variable:
       return bindVariable(expr.name);
     case Expr::Kind::Call:
-      break;
+      return bindCall(expr);
     default:
       fail(ErrorKind::InvalidInput, "A lambda or a lookup stands where a value is needed");
   }
+}
+
+NodePtr Binder::bindCall(const Expr& expr) {
   const auto* function = findFunction(expr.name);
   if (function == nullptr || expr.arguments.size() < function->arity.least) {
     fail(ErrorKind::InvalidInput, "There is no function [{}] of {} arguments", excerpt(expr.name),
          expr.arguments.size());
   }
-  return precompute(function->bind(Call(expr, *this)));
+  auto node = function->bind(Call(expr, *this));
+  // A check runs without a deadline, so it leaves lambdas unevaluated, even over literals.
+  if (isChecking() && !expr.arguments.empty() && expr.arguments[0].kind == Expr::Kind::Lambda) {
+    return std::make_shared<const Variable>(node->shape());
+  }
+  node = precompute(std::move(node));
+  if (const auto* text = std::get_if<std::string>(node->constant())) {
+    constantBytes_ += text->size();
+  }
+  if (constantBytes_ > kMaxConstantBytes) {
+    fail(ErrorKind::ResourceLimit, "An expression computes more than {} MiB from literals",
+         kMaxConstantBytes / kMiB);
+  }
+  return node;
 }
 
 NodePtr Binder::bindStored(const std::string& name, bool asText) {

@@ -37,6 +37,7 @@ class Binder {
   };
 
   NodePtr bind(const Expr& expr);
+  NodePtr bindCall(const Expr& expr);
   NodePtr bindStored(const std::string& name, bool asText);
   [[nodiscard]] NodePtr bindVariable(const std::string& name) const;
 
@@ -45,6 +46,7 @@ class Binder {
   std::map<std::pair<std::string, bool>, NodePtr> stored_;
   std::vector<std::pair<std::string_view, NodePtr>> variables_;
   std::vector<Mapped> mapped_;
+  std::size_t constantBytes_ = 0;
 };
 
 }  // namespace henge::expression

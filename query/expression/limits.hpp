@@ -13,6 +13,9 @@ inline constexpr std::size_t kMaxTerms = 50'000;
 /// Of the copies of virtual columns that take the place of their names in one query.
 inline constexpr std::size_t kMaxInlinedBytes = 64 * kMiB;
 
+/// Of all texts and arrays that one expression computes from literals alone.
+inline constexpr std::size_t kMaxConstantBytes = 64 * kMiB;
+
 /// Of one text or array that a function gives.
 inline constexpr std::size_t kMaxValueBytes = 4 * kMiB;
 /// Of one array that a function lengthens or splits from text.

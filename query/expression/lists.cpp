@@ -3,6 +3,7 @@
 #include "base/array.hpp"
 #include "query/expression/limits.hpp"
 #include "query/expression/row_wise.hpp"
+#include "query/expression/work_scope.hpp"
 
 namespace henge::expression {
 namespace {
@@ -167,6 +168,7 @@ Batch Lists::toRows() const {
 }
 
 Combinations::Combinations(std::span<const Lists> lists, Frame& frame) {
+  WorkScope::throwIfStopped();
   std::vector<Buffer<std::uint32_t>> places(lists.size());
   for (std::uint32_t row = 0; row < frame.rows(); ++row) {
     std::size_t count = 1;

@@ -1,6 +1,7 @@
 #include "query/expression/precompute.hpp"
 
 #include "query/expression/limits.hpp"
+#include "query/expression/work_scope.hpp"
 
 namespace henge::expression {
 namespace {
@@ -70,7 +71,9 @@ Evaluated evaluateAll(const Node& node, std::size_t rows, const Variable* entrie
   Vector values{.type = node.type()};
   DictionaryBuilder distinct;
   std::vector<RowMask> failed;
+  auto memory = WorkScope::reserve();
   for (std::uint32_t block = 0; block < blocksFor(rows); ++block) {
+    WorkScope::throwIfStopped();
     const Selection selection(block, rows);
     RowMask failedHere;
     Frame frame(selection, &failedHere);
@@ -84,13 +87,16 @@ Evaluated evaluateAll(const Node& node, std::size_t rows, const Variable* entrie
       internValues(batch, distinct);
     }
     values.append(batch.values);
+    if (memory) {
+      memory->resize(values.heapBytes() + distinct.snapshot()->heapBytes());
+    }
     if (failedHere.count() > 0) {
       failed.resize(blocksFor(rows));
       failed[block] = failedHere;
     }
   }
   return {makeColumn(std::move(values), interns ? distinct.snapshot() : node.dictionary()),
-          std::move(failed)};
+          std::move(failed), std::move(memory)};
 }
 
 NodePtr precompute(NodePtr node) {
@@ -98,7 +104,7 @@ NodePtr precompute(NodePtr node) {
     return node;
   }
   if (node->sources().empty()) {
-    const auto [one, failed] = evaluateAll(*node, 1);
+    const auto [one, failed, memory] = evaluateAll(*node, 1);
     return failed.empty() && !node->shape().multiValue
                ? constantNode(Batch{one->readAll(), one->dictionary()}.valueAt(0), node->type())
                : node;

@@ -2,6 +2,7 @@
 // here fails a query only when a row reaches it.
 #pragma once
 
+#include "base/memory_budget.hpp"
 #include "query/expression/node.hpp"
 
 namespace henge::expression {
@@ -13,6 +14,8 @@ struct Evaluated {
   ColumnPtr values;
   /// By block. Empty if no row failed.
   std::vector<RowMask> failed;
+  /// What `values` is charged to, within a WorkScope.
+  std::shared_ptr<Reservation> memory;
 };
 
 /// For all rows of the node's columns or, with `entriesOf`, for all entries of that variable's dictionary.

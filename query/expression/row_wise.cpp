@@ -4,9 +4,12 @@
 
 #include "base/array.hpp"
 #include "query/expression/limits.hpp"
+#include "query/expression/work_scope.hpp"
 
 namespace henge::expression {
 namespace {
+
+constexpr std::size_t kRowsBetweenStops = 64;
 
 bool repeatsRowBefore(const Vector& values, std::size_t row) {
   if (!isNumeric(values.type)) {
@@ -40,6 +43,9 @@ class RowCall final : public Node {
     Row current(arguments);
     std::optional<Error> error;
     for (std::size_t row = 0; row < frame.rows(); ++row) {
+      if (row % kRowsBetweenStops == 0) {
+        WorkScope::throwIfStopped();
+      }
       // Rows are sorted by time and then dimensions, so arguments come in runs.
       const auto repeats = [&](const Batch& argument) { return repeatsRowBefore(argument.values, row); };
       if (row > 0 && std::all_of(arguments.begin(), arguments.end(), repeats)) {

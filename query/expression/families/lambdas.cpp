@@ -1,6 +1,7 @@
 // Functions that apply a lambda to the elements of arrays. The lambda runs over the elements of a whole
 // batch, and on the dictionary where they are the values of a multi-value column.
 #include "query/expression/families/operands.hpp"
+#include "query/expression/work_scope.hpp"
 
 namespace henge::expression {
 namespace {
@@ -120,6 +121,7 @@ Batch foldLists(const Lambda& lambda, const std::vector<Lists>& lists, const Nod
   auto rows = sequence(frame.rows());
   auto accumulators = initial.evaluate(frame);
   for (std::uint32_t step = 0;; ++step) {
+    WorkScope::throwIfStopped();
     Buffer<std::uint32_t> going;
     Buffer<std::uint32_t> places;
     for (std::uint32_t at = 0; at < rows.size(); ++at) {
