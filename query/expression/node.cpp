@@ -57,8 +57,9 @@ VariablePtr Variable::of(const ColumnPtr& column) {
 }
 
 VariablePtr Variable::over(const Node& values) {
+  // Without a constant's dictionary, whatever is computed ahead from literals is a constant, and is limited.
   return std::make_shared<const Variable>(ColumnShape{values.type(), values.shape().nullable},
-                                          values.dictionary());
+                                          values.constant() != nullptr ? nullptr : values.dictionary());
 }
 
 Batch Variable::evaluate(Frame& frame) const {

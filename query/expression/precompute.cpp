@@ -95,8 +95,8 @@ Evaluated evaluateAll(const Node& node, std::size_t rows, const Variable* entrie
       failed[block] = failedHere;
     }
   }
-  return {makeColumn(std::move(values), interns ? distinct.snapshot() : node.dictionary()),
-          std::move(failed), std::move(memory)};
+  return {makeColumn(std::move(values), interns ? distinct.snapshot() : node.dictionary()), std::move(failed),
+          std::move(memory)};
 }
 
 NodePtr precompute(NodePtr node) {

@@ -20,7 +20,8 @@ void WorkScope::throwIfStopped() {
 }
 
 std::shared_ptr<Reservation> WorkScope::reserve() {
-  return lentContext != nullptr ? std::make_shared<Reservation>(lentContext->memory, "An expression") : nullptr;
+  return lentContext != nullptr ? std::make_shared<Reservation>(lentContext->memory, "An expression")
+                                : nullptr;
 }
 
 }  // namespace henge::expression

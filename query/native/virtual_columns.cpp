@@ -1,8 +1,11 @@
 #include "query/native/virtual_columns.hpp"
 
+#include "query/expression/families/extraction.hpp"
 #include "query/expression/limits.hpp"
 #include "query/expression/parser.hpp"
+#include "query/filter/conditions.hpp"
 #include "query/native/dimension_parser.hpp"
+#include "query/native/filter_parser.hpp"
 #include "segment/table.hpp"
 
 namespace henge::native {
@@ -42,6 +45,26 @@ Expr readFallbackColumn(const JsonField& field) {
   return fallback;
 }
 
+Expr readListFilteredColumn(const JsonField& field) {
+  auto values = readTextsOrNulls(field["values"].required());
+  const bool allows = field["isAllowList"].flagOr(true);
+  const bool listsNull = std::erase(values, Value()) > 0;
+  return extraction::keepValues(
+      {conditions::oneOf(readDimension(field["delegate"]).expr, values), allows, allows == listsNull});
+}
+
+Expr readRegexFilteredColumn(const JsonField& field) {
+  return extraction::keepValues(
+      {readRegexTest(field["pattern"], readDimension(field["delegate"]).expr, conditions::Span::Whole)});
+}
+
+Expr readPrefixFilteredColumn(const JsonField& field) {
+  const auto prefix = field["prefix"].text();
+  // No UTF-8 text holds this byte.
+  return extraction::keepValues(
+      {conditions::within(readDimension(field["delegate"]).expr, {prefix}, {prefix + '\xFF'})});
+}
+
 struct ExprSize {
   std::size_t terms = 0;
   std::size_t depth = 0;
@@ -63,6 +86,9 @@ struct ExprSize {
 NamedExpr readVirtualColumn(const JsonField& field) {
   static const Choices<Expr (*)(const JsonField&)> kTypes{
       {"expression", readExpressionColumn},
+      {"mv-filtered", readListFilteredColumn},
+      {"mv-regex-filtered", readRegexFilteredColumn},
+      {"mv-prefix-filtered", readPrefixFilteredColumn},
       {"fallback", readFallbackColumn},
   };
   const auto read = field["type"].choose(kTypes);

@@ -11,7 +11,8 @@ namespace {
 
 TEST_CASE("The page on expressions lists each function that users can call, and no other") {
   std::ostringstream text;
-  text << std::ifstream(std::filesystem::path(__FILE__).parent_path() / "../../../docs/expressions.md").rdbuf();
+  text << std::ifstream(std::filesystem::path(__FILE__).parent_path() / "../../../docs/expressions.md")
+              .rdbuf();
   const auto page = lowerCase(text.str());
   for (const auto& [name, function] : expression::allFunctions()) {
     INFO(name);

@@ -16,6 +16,8 @@ TEST_CASE("Text functions count UTF-16 code units") {
       strpos('😀a😀a', 'a', 3) => 5
       strpos('ab', '', 9) => 2
       strpos('ab', 'a', -5) => 0
+      strpos('', '') => 0
+      replace('', '', 'x') => 'x'
       substring(s, 1, 3) => 'ppl' | null | null | null
       substring('é😀z', 1, -1) => '😀z'
       substring('😀', 0, 1) => '?'
@@ -81,6 +83,7 @@ TEST_CASE("Patterns match, extract, replace and split") {
       regexp_extract(s, 'p+') => 'pp' | null | null | null
       regexp_extract(s, '(a)?(.*)', 1) => 'a' | null | null | null
       regexp_extract(s, '') => '' | null | '' | ''
+      regexp_extract('', 'a*') => ''
       regexp_extract(s, '(a)', 2) => ! has no group 2
       regexp_extract(s, 'a(?=p)') => ! is not supported
       regexp_replace(s, '(p+)(l)', '$2\\$$10') => 'al$pp0e' | null | '7' | ''
@@ -103,6 +106,14 @@ TEST_CASE("A text may reach the limit of its size, and no further") {
       format('%999999999d', 1) => ! limit of 4 MiB
       replace(repeat('a', 100000), 'a', repeat('b', 100000)) => ! limit of 4 MiB
       regexp_replace(repeat('a', 100000), 'a', repeat('b', 100000)) => ! limit of 4 MiB)x");
+}
+
+TEST_CASE("What an expression computes from literals is limited as a whole") {
+  std::string source = "greatest(s";
+  for (int argument = 0; argument < 17; ++argument) {
+    source += ", repeat(repeat('a', 1000), 4000)";
+  }
+  CHECK_FAILS(parseExpression(source + ')'), ResourceLimit, "more than 64 MiB from literals");
 }
 
 TEST_CASE("lookup reads the table that the broker fills in") {

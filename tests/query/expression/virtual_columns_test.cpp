@@ -1,5 +1,6 @@
 #include "query/native/virtual_columns.hpp"
 
+#include "tests/query/datasource.hpp"
 #include "tests/query/expression/evaluating.hpp"
 
 namespace henge::test {
@@ -47,9 +48,31 @@ TEST_CASE("A virtual column's outputType converts text and arrays, and leaves nu
   CHECK_FAILS(typed("1", "DATE"), InvalidInput, "[DATE] is not supported");
 }
 
+TEST_CASE("Filtered virtual columns keep some values of each row") {
+  const auto filtered = [](std::string_view type, std::string_view fields) {
+    return virtualResults(fmt::format(R"({{"type":"{}","name":"v","delegate":"tags",{}}})", type, fields));
+  };
+  CHECK(filtered("mv-filtered", R"("values":["a","c"])") == "'a' | null | null | {'c','a','c'}");
+  CHECK(filtered("mv-filtered", R"("values":["a"],"isAllowList":false)") == "'b' | null | 'b' | {'c','c'}");
+  CHECK(filtered("mv-filtered", R"("values":[])") == "null | null | null | null");
+  CHECK(filtered("mv-regex-filtered", R"("pattern":"[ab]|")") == "{'a','b'} | null | 'b' | 'a'");
+  CHECK(filtered("mv-prefix-filtered", R"("prefix":"c")") == "null | null | null | {'c','c'}");
+}
+
 TEST_CASE("A fallback column is the first that the table has") {
   CHECK(virtualResults(R"({"type":"fallback","name":"v","columns":["missing","s","tags"]})") ==
         "'apple' | null | '7' | ''");
+}
+
+TEST_CASE("A query filters, groups and aggregates by virtual columns") {
+  Datasource events({expressionSample(), tableOf("n:DOUBLE tags:STRING", R"(["2025-01-01", 0.5, "a"])")});
+  const auto columns = fmt::format(
+      R"("virtualColumns":[{},{},{}])", virtualColumn("tag", "upper(tags)"), virtualColumn("twice", "n * 2"),
+      virtualColumn("year", "timestamp_extract(__time, 'YEAR', '+01:00')", R"(,"outputType":"LONG")"));
+  CHECK(events.values("groupBy", columns + R"(,"dimensions":["year","tag"],
+      "filter":{"type":"expression","expression":"twice >= 0"},
+      "aggregations":[{"type":"doubleSum","name":"sum","fieldName":"twice"}])") ==
+        "2024 A 6.0 | 2024 B 6.0 | 2025 A 1.0 | 2025 C 0.0");
 }
 
 TEST_CASE("Virtual columns that cannot be written out are refused") {
