@@ -19,8 +19,12 @@ class Row {
   [[nodiscard]] bool isNull(std::size_t at) const { return arguments_[at].isNullAt(row_); }
   [[nodiscard]] std::int64_t integer(std::size_t at) const { return arguments_[at].values.longs[row_]; }
   [[nodiscard]] double floating(std::size_t at) const { return arguments_[at].values.doubles[row_]; }
-  /// Also the bytes of a state or an array. Empty for null.
-  [[nodiscard]] std::string_view text(std::size_t at) const { return arguments_[at].textAt(row_); }
+  /// Also the bytes of a state or an array. Empty for null. Never a null pointer, which to RE2 and memmem
+  /// means that nothing was found.
+  [[nodiscard]] std::string_view text(std::size_t at) const {
+    const auto bytes = arguments_[at].textAt(row_);
+    return bytes.empty() ? "" : bytes;
+  }
   /// Empty for null.
   [[nodiscard]] const std::vector<Value>& array(std::size_t at) const;
   /// Any argument. An array is its bytes.
