@@ -16,8 +16,8 @@ inline std::vector<NodePtr> castAllTo(std::vector<NodePtr> nodes, ValueType type
 
 /// STRING or LONG if both are, and else DOUBLE: text beside a number is read as one.
 inline ValueType operandTypeOf(const std::vector<NodePtr>& operands) {
-  const auto left = operands[operands[0]->isUntyped() ? 1 : 0];
-  const auto right = operands[operands[1]->isUntyped() ? 0 : 1];
+  const auto& left = operands[operands[0]->isUntyped() ? 1 : 0];
+  const auto& right = operands[operands[1]->isUntyped() ? 0 : 1];
   if (left->isUntyped()) {
     return ValueType::Long;
   }

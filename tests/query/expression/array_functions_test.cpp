@@ -104,6 +104,7 @@ TEST_CASE("What lambdas multiply is limited") {
 TEST_CASE("A value that fails on the dictionary fails only the rows that hold it") {
   const auto rows = (2 * kBlockRows) + 5;
   std::vector<Value> texts;
+  texts.reserve(rows);
   for (std::size_t row = 0; row < rows; ++row) {
     texts.emplace_back(std::to_string(rows - 1 - row));
   }
