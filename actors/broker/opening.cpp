@@ -63,7 +63,7 @@ class Opening : public std::enable_shared_from_this<Opening> {
     }
     if (isTransient(*failure_) && broker_.now() - began_ < kGapPatience && timeLeft() > kReplanPause) {
       broker_.after(kReplanPause,
-                    [self = shared_from_this()] { self->open(attempt(self->terms_.planAgain)); });
+                    [self = shared_from_this()] { self->open(attempt(std::ref(self->terms_.planAgain))); });
     } else {
       then_(*failure_);
     }

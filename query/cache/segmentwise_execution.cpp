@@ -10,7 +10,7 @@
 namespace henge {
 namespace {
 
-/// Merging a group costs several times what aggregating a stored row does.
+/// A cached group has to be decoded and merged by its texts, so it must stand for several rows to save work.
 constexpr std::size_t kLeastRowsPerCachedGroup = 8;
 
 /// Each segment takes the place of a server.
@@ -115,7 +115,7 @@ std::optional<Chunk> SegmentwiseExecution::readAlone(const NamedSource& segment)
   if (partial.last) {
     reading_.reset();
   }
-  // Segments with very many groups are aggregated much faster together, and the others are likely alike.
+  // This one has very many groups, and the others are likely alike. Together they need no merging by text.
   cachingPays_ = partial.last;
   return partial;
 }

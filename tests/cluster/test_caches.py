@@ -1,7 +1,7 @@
 """The result cache and the segment cache: when they hit, and that they are never stale."""
 
 import pytest
-from client import QUERIES
+from client import QUERIES, SUPERVISORS
 from events import (
     COUNT,
     COUNT_ALL,
@@ -14,6 +14,7 @@ from events import (
     stream_spec,
 )
 from lookups import drop_lookup, every_page_to, joined_with_lookup, put_lookup
+from waiting import wait_for
 
 UNCACHED = {"useCache": False, "populateCache": False}
 BY_SEGMENT = {"useCache": True, "useResultLevelCache": False}
@@ -158,6 +159,9 @@ def test_live_rows_are_never_cached_but_the_segments_beside_them_are(loaded, kaf
         await_ids(loaded, range(stop))
         assert cache_header(loaded, COUNT_ALL) is None
         assert checked_answer(loaded, COUNT_ALL, {"useCache": True})[0]["result"]["rows"] == stop
+    assert loaded.post(f"{SUPERVISORS}/events/terminate").status == 200
+    wait_for(lambda: cache_header(loaded, COUNT_ALL))
+    assert checked_answer(loaded, COUNT_ALL, {})[0]["result"]["rows"] == 1420
 
 
 def test_a_large_answer_is_not_cached(loaded):
