@@ -4,17 +4,15 @@
 
 namespace henge {
 
-std::optional<Digest> digestOfPlan(Plan plan) {
-  bool readsClock = false;
-  forEachExpr(plan, [&](Expr& root) {
-    forEachNode(root, [&](Expr& node) {
-      readsClock = readsClock || node.isCallOf("now");
+Digest digestOfPlan(Plan plan) {
+  forEachExpr(plan, [](Expr& root) {
+    forEachNode(root, [](Expr& node) {
       if (node.kind == Expr::Kind::Lookup && !node.name.empty()) {
         node.data = {};
       }
     });
   });
-  return readsClock ? std::nullopt : std::optional(digestOf(codec::encode(plan)));
+  return digestOf(codec::encode(plan));
 }
 
 std::optional<Blob> encodeForCache(const Chunk& first) {

@@ -9,8 +9,8 @@ namespace henge {
 /// Fits an item of memcached's default size.
 inline constexpr std::size_t kMaxCachedBytes = 1'000'000;
 
-/// Null if the plan may give another answer from the same rows. Named lookups count by their names alone.
-std::optional<Digest> digestOfPlan(Plan plan);
+/// Named lookups count by their names alone.
+Digest digestOfPlan(Plan plan);
 
 /// Null unless the chunk is a whole answer, and small enough.
 std::optional<Blob> encodeForCache(const Chunk& first);

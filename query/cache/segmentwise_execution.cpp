@@ -44,8 +44,7 @@ bool isWorthCaching(const Chunk& partial, std::span<const Range> ranges) {
 }  // namespace
 
 bool SegmentwiseExecution::suits(const Plan& plan) {
-  const auto partial = splitAtSegments(plan).fragments.at(0);
-  return partial.as<Aggregate>() != nullptr && digestOfPlan(partial);
+  return splitAtSegments(plan).fragments.at(0).as<Aggregate>() != nullptr;
 }
 
 SegmentwiseExecution::SegmentwiseExecution(Plan plan, QueryState state, std::vector<NamedSource> segments,
@@ -53,7 +52,7 @@ SegmentwiseExecution::SegmentwiseExecution(Plan plan, QueryState state, std::vec
     : state_(std::move(state)), caching_(std::move(caching)), segments_(std::move(segments)) {
   auto [fragments, remainder] = splitAtSegments(std::move(plan));
   partial_ = std::move(fragments.at(0));
-  partialDigest_ = digestOfPlan(withoutIntervals(partial_)).value();
+  partialDigest_ = digestOfPlan(withoutIntervals(partial_));
   readsOrder_ = std::ranges::any_of(partial_.as<Aggregate>()->aggregators, [](const AggregatorSpec& spec) {
     return makeAggregator(spec)->traits().readsOrder;
   });

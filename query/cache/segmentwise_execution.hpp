@@ -33,7 +33,7 @@ class SegmentwiseExecution {
     Digest lookups;
   };
 
-  /// Whether the plan aggregates the rows of its scan, and always to the same effect.
+  /// Whether the plan aggregates the rows of its scan.
   static bool suits(const Plan& plan);
 
   /// The plan must suit. Does no work yet.

@@ -1,5 +1,5 @@
 #include "query/cache/blob_cache.hpp"
-#include "query/cache/cached_form.hpp"
+
 #include "tests/support/assertions.hpp"
 
 namespace henge::test {
@@ -25,17 +25,6 @@ TEST_CASE("the blob cache drops what was used longest ago, and makes room for wo
   const Reservation work(memory, "Work", 5 * kMiB);
   CHECK(held() == "d");
   CHECK(memory.usedBytes() <= memory.limitBytes());
-}
-
-TEST_CASE("a plan that reads the clock has no digest") {
-  const auto filteredBy = [](Expr condition) {
-    Plan plan{Scan{{"events"}, {kEternity}}};
-    plan.then(Filter{Expr::call("not", {std::move(condition)})});
-    return digestOfPlan(plan);
-  };
-  CHECK(filteredBy(Expr::column("a")).value() == filteredBy(Expr::column("a")).value());
-  CHECK(filteredBy(Expr::column("a")).value() != filteredBy(Expr::column("b")).value());
-  CHECK_FALSE(filteredBy(Expr::call("now", {})));
 }
 
 }  // namespace
