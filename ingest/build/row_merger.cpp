@@ -15,9 +15,8 @@ ColumnPtr concatenateMetric(std::vector<Table> tables, const AggregatorSpec& met
   const auto storedType = makeAggregator(metric)->makeAccumulator(true)->stored({})->type();
   for (auto& table : tables) {
     if (const auto column = table.find(metric.name); column && column->type() != storedType) {
-      RowMetric converted(metric.input ? metric : combinerOf(metric), table.find(kTimeColumn),
-                          constantFilter(true));
-      converted.add({&column, 1});
+      RowMetric converted(metric.input ? metric : combinerOf(metric), table.find(kTimeColumn));
+      converted.add({&column, 1}, sequence(table.rows));
       table.set(metric.name, converted.stored());
     }
   }

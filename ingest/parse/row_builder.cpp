@@ -2,8 +2,6 @@
 
 #include "ingest/parse/metric_columns.hpp"
 #include "ingest/parse/timestamp.hpp"
-#include "query/aggregators/row_metric.hpp"
-#include "query/expression/functions.hpp"
 
 namespace henge {
 namespace {
@@ -77,13 +75,14 @@ void RowBuilder::addMetricInputs(const AggregatorSpec& metric) {
 }
 
 void RowBuilder::addExpressionInputs(const Expr& expr) {
+  computesMetrics_ = true;
   ColumnNames names;
   addColumnsOf(expr, names);
   for (const auto& name : names) {
     if (name != kTimeColumn && !expressionInputs_.contains(name)) {
-      const auto dimension = std::ranges::find(schema_.dimensions, name, &DimensionSpec::name);
-      expressionInputs_[name] = addColumn(
-          fieldNamed(name), {dimension == schema_.dimensions.end() ? ValueType::String : dimension->type});
+      for (const auto& rule : spelledColumns()) {
+        expressionInputs_[name].push_back(addColumn(fieldNamed(name), rule));
+      }
     }
   }
 }
@@ -171,6 +170,9 @@ void RowBuilder::appendRow(Timestamp time, const EventPlace& place, std::string_
     }
   }
   times_.push_back(toMillis(time));
+  if (computesMetrics_) {
+    cleanPlaces_.push_back(clean ? std::optional(place) : std::nullopt);
+  }
   ++(clean ? report_.processed : report_.processedWithError);
 }
 
@@ -203,23 +205,33 @@ ColumnPtr RowBuilder::truncatedTimes() {
   return makeColumn({.longs = std::move(truncated)});
 }
 
-ColumnPtr RowBuilder::metricOfEachRow(std::size_t number, std::span<const ColumnPtr> built,
-                                      const Table& expressionInputs) const {
-  const auto& spec = schema_.rollup.metrics[number];
-  const auto& [values, times] = metricInputs_[number];
-  RowMetric metric(spec, times ? built[*times] : expressionInputs.find(kTimeColumn),
-                   Condition(spec.filter).bind(expressionInputs));
-  for (const auto column : values) {
-    metric.add(built.subspan(column, 1));
+void RowBuilder::addMetrics(Table& table, std::span<const ColumnPtr> built, const ColumnPtr& eventTimes) {
+  const auto columnsAt = [&](const std::vector<std::size_t>& places) {
+    std::vector<ColumnPtr> columns(places.size());
+    std::ranges::transform(places, columns.begin(), [&](auto place) { return built[place]; });
+    return columns;
+  };
+  SpelledFields fields;
+  if (computesMetrics_) {
+    fields.add(std::string(kTimeColumn), {eventTimes});
   }
-  if (values.empty()) {
-    std::vector<ColumnPtr> fields;
-    for (const auto& expr : fieldsOf(spec)) {
-      fields.push_back(bindExpr(expr, expressionInputs));
-    }
-    metric.add(fields);
+  for (const auto& [name, places] : expressionInputs_) {
+    fields.add(name, columnsAt(places));
   }
-  return metric.stored();
+  for (std::size_t at = 0; at < metricInputs_.size(); ++at) {
+    const auto& spec = schema_.rollup.metrics[at];
+    const auto countAsBad = [&](std::uint32_t row, const Error& error) {
+      if (const auto place = std::exchange(cleanPlaces_[row], std::nullopt)) {
+        --report_.processed;
+        ++report_.processedWithError;
+        sample(*place, "", fmt::format("Metric [{}]: {}", excerpt(spec.name), error.what()));
+      }
+    };
+    const auto& [values, times] = metricInputs_[at];
+    const MetricSources sources{columnsAt(values), times ? built[*times] : eventTimes, fields};
+    table.columns.push_back({spec.name, metricOfEachRow(spec, sources, countAsBad)});
+  }
+  cleanPlaces_.clear();
 }
 
 void RowBuilder::flush() {
@@ -235,17 +247,10 @@ void RowBuilder::flush() {
     column.padTo(table.rows);
     built.push_back(column.take());
   }
-  Table expressionInputs{table.rows};
-  expressionInputs.set(kTimeColumn, eventTimes);
-  for (const auto& [name, number] : expressionInputs_) {
-    expressionInputs.set(name, built[number]);
-  }
   for (const auto& [name, number] : dimensions_) {
     table.columns.push_back({name, built[number]});
   }
-  for (std::size_t at = 0; at < metricInputs_.size(); ++at) {
-    table.columns.push_back({schema_.rollup.metrics[at].name, metricOfEachRow(at, built, expressionInputs)});
-  }
+  addMetrics(table, built, eventTimes);
   emit_(std::move(table));
 }
 

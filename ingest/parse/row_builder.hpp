@@ -14,7 +14,7 @@ namespace henge {
 
 /// Where an event came from, for the report if it is bad.
 struct EventPlace {
-  /// Such as "events.json, line" or "partition 3, offset".
+  /// Such as "events.json, line" or "partition 3, offset". Lives until the builder finishes.
   std::string_view source;
   std::int64_t number = 0;
 };
@@ -67,8 +67,7 @@ class RowBuilder {
   void appendRow(Timestamp time, const EventPlace& place, std::string_view input);
   void sample(const EventPlace& place, std::string_view input, std::string problem);
   ColumnPtr truncatedTimes();
-  [[nodiscard]] ColumnPtr metricOfEachRow(std::size_t number, std::span<const ColumnPtr> built,
-                                          const Table& expressionInputs) const;
+  void addMetrics(Table& table, std::span<const ColumnPtr> built, const ColumnPtr& eventTimes);
   void flush();
 
   const DataSchema& schema_;
@@ -90,7 +89,11 @@ class RowBuilder {
   std::vector<MetricInputs> metricInputs_;
   // Places in columns_.
   std::vector<std::pair<std::string, std::size_t>> dimensions_;
-  std::map<std::string, std::size_t> expressionInputs_;
+  std::map<std::string, std::vector<std::size_t>> expressionInputs_;
+
+  bool computesMetrics_ = false;
+  /// If so, where each row came from, unless it already counts as bad.
+  std::vector<std::optional<EventPlace>> cleanPlaces_;
 
   RowReport report_;
 };

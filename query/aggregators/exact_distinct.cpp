@@ -88,7 +88,7 @@ class DistinctSets final : public Accumulator {
       } else {
         auto out = beginState(StateKind::DistinctValues);
         values.write(out);
-        column.add(out);
+        column.add(out.bytes());
       }
     }
     return column.take();
@@ -214,7 +214,8 @@ class ExactDistinctAggregator final : public Aggregator {
   ExactDistinctAggregator() : Aggregator({.bytesPerGroup = sizeof(IntegerSet), .wantsCommonIds = true}) {}
 
   [[nodiscard]] ColumnPtr bindInput(ColumnPtr input) const override {
-    return isFloating(input->type()) ? castColumn(std::move(input), ValueType::String) : input;
+    const bool isReadAsText = isFloating(input->type()) || isArray(input->type());
+    return isReadAsText ? castColumn(std::move(input), ValueType::String) : input;
   }
 
   [[nodiscard]] std::unique_ptr<Accumulator> makeAccumulator(bool /*groupsMayStayEmpty*/) const override {
@@ -233,8 +234,7 @@ Choices<AggregatorFunction> exactDistinctAggregators() {
            {.inputType = ValueType::String,
             .make = makeExactDistinct,
             .takesStates = true,
-            .storedType = "exactDistinct",
-            .takesExpression = true}}};
+            .storedType = "exactDistinct"}}};
 }
 
 }  // namespace henge

@@ -15,9 +15,20 @@ Choices<AggregatorFunction> hyperLogLogAggregators();
 Choices<AggregatorFunction> thetaAggregators();
 Choices<AggregatorFunction> quantileAggregators();
 
+// Druid's names for the types of sketch.
+inline constexpr std::string_view kHyperUniqueType = "hyperUnique";
+inline constexpr std::string_view kHllSketchType = "HLLSketch";
+inline constexpr std::string_view kThetaSketchType = "thetaSketch";
+inline constexpr std::string_view kQuantilesSketchType = "quantilesDoublesSketch";
+
+/// Whether states of that type convert to and from the sketches of Apache DataSketches.
+constexpr bool isDataSketch(std::string_view type) {
+  return type == kHllSketchType || type == kThetaSketchType || type == kQuantilesSketchType;
+}
+
 inline constexpr AggregatorOption kRoundOption{"round"};
-inline constexpr AggregatorOption kLgKOption{"lgK", AggregatorOption::Kind::Integer, 12, 4,
-                                             HyperLogLog::kMaxLgK};
+inline constexpr AggregatorOption kLgKOption{"lgK", AggregatorOption::Kind::Integer, 12,
+                                             HyperLogLog::kLeastLgK, HyperLogLog::kMaxLgK};
 inline constexpr AggregatorOption kThetaSizeOption{"size", AggregatorOption::Kind::PowerOfTwo, 16384, 16,
                                                    ThetaSketch::kMaxSize};
 inline constexpr AggregatorOption kThetaBoundsOption{"errorBoundsStdDev", AggregatorOption::Kind::Integer, 0,

@@ -196,7 +196,7 @@ class Picker final : public Accumulator {
       } else if (picked.kind != PickedKind::Null) {
         out.fixed(picked.bits);
       }
-      column.add(out);
+      column.add(out.bytes());
     }
     return column.take();
   }
@@ -275,8 +275,7 @@ Choices<AggregatorFunction> firstLastAggregators() {
                                   .make = makePick,
                                   .takesStates = true,
                                   .storedType = storedType,
-                                  .takesTimeColumn = !isAny,
-                                  .takesExpression = true};
+                                  .takesTimeColumn = !isAny};
       if (type == ValueType::String) {
         function.options = isAny ? std::vector{kMaxStringBytesOption, kJoinValuesOption}
                                  : std::vector{kMaxStringBytesOption};

@@ -190,11 +190,9 @@ class FoldAggregator final : public Aggregator {
 
 template <template <class> class Rule, ValueType kType>
 AggregatorFunction foldFunction() {
-  return {.inputType = kType,
-          .make = [](const AggregatorSpec&) -> AggregatorPtr {
+  return {.inputType = kType, .make = [](const AggregatorSpec&) -> AggregatorPtr {
             return std::make_shared<FoldAggregator<Rule, kType>>();
-          },
-          .takesExpression = true};
+          }};
 }
 
 AggregatorPtr makeCount(const AggregatorSpec& /*spec*/) {

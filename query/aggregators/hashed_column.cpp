@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "query/aggregators/sketches/mix_bits.hpp"
+#include "query/expression/cast.hpp"
 
 namespace henge {
 namespace {
@@ -126,7 +127,7 @@ ColumnPtr hashColumn(ColumnPtr source, const ValueHasher& hasher) {
   if (isNumeric(source->type())) {
     return std::make_shared<const HashedNumbers>(std::move(source), hasher);
   }
-  return std::make_shared<const HashedTexts>(std::move(source), hasher);
+  return std::make_shared<const HashedTexts>(castColumn(std::move(source), ValueType::String), hasher);
 }
 
 ColumnPtr poolHashes(std::vector<ColumnPtr> hashed) {

@@ -12,8 +12,17 @@ struct ValueHasher {
   bool skipsEmptyText;
 };
 
-/// A Long column, null where the source is. Hashes each dictionary entry once. Throws InvalidInput for
-/// states.
+/// Hashes a number as its eight bytes and skips empty text, as Apache DataSketches does.
+template <std::uint64_t (*kHashOf)(std::string_view)>
+constexpr ValueHasher dataSketchesHasher(std::uint64_t (*ofText)(std::string_view) = kHashOf) {
+  constexpr auto kOfNumber = [](auto number) {
+    return kHashOf(asBytes(std::span(&std::as_const(number), 1)));
+  };
+  return {kOfNumber, kOfNumber, ofText, true};
+}
+
+/// A Long column, null where the source is. Hashes each dictionary entry once, and an array's elements as
+/// text. Throws InvalidInput for states.
 ColumnPtr hashColumn(ColumnPtr source, const ValueHasher& hasher);
 
 /// Each row has the hashes that it has in all of the columns.

@@ -26,7 +26,7 @@ Choices<AggregatorFunction> quantileAggregators() {
            {.inputType = ValueType::Double,
             .make = makeQuantiles,
             .takesStates = true,
-            .storedType = "quantilesDoublesSketch",
+            .storedType = kQuantilesSketchType,
             .options = {kQuantilesKOption}}}};
 }
 

@@ -6,9 +6,10 @@
 
 namespace henge {
 
-/// A whole number or a flag, under its name in Druid's JSON and in AggregatorSpec::options.
+/// A whole number, a flag or one of some names, under its name in Druid's JSON and in
+/// AggregatorSpec::options.
 struct AggregatorOption {
-  enum class Kind : std::uint8_t { Flag, Integer, PowerOfTwo };
+  enum class Kind : std::uint8_t { Flag, Integer, PowerOfTwo, Choice };
 
   std::string_view name;
   Kind kind = Kind::Flag;
@@ -16,6 +17,8 @@ struct AggregatorOption {
   std::int64_t fallback = 0;
   std::int64_t least = 0;
   std::int64_t most = 1;
+  /// The value is a place in these.
+  std::span<const std::string_view> choices{};
 };
 
 struct AggregatorFunction {
@@ -30,7 +33,6 @@ struct AggregatorFunction {
   std::string_view combiner{};
   std::vector<AggregatorOption> options{};
   bool takesTimeColumn = false;
-  bool takesExpression = false;
 };
 
 const Choices<AggregatorFunction>& aggregatorFunctions();

@@ -22,34 +22,29 @@ void splitIntoValues(Vector& values, Buffer<std::uint32_t>& rows) {
 
 }  // namespace
 
-RowMetric::RowMetric(const AggregatorSpec& metric, ColumnPtr times, RowFilterPtr filter)
+RowMetric::RowMetric(const AggregatorSpec& metric, ColumnPtr times)
     : aggregator_(makeAggregator(metric)),
       accumulator_(aggregator_->makeAccumulator(true)),
-      times_(std::move(times)),
-      filter_(std::move(filter)) {
+      times_(std::move(times)) {
   accumulator_->resize(times_->rows());
 }
 
-void RowMetric::add(std::span<const ColumnPtr> fields) {
+void RowMetric::add(std::span<const ColumnPtr> fields, GroupNumbers rows) {
   const auto input = fields.empty() ? nullptr : aggregator_->bindFields(fields);
-  Buffer<std::uint32_t> rows;
-  for (std::uint32_t block = 0; block < blocksFor(times_->rows()); ++block) {
-    Selection selection(block, times_->rows());
-    filter_->narrow(selection);
-    if (selection.empty()) {
-      continue;
-    }
-    rows.clear();
-    selection.appendRows(rows);
+  Buffer<std::uint32_t> groups;
+  for (std::uint32_t block = 0; block < blocksFor(rows.size()); ++block) {
+    const Selection selection(block, rows.size());
+    const auto ofBlock = rows.subspan(selection.firstRow(), selection.count());
+    groups.assign(ofBlock.begin(), ofBlock.end());
     auto batch = input ? AggregatorBatch{input->read(selection), input->dictionary()} : AggregatorBatch();
     if (batch.values.isMultiValue() || batch.values.type == ValueType::String) {
-      splitIntoValues(batch.values, rows);
+      splitIntoValues(batch.values, groups);
     }
     if (aggregator_->traits().readsOrder) {
-      batch.times = times_->take(rows);
-      batch.places.assign(rows.size(), 0);
+      batch.times = times_->take(groups);
+      batch.places.assign(groups.size(), 0);
     }
-    accumulator_->add(batch, rows);
+    accumulator_->add(batch, groups);
   }
 }
 

@@ -2,17 +2,16 @@
 #pragma once
 
 #include "query/aggregate/aggregator.hpp"
-#include "query/filter/filter.hpp"
 
 namespace henge {
 
 class RowMetric {
  public:
-  /// `times` are the rows' own, and `filter` picks the rows that count.
-  RowMetric(const AggregatorSpec& metric, ColumnPtr times, RowFilterPtr filter);
+  /// `times` are the rows' own.
+  RowMetric(const AggregatorSpec& metric, ColumnPtr times);
 
-  /// Takes a column for each field that the metric reads.
-  void add(std::span<const ColumnPtr> fields);
+  /// Takes a column for each field that the metric reads, which holds the values of just those rows.
+  void add(std::span<const ColumnPtr> fields, GroupNumbers rows);
 
   [[nodiscard]] ColumnPtr stored() const { return accumulator_->stored(sequence(times_->rows())); }
 
@@ -20,7 +19,6 @@ class RowMetric {
   AggregatorPtr aggregator_;
   std::unique_ptr<Accumulator> accumulator_;
   ColumnPtr times_;
-  RowFilterPtr filter_;
 };
 
 }  // namespace henge

@@ -8,7 +8,7 @@
 
 namespace henge {
 
-/// What a sketch's accumulator and its post-aggregators need to know of it. A Sketch has:
+/// What a sketch's accumulator needs to know of it. A Sketch has:
 ///   Item, add(Item)     the int64_t or double that it takes
 ///   merge(ByteReader&)  takes in what write() gave, and checks it
 ///   settle()            finishes pending work; comes before write() and before any result
@@ -55,9 +55,7 @@ class SketchAccumulator final : public Accumulator {
       if (sketches_[group].isEmpty()) {
         column.addNull();
       } else {
-        auto out = beginState(rule_.kind);
-        settled(group).write(out);
-        column.add(out);
+        column.add(stateOf(sketches_[group], rule_.kind));
       }
     }
     return column.take();
@@ -67,7 +65,10 @@ class SketchAccumulator final : public Accumulator {
     std::vector<Value> values;
     values.reserve(groups.size());
     for (const auto group : groups) {
-      values.push_back(rule_.result(settled(group)));
+      // A copy, because several threads may read one accumulator.
+      auto sketch = sketches_[group];
+      sketch.settle();
+      values.push_back(rule_.result(sketch));
     }
     return columnOfValues(values, rule_.resultType);
   }
@@ -79,13 +80,6 @@ class SketchAccumulator final : public Accumulator {
     const auto before = sketch.heapBytes();
     apply(sketch);
     heapBytes_ += sketch.heapBytes() - before;
-  }
-
-  /// A copy, because several threads may read one accumulator.
-  [[nodiscard]] Sketch settled(std::uint32_t group) const {
-    auto sketch = sketches_[group];
-    sketch.settle();
-    return sketch;
   }
 
   SketchRule<Sketch> rule_;

@@ -36,10 +36,38 @@ void forEachState(const Vector& states, const DictionaryPtr& dictionary, StateKi
   }
 }
 
+// For the sketches of sketch_accumulator.hpp, one at a time. No bytes, as a null has, are an empty sketch.
+
+template <class Sketch>
+std::string stateOf(Sketch sketch, StateKind kind) {
+  sketch.settle();
+  auto out = beginState(kind);
+  sketch.write(out);
+  return out.take();
+}
+
+template <class Sketch>
+void mergeState(Sketch& sketch, std::string_view state, StateKind kind) {
+  if (!state.empty()) {
+    auto in = openState(state, kind);
+    sketch.merge(in);
+    checkState(in.remaining() == 0);
+  }
+}
+
+/// Settled, and of the precision that it was written with.
+template <class Sketch>
+Sketch sketchIn(std::string_view state, StateKind kind) {
+  auto sketch = state.empty() ? Sketch() : Sketch::emptyLike(openState(state, kind));
+  mergeState(sketch, state, kind);
+  sketch.settle();
+  return sketch;
+}
+
 /// Builds a State column, a row at a time.
 class StateColumnBuilder {
  public:
-  void add(const ByteWriter& state) { states_.ids.push_back(dictionary_.intern(state.bytes())); }
+  void add(std::string_view state) { states_.ids.push_back(dictionary_.intern(state)); }
   void addNull() { states_.ids.push_back(kNullId); }
 
   ColumnPtr take() { return makeColumn(std::move(states_), dictionary_.snapshot()); }

@@ -8,11 +8,6 @@
 namespace henge {
 namespace {
 
-template <class Number>
-std::uint64_t thetaHashOfNumber(Number number) {
-  return ThetaSketch::hashOf(asBytes(std::span<const Number>(&number, 1)));
-}
-
 AggregatorPtr makeTheta(const AggregatorSpec& spec) {
   const auto deviations = optionOf(spec, kThetaBoundsOption);
   const auto estimate = [deviations](const ThetaSketch& sketch) {
@@ -22,7 +17,7 @@ AggregatorPtr makeTheta(const AggregatorSpec& spec) {
       SketchRule<ThetaSketch>{StateKind::Theta, ThetaSketch(optionOf(spec, kThetaSizeOption)),
                               deviations == 0 ? ValueType::Double : ValueType::Json, estimate},
       [](std::span<const ColumnPtr> fields) {
-        return hashColumn(fields[0], {thetaHashOfNumber, thetaHashOfNumber, ThetaSketch::hashOf, true});
+        return hashColumn(fields[0], dataSketchesHasher<ThetaSketch::hashOf>());
       });
 }
 
@@ -33,7 +28,7 @@ Choices<AggregatorFunction> thetaAggregators() {
            {.inputType = ValueType::String,
             .make = makeTheta,
             .takesStates = true,
-            .storedType = "thetaSketch",
+            .storedType = kThetaSketchType,
             .options = {kThetaSizeOption, kInputIsThetaOption, kThetaBoundsOption}}}};
 }
 

@@ -35,6 +35,8 @@ const std::map<std::string_view, Function>& allFunctions() {
              logicFunctions,
              typeFunctions,
              valueTestFunctions,
+             quantileFunctions,
+             sketchFunctions,
          }) {
       for (const auto& function : family()) {
         if (!functions.emplace(function.name, function).second) {

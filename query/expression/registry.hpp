@@ -64,5 +64,7 @@ Functions extractionFunctions();
 Functions logicFunctions();
 Functions typeFunctions();
 Functions valueTestFunctions();
+Functions quantileFunctions();
+Functions sketchFunctions();
 
 }  // namespace henge::expression

@@ -1,6 +1,7 @@
 #include "query/native/aggregator_parser.hpp"
 
 #include "query/aggregators/families.hpp"
+#include "query/expression/parser.hpp"
 #include "query/filter/conditions.hpp"
 #include "query/native/dimension_parser.hpp"
 #include "query/native/filter_parser.hpp"
@@ -51,30 +52,29 @@ Expr readCardinalityFields(const JsonField& field) {
 }
 
 Expr readAggregatorInput(const JsonField& field, const AggregatorSpec& spec) {
-  field["expression"].refuseIfSet();
-  return spec.function == "cardinality" ? readCardinalityFields(field)
-                                        : Expr::column(field["fieldName"].text());
+  if (spec.function == "cardinality") {
+    return readCardinalityFields(field);
+  }
+  if (!field["expression"].present()) {
+    return Expr::column(field["fieldName"].text());
+  }
+  if (field["fieldName"].present()) {
+    field["expression"].reject("cannot be given together with [fieldName]");
+  }
+  return field["expression"].parsed(parseExpression);
+}
+
+std::int64_t readChoice(const JsonField& field, std::span<const std::string_view> names) {
+  Choices<std::int64_t> choices;
+  for (const auto name : names) {
+    choices.emplace_back(name, std::ssize(choices));
+  }
+  return field.choose(choices);
 }
 
 bool namesALookup(const Expr& expr) {
   return (expr.kind == Expr::Kind::Lookup && !expr.name.empty()) ||
          std::ranges::any_of(expr.arguments, namesALookup);
-}
-
-/// `field` is not a filtered aggregator.
-void refuseAtIngestion(const JsonField& field) {
-  if (field["expression"].present()) {
-    field["expression"].reject("is not supported in a metric");
-  }
-  const auto function = readAggregatorType(field);
-  if (function == "hyperUnique") {
-    field[kInputIsHyperUniqueOption.name].refuseIfSet();
-  }
-  if (function == "HLLSketchMerge") {
-    field["type"].reject(
-        "[HLLSketchMerge] is not supported in a metric, because ready-made HLL sketches cannot be read; use "
-        "HLLSketchBuild on the values");
-  }
 }
 
 }  // namespace
@@ -86,6 +86,9 @@ std::int64_t readOption(const JsonField& owner, const AggregatorOption& option) 
   }
   if (option.kind == AggregatorOption::Kind::Flag) {
     return field.flagOr(false) ? 1 : 0;
+  }
+  if (option.kind == AggregatorOption::Kind::Choice) {
+    return readChoice(field, option.choices);
   }
   const auto value = field.integer(option.least);
   const bool needsPower = option.kind == AggregatorOption::Kind::PowerOfTwo;
@@ -129,7 +132,9 @@ AggregatorSpec readMetric(const JsonField& field) {
   while (readAggregatorType(inner) == "filtered") {
     inner = inner["aggregator"];
   }
-  refuseAtIngestion(inner);
+  if (metric.function == "hyperUnique") {
+    inner[kInputIsHyperUniqueOption.name].refuseIfSet();
+  }
   if ((metric.input && namesALookup(*metric.input)) || (metric.filter && namesALookup(*metric.filter))) {
     field.reject("a metric cannot use a registered lookup");
   }
@@ -153,6 +158,8 @@ void writeCombiningAggregator(JsonWriter& out, const AggregatorSpec& metric) {
     const auto value = optionOf(spec, option);
     if (option.kind == AggregatorOption::Kind::Flag) {
       out.key(option.name).flag(value != 0);
+    } else if (option.kind == AggregatorOption::Kind::Choice) {
+      out.key(option.name).text(option.choices[value]);
     } else if (value >= option.least) {
       out.key(option.name).integer(value);
     }

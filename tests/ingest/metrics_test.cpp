@@ -172,19 +172,24 @@ TEST_CASE_METHOD(MetricLoader,
                      {"t": 0, "s": "AQMIHAIAAAA="} {"t": 0, "s": "1.5"} {"t": 0, "s": 2} {"t": 0, "s": "Any"})") ==
       Lines{"__time=0 n=23"});
   CHECK(report.processedWithError == 1);
+  CHECK(finalized(R"({"type": "HLLSketchMerge", "name": "n", "fieldName": "s"})",
+                  R"({"t": 0, "s": "AgEHDAMIAwAvgjsEe2XmCEqpKBA="} {"t": 0, "s": "AgEHDAMIAQBLqF0H"}
+                     {"t": 0, "s": "AgEHDAMMAAg="} {"t": 0, "s": "AgEH"})") == Lines{"__time=0 n=4.0"});
+  CHECK(report.processedWithError == 1);
 }
 
-TEST_CASE_METHOD(MetricLoader, "a theta sketch hashes each value as its JSON type, as DataSketches does") {
-  const auto stored = [&](std::string_view option, std::string events) {
-    auto lines =
-        load(fmt::format(R"("metricsSpec": [{{"type": "thetaSketch", "name": "n", "fieldName": "s" {}}}])",
-                         option),
-             std::move(events));
+TEST_CASE_METHOD(MetricLoader, "a sketch hashes each value as its JSON type, as DataSketches does") {
+  const auto stored = [&](std::string_view members, std::string events) {
+    auto lines = load(fmt::format(R"("metricsSpec": [{{"name": "n", "fieldName": "s", {}}}])", members),
+                      std::move(events));
     REQUIRE(report.processedWithError == 0);
     return lines;
   };
-  CHECK(stored("", R"({"t": 0, "s": "a"} {"t": 0, "s": 5} {"t": 0, "s": 2.5})") ==
-        stored(R"(, "isInputThetaSketch": true)",
+  const auto* values = R"({"t": 0, "s": "a"} {"t": 0, "s": 5} {"t": 0, "s": 2.5})";
+  CHECK(stored(R"("type": "HLLSketchBuild", "stringEncoding": "utf8")", values) ==
+        stored(R"("type": "HLLSketchMerge")", R"({"t": 0, "s": "AgEHDAMIAwAvgjsEe2XmCEqpKBA="})"));
+  CHECK(stored(R"("type": "thetaSketch")", values) ==
+        stored(R"("type": "thetaSketch", "isInputThetaSketch": true)",
                R"({"t": 0, "s": "AgMDAAAazJMDAAAAAAAAAL0yc3JGkcwUpVQUEue2gxwXwR1ShQcBew=="})"));
 }
 
@@ -207,12 +212,54 @@ TEST_CASE("a merge converts a metric that some table holds as another type") {
         Lines{"__time=0 n=7 last=2 u=2.0 exact=2"});
 }
 
+TEST_CASE_METHOD(MetricLoader, "a metric's expression sees each value as its JSON spells it") {
+  CHECK(finalized(R"json({"type": "doubleSum", "name": "half", "expression": "a / 2"},
+                     {"type": "doubleSum", "name": "both", "expression": "a + nvl(b, 10)"},
+                     {"type": "longMax", "name": "at", "expression": "__time * 2"},
+                     {"type": "exactDistinct", "name": "sizes", "expression": "strlen(concat(a, ''))"})json",
+                  R"({"t": 0, "a": 7, "b": 1} {"t": 1, "a": 7.0} {"t": 2, "a": "7", "b": "1"} {"t": 3, "b": 1}
+                     {"t": 0, "a": 11, "b": 0.5})") ==
+        Lines{"__time=0 half=8.0 both=19.5 at=0 sizes=2", "__time=1 half=3.5 both=17.0 at=2 sizes=1",
+              "__time=2 half=3.5 both=71.0 at=4 sizes=1", "__time=3 at=6 sizes=0"});
+  CHECK(report.processedWithError == 0);
+}
+
+TEST_CASE_METHOD(MetricLoader, "a filtered metric takes only the events that pass, whatever it reads") {
+  const auto ifLarge = [](std::string_view aggregator) {
+    return fmt::format(R"({{"type": "filtered", "aggregator": {{{}}},
+        "filter": {{"type": "range", "column": "a", "matchValueType": "LONG", "lower": 9}}}})",
+                       aggregator);
+  };
+  const auto metrics = ifLarge(R"("type": "count", "name": "n")") + "," +
+                       ifLarge(R"("type": "longSum", "name": "sum", "expression": "a * 2")") + "," +
+                       ifLarge(R"("type": "stringLast", "name": "last", "fieldName": "u")") + "," +
+                       ifLarge(R"("type": "HLLSketchBuild", "name": "users", "fieldName": "u")");
+  CHECK(finalized(metrics,
+                  R"({"t": 0, "a": 10.5, "u": "x"} {"t": 0, "a": 9, "u": "y"} {"t": 0, "a": 2, "u": "z"}
+                              {"t": 0, "u": "w"} {"t": 1, "a": 8, "u": "x"})") ==
+        Lines{"__time=0 n=2 sum=39 last=y users=2.0", "__time=1 n=0 users=0.0"});
+}
+
+TEST_CASE_METHOD(MetricLoader, "an event for which a metric's expression fails is a bad row, counted once") {
+  std::string events;
+  for (int line = 1; line <= 5000; ++line) {
+    events += fmt::format("{{\"t\": 0, \"a\": {}}}\n", line % 2000 == 0 ? 0 : 3);
+  }
+  CHECK(finalized(R"({"type": "count", "name": "n"}, {"type": "longSum", "name": "x", "expression": "6 / a"},
+                     {"type": "longMin", "name": "y", "expression": "7 % a"})",
+                  events) == Lines{"__time=0 n=5000 x=9996 y=1"});
+  CHECK(std::pair(report.processed, report.processedWithError) == std::pair(4998UL, 2UL));
+  REQUIRE(report.samples.size() == 2);
+  CHECK_THAT(report.samples[0].place, Catch::EndsWith("line 2000"));
+  CHECK(report.samples[0].problem == "Metric [x]: An expression divides a whole number by zero");
+}
+
 TEST_CASE("a metric that cannot be ingested is refused by name") {
   for (const auto& [members, phrase] :
-       {std::pair(R"("type": "HLLSketchMerge", "fieldName": "x")", "[0].type]: [HLLSketchMerge]"),
+       {std::pair(R"("type": "expression", "fold": "__acc + 1")", "[0].type]: [expression] is not supported"),
         {R"("type": "hyperUnique", "fieldName": "x", "isInputHyperUnique": true)", "[0].isInputHyperUnique]"},
         {R"("type": "filtered", "filter": {"type": "true"},
-            "aggregator": {"type": "longSum", "name": "n", "expression": "1"})",
+            "aggregator": {"type": "longSum", "name": "n", "expression": "1 +"})",
          "[0].aggregator.expression]"}}) {
     CHECK_FAILS(SpecParts{fmt::format(R"("metricsSpec": [{{"name": "n", {}}}])", members)}.batch(),
                 InvalidInput, phrase);

@@ -19,6 +19,30 @@ inline std::string aggregations(const std::vector<std::string>& aggregators) {
   return R"("aggregations":[)" + list + "]";
 }
 
+inline std::string fieldOf(std::string_view name) {
+  return fmt::format(R"({{"type":"fieldAccess","fieldName":"{}"}})", name);
+}
+
+/// Named `p`.
+inline std::string postAggregatorOf(std::string_view type, std::string_view members) {
+  return fmt::format(R"({{"type":"{}","name":"p",{}}})", type, members);
+}
+
+/// The JSON of `p`, the last post-aggregator, in each row and without its quotes.
+inline std::string postAggregated(Datasource&& data, std::string_view fields,
+                                  std::string_view postAggregators, std::string_view type = "timeseries") {
+  constexpr std::string_view kKey = R"("p":)";
+  const auto answer =
+      data.ask(queryOf(type, fmt::format(R"({},"postAggregations":[{}])", fields, postAggregators)));
+  std::string values;
+  for (auto at = answer.find(kKey); at != std::string::npos; at = answer.find(kKey, at)) {
+    at += kKey.size();
+    values.append(values.empty() ? "" : " | ").append(answer, at, answer.find('}', at) - at);
+  }
+  std::erase(values, '"');
+  return values;
+}
+
 inline AggregatorSpec specOf(const std::string& json) {
   return native::readAggregator(JsonDocument(json).root());
 }

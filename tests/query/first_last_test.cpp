@@ -60,8 +60,8 @@ TEST_CASE("Text is cut between characters, and a row's several values are joined
 TEST_CASE("A stored value keeps its own time, also beside segments of plain values") {
   auto rolledUp = tableOf("x:DOUBLE", R"(["2024",1.5], ["2024",2.5])");
   const auto eventTimes = tableOf("", R"(["2024-09"], ["2024-03"])").find(kTimeColumn);
-  RowMetric metric(specOf(aggregatorOf("doubleLast", "x")), eventTimes, constantFilter(true));
-  metric.add(std::array{rolledUp.find("x")});
+  RowMetric metric(specOf(aggregatorOf("doubleLast", "x")), eventTimes);
+  metric.add(std::array{rolledUp.find("x")}, sequence(2));
   rolledUp.set("x", metric.stored());
   Datasource data({rolledUp, tableOf("x:LONG", R"(["2024-02",7], ["2024-08",8])")});
   CHECK(data.values("timeseries", picksOf("long", "x")) == "7 1 7");

@@ -50,7 +50,7 @@ TEST_CASE("A query that is malformed or not supported is refused, naming the fie
        "[granularity.timeZone]"},
       {"timeseries", R"("aggregations":[{"type":"javascript"}])", "[aggregations[0].type]: [javascript]"},
       {"timeseries", R"("aggregations":[{"type":"longSum","name":"a"}])", "[aggregations[0].fieldName]"},
-      {"timeseries", R"("aggregations":[{"type":"longSum","name":"a","expression":"1"}])",
+      {"timeseries", R"("aggregations":[{"type":"longSum","name":"a","expression":"1 +"}])",
        "[aggregations[0].expression]"},
       {"timeseries", R"("aggregations":[{"type":"count","name":"__bucket"}])", "[aggregations[0]]"},
       {"timeseries", R"("postAggregations":[{"type":"fieldAccess","name":"a","fieldName":"a"}])",

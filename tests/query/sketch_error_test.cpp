@@ -32,32 +32,48 @@ Sketch sketchOfParts(const AggregatorSpec& spec, const ColumnPtr& values, std::s
   return sketch;
 }
 
+constexpr int kSeeds = 30;
+
+/// The relative errors of many estimates.
+class Errors {
+ public:
+  template <class Sketch>
+  void add(const Sketch& sketch, std::int64_t count) {
+    errors_.push_back((sketch.estimate() / count) - 1);
+    covered_ += sketch.bound(-2) <= count && count <= sketch.bound(2) ? 1 : 0;
+  }
+
+  /// The margins are three standard deviations of each figure over this many runs.
+  void checkAgainst(double stated) const {
+    const double runs = errors_.size();
+    const auto bias = std::reduce(errors_.begin(), errors_.end()) / runs;
+    const auto measured =
+        std::sqrt(std::inner_product(errors_.begin(), errors_.end(), errors_.begin(), 0.0) / runs);
+    const auto worst = std::abs(std::ranges::max(errors_, {}, [](double error) { return std::abs(error); }));
+    CHECK(measured <= stated * (1 + (3 / std::sqrt(2 * runs))));
+    CHECK(std::abs(bias) <= 3 * stated / std::sqrt(runs));
+    CHECK(covered_ / runs >= 0.954 - (3 * std::sqrt(0.954 * 0.046 / runs)));
+    CHECK(worst <= 4 * stated);
+  }
+
+ private:
+  std::vector<double> errors_;
+  int covered_ = 0;
+};
+
 /// Each seed counts other integers, and every second one merges them from parts.
 template <class Sketch>
 void measureCounts(const std::string& json, StateKind kind, const Sketch& empty, double stated,
                    const std::vector<std::int64_t>& counts) {
-  constexpr int kSeeds = 30;
-  std::vector<double> errors;
-  int covered = 0;
+  Errors errors;
   for (const auto count : counts) {
     for (std::int64_t seed = 0; seed < kSeeds; ++seed) {
       const auto values = longsFrom((seed << 40U) + (count << 20U), count);
-      const auto sketch = sketchOfParts(specOf(json), values, seed % 2 == 0 ? 1 : 3, kind, empty);
-      errors.push_back((sketch.estimate() / count) - 1);
-      covered += sketch.bound(-2) <= count && count <= sketch.bound(2) ? 1 : 0;
+      errors.add(sketchOfParts(specOf(json), values, seed % 2 == 0 ? 1 : 3, kind, empty), count);
     }
   }
-  const double runs = errors.size();
-  const auto bias = std::reduce(errors.begin(), errors.end()) / runs;
-  const auto measured =
-      std::sqrt(std::inner_product(errors.begin(), errors.end(), errors.begin(), 0.0) / runs);
-  const auto worst = std::abs(std::ranges::max(errors, {}, [](double error) { return std::abs(error); }));
   CAPTURE(json);
-  // The margins are three standard deviations of each figure over this many runs.
-  CHECK(measured <= stated * (1 + (3 / std::sqrt(2 * runs))));
-  CHECK(std::abs(bias) <= 3 * stated / std::sqrt(runs));
-  CHECK(covered / runs >= 0.954 - (3 * std::sqrt(0.954 * 0.046 / runs)));
-  CHECK(worst <= 4 * stated);
+  errors.checkAgainst(stated);
 }
 
 }  // namespace
@@ -76,6 +92,29 @@ TEST_CASE("A theta sketch's standard error is one over the root of its size", "[
                 {100, 1000, 10'000});
   measureCounts(aggregatorOf("thetaSketch", "x", R"(,"size":1024)"), StateKind::Theta, ThetaSketch(1024),
                 1.0 / 32, {2000, 15'000});
+}
+
+TEST_CASE("The error of an intersection or a difference grows by the root of the union's size over its own",
+          "[error]") {
+  constexpr std::int64_t kSize = 256;
+  const auto spec = specOf(aggregatorOf("thetaSketch", "x", fmt::format(R"(,"size":{})", kSize)));
+  Errors ofBoth;
+  Errors ofFirstOnly;
+  for (std::int64_t seed = 0; seed < kSeeds; ++seed) {
+    const auto sketchFrom = [&](std::int64_t first) {
+      return sketchOfParts(spec, longsFrom((seed << 40U) + first, 5000), 1, StateKind::Theta,
+                           ThetaSketch(kSize));
+    };
+    auto both = sketchFrom(0);
+    auto firstOnly = both;
+    const auto second = sketchFrom(4000);
+    both.intersect(second);
+    firstOnly.subtract(second);
+    ofBoth.add(both, 1000);
+    ofFirstOnly.add(firstOnly, 4000);
+  }
+  ofBoth.checkAgainst(std::sqrt(9000.0 / 1000 / kSize));
+  ofFirstOnly.checkAgainst(std::sqrt(9000.0 / 4000 / kSize));
 }
 
 TEST_CASE("A quantile's rank is within the stated share of the count, in any order of values", "[error]") {

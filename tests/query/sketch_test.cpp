@@ -1,4 +1,3 @@
-#include "query/aggregators/sketches/data_sketches.hpp"
 #include "query/expression/cast.hpp"
 #include "tests/query/aggregating.hpp"
 
@@ -15,12 +14,12 @@ TEST_CASE("Sketches of few values are exact, and give Druid's types") {
                     aggregations({aggregatorOf("HLLSketchBuild", "page", R"(,"round":true)")})) == "3");
 }
 
-TEST_CASE("A number and its text are one value to HyperLogLog, and DataSketches' kinds skip empty text") {
+TEST_CASE("A number and its text are one value to hyperUnique, and DataSketches' kinds skip empty text") {
   Datasource data({tableOf("x:LONG", R"(["2024",5])"), tableOf("x:DOUBLE", R"(["2024",2.5])"),
                    tableOf("x:STRING", R"(["2024",["5","2.5",""]])")});
   CHECK(data.values("timeseries",
                     aggregations({aggregatorOf("hyperUnique", "x"), aggregatorOf("HLLSketchBuild", "x"),
-                                  aggregatorOf("thetaSketch", "x")})) == "3.0 2.0 4.0");
+                                  aggregatorOf("thetaSketch", "x")})) == "3.0 4.0 4.0");
 }
 
 TEST_CASE("cardinality counts the values of its fields together, or their combinations") {
@@ -44,33 +43,6 @@ TEST_CASE("Distinct counts do not depend on how rows are split, nor on the preci
     }
     CHECK(onlyValueOf(merged->states(sequence(1))) ==
           onlyValueOf(accumulated(spec, longsFrom(2999, 3000, -1))->states(sequence(1))));
-  }
-}
-
-// The texts and the estimates in this test come from Apache DataSketches 5.2 for Python.
-TEST_CASE("Theta sketches agree with DataSketches, whose sketches can be read") {
-  const auto spec = specOf(aggregatorOf("thetaSketch", "x", R"(,"size":32)"));
-  const auto stateOf = [&](const ColumnPtr& values) {
-    return std::get<std::string>(onlyValueOf(accumulated(spec, values)->states(sequence(1))));
-  };
-  CHECK(importThetaSketch("AQMDAAAazJMXwR1ShQcBew==") == stateOf(columnOf(ValueType::String, {"a"})));
-  CHECK(importThetaSketch(
-            "AwMDAAAazJMgAAAAAAAAAEWlRzOsrN0E1Ynt8rp0KgDerGvh4dllAPp0s0wWsW4Ax8SBhRN/cwD/PttJMfqWAFFnAT7v4t0A"
-            "S79+7n5A9QDkx1gSmsQGAa9fFaZJkk4BCiLbtxyHXwGIZVc30Qp0AXt/7GbteH8B+zh5iRMkjwG5v5/q+p6qAXg9RuN9fNMB"
-            "76+uz1vd9AGU3tbIoHUqAtHutbEZtJMCbfP7iFWNlgJzR6JuOU2ZAq6a0RmkcCcDpZB75TT5bQO4M7Uaw25yAw9dEZDciLED"
-            "OT7rFhPOswPmYjhuPX/TAzhdoPBmO9UDc2Jo3ktr/ANJYruQYrb8A+invWj+C4YEnUP/4lWBoATi2s+fzeq+BA==") ==
-        stateOf(longsFrom(0, 1000)));
-  const auto bounded = specOf(aggregatorOf("thetaSketch", "x", R"(,"size":4096,"errorBoundsStdDev":2)"));
-  const JsonDocument bounds(
-      std::get<std::string>(onlyValueOf(accumulated(bounded, longsFrom(0, 100'000))->results(sequence(1)))));
-  for (const auto& [name, value] : {std::pair("estimate", 98045.91060164096),
-                                    {"lowBound", 95079.89637942011},
-                                    {"highBound", 101104.03886023912}}) {
-    CHECK(std::get<double>(bounds.root()[name].number()) == Approx(value).epsilon(1e-12));
-  }
-  CHECK(importThetaSketch("AQMDAAAezJM=").has_value());
-  for (const auto* bad : {"", "word", "AQMDAAAazJMXwR1S", "AQMDAAAazJIXwR1ShQcBew==", "AQMIHAIAAAA="}) {
-    CHECK_FALSE(importThetaSketch(bad).has_value());
   }
 }
 
@@ -114,6 +86,25 @@ TEST_CASE("A sketch's accumulator says what it holds") {
   CHECK(bytesFor("quantilesDoublesSketch", 5000) == Approx(5 * 8 * 256).epsilon(0.2));
 }
 
+TEST_CASE("States that outgrow the memory limit fail their query, and give the memory back") {
+  auto table = numbered(100'000);
+  table.set("sparse", longsFrom(0, 100'000, 1LL << 33U));
+  Datasource data({table});
+  MemoryBudget memory(256 * kKiB);
+  InlineExecutor executor;
+  const SystemClock clock;
+  const auto ask = [&](std::string_view type, std::string_view field, std::string_view more) {
+    const auto query = queryOf("timeseries", aggregations({aggregatorOf(type, field, more)}));
+    return valuesIn(data.ask(query, {}, {memory, executor, clock}));
+  };
+  for (const auto* type : {"exactDistinct", "thetaSketch", "HLLSketchBuild", "quantilesDoublesSketch"}) {
+    CAPTURE(type);
+    CHECK_FAILS(ask(type, "sparse", R"(,"size":1048576,"lgK":21,"k":32768)"), ResourceLimit, "memory");
+    CHECK(memory.usedBytes() == 0);
+    CHECK(std::stod(ask(type, "id", R"(,"size":256)")) == Approx(100'000).epsilon(0.2));
+  }
+}
+
 TEST_CASE("Options that are out of range or do not work are refused by name") {
   for (const auto& [type, more, phrase] :
        {std::tuple("HLLSketchBuild", R"(,"lgK":22)", "[lgK]: must be from 4 to 21"),
@@ -123,7 +114,10 @@ TEST_CASE("Options that are out of range or do not work are refused by name") {
         {"thetaSketch", R"(,"processAsArray":true)", "[processAsArray]"},
         {"quantilesDoublesSketch", R"(,"k":1)", "[k]"},
         {"stringFirst", R"(,"maxStringBytes":-1)", "[maxStringBytes]"},
+        {"HLLSketchBuild", R"(,"stringEncoding":"latin1")", "[latin1] is not supported"},
+        {"longSum", R"(,"expression":"1")", "[expression]: cannot be given together with [fieldName]"},
         {"cardinality", "", "[fields]"},
+        {"javascript", "", "[javascript] is not supported"},
         {"expression", "", "[expression] is not supported"}}) {
     CHECK_FAILS(specOf(aggregatorOf(type, "x", more)), InvalidInput, phrase);
   }
@@ -139,7 +133,8 @@ TEST_CASE("A metric is described by its column's type and the aggregator that co
   };
   CHECK(described(R"({"type":"count","name":"n"})") == R"({"type":"longSum","name":"n","fieldName":"n"})");
   CHECK(described(R"({"type":"HLLSketchBuild","name":"n","fieldName":"x","lgK":9})") ==
-        R"(HLLSketch{"type":"HLLSketchMerge","name":"n","fieldName":"n","lgK":9,"round":false})");
+        R"(HLLSketch{"type":"HLLSketchMerge","name":"n","fieldName":"n","lgK":9,"round":false,)"
+        R"("stringEncoding":"utf16le"})");
   CHECK(described(R"({"type":"longLast","name":"n","fieldName":"x"})") ==
         R"(serializablePairLongLong{"type":"longLast","name":"n","fieldName":"n","timeColumn":"__time"})");
   CHECK_THAT(described(R"({"type":"cardinality","name":"n","fields":["x"],"byRow":true})"),

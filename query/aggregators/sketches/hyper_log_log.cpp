@@ -6,14 +6,14 @@
 
 #include <fmt/core.h>
 
+#include "query/aggregators/sketches/murmur_hash.hpp"
 #include "query/aggregators/state.hpp"
 
 namespace henge {
 namespace {
 
-constexpr std::uint8_t kLeastLgK = 4;
-/// In a state, this stands in place of lgK before a list of coupons.
-constexpr std::uint8_t kHoldsCoupons = 0;
+/// In a state, this is added to lgK before a list of coupons.
+constexpr std::uint8_t kHoldsCoupons = 0x80;
 
 /// Ertl's correction for the share of registers that are empty, which must be below 1.
 double sigma(double share) {
@@ -28,9 +28,20 @@ double sigma(double share) {
 
 }  // namespace
 
+std::uint64_t HyperLogLog::hashOf(std::string_view bytes) {
+  const auto [forAddress, forRank] = murmurHashOf(bytes);
+  return (forRank & ~std::uint64_t{kAddressMask}) | (forAddress & kAddressMask);
+}
+
+HyperLogLog HyperLogLog::emptyLike(ByteReader state) {
+  const auto lgK = state.fixed<std::uint8_t>() % kHoldsCoupons;
+  checkState(isValidLgK(lgK));
+  return HyperLogLog(lgK);
+}
+
 void HyperLogLog::merge(ByteReader& in) {
-  const auto lgK = in.fixed<std::uint8_t>();
-  if (lgK == kHoldsCoupons) {
+  const auto lgK = emptyLike(in).lgK_;
+  if (in.fixed<std::uint8_t>() >= kHoldsCoupons) {
     while (in.remaining() > 0) {
       const auto coupon = in.fixed<std::uint32_t>();
       checkState(coupon > kAddressMask && coupon >> kAddressBits <= kMaxRank);
@@ -38,7 +49,6 @@ void HyperLogLog::merge(ByteReader& in) {
     }
     return;
   }
-  checkState(lgK >= kLeastLgK && lgK <= kMaxLgK);
   const auto bytes = in.raw(std::size_t{1} << lgK);
   const std::span registers(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
   const auto highest = std::ranges::max(registers);
@@ -73,7 +83,7 @@ void HyperLogLog::foldIn(std::span<const std::uint8_t> registers) {
 }
 
 void HyperLogLog::write(ByteWriter& out) const {
-  out.fixed(registers_.empty() ? kHoldsCoupons : lgK_);
+  out.fixed<std::uint8_t>(lgK_ + (registers_.empty() ? kHoldsCoupons : 0));
   out.raw(asBytes(std::span(coupons_.items())));
   out.raw(asBytes(std::span(registers_)));
 }

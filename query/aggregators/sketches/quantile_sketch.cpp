@@ -40,7 +40,7 @@ void QuantileSketch::widenTo(double value) {
 
 void QuantileSketch::keep(std::size_t level, double value) {
   if (level >= levels_.size()) {
-    heapBytes_ += sizeof(levels_[0]) * (level + 1 - levels_.size());
+    heapBytes_ += sizeof(decltype(levels_)::value_type) * (level + 1 - levels_.size());
     levels_.reserve(level + 1);
     levels_.resize(level + 1);
   }
@@ -65,7 +65,14 @@ void QuantileSketch::compactFrom(std::size_t level) {
   }
 }
 
+QuantileSketch QuantileSketch::emptyLike(ByteReader state) {
+  const auto k = state.varint();
+  checkState(isValidK(k));
+  return QuantileSketch(static_cast<std::int64_t>(k));
+}
+
 void QuantileSketch::merge(ByteReader& in) {
+  checkState(isValidK(in.varint()));
   const auto levels = in.varint();
   for (std::size_t level = 0; level < levels; ++level) {
     addLevel(level, in.sized());
@@ -77,6 +84,7 @@ void QuantileSketch::merge(ByteReader& in) {
 }
 
 void QuantileSketch::write(ByteWriter& out) const {
+  out.varint(k_);
   out.varint(levels_.size());
   for (const auto& level : levels_) {
     out.sized(asBytes(std::span(level)));

@@ -15,7 +15,10 @@ class QuantileSketch {
 
   static constexpr std::int64_t kMaxK = 32768;
 
-  explicit QuantileSketch(std::int64_t k) : k_(static_cast<std::uint32_t>(k)) {}
+  static bool isValidK(std::uint64_t k) { return k >= 2 && k <= kMaxK && std::has_single_bit(k); }
+  static QuantileSketch emptyLike(ByteReader state);
+
+  explicit QuantileSketch(std::int64_t k = kMaxK) : k_(static_cast<std::uint32_t>(k)) {}
 
   /// Ignores NaN.
   void add(double value);
@@ -30,6 +33,7 @@ class QuantileSketch {
 
   [[nodiscard]] bool isEmpty() const { return count_ == 0; }
   [[nodiscard]] std::size_t heapBytes() const { return heapBytes_; }
+  [[nodiscard]] std::uint32_t k() const { return k_; }
   [[nodiscard]] std::uint64_t count() const { return count_; }
   [[nodiscard]] double least() const { return least_; }
   [[nodiscard]] double most() const { return most_; }

@@ -1,21 +1,17 @@
 #include "query/aggregators/sketches/theta_sketch.hpp"
 
-#include <array>
 #include <cmath>
 
 #include <fmt/core.h>
-#include <murmurhash.h>
 
 #include "base/json_writer.hpp"
+#include "query/aggregators/sketches/murmur_hash.hpp"
 #include "query/aggregators/state.hpp"
 
 namespace henge {
 
 std::uint64_t ThetaSketch::hashOf(std::string_view bytes) {
-  constexpr std::uint32_t kDataSketchesSeed = 9001;
-  std::array<std::uint64_t, 2> hash{};
-  lmmh_x64_128(bytes.data(), static_cast<unsigned>(bytes.size()), kDataSketchesSeed, hash.data());
-  return hash[0] >> 1U;
+  return murmurHashOf(bytes)[0] >> 1U;
 }
 
 void ThetaSketch::merge(ByteReader& in) {

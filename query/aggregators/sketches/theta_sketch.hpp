@@ -16,8 +16,10 @@ class ThetaSketch {
   static constexpr std::uint64_t kMaxTheta = INT64_MAX;
 
   static std::uint64_t hashOf(std::string_view bytes);
+  /// A state does not say its size, and needs none to be read.
+  static ThetaSketch emptyLike(ByteReader /*state*/) { return ThetaSketch(); }
 
-  explicit ThetaSketch(std::int64_t size) : size_(static_cast<std::size_t>(size)) {}
+  explicit ThetaSketch(std::int64_t size = kMaxSize) : size_(static_cast<std::size_t>(size)) {}
 
   void add(Item hash) {
     if (static_cast<std::uint64_t>(hash) < theta_ && hashes_.add(static_cast<std::uint64_t>(hash))) {
@@ -31,6 +33,8 @@ class ThetaSketch {
 
   [[nodiscard]] bool isEmpty() const { return hashes_.items().empty() && theta_ == kMaxTheta; }
   [[nodiscard]] std::size_t heapBytes() const { return hashes_.heapBytes(); }
+  [[nodiscard]] std::uint64_t theta() const { return theta_; }
+  [[nodiscard]] std::span<const std::uint64_t> hashes() const { return hashes_.items(); }
 
   /// Samples no more than that from now on.
   void lowerTheta(std::uint64_t theta);

@@ -65,6 +65,9 @@ Functions typeFunctions() {
       {"cast", {2, 2}, bindCast},
       internal({"array_literal", {2, 2}, bindArrayLiteral}),
       internal({"virtual_column", {1, 2}, bindVirtualColumn}),
+      internal({"convert",
+                {2, 2},
+                [](const Call& call) { return call.column(0, typeNumberedBy(call.constant(1))); }}),
       internal({"fallback", {2}, bindFallback}),
   };
 }
