@@ -9,13 +9,10 @@ namespace henge {
 namespace {
 
 AggregatorPtr makeTheta(const AggregatorSpec& spec) {
-  const auto deviations = optionOf(spec, kThetaBoundsOption);
-  const auto estimate = [deviations](const ThetaSketch& sketch) {
-    return deviations == 0 ? Value(sketch.estimate()) : Value(sketch.boundsAsJson(deviations));
-  };
+  const auto estimate = [](const ThetaSketch& sketch) { return sketch.estimate(); };
   return std::make_shared<SketchAggregator<ThetaSketch>>(
       SketchRule<ThetaSketch>{StateKind::Theta, ThetaSketch(optionOf(spec, kThetaSizeOption)),
-                              deviations == 0 ? ValueType::Double : ValueType::Json, estimate},
+                              ValueType::Double, estimate},
       [](std::span<const ColumnPtr> fields) {
         return hashColumn(fields[0], dataSketchesHasher<ThetaSketch::hashOf>());
       });

@@ -119,21 +119,17 @@ AggregatorSpec readAggregator(const JsonField& field) {
     }
   }
   field["processAsArray"].refuseIfSet();
-  if (!field["shouldFinalize"].flagOr(true)) {
-    field["shouldFinalize"].reject(
-        "cannot be false; post-aggregators and outer queries get the sketch anyway");
-  }
   return spec;
+}
+
+JsonField withinFilters(const JsonField& field) {
+  return readAggregatorType(field) == "filtered" ? withinFilters(field["aggregator"]) : field;
 }
 
 AggregatorSpec readMetric(const JsonField& field) {
   auto metric = readAggregator(field);
-  auto inner = field;
-  while (readAggregatorType(inner) == "filtered") {
-    inner = inner["aggregator"];
-  }
   if (metric.function == "hyperUnique") {
-    inner[kInputIsHyperUniqueOption.name].refuseIfSet();
+    withinFilters(field)[kInputIsHyperUniqueOption.name].refuseIfSet();
   }
   if ((metric.input && namesALookup(*metric.input)) || (metric.filter && namesALookup(*metric.filter))) {
     field.reject("a metric cannot use a registered lookup");

@@ -9,7 +9,10 @@ namespace henge::native {
 
 AggregatorSpec readAggregator(const JsonField& field);
 
-/// The same in a metricsSpec, where a few that queries take are refused.
+/// The aggregator that any number of `filtered` ones wrap.
+JsonField withinFilters(const JsonField& field);
+
+/// An aggregator in a metricsSpec, where a few that queries take are refused.
 AggregatorSpec readMetric(const JsonField& field);
 
 /// `owner` is the object that may hold the option.

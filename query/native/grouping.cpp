@@ -4,6 +4,7 @@
 #include "query/aggregators/registry.hpp"
 #include "query/native/aggregator_parser.hpp"
 #include "query/native/dimension_parser.hpp"
+#include "query/native/shown_outputs.hpp"
 
 namespace henge::native {
 namespace {
@@ -38,13 +39,8 @@ Grouping::Grouping(const JsonField& query, QueryInput input, const std::vector<J
     orderings_[name] = field["ordering"].chooseOr(kOrderings, Ordering::Natural);
     addOutput(field, name);
   }
-  const auto finalize = query["context"]["finalize"];
-  for (const auto& aggregator : aggregate_.aggregators) {
-    if (!input_.isSubquery && !finalize.flagOr(true) && !storedTypeName(aggregator).empty()) {
-      finalize.reject(fmt::format("cannot be false with aggregator [{}], whose state is not Druid's",
-                                  excerpt(aggregator.name)));
-    }
-  }
+  shownOutputs_.columns =
+      readShownOutputs(query, {outputs_, aggregate_.aggregators, postAggregates_.columns}, input_.isSubquery);
 }
 
 void Grouping::addAggregator(const JsonField& field) {
@@ -112,6 +108,9 @@ Compute Grouping::groupTime() const {
 LoweredQuery Grouping::finish(Plan plan, ResultWriterPtr writer, bool hasTime) const {
   LoweredQuery lowered{{std::move(plan), outputs_}, std::move(writer)};
   auto& relation = lowered.relation;
+  if (!shownOutputs_.columns.empty()) {
+    relation.plan.then(shownOutputs_);
+  }
   if (!input_.isSubquery) {
     return lowered;
   }

@@ -49,6 +49,7 @@ class Grouping {
   Aggregate aggregate_;
   std::vector<GroupingFlags> groupingFlags_;
   Compute postAggregates_;
+  Compute shownOutputs_;
   std::vector<std::string> outputs_;
   std::map<std::string, Ordering> orderings_;
 };

@@ -105,7 +105,7 @@ PostAggregate readOperand(const JsonField& field, const PostAggregatorInputs& in
 
 std::vector<NamedExpr> readPostAggregator(const JsonField& field, const PostAggregatorInputs& inputs) {
   const auto name = field["name"].text();
-  auto [value, sketch] = readOperand(field, inputs);
+  auto [value, sketch, shown] = readOperand(field, inputs);
   std::vector<NamedExpr> columns;
   if (sketch) {
     columns.push_back({stateColumnOf(name), std::move(sketch->state)});

@@ -15,6 +15,8 @@ struct PostAggregate {
   /// For a sketch, its estimate.
   Expr value;
   std::optional<SketchOperand> sketch{};
+  /// What an answer shows in place of the value.
+  std::optional<Expr> shown{};
 };
 
 using PostAggregatorTypes = Choices<PostAggregate (*)(const JsonField&, const PostAggregatorInputs&)>;

@@ -77,10 +77,12 @@ PostAggregate readHllToString(const JsonField& field, const Inputs& inputs) {
 }
 
 PostAggregate readThetaEstimate(const JsonField& field, const Inputs& inputs) {
-  const auto deviations = readOption(field, kThetaBoundsOption);
-  return {deviations == 0 ? callOnSketch("theta_sketch_estimate", field, inputs, kThetaSketchType)
-                          : callOnSketch("theta_sketch_estimate_with_error_bounds", field, inputs,
-                                         kThetaSketchType, {deviations})};
+  PostAggregate estimate{callOnSketch("theta_sketch_estimate", field, inputs, kThetaSketchType)};
+  if (const auto deviations = readOption(field, kThetaBoundsOption); deviations != 0) {
+    estimate.shown = Expr::call("theta_sketch_estimate_with_error_bounds",
+                                {estimate.value.arguments[0], Expr::literal(deviations)});
+  }
+  return estimate;
 }
 
 PostAggregate readThetaSetOperation(const JsonField& field, const Inputs& inputs) {

@@ -110,7 +110,6 @@ TEST_CASE("Options that are out of range or do not work are refused by name") {
        {std::tuple("HLLSketchBuild", R"(,"lgK":22)", "[lgK]: must be from 4 to 21"),
         {"thetaSketch", R"(,"size":1000)", "[size]: must be a power of 2"},
         {"thetaSketch", R"(,"errorBoundsStdDev":0)", "[errorBoundsStdDev]"},
-        {"thetaSketch", R"(,"shouldFinalize":false)", "[shouldFinalize]"},
         {"thetaSketch", R"(,"processAsArray":true)", "[processAsArray]"},
         {"quantilesDoublesSketch", R"(,"k":1)", "[k]"},
         {"stringFirst", R"(,"maxStringBytes":-1)", "[maxStringBytes]"},

@@ -1,7 +1,7 @@
 #include "query/native/writers/cells.hpp"
 
 #include "base/array.hpp"
-#include "base/text.hpp"
+#include "query/aggregators/sketches/data_sketches.hpp"
 #include "query/expression/functions.hpp"
 
 namespace henge::native {
@@ -37,7 +37,7 @@ void Cells::Decoded::writeValue(JsonWriter& out, std::size_t at) const {
   } else if (values.type == ValueType::Json) {
     out.token(bytes);
   } else if (values.type == ValueType::State) {
-    out.text(toBase64(bytes));
+    out.text(exportState(bytes));
   } else {
     out.beginArray();
     for (const auto& element : decodeArray(bytes, elementTypeOf(values.type))) {
