@@ -1,6 +1,7 @@
 #include "query/aggregate/aggregation.hpp"
 
 #include "query/aggregate/table_binder.hpp"
+#include "query/expression/work_scope.hpp"
 
 namespace henge {
 namespace {
@@ -91,6 +92,7 @@ class Aggregation {
 
   void addMorsel(const Morsel& morsel, std::unique_ptr<GroupTable>& groups) {
     context_.throwIfStopped();
+    const expression::WorkScope scope(context_);
     for (const auto piece : cutRange(morsel.rows, kBlockRows)) {
       if (!groups) {
         groups = std::make_unique<GroupTable>(shape_, context_.memory);

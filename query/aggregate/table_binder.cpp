@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "query/expression/cast.hpp"
 #include "query/expression/functions.hpp"
+#include "query/expression/work_scope.hpp"
 
 namespace henge {
 namespace {
@@ -82,23 +83,31 @@ TableBinder::Bound TableBinder::bind(const TableRows& rows) const {
   return bound;
 }
 
-BoundTables TableBinder::bindNext(const Overflow& overflow) {
-  memory_.resize(0);
-  std::vector<Bound> all;
-  // Segments mostly repeat each other's values, so half of their sum is still a cautious guess of the union.
-  for (std::size_t bytes = 0;
-       all.size() < unbound_.size() && (bytes == 0 || !overflow.isTooMuch(bytes / 2));) {
-    const auto first = all.size();
-    all.resize(std::min(unbound_.size(), first + context_.executor.lanes()));
-    parallelFor(context_.executor, all.size() - first, [&](std::size_t index, std::size_t) {
+std::vector<TableBinder::Bound> TableBinder::bindWhatFits(const Overflow& overflow) {
+  std::vector<Bound> fitting;
+  for (std::size_t bytes = 0; fitting.size() < unbound_.size();) {
+    std::vector<Bound> next(std::min(unbound_.size() - fitting.size(), context_.executor.lanes()));
+    parallelFor(context_.executor, next.size(), [&](std::size_t index, std::size_t) {
       context_.throwIfStopped();
-      all[first + index] = bind(unbound_[first + index]);
+      const expression::WorkScope scope(context_);
+      next[index] = bind(unbound_[fitting.size() + index]);
     });
-    for (const auto& each : std::span(all).subspan(first)) {
+    for (auto& each : next) {
       bytes += each.dictionaryBytes + (2 * each.computedBytes);
+      // Segments mostly repeat each other's values, so this is still a cautious guess of their union.
+      if (!fitting.empty() && bytes > 0 && overflow.isTooMuch(bytes * 2 / 3)) {
+        return fitting;
+      }
       memory_.grow(each.computedBytes);
+      fitting.push_back(std::move(each));
     }
   }
+  return fitting;
+}
+
+BoundTables TableBinder::bindNext(const Overflow& overflow) {
+  memory_.resize(0);
+  auto all = bindWhatFits(overflow);
   BoundTables bound{unbound_.first(all.size()), {}, {}};
   unbound_ = unbound_.subspan(all.size());
   if (!spec_.granularity.isAll()) {

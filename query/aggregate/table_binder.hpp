@@ -34,6 +34,8 @@ class TableBinder {
 
   [[nodiscard]] bool readsStates() const { return spec_.phase == Aggregate::Phase::Final; }
   [[nodiscard]] Bound bind(const TableRows& rows) const;
+  /// At least one table.
+  std::vector<Bound> bindWhatFits(const Overflow& overflow);
   [[nodiscard]] AggregatorInput bindInput(std::size_t aggregator, const Table& table, Bound& bound) const;
   [[nodiscard]] KeyCoderPtr bucketCoder(std::span<const TableRows> tables) const;
   [[nodiscard]] CommonIds commonIds(const Expr& expr, std::span<const TableRows> tables,

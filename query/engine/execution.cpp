@@ -3,6 +3,7 @@
 #include "query/engine/merge_streams.hpp"
 #include "query/engine/operators.hpp"
 #include "query/engine/scan.hpp"
+#include "query/expression/work_scope.hpp"
 
 namespace henge {
 namespace {
@@ -54,6 +55,7 @@ void Execution::receive(std::size_t sender, Chunk chunk) {
 
 Chunk Execution::nextChunk() {
   auto& state = states_.front();
+  const expression::WorkScope scope(state.context);
   if (!root_) {
     std::erase_if(sources_, [](const SourceTable& source) { return source.table.rows == 0; });
     std::ranges::stable_sort(sources_, {}, &SourceTable::origin);

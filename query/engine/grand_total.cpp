@@ -6,7 +6,8 @@ namespace {
 
 class GrandTotalOperator final : public Operator {
  public:
-  GrandTotalOperator(const GrandTotal& step, OperatorPtr input) : step_(step), input_(std::move(input)) {
+  GrandTotalOperator(const GrandTotal& step, OperatorPtr input, MemoryBudget& memory)
+      : step_(step), input_(std::move(input)), memory_(memory, "The grand total") {
     for (const auto& spec : step.aggregators) {
       aggregators_.push_back(makeAggregator(spec));
       totals_.emplace_back(aggregators_.back()->makeAccumulator(true))->resize(1);
@@ -16,10 +17,13 @@ class GrandTotalOperator final : public Operator {
   Pulled next() override {
     auto pulled = input_->next();
     if (const auto* rows = std::get_if<Rows>(&pulled)) {
+      std::size_t bytes = 0;
       for (std::size_t at = 0; at < totals_.size(); ++at) {
         const auto states = rows->table.find(stateColumnOf(step_.aggregators[at].name));
         totals_[at]->merge(states->readAll(), states->dictionary(), Buffer<std::uint32_t>(states->rows(), 0));
+        bytes += totals_[at]->heapBytes();
       }
+      memory_.resize(bytes);
     } else if (std::holds_alternative<Finished>(pulled) && !std::exchange(given_, true)) {
       return Rows{total()};
     }
@@ -40,6 +44,7 @@ class GrandTotalOperator final : public Operator {
 
   const GrandTotal& step_;
   OperatorPtr input_;
+  Reservation memory_;
   std::vector<AggregatorPtr> aggregators_;
   std::vector<std::unique_ptr<Accumulator>> totals_;
   bool given_ = false;
@@ -47,8 +52,8 @@ class GrandTotalOperator final : public Operator {
 
 }  // namespace
 
-OperatorPtr makeOperator(const GrandTotal& step, OperatorPtr input, QueryState& /*state*/) {
-  return std::make_unique<GrandTotalOperator>(step, std::move(input));
+OperatorPtr makeOperator(const GrandTotal& step, OperatorPtr input, QueryState& state) {
+  return std::make_unique<GrandTotalOperator>(step, std::move(input), state.context.memory);
 }
 
 }  // namespace henge
