@@ -1,0 +1,100 @@
+"""Queries that need far more memory than the server may use."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from client import QUERIES
+from events import batch_spec, local_files
+
+NUMBERS = {"type": "inline", "columnNames": ["x"], "rows": [[number] for number in range(1000)]}
+MILLION_PAIRS = {
+    "type": "join",
+    "left": NUMBERS,
+    "right": NUMBERS,
+    "rightPrefix": "r.",
+    "joinType": "INNER",
+    "condition": "1",
+}
+COMMON = {
+    "dataSource": MILLION_PAIRS,
+    "intervals": "1000/3000",
+    # 7919 is prime, so this gives each number below a million once, in no order.
+    "virtualColumns": [
+        {"type": "expression", "name": "id", "expression": '(x * 1000 + "r.x") * 7919 % 1000000'}
+    ],
+}
+
+
+@pytest.fixture
+def small_node(start_node):
+    return start_node("--memory", "64M").await_ready()
+
+
+def test_a_million_groups_come_whole_and_in_order(small_node):
+    query = COMMON | {
+        "queryType": "groupBy",
+        "dimensions": ["id"],
+        "aggregations": [{"type": "count", "name": "rows"}],
+        "context": {"resultAsArray": True},
+    }
+    assert small_node.query(query) == [[text, 1] for text in sorted(map(str, range(1_000_000)))]
+    assert not list(small_node.data_dir.rglob("*.partial"))
+
+
+def test_a_million_rows_are_sorted(small_node):
+    query = COMMON | {
+        "queryType": "scan",
+        "columns": ["id", "x"],
+        "orderBy": [{"columnName": "id", "order": "descending"}],
+        "resultFormat": "compactedList",
+    }
+    ids = [row[0] for batch in small_node.query(query) for row in batch["events"]]
+    assert ids == list(reversed(range(1_000_000)))
+
+
+def test_the_right_side_of_a_join_must_fit(small_node):
+    right = {"type": "query", "query": COMMON | {"queryType": "scan"}}
+    query = {"queryType": "scan", "intervals": "1000/3000", "dataSource": MILLION_PAIRS | {"right": right}}
+    assert "The right side of a join" in small_node.post(QUERIES, query).error(400)
+
+
+def heap_bytes(node):
+    """Leaves out mapped files, which the kernel can take back."""
+    status = Path(f"/proc/{node.process.pid}/status").read_text()
+    return int(re.search(r"RssAnon:\s+(\d+) kB", status)[1]) * 1024
+
+
+def test_twenty_million_groups_within_one_gigabyte(start_node, tmp_path):
+    firsts, lasts = [f"{number:04}" for number in range(5000)], [f"{number:04}" for number in range(4000)]
+    lines = "".join(f'{{"time":0,"user":"u{first}LAST"}}\n' for first in firsts)
+    with (tmp_path / "users.json").open("w") as file:
+        file.writelines(lines.replace("LAST", last) for last in lasts)
+    node = start_node("--memory", "1G").await_ready()
+    schema = {
+        "dataSource": "users",
+        "timestampSpec": {"column": "time", "format": "millis"},
+        "granularitySpec": {"rollup": False},
+    }
+    node.load(batch_spec(local_files(tmp_path / "users.json"), schema=schema))
+    (tmp_path / "users.json").unlink()
+
+    query = {
+        "queryType": "groupBy",
+        "dataSource": "users",
+        "intervals": "1970/1971",
+        "dimensions": ["user"],
+        "aggregations": [{"type": "count", "name": "rows"}],
+        "context": {"resultAsArray": True},
+    }
+    groups = "".join(f',["uFIRST{last}",1]' for last in lasts)
+    with node.connect() as connection:
+        connection.request("POST", QUERIES, json.dumps(query))
+        response = connection.getresponse()
+        assert response.status == 200, response.read()
+        for first in firsts:
+            wanted = groups.replace("FIRST", first)
+            assert response.read(len(wanted)).decode() == ("[" + wanted[1:] if first == firsts[0] else wanted)
+            assert heap_bytes(node) < 2**30
+        assert response.read() == b"]\n"
