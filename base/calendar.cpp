@@ -1,6 +1,7 @@
 #include "base/calendar.hpp"
 
 #include <algorithm>
+#include <map>
 #include <string>
 
 #include <cctz/time_zone.h>
@@ -18,6 +19,44 @@ constexpr Millis kMeanMonth = std::chrono::months(1);
 
 std::chrono::year yearInCycle(std::int64_t year) {
   return std::chrono::year(static_cast<int>(year - (floorDivide(year, kCycleYears) * kCycleYears)));
+}
+
+/// Java also knows zones by three letters, and offsets such as GMT+8.
+std::string standardZoneName(std::string_view name) {
+  static const std::map<std::string_view, std::string_view> kShortNames{
+      {"ACT", "Australia/Darwin"},
+      {"AET", "Australia/Sydney"},
+      {"AGT", "America/Argentina/Buenos_Aires"},
+      {"ART", "Africa/Cairo"},
+      {"AST", "America/Anchorage"},
+      {"BET", "America/Sao_Paulo"},
+      {"BST", "Asia/Dhaka"},
+      {"CAT", "Africa/Harare"},
+      {"CNT", "America/St_Johns"},
+      {"CST", "America/Chicago"},
+      {"CTT", "Asia/Shanghai"},
+      {"EAT", "Africa/Addis_Ababa"},
+      {"ECT", "Europe/Paris"},
+      {"IET", "America/Indiana/Indianapolis"},
+      {"IST", "Asia/Kolkata"},
+      {"JST", "Asia/Tokyo"},
+      {"MIT", "Pacific/Apia"},
+      {"NET", "Asia/Yerevan"},
+      {"NST", "Pacific/Auckland"},
+      {"PLT", "Asia/Karachi"},
+      {"PNT", "America/Phoenix"},
+      {"PRT", "America/Puerto_Rico"},
+      {"PST", "America/Los_Angeles"},
+      {"SST", "Pacific/Guadalcanal"},
+      {"VST", "Asia/Ho_Chi_Minh"},
+      {"utc", "UTC"}};
+  if (name.starts_with("GMT+") || name.starts_with("GMT-")) {
+    const auto digits = name.substr(4);
+    return fmt::format("{}{}{}", name[3], digits.substr(0, digits.find(':')).size() % 2 == 1 ? "0" : "",
+                       digits);
+  }
+  const auto found = kShortNames.find(name);
+  return std::string(found == kShortNames.end() ? name : found->second);
 }
 
 }  // namespace
@@ -45,7 +84,8 @@ struct TimeZone::Rules {
   cctz::time_zone zone;
 };
 
-TimeZone TimeZone::named(std::string_view name) {
+TimeZone TimeZone::named(std::string_view given) {
+  const auto name = standardZoneName(given);
   if (name == "UTC" || name == "Etc/UTC") {
     return {};
   }
@@ -56,8 +96,8 @@ TimeZone TimeZone::named(std::string_view name) {
   const bool isName = !name.empty() && name[0] >= 'A' && name[0] <= 'Z' &&
                       name.find_first_of(std::string_view(".:\0", 3)) == std::string_view::npos;
   Rules rules;
-  if (!isName || !cctz::load_time_zone(std::string(name), &rules.zone)) {
-    fail(ErrorKind::InvalidInput, "Unknown time zone [{}]", name);
+  if (!isName || !cctz::load_time_zone(name, &rules.zone)) {
+    fail(ErrorKind::InvalidInput, "Unknown time zone [{}]", given);
   }
   TimeZone zone;
   zone.rules_ = std::make_shared<const Rules>(rules);

@@ -48,17 +48,45 @@ class TimeScanner {
   std::string_view rest_;
 };
 
+/// Such as W05-3. Week 1 holds 4 January, and a week is of the year that holds its Thursday.
+std::optional<Date> scanWeekDate(std::int64_t year, TimeScanner& in) {
+  const auto week = in.number(1, 2);
+  const auto weekday = in.take('-') ? in.number(1, 1) : 1;
+  // Day 0 is a Thursday.
+  const auto firstThursday = floorDivide((midnightOf({year, 1, 7}).time_since_epoch() / kDay), 7) * 7;
+  const LocalTime thursday((firstThursday + (7 * (week - 1))) * kDay);
+  if (weekday < 1 || weekday > 7 || dateOf(thursday).year != year) {
+    return std::nullopt;
+  }
+  return dateOf(thursday + ((weekday - 4) * kDay));
+}
+
+std::optional<Date> dateOfOrdinal(std::int64_t year, std::int64_t day) {
+  const auto date = dateOf(midnightOf({year, 1, 1}) + ((day - 1) * kDay));
+  return date.year == year ? std::optional(date) : std::nullopt;
+}
+
 std::optional<Date> scanDate(TimeScanner& in) {
   const bool negative = in.take('-');
   if (!negative) {
     in.take('+');
   }
   const auto year = in.number(1, 9);
-  const auto month = in.take('-') ? in.number(1, 2) : 1;
+  if (year < 0 || year > kLargestYear) {
+    return std::nullopt;
+  }
+  const auto signedYear = negative ? -year : year;
+  const bool hasMore = in.take('-');
+  if (hasMore && in.take('W')) {
+    return scanWeekDate(signedYear, in);
+  }
+  const auto month = hasMore ? in.number(1, 2) : 1;
+  if (hasMore && in.atDigit()) {
+    return dateOfOrdinal(signedYear, (month * 10) + in.number(1, 1));
+  }
   const auto day = in.take('-') ? in.number(1, 2) : 1;
-  const Date date{negative ? -year : year, static_cast<int>(month), static_cast<int>(day)};
-  if (year < 0 || year > kLargestYear || month < 1 || month > 12 || day < 1 ||
-      (day > 28 && day > daysInMonth(date.year, date.month))) {
+  const Date date{signedYear, static_cast<int>(month), static_cast<int>(day)};
+  if (month < 1 || month > 12 || day < 1 || (day > 28 && day > daysInMonth(date.year, date.month))) {
     return std::nullopt;
   }
   return date;

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cctype>
 
-#include <boost/beast/core/detail/base64.hpp>
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/binary_from_base64.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
 #include <boost/locale/encoding_utf.hpp>
 
 namespace henge {
@@ -38,17 +40,25 @@ std::string_view withoutByteOrderMark(std::string_view text) {
 }
 
 std::string toBase64(std::string_view bytes) {
-  namespace base64 = boost::beast::detail::base64;
-  std::string text(base64::encoded_size(bytes.size()), '=');
-  base64::encode(text.data(), bytes.data(), bytes.size());
+  namespace coding = boost::archive::iterators;
+  using Encoder = coding::base64_from_binary<coding::transform_width<const char*, 6, 8>>;
+  std::string text(Encoder(bytes.begin()), Encoder(bytes.end()));
+  text.resize((text.size() + 3) / 4 * 4, '=');
   return text;
 }
 
 std::optional<std::string> fromBase64(std::string_view text) {
-  std::string bytes(text.size(), '\0');
-  const auto [written, read] = boost::beast::detail::base64::decode(bytes.data(), text.data(), text.size());
-  bytes.resize(written);
-  return text.find_first_not_of('=', read) == std::string_view::npos ? std::optional(bytes) : std::nullopt;
+  namespace coding = boost::archive::iterators;
+  using Decoder = coding::transform_width<coding::binary_from_base64<const char*>, 8, 6>;
+  text = text.substr(0, text.find_last_not_of('=') + 1);
+  if (text.size() % 4 == 1 || text.find('=') != std::string_view::npos) {
+    return std::nullopt;
+  }
+  try {
+    return std::string(Decoder(text.begin()), Decoder(text.end()));
+  } catch (const coding::dataflow_exception&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace henge

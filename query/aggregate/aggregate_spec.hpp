@@ -36,8 +36,9 @@ struct GroupKey {
   std::string name;
   Expr expr;
   ValueType type = ValueType::String;
+  bool refusesMultiValue = false;
 };
-HENGE_FIELDS(GroupKey, name, expr, type)
+HENGE_FIELDS(GroupKey, name, expr, type, refusesMultiValue)
 
 /// Gives a row for each group, in no order: its bucket, its keys, then its aggregates.
 struct Aggregate {

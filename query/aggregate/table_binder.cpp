@@ -15,6 +15,24 @@ bool isAsStored(const Expr& expr, const Table& table, const ColumnPtr& column) {
   return expr.kind == Expr::Kind::Column && table.find(expr.name) == column;
 }
 
+/// A column does not know its name, so what is wrong with its type is said of the output that reads it.
+template <class Bind>
+auto bindFor(std::string_view output, Bind bind) {
+  auto bound = attempt(bind);
+  if (!bound.ok() && bound.error().kind() == ErrorKind::InvalidInput) {
+    fail(ErrorKind::InvalidInput, "In [{}]: {}", excerpt(output), bound.error().what());
+  }
+  return std::move(bound.value());
+}
+
+ColumnPtr bindKey(const GroupKey& key, const Expr& expr, const Table& table) {
+  auto column = castColumn(bindExpr(expr, table), key.type);
+  if (key.refusesMultiValue && column->shape().multiValue) {
+    fail(ErrorKind::InvalidInput, "Rows have several values, and groupByEnableMultiValueUnnesting is false");
+  }
+  return column;
+}
+
 }  // namespace
 
 TableBinder::TableBinder(const Aggregate& spec, const AggregateInput& input, const WorkContext& context)
@@ -50,7 +68,7 @@ AggregatorInput TableBinder::bindInput(std::size_t aggregator, const Table& tabl
   if (!readsStates() && function.traits().readsOrder) {
     input.times = castColumn(bindExpr(spec.time.value_or(Expr::column(kTimeColumn)), table), ValueType::Long);
     if (input.times->shape().multiValue) {
-      fail(ErrorKind::InvalidInput, "The timeColumn of [{}] has several values in a row", excerpt(spec.name));
+      fail(ErrorKind::InvalidInput, "The timeColumn has several values in a row");
     }
   }
   input.dictionary = input.values ? input.values->dictionary() : nullptr;
@@ -72,10 +90,11 @@ TableBinder::Bound TableBinder::bind(const TableRows& rows) const {
   };
   for (const auto& key : spec_.keys) {
     const auto& expr = readsStates() ? Expr::column(key.name) : key.expr;
-    weigh(expr, bound.keys.emplace_back(castColumn(bindExpr(expr, table), key.type)));
+    weigh(expr, bound.keys.emplace_back(bindFor(key.name, [&] { return bindKey(key, expr, table); })));
   }
   for (std::size_t at = 0; at < aggregators_.size(); ++at) {
-    const auto& input = bound.table.inputs.emplace_back(bindInput(at, table, bound));
+    const auto& input = bound.table.inputs.emplace_back(
+        bindFor(spec_.aggregators[at].name, [&] { return bindInput(at, table, bound); }));
     if (const auto& expr = spec_.aggregators[at].input; expr && aggregators_[at]->traits().wantsCommonIds) {
       weigh(*expr, input.values);
     }

@@ -30,6 +30,8 @@ class JavaRegex {
         inClass_ = true;
       } else if (rest_.starts_with("(?<") && !rest_.starts_with("(?<=") && !rest_.starts_with("(?<!")) {
         replace(3, "(?P<");
+      } else if (rest_.starts_with("(?")) {
+        translateFlags();
       } else {
         copy(1);
       }
@@ -44,6 +46,17 @@ class JavaRegex {
   }
 
   void copy(std::size_t length) { replace(length, rest_.substr(0, length)); }
+
+  /// RE2 always folds the case of all letters, as Java does under `u`, and its `U` makes repeats lazy.
+  void translateFlags() {
+    const auto end = std::min(rest_.find_first_not_of("idmsuxU-", 2), rest_.size());
+    std::string flags(rest_.substr(2, end - 2));
+    if (flags.find('U') != std::string::npos) {
+      refuseRegex(pattern_, "the flag U; use classes such as \\p{L}");
+    }
+    std::erase_if(flags, [](char flag) { return flag == 'u' || flag == 'd'; });
+    replace(end, "(?" + flags);
+  }
 
   void translateInClass() {
     if (rest_[0] == '[' || rest_.starts_with("&&")) {
@@ -76,6 +89,10 @@ class JavaRegex {
           replace(name.size() + 4, inClass_ ? members : '[' + members + ']');
           return;
         }
+      }
+      if (rest_.substr(3).starts_with("Is")) {
+        replace(5, rest_.substr(0, 3));
+        return;
       }
     }
     copy(2);

@@ -18,6 +18,7 @@ std::string_view readAggregatorType(const JsonField& field) {
     }
     types.insert(types.end(), {{"min", "doubleMin"},
                                {"max", "doubleMax"},
+                               {"HLLSketch", "HLLSketchMerge"},
                                {"stringFirstFold", "stringFirst"},
                                {"stringLastFold", "stringLast"},
                                {"quantilesDoublesSketchMerge", "quantilesDoublesSketch"}});

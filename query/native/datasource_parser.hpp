@@ -11,6 +11,8 @@ struct StateColumn {
   std::string name;
   /// As storedTypeName() says. Empty if that is not known.
   std::string type{};
+  /// Any other query reads the final value, and so takes the mean of the means.
+  bool isOnlyForGroupBy = false;
 };
 
 struct Relation {

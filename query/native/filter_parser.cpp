@@ -241,7 +241,10 @@ ValueType readValueType(const JsonField& field) {
                                          {"ARRAY<STRING>", ValueType::StringArray},
                                          {"ARRAY<LONG>", ValueType::LongArray},
                                          {"ARRAY<FLOAT>", ValueType::DoubleArray},
-                                         {"ARRAY<DOUBLE>", ValueType::DoubleArray}};
+                                         {"ARRAY<DOUBLE>", ValueType::DoubleArray},
+                                         {"STRING_ARRAY", ValueType::StringArray},
+                                         {"LONG_ARRAY", ValueType::LongArray},
+                                         {"DOUBLE_ARRAY", ValueType::DoubleArray}};
   return field.choose(kTypes);
 }
 

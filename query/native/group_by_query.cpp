@@ -61,6 +61,12 @@ void addAggregation(Plan& plan, Expand subtotals, const Grouping& grouping) {
   auto aggregate = grouping.aggregate();
   if (subtotals.variants.empty()) {
     plan.then(std::move(aggregate));
+    // As in SQL, the total of no rows is still a row.
+    if (grouping.keys().empty() && grouping.aggregate().granularity.isAll()) {
+      auto fill = grouping.fill();
+      fill.evenWithoutData = true;
+      plan.then(std::move(fill));
+    }
     for (const auto& flags : grouping.groupingFlags()) {
       plan.then(Compute{{{flags.name, Expr::literal(std::int64_t{0})}}});
     }

@@ -15,17 +15,21 @@ constexpr std::size_t kMaxGroupingFlags = 63;
 }  // namespace
 
 Grouping::Grouping(const JsonField& query, QueryInput input, const std::vector<JsonField>& dimensions,
-                   bool takesGroupingFlags)
-    : input_(std::move(input)), aggregate_{.granularity = readGranularityOr(query["granularity"], {})} {
+                   bool isGroupBy)
+    : input_(std::move(input)),
+      aggregate_{.granularity = readGranularityOr(query["granularity"], {})},
+      finalizes_(query["context"]["finalize"].flagOr(!isGroupBy)) {
+  const bool unnests = !isGroupBy || query["context"]["groupByEnableMultiValueUnnesting"].flagOr(true);
   for (const auto& field : dimensions) {
     auto& key = aggregate_.keys.emplace_back(readDimension(field));
     input_.virtualColumns.inlineInto(key.expr);
+    key.refusesMultiValue = !unnests;
     addOutput(field, key.name);
   }
   for (const auto& field : query["aggregations"].items()) {
     if (lowerCase(field["type"].text()) != "grouping") {
       addAggregator(field);
-    } else if (takesGroupingFlags) {
+    } else if (isGroupBy) {
       addGroupingFlags(field);
     } else {
       field["type"].reject("[grouping] is only for groupBy queries");
@@ -122,8 +126,9 @@ LoweredQuery Grouping::finish(Plan plan, ResultWriterPtr writer, bool hasTime) c
     lowered.timeOfAll = start();
   }
   for (const auto& aggregator : aggregate_.aggregators) {
-    if (auto type = storedTypeName(aggregator); !type.empty()) {
-      relation.states[aggregator.name] = {stateColumnOf(aggregator.name), std::move(type)};
+    const bool standsForValue = functionOf(aggregator).takesTimeColumn || aggregator.function == "doubleMean";
+    if (auto type = storedTypeName(aggregator); !type.empty() && !(standsForValue && finalizes_)) {
+      relation.states[aggregator.name] = {stateColumnOf(aggregator.name), std::move(type), standsForValue};
     }
   }
   for (const auto& column : postAggregates_.columns) {

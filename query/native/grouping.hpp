@@ -15,7 +15,7 @@ struct GroupingFlags {
 class Grouping {
  public:
   Grouping(const JsonField& query, QueryInput input, const std::vector<JsonField>& dimensions,
-           bool takesGroupingFlags = false);
+           bool isGroupBy = false);
 
   [[nodiscard]] const std::vector<std::string>& outputs() const { return outputs_; }
   [[nodiscard]] const Aggregate& aggregate() const { return aggregate_; }
@@ -47,6 +47,8 @@ class Grouping {
 
   QueryInput input_;
   Aggregate aggregate_;
+  /// As a subquery, whether it keeps back the states of its means, firsts and lasts.
+  bool finalizes_;
   std::vector<GroupingFlags> groupingFlags_;
   Compute postAggregates_;
   Compute shownOutputs_;

@@ -80,6 +80,9 @@ LoweredQuery lowerQuery(const JsonField& query, bool isSubquery) {
   const VirtualColumns virtualColumns(query["virtualColumns"]);
   auto relation = readDatasource(query["dataSource"], intervals, virtualColumns);
   checkTableCount(relation.plan, query["dataSource"]);
+  if (type.read != readGroupBy) {
+    std::erase_if(relation.states, [](const auto& entry) { return entry.second.isOnlyForGroupBy; });
+  }
   if (auto filter = readOptionalFilter(query["filter"])) {
     virtualColumns.inlineInto(*filter);
     pushFilter(relation.plan, std::move(*filter));

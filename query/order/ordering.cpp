@@ -61,7 +61,18 @@ std::weak_ordering compareAlphanumeric(std::string_view left, std::string_view r
 
 struct VersionPart {
   /// In ascending order. A version that has ended goes on as Release.
-  enum Rank : std::uint8_t { Alpha, Beta, Milestone, Candidate, Snapshot, Release, Patch, Word, Build, Number };
+  enum Rank : std::uint8_t {
+    Alpha,
+    Beta,
+    Milestone,
+    Candidate,
+    Snapshot,
+    Release,
+    Patch,
+    Word,
+    Build,
+    Number
+  };
 
   Rank rank = Release;
   std::size_t digits = 0;
@@ -73,9 +84,10 @@ struct VersionPart {
 VersionPart qualifierOf(const std::string& word, bool beforeDigit) {
   using enum VersionPart::Rank;
   static const std::map<std::string, VersionPart::Rank> kKnown{
-      {"alpha", Alpha}, {"beta", Beta},         {"milestone", Milestone}, {"rc", Candidate},
-      {"cr", Candidate}, {"snapshot", Snapshot}, {"ga", Release},          {"final", Release},
-      {"release", Release}, {"sp", Patch},       {"a1", Alpha},            {"b1", Beta},
+      {"alpha", Alpha},  {"beta", Beta},     {"milestone", Milestone},
+      {"rc", Candidate}, {"cr", Candidate},  {"snapshot", Snapshot},
+      {"ga", Release},   {"final", Release}, {"release", Release},
+      {"sp", Patch},     {"a1", Alpha},      {"b1", Beta},
       {"m1", Milestone}};
   const auto known = kKnown.find(beforeDigit && word.size() == 1 ? word + '1' : word);
   return known != kKnown.end() ? VersionPart{known->second} : VersionPart{Word, 0, word};

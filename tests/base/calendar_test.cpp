@@ -52,8 +52,20 @@ TEST_CASE("UTC and offsets are fixed zones") {
   CHECK_FALSE(TimeZone::named("Asia/Kolkata").isFixed());
 }
 
+TEST_CASE("Zones also go by Java's names") {
+  const auto [name, minutes] = GENERATE(table<const char*, int>({{"PST", -420},
+                                                                 {"IST", 330},
+                                                                 {"utc", 0},
+                                                                 {"GMT+8", 480},
+                                                                 {"GMT-03:30", -210},
+                                                                 {"GMT+5:45", 345},
+                                                                 {"GMT+0100", 60}}));
+  CHECK(TimeZone::named(name).offsetAt(parseTime("2024-07-01")) == minutes * 1min);
+}
+
 TEST_CASE("What is not the name of a zone is refused") {
-  const auto* name = GENERATE("", "Mars/Olympus", "America", "localtime", "Europe/../UTC", "+25:00");
+  const auto* name =
+      GENERATE("", "Mars/Olympus", "America", "localtime", "Europe/../UTC", "+25:00", "GMT+", "GMT+x");
   CAPTURE(name);
   CHECK_FAILS(TimeZone::named(name), InvalidInput, "Unknown time zone");
 }

@@ -8,7 +8,12 @@ namespace {
 TEST_CASE("Base64 is padded, and reads back") {
   CHECK(toBase64("\xFF\xFEok") == "//5vaw==");
   CHECK(fromBase64("//5vaw==") == "\xFF\xFEok");
-  CHECK(!fromBase64("not base64"));
+  for (const std::string bytes : {"", "a", "ab", "abc", "abcd"}) {
+    CHECK(fromBase64(toBase64(bytes)) == bytes);
+  }
+  for (const auto* text : {"not base64", "YWJjZ", "YQ==YQ==", "\xC3\xA9\xC3\xA9"}) {
+    CHECK(!fromBase64(text));
+  }
 }
 
 TEST_CASE("lowerCase and trim leave other characters alone") {

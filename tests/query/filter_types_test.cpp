@@ -52,8 +52,11 @@ TEST_CASE("Regular expressions take Java's spellings, and refuse those that woul
                           {regex(R"(^\\P{Punct}+$)"), "12", "34"},
                           {regex(R"([\\u00e0-\\u00FF])"), "2", "134"},
                           {regex(R"(\\Q[&&\\E[]])"), "3", "124"},
+                          {regex("(?iu)É"), "2", "134"},
+                          {regex(R"(^\\p{IsLatin}$)"), "2", "134"},
                           {regex(R"(^[(?<\\[]+$)"), "4", "123"}});
-  for (const auto* pattern : {"[a-z&&b]", "[a[b]]", "(?<=a)b", "a++", R"((a)\\1)", R"(\\uD83D)", R"(a\\)"}) {
+  for (const auto* pattern :
+       {"(?U)a+", "[a-z&&b]", "[a[b]]", "(?<=a)b", "a++", R"((a)\\1)", R"(\\uD83D)", R"(a\\)"}) {
     CHECK_FAILS(Datasource(segments).values("scan", R"("filter":)" + regex(pattern)), InvalidInput,
                 "is not supported");
   }

@@ -62,8 +62,9 @@ TEST_CASE("A dimension can be ranked in each ordering") {
 }
 
 TEST_CASE("Versions are ordered as Maven orders them") {
-  const std::array ascending{"1-a2", "1-alpha10", "1.0-beta", "1-M1",  "1.0.0-RC1", "1-SNAPSHOT", "1",   "1-sp",
-                             "1-a",  "1-2",       "1.0.1",    "1.9",   "1.10-rc1",  "1.10",       "9.0", "10.0"};
+  const std::array ascending{"1-a2",     "1-alpha10", "1.0-beta", "1-M1", "1.0.0-RC1", "1-SNAPSHOT",
+                             "1",        "1-sp",      "1-a",      "1-2",  "1.0.1",     "1.9",
+                             "1.10-rc1", "1.10",      "9.0",      "10.0"};
   for (std::size_t at = 1; at < ascending.size(); ++at) {
     CAPTURE(ascending[at]);
     CHECK(std::is_lt(compareText(ascending[at - 1], ascending[at], Ordering::Version)));
@@ -71,7 +72,8 @@ TEST_CASE("Versions are ordered as Maven orders them") {
   CHECK(std::is_eq(compareText("1.0.Final", "01", Ordering::Version)));
   Datasource data({tableOf("app:STRING", R"(["2024","1.10"], ["2024","1.9"], ["2024","1.10-rc1"])")});
   CHECK(data.values("topN", R"("dimension":"app","threshold":3,
-                               "metric":{"type":"dimension","ordering":"version"})") == "1.9 | 1.10-rc1 | 1.10");
+                               "metric":{"type":"dimension","ordering":"version"})") ==
+        "1.9 | 1.10-rc1 | 1.10");
 }
 
 TEST_CASE("numericFirst ranks finite values, then NaN, then the infinities") {

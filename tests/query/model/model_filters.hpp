@@ -13,7 +13,8 @@ struct ModelFilter {
   std::function<Truth(const ModelRow&)> test;
 };
 
-inline ModelFilter valueTest(std::string json, ModelColumn column, std::function<bool(const Value&)> matches) {
+inline ModelFilter valueTest(std::string json, ModelColumn column,
+                             std::function<bool(const Value&)> matches) {
   return {std::move(json), [column, matches = std::move(matches)](const ModelRow& row) {
             auto truth = Truth::False;
             for (const auto& value : row[column]) {
@@ -30,7 +31,8 @@ inline ModelFilter costAbovePrice(double margin) {
             if (isNull(row[Cost][0])) {
               return Truth::Unknown;
             }
-            return row[Cost][0] > Value(std::get<double>(row[Price][0]) + margin) ? Truth::True : Truth::False;
+            return row[Cost][0] > Value(std::get<double>(row[Price][0]) + margin) ? Truth::True
+                                                                                  : Truth::False;
           }};
 }
 
@@ -73,8 +75,8 @@ inline ModelFilter randomTest(Dice& dice) {
       std::ranges::sort(values);
       const bool open = dice.below(2) == 0;
       const auto fields = fmt::format(R"("matchValueType":"{}","lower":"{}","upper":"{}","upperOpen":{})",
-                                      kModelTypes[column] == std::string_view("STRING") ? "STRING" : "DOUBLE", textOf(values.front()),
-                                      textOf(values.back()), open);
+                                      kModelTypes[column] == std::string_view("STRING") ? "STRING" : "DOUBLE",
+                                      textOf(values.front()), textOf(values.back()), open);
       return valueTest(named("range", fields), column, [values, open](const Value& value) {
         return value >= values.front() && (open ? value < values.back() : value <= values.back());
       });

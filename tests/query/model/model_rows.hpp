@@ -8,7 +8,19 @@
 namespace henge::test {
 
 /// Those after Price are not stored: virtual columns, and what a join and an unnest add.
-enum ModelColumn : std::uint8_t { Time, Country, User, Tags, Status, Bytes, Price, Prefix, Cost, Region, Tag };
+enum ModelColumn : std::uint8_t {
+  Time,
+  Country,
+  User,
+  Tags,
+  Status,
+  Bytes,
+  Price,
+  Prefix,
+  Cost,
+  Region,
+  Tag
+};
 inline constexpr std::size_t kStoredColumns = Price + 1;
 inline constexpr std::array kModelNames{"__time", "country", "user", "tags",     "status", "bytes",
                                         "price",  "prefix",  "cost", "r.region", "tag"};

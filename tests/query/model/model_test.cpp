@@ -154,8 +154,9 @@ struct ModelQuery {
       }
       const auto bucket = std::get<std::int64_t>(key[0]);
       if (totals.rows > havingMoreRowsThan) {
-        lines.emplace(Rank(type == Type::TopN ? bucket : 0, type == Type::Timeseries ? -bucket : -totals.rows),
-                      line + totals.text());
+        lines.emplace(
+            Rank(type == Type::TopN ? bucket : 0, type == Type::Timeseries ? -bucket : -totals.rows),
+            line + totals.text());
       }
     }
     return lines;
