@@ -30,6 +30,7 @@ class JsonWriter {
   /// One JSON value, as it is.
   JsonWriter& token(std::string_view json);
 
+  [[nodiscard]] std::size_t size() const { return out_.size(); }
   std::string take() { return std::exchange(out_, {}); }
 
  private:

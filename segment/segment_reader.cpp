@@ -30,13 +30,17 @@ class StoredColumn final : public Column {
     if (isNumeric(type())) {
       return nullptr;
     }
-    auto decoded = dictionary_.get<Dictionary>();
+    if (auto cached = dictionary_.get<Dictionary>()) {
+      return cached;
+    }
+    const std::scoped_lock lock(decoding_);
+    auto decoded = inUse_.lock();
     if (!decoded) {
-      decoded = std::make_shared<Dictionary>(
+      inUse_ = decoded = std::make_shared<Dictionary>(
           std::make_shared<const Dictionary::Storage>(format::readDictionary(*file_, layout_.dictionary)),
           true);
-      dictionary_.put(decoded, decoded->heapBytes());
     }
+    dictionary_.put(decoded, decoded->heapBytes());
     return decoded;
   }
 
@@ -87,6 +91,9 @@ class StoredColumn final : public Column {
   format::PackedBlocks rowEnds_;
   std::unique_ptr<BitmapIndex> index_;
   mutable CacheSlot dictionary_;
+  /// Readers share one copy of a dictionary that the cache has no room for.
+  mutable std::weak_ptr<Dictionary> inUse_;
+  mutable std::mutex decoding_;
 };
 
 format::Footer readFooter(const Blob& bytes, std::string_view origin) {

@@ -64,6 +64,8 @@ class AnswerStream : public std::enable_shared_from_this<AnswerStream> {
     }
   }
 
+  void proceed() { query_->writer->hasRowsLeft() ? write({}) : fetch(); }
+
   void fetch() {
     call_.gateway.request(broker_, FetchRows{cursor_}, then(&AnswerStream::fetched), patience());
   }
@@ -73,20 +75,26 @@ class AnswerStream : public std::enable_shared_from_this<AnswerStream> {
     write([chunk = std::move(chunk)] { return chunk; });
   }
 
+  /// Without `read`, goes on with the chunk before.
   void write(std::function<Chunk()> read) {
     call_.gateway.offload(
         call_.gateway.services().runtime.drivers(),
-        [query = query_, read = std::move(read)] { return query->writer->write(read()); },
+        [query = query_, read = std::move(read)] {
+          if (read) {
+            query->writer->add(read());
+          }
+          return query->writer->write();
+        },
         then(&AnswerStream::send));
   }
 
   void send(std::string json) {
     begun_ = true;
     Response part{.body = std::move(json), .headers = std::exchange(headers_, {})};
-    if (!last_) {
+    if (!last_ || query_->writer->hasRowsLeft()) {
       part.whenSent = [stream = shared_from_this(), gateway = call_.gateway.self().address](bool taken) {
         post(gateway, [stream, taken](Actor&) {
-          taken ? stream->fetch() : stream->abandon({ErrorKind::Cancelled, "The client went away"});
+          taken ? stream->proceed() : stream->abandon({ErrorKind::Cancelled, "The client went away"});
         });
       };
     }

@@ -43,9 +43,11 @@ class SourceScan final : public Operator {
     rowsLeft_ -= rows.size();
     if (rows.empty()) {
       filter_.reset();
+      lastRead_ = {};
       return Finished{};
     }
-    return Rows{read(rows), source_.origin};
+    lastRead_ = read(rows);
+    return Rows{lastRead_, source_.origin};
   }
 
  private:
@@ -85,6 +87,8 @@ class SourceScan final : public Operator {
   const WorkContext& context_;
   bool backwards_;
   RowFilterPtr filter_;
+  /// Holds on to the dictionaries, which the cache may have no room for.
+  Table lastRead_;
   /// The next to read is last.
   std::vector<Range> unread_;
   std::uint64_t rowsLeft_;

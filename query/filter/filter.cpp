@@ -3,6 +3,7 @@
 #include <map>
 
 #include "query/expression/functions.hpp"
+#include "query/expression/work_scope.hpp"
 #include "query/filter/column_filter.hpp"
 #include "query/filter/conditions.hpp"
 
@@ -89,6 +90,7 @@ Binder compileJunction(const Expr& expr, bool unknownPasses) {
     std::vector<RowFilterPtr> bound;
     bound.reserve(parts.size());
     for (const auto& part : parts) {
+      expression::WorkScope::throwIfStopped();
       bound.push_back(any ? complementOf(part(table)) : part(table));
     }
     RowFilterPtr all = std::make_unique<const AllFilters>(std::move(bound));

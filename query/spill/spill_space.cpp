@@ -16,7 +16,8 @@ bool SpillSpace::isTooMuch(std::size_t bytes) const {
 }
 
 Blob SpillSpace::write(std::string_view bytes) const {
-  if ((*writtenBytes_ += bytes.size()) / kDiskPerMemory > memory_->limitBytes()) {
+  const auto written = *writtenBytes_ += bytes.size();
+  if (written / kDiskPerMemory > memory_->limitBytes()) {
     fail(ErrorKind::ResourceLimit, "The query needs more than {} MiB of disk, which is {} times --memory",
          memory_->limitBytes() / kMiB * kDiskPerMemory, kDiskPerMemory);
   }

@@ -25,6 +25,11 @@ COMMON = {
         {"type": "expression", "name": "id", "expression": '(x * 1000 + "r.x") * 7919 % 1000000'}
     ],
 }
+USERS = {
+    "dataSource": "users",
+    "timestampSpec": {"column": "time", "format": "millis"},
+    "granularitySpec": {"rollup": False},
+}
 
 
 @pytest.fixture
@@ -60,10 +65,38 @@ def test_the_right_side_of_a_join_must_fit(small_node):
     assert "The right side of a join" in small_node.post(QUERIES, query).error(400)
 
 
-def heap_bytes(node):
-    """Leaves out mapped files, which the kernel can take back."""
-    status = Path(f"/proc/{node.process.pid}/status").read_text()
-    return int(re.search(r"RssAnon:\s+(\d+) kB", status)[1]) * 1024
+def test_a_repeated_long_text_is_written_in_bounded_memory(small_node):
+    text = {"type": "expression", "name": "text", "expression": "repeat('x', 400000)"}
+    query = {"queryType": "scan", "dataSource": NUMBERS, "intervals": "1000/3000", "virtualColumns": [text]}
+    with small_node.connect() as connection:
+        connection.request("POST", QUERIES, json.dumps(query | {"columns": ["text"]}))
+        response = connection.getresponse()
+        rows = 0
+        while part := response.read(2**23):
+            rows += part.count(b"{")
+            assert small_node.heap_bytes() < 128 * 2**20
+    # The batch and its signature are objects too.
+    assert rows == 1000 + 2
+
+
+def test_a_dictionary_too_large_to_cache_is_decoded_once(start_node, tmp_path):
+    urls = [f"{number:06}" * 100 for number in range(60_000)]
+    (tmp_path / "urls.json").write_text("".join(f'{{"time":0,"url":"{url}"}}\n' for url in urls))
+    node = start_node().await_ready()
+    node.load(batch_spec(local_files(tmp_path / "urls.json"), schema=USERS))
+    node.flags = ["--memory", "64M"]
+    node.restart()
+    order = [{"columnName": "url", "order": "descending"}]
+    query = {
+        "queryType": "scan",
+        "dataSource": "users",
+        "intervals": "1970/1971",
+        "orderBy": order,
+        "limit": 1,
+    }
+    assert node.query(query)[0]["events"] == [{"__time": 0, "url": urls[-1]}]
+    peak = re.search(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{node.process.pid}/status").read_text())[1]
+    assert int(peak) * 1024 < 300 * 2**20
 
 
 def test_twenty_million_groups_within_one_gigabyte(start_node, tmp_path):
@@ -72,12 +105,7 @@ def test_twenty_million_groups_within_one_gigabyte(start_node, tmp_path):
     with (tmp_path / "users.json").open("w") as file:
         file.writelines(lines.replace("LAST", last) for last in lasts)
     node = start_node("--memory", "1G").await_ready()
-    schema = {
-        "dataSource": "users",
-        "timestampSpec": {"column": "time", "format": "millis"},
-        "granularitySpec": {"rollup": False},
-    }
-    node.load(batch_spec(local_files(tmp_path / "users.json"), schema=schema))
+    node.load(batch_spec(local_files(tmp_path / "users.json"), schema=USERS))
     (tmp_path / "users.json").unlink()
 
     query = {
@@ -96,5 +124,5 @@ def test_twenty_million_groups_within_one_gigabyte(start_node, tmp_path):
         for first in firsts:
             wanted = groups.replace("FIRST", first)
             assert response.read(len(wanted)).decode() == ("[" + wanted[1:] if first == firsts[0] else wanted)
-            assert heap_bytes(node) < 2**30
+            assert node.heap_bytes() < 2**30
         assert response.read() == b"]\n"

@@ -178,7 +178,11 @@ std::string Datasource::ask(const std::string& query, Layout layout, const WorkC
       broker.receive(turn % servers.size(), overTheWire(servers[turn % servers.size()].nextChunk()));
     }
     const auto chunk = broker.nextChunk();
-    answer += parsed.writer->write(chunk);
+    parsed.writer->add(chunk);
+    answer += parsed.writer->write();
+    while (parsed.writer->hasRowsLeft()) {
+      answer += parsed.writer->write();
+    }
     if (chunk.last) {
       return answer;
     }

@@ -1,3 +1,6 @@
+#include "query/expression/work_scope.hpp"
+#include "query/filter/filter.hpp"
+#include "query/native/filter_parser.hpp"
 #include "query/native/native_query.hpp"
 #include "tests/query/samples.hpp"
 
@@ -128,6 +131,18 @@ TEST_CASE("A query stops when it is cancelled, or when its deadline passes while
                 Cancelled, "cancelled");
     CHECK(memory.usedBytes() == 0);
   }
+}
+
+TEST_CASE("Binding a filter of many parts heeds the deadline") {
+  MemoryBudget memory(kGiB);
+  InlineExecutor executor;
+  const HurriedClock clock;
+  const JsonDocument filter(R"({"type":"or","fields":[{"type":"like","dimension":"page","pattern":"%a%"},
+      {"type":"like","dimension":"page","pattern":"%b%"},{"type":"like","dimension":"page","pattern":"%c%"}]})");
+  const Condition condition(native::readFilter(filter.root()));
+  const WorkContext context{memory, executor, clock, clock.steady() + 2s};
+  const expression::WorkScope scope(context);
+  CHECK_FAILS(condition.bind(visits()[0]), Timeout, "timeout");
 }
 
 }  // namespace henge::test

@@ -3,12 +3,60 @@
 #include "base/iso_time.hpp"
 
 namespace henge::native {
+namespace {
 
-std::string ResultWriter::write(const Chunk& chunk) {
-  for (const auto& rows : chunk.rows) {
-    writeRows(rows, chunk.extent);
+constexpr std::size_t kPartBytes = 4 * kMiB;
+
+/// Of names and texts, which alone can be long.
+std::vector<std::size_t> textBytesOfRows(const Table& table) {
+  std::size_t nameBytes = 0;
+  for (const auto& column : table.columns) {
+    nameBytes += column.name.size();
   }
-  if (!chunk.last) {
+  std::vector<std::size_t> bytes(table.rows, nameBytes);
+  for (const auto& [name, column] : table.columns) {
+    const auto dictionary = column->dictionary();
+    const auto values = dictionary ? column->readAll() : Vector();
+    for (std::size_t row = 0; dictionary && row < table.rows; ++row) {
+      for (auto at = values.rowStart(row); at < values.rowStart(row + 1); ++at) {
+        bytes[row] += (*dictionary)[values.ids[at]].size();
+      }
+    }
+  }
+  return bytes;
+}
+
+}  // namespace
+
+void ResultWriter::add(Chunk chunk) {
+  chunk_ = std::move(chunk);
+  tablesWritten_ = 0;
+}
+
+void ResultWriter::writeSomeRows() {
+  auto& rows = chunk_.rows[tablesWritten_];
+  if (rowsWritten_ == 0) {
+    rowBytes_ = textBytesOfRows(rows.table);
+  }
+  Buffer<std::uint32_t> picked;
+  for (std::size_t bytes = 0; rowsWritten_ < rows.table.rows && bytes < kPartBytes; ++rowsWritten_) {
+    bytes += rowBytes_[rowsWritten_];
+    picked.push_back(rowsWritten_);
+  }
+  writeRows(picked.size() == rows.table.rows ? rows : Rows{rows.table.take(picked), rows.origin},
+            chunk_.extent);
+  if (rowsWritten_ == rows.table.rows) {
+    rows = {};
+    rowsWritten_ = 0;
+    ++tablesWritten_;
+  }
+}
+
+std::string ResultWriter::write() {
+  while (hasRowsLeft() && out_.size() < kPartBytes) {
+    writeSomeRows();
+  }
+  if (hasRowsLeft() || !chunk_.last) {
     return out_.take();
   }
   finish();

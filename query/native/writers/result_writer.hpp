@@ -15,8 +15,12 @@ class ResultWriter {
   void nameOrigins(std::vector<std::string> names) { origins_ = std::move(names); }
   void writeTimesAsMillis() { writesMillis_ = true; }
 
-  /// The next part of the body. A complete body ends in a newline.
-  std::string write(const Chunk& chunk);
+  /// Only when no rows are left of the chunk before.
+  void add(Chunk chunk);
+  [[nodiscard]] bool hasRowsLeft() const { return tablesWritten_ < chunk_.rows.size(); }
+  /// The next few MiB of the body: a chunk holds a repeated text once, so its JSON may be far larger than it.
+  /// A complete body ends in a newline.
+  std::string write();
 
  protected:
   JsonWriter& out() { return out_; }
@@ -27,6 +31,14 @@ class ResultWriter {
  private:
   virtual void writeRows(const Rows& rows, const std::optional<Interval>& extent) = 0;
   virtual void finish() {}
+
+  void writeSomeRows();
+
+  Chunk chunk_;
+  std::size_t tablesWritten_ = 0;
+  // Of the table after those.
+  std::uint32_t rowsWritten_ = 0;
+  std::vector<std::size_t> rowBytes_;
 
   JsonWriter out_;
   std::vector<std::string> origins_;
