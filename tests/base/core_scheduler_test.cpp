@@ -106,11 +106,11 @@ TEST_CASE("A driver pauses while a better claim has the core") {
   core.awaitPause();
   urgent->giveWay();
   CHECK_FALSE(wentOn);
-  SECTION("until that ends") {
-    urgentWork.reset();
-  }
-  SECTION("or it is cancelled") {
+  const bool isCancelled = GENERATE(false, true);
+  if (isCancelled) {
     stopping.request_stop();
+  } else {
+    urgentWork.reset();
   }
   other.join();
   CHECK(wentOn);

@@ -13,7 +13,8 @@ TEST_CASE("A groupBy gives groups by time, then key, and no empty buckets") {
         "cart 1 | home 2 | null 1 | help 1 | cart 1 | home 1");
   CHECK(data.values("groupBy", pages + R"(,"granularity":"hour","context":{"sortByDimsFirst":true})") ==
         "null 1 | cart 1 | cart 1 | help 1 | home 2 | home 1");
-  CHECK(data.values("groupBy", kCount + R"(,"filter":{"type":"false"})").empty());
+  CHECK(data.values("groupBy", kCount + R"(,"dimensions":["page"],"filter":{"type":"false"})").empty());
+  CHECK(data.values("groupBy", kCount + R"(,"filter":{"type":"false"})") == "0");
 }
 
 TEST_CASE("A multi-value row joins the group of each of its values, also of those the filter did not name") {

@@ -44,7 +44,9 @@ TEST_CASE("At granularity all a timeseries has one row, at the first row or the 
 TEST_CASE("A datasource without segments answers as one without matching rows") {
   Datasource data({});
   CHECK(data.values("timeseries", kCountAndSize) == "0 null");
-  for (const auto* type : {"groupBy", "scan", "timeBoundary", "topN"}) {
+  CHECK(data.values("groupBy", kCountAndSize) == "0 null");
+  CHECK(data.values("groupBy", R"("dimensions":["page"])").empty());
+  for (const auto* type : {"scan", "timeBoundary", "topN"}) {
     CHECK(data.ask(queryOf(type, kCount + R"(,"dimension":"page","metric":"rows","threshold":1)")) == "[]\n");
   }
 }
