@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/time_fields.hpp"
+
 namespace henge {
 namespace {
 
@@ -48,17 +50,14 @@ class TimeScanner {
   std::string_view rest_;
 };
 
-/// Such as W05-3. Week 1 holds 4 January, and a week is of the year that holds its Thursday.
+/// Such as W05-3.
 std::optional<Date> scanWeekDate(std::int64_t year, TimeScanner& in) {
-  const auto week = in.number(1, 2);
+  const auto monday = IsoWeek{year, in.number(1, 2)}.start();
   const auto weekday = in.take('-') ? in.number(1, 1) : 1;
-  // Day 0 is a Thursday.
-  const auto firstThursday = floorDivide((midnightOf({year, 1, 7}).time_since_epoch() / kDay), 7) * 7;
-  const LocalTime thursday((firstThursday + (7 * (week - 1))) * kDay);
-  if (weekday < 1 || weekday > 7 || dateOf(thursday).year != year) {
+  if (weekday < 1 || weekday > 7 || IsoWeek::of(monday).year != year) {
     return std::nullopt;
   }
-  return dateOf(thursday + ((weekday - 4) * kDay));
+  return dateOf(monday + ((weekday - 1) * kDay));
 }
 
 std::optional<Date> dateOfOrdinal(std::int64_t year, std::int64_t day) {

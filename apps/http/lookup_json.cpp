@@ -2,6 +2,7 @@
 
 #include "base/json_reader.hpp"
 #include "query/expression/lookup_table.hpp"
+#include "query/native/extraction_parser.hpp"
 
 namespace henge::http {
 namespace {
@@ -18,13 +19,7 @@ LookupEntry readLookupSpec(LookupKey key, const JsonField& spec) {
   auto version = spec["version"].text();
   const auto factory = spec["lookupExtractorFactory"].required();
   std::ignore = factory["type"].choose(kFactories);
-  const auto map = factory["map"].required();
-  LookupTable::Entries entries;
-  for (const auto& name : map.keys()) {
-    const auto value = map[name];
-    entries.emplace(name, value.present() ? std::optional(value.text()) : std::nullopt);
-  }
-  const auto table = LookupTable::encode(entries);
+  const auto table = native::readLookupMap(factory["map"]);
   return {std::move(key),
           std::move(version),
           {digestOf(table.bytes()), table},

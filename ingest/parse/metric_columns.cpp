@@ -30,13 +30,7 @@ Buffer<std::uint32_t> rowsThatPass(const Expr& filter, const MetricSources& sour
   const Condition condition(filter);
   Buffer<std::uint32_t> passed;
   const auto test = [&](const Table& table, SpelledFields::Rows rows) {
-    const auto bound = condition.bind(table);
-    Buffer<std::uint32_t> places;
-    for (std::uint32_t block = 0; block < blocksFor(table.rows); ++block) {
-      Selection selection(block, table.rows);
-      bound->narrow(selection);
-      selection.appendRows(places);
-    }
+    const auto places = condition.bind(table)->passingRows(table.rows);
     std::ranges::transform(places, std::back_inserter(passed), [&](auto place) { return rows[place]; });
   };
   sources.fields.forEachAlike(filter, sequence(sources.times->rows()), test, onFailure);

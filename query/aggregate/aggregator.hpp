@@ -90,7 +90,7 @@ inline std::span<const Expr> fieldsOf(const AggregatorSpec& spec) {
   if (!spec.input) {
     return {};
   }
-  const bool isList = spec.input->kind == Expr::Kind::Call && spec.input->name == kFieldList;
+  const bool isList = spec.input->isCallOf(kFieldList);
   return isList ? std::span(spec.input->arguments) : std::span(&*spec.input, 1);
 }
 

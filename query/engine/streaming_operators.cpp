@@ -137,14 +137,7 @@ OperatorPtr makeOperator(const Within& step, OperatorPtr input, QueryState& stat
 OperatorPtr makeOperator(const Filter& step, OperatorPtr input, QueryState& /*state*/) {
   return std::make_unique<MapTables>(std::move(input),
                                      [condition = Condition(step.condition)](const Table& table) {
-                                       const auto filter = condition.bind(table);
-                                       Buffer<std::uint32_t> passed;
-                                       for (std::uint32_t block = 0; block < blocksFor(table.rows); ++block) {
-                                         Selection selection(block, table.rows);
-                                         filter->narrow(selection);
-                                         selection.appendRows(passed);
-                                       }
-                                       return table.take(passed);
+                                       return table.take(condition.bind(table)->passingRows(table.rows));
                                      });
 }
 

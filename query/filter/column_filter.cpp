@@ -292,20 +292,14 @@ RowFilterPtr filterAtSource(ColumnPtr column, const std::function<RowFilterPtr(C
   if (!perEntry) {
     return filterOf(std::move(column));
   }
-  const auto entries = perEntry->results->rows();
-  const auto filter = filterOf(perEntry->results);
   std::vector<Range> ids;
   bool orNull = false;
-  for (std::uint32_t block = 0; block < blocksFor(entries); ++block) {
-    Selection passing(block, entries);
-    filter->narrow(passing);
-    passing.mask().forEach([&](std::uint32_t place) {
-      if (const auto id = passing.firstRow() + place; id == kNullId) {
-        orNull = true;
-      } else {
-        appendIds(ids, {id, id + 1});
-      }
-    });
+  for (const auto id : filterOf(perEntry->results)->passingRows(perEntry->results->rows())) {
+    if (id == kNullId) {
+      orNull = true;
+    } else {
+      appendIds(ids, {id, id + 1});
+    }
   }
   return filterIds(perEntry->source->column(), ids, orNull);
 }

@@ -188,6 +188,16 @@ RowFilterPtr constantFilter(bool passes) {
   return passes ? std::move(everything) : complementOf(std::move(everything));
 }
 
+Buffer<std::uint32_t> RowFilter::passingRows(std::size_t rows) const {
+  Buffer<std::uint32_t> passed;
+  for (std::uint32_t block = 0; block < blocksFor(rows); ++block) {
+    Selection selection(block, rows);
+    narrow(selection);
+    selection.appendRows(passed);
+  }
+  return passed;
+}
+
 Condition::Condition(const std::optional<Expr>& expr)
     : bind_(compileCondition(expr ? *expr : conditions::allOf({}), false)) {}
 

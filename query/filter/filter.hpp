@@ -16,6 +16,9 @@ class RowFilter {
 
   /// Leaves only the rows that pass. The selection is not empty.
   virtual void narrow(Selection& selection) const = 0;
+
+  /// Ascending. `rows` is how many the table has.
+  [[nodiscard]] Buffer<std::uint32_t> passingRows(std::size_t rows) const;
 };
 
 using RowFilterPtr = std::unique_ptr<const RowFilter>;

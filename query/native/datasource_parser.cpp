@@ -95,8 +95,7 @@ void readJoinCondition(const JsonField& field, HashJoin& join, Plan& right) {
       continue;
     }
     auto& sides = part.arguments;
-    const bool compares =
-        part.kind == Expr::Kind::Call && (part.name == "eq" || part.name == "notdistinctfrom");
+    const bool compares = part.isCallOf("eq") || part.isCallOf("notdistinctfrom");
     if (compares && readsRight(sides[0], join.rightPrefix)) {
       std::swap(sides[0], sides[1]);
     }

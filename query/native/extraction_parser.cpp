@@ -183,15 +183,19 @@ Expr readExtractionOf(const JsonField& spec, Expr subject) {
   return readExtraction(spec[isOld ? "dimExtractionFn" : "extractionFn"], std::move(subject));
 }
 
+Blob readLookupMap(const JsonField& map) {
+  LookupTable::Entries entries;
+  for (const auto& key : map.required().keys()) {
+    const auto value = map[key];
+    entries.emplace(key, value.present() ? std::optional(value.text()) : std::nullopt);
+  }
+  return LookupTable::encode(entries);
+}
+
 Expr readInlineLookup(const JsonField& field) {
   static const Choices<bool> kTypes{{"map", true}};
   std::ignore = field.required()["type"].choose(kTypes);
-  const auto map = field["map"];
-  LookupTable::Entries entries;
-  for (const auto& key : map.required().keys()) {
-    entries.emplace(key, map[key].present() ? std::optional(map[key].text()) : std::nullopt);
-  }
-  return {.kind = Expr::Kind::Lookup, .data = LookupTable::encode(entries)};
+  return {.kind = Expr::Kind::Lookup, .data = readLookupMap(field["map"])};
 }
 
 Expr readLookupOf(const JsonField& spec, Expr lookup, Expr subject) {

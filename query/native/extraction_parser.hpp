@@ -12,6 +12,9 @@ Expr readExtraction(const JsonField& field, Expr subject);
 /// The same for the spec's `extractionFn`, which may have its older name.
 Expr readExtractionOf(const JsonField& spec, Expr subject);
 
+/// An object of keys and values, as the bytes that LookupTable reads.
+Blob readLookupMap(const JsonField& map);
+
 /// {"type": "map", "map": {...}}, as a lookup that carries its data.
 Expr readInlineLookup(const JsonField& field);
 

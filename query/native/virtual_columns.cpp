@@ -47,10 +47,8 @@ Expr readFallbackColumn(const JsonField& field) {
 
 Expr readListFilteredColumn(const JsonField& field) {
   auto values = readTextsOrNulls(field["values"].required());
-  const bool allows = field["isAllowList"].flagOr(true);
-  const bool listsNull = std::erase(values, Value()) > 0;
-  return extraction::keepValues(
-      {conditions::oneOf(readDimension(field["delegate"]).expr, values), allows, allows == listsNull});
+  return extraction::keepListed(readDimension(field["delegate"]).expr, std::move(values),
+                                field["isAllowList"].flagOr(true));
 }
 
 Expr readRegexFilteredColumn(const JsonField& field) {
@@ -60,9 +58,7 @@ Expr readRegexFilteredColumn(const JsonField& field) {
 
 Expr readPrefixFilteredColumn(const JsonField& field) {
   const auto prefix = field["prefix"].text();
-  // No UTF-8 text holds this byte.
-  return extraction::keepValues(
-      {conditions::within(readDimension(field["delegate"]).expr, {prefix}, {prefix + '\xFF'})});
+  return extraction::keepPrefixed(readDimension(field["delegate"]).expr, prefix);
 }
 
 struct ExprSize {

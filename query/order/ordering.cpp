@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "query/expression/utf16.hpp"
 
 namespace henge {
 namespace {
@@ -131,16 +132,6 @@ std::weak_ordering compareVersions(std::string_view left, std::string_view right
   return one <=> other;
 }
 
-/// In UTF-16 units, which is how Druid counts.
-std::size_t javaLength(std::string_view text) {
-  std::size_t units = 0;
-  for (const auto letter : text) {
-    const auto byte = static_cast<std::uint8_t>(letter);
-    units += ((byte & 0xC0U) != 0x80U ? 1 : 0) + (byte >= 0xF0U ? 1 : 0);
-  }
-  return units;
-}
-
 }  // namespace
 
 std::optional<ExactNumber> exactNumber(const Value& value) {
@@ -161,7 +152,8 @@ std::weak_ordering compareText(std::string_view left, std::string_view right, Or
     case Ordering::Alphanumeric:
       return compareAlphanumeric(left, right);
     case Ordering::Strlen:
-      return std::pair(javaLength(left), left) <=> std::pair(javaLength(right), right);
+      return std::pair(expression::utf16Length(left), left) <=>
+             std::pair(expression::utf16Length(right), right);
     case Ordering::Version:
       return compareVersions(left, right);
     default:

@@ -46,7 +46,7 @@ void pushConjuncts(Plan& plan, std::vector<Expr> conjuncts) {
 
 std::vector<Expr> conjunctsOf(Expr condition) {
   std::vector<Expr> conjuncts;
-  if (condition.kind != Expr::Kind::Call || condition.name != "and") {
+  if (!condition.isCallOf("and")) {
     conjuncts.push_back(std::move(condition));
     return conjuncts;
   }

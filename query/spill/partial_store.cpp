@@ -1,12 +1,9 @@
 #include "query/spill/partial_store.hpp"
 
+#include "query/aggregators/sketches/mix_bits.hpp"
+
 namespace henge {
 namespace {
-
-std::uint64_t mixBits(std::uint64_t bits) {
-  const auto product = static_cast<__uint128_t>(bits ^ 0xE7037ED1A0B428DBU) * 0xBF58476D1CE4E5B9U;
-  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
-}
 
 /// By value, since ids differ from table to table.
 void mixInto(Buffer<std::uint64_t>& hashes, const Column& key) {

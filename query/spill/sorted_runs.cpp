@@ -42,7 +42,6 @@ void SortedRuns::add(const Table& table, std::span<const std::uint32_t> order) {
     }
   }
   firsts.set(kPlaceColumn, makeColumn({.longs = std::move(firstPlaces)}));
-  ++runs_;
 }
 
 std::optional<Table> SortedRuns::next() {

@@ -11,7 +11,7 @@ class SortedRuns {
  public:
   SortedRuns(std::vector<SortKey> keys, const SpillSpace& space, const WorkContext& context);
 
-  [[nodiscard]] bool empty() const { return runs_ == 0; }
+  [[nodiscard]] bool empty() const { return firstRows_.empty(); }
 
   /// The table's rows in `order`. Ties between runs go to the earlier.
   void add(const Table& table, std::span<const std::uint32_t> order);
@@ -24,7 +24,6 @@ class SortedRuns {
   const WorkContext& context_;
   SpillWriter writer_;
   Reservation memory_;
-  std::size_t runs_ = 0;
   std::int64_t rows_ = 0;
   std::vector<SpilledTable> pieces_;
   /// The keys of each piece's first row: a table for each run, and once reading has begun, one for all.
