@@ -145,7 +145,7 @@ Relation readJoinSource(const JsonField& field, Reading reading) {
   }
   std::erase_if(relation.states, [&](const auto& entry) { return entry.first.starts_with(prefix); });
   for (const auto& [name, state] : right.states) {
-    relation.states[prefix + name] = {prefix + state.name, state.type};
+    relation.states[prefix + name] = {prefix + state.name, state.type, state.isOnlyForGroupBy};
   }
   return relation;
 }

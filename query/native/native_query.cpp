@@ -80,7 +80,8 @@ LoweredQuery lowerQuery(const JsonField& query, bool isSubquery) {
   const VirtualColumns virtualColumns(query["virtualColumns"]);
   auto relation = readDatasource(query["dataSource"], intervals, virtualColumns);
   checkTableCount(relation.plan, query["dataSource"]);
-  if (type.read != readGroupBy) {
+  const auto source = query["dataSource"];
+  if (type.read != readGroupBy || !source.isObject() || lowerCase(source["type"].textOr("")) != "query") {
     std::erase_if(relation.states, [](const auto& entry) { return entry.second.isOnlyForGroupBy; });
   }
   if (auto filter = readOptionalFilter(query["filter"])) {

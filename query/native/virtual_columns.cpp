@@ -12,19 +12,10 @@ namespace henge::native {
 namespace {
 
 Expr readExpressionColumn(const JsonField& field) {
-  using enum ValueType;
-  static const Choices<ValueType> kOutputTypes{{"LONG", Long},
-                                               {"FLOAT", Float},
-                                               {"DOUBLE", Double},
-                                               {"STRING", String},
-                                               {"ARRAY<LONG>", LongArray},
-                                               {"ARRAY<FLOAT>", DoubleArray},
-                                               {"ARRAY<DOUBLE>", DoubleArray},
-                                               {"ARRAY<STRING>", StringArray}};
   auto column = Expr::call("virtual_column", {field["expression"].parsed(parseExpression)});
   if (const auto type = field["outputType"];
       type.present() && !lowerCase(type.text()).starts_with("complex")) {
-    column.arguments.push_back(Expr::literal(static_cast<std::int64_t>(type.choose(kOutputTypes))));
+    column.arguments.push_back(Expr::literal(static_cast<std::int64_t>(readValueType(type))));
   }
   // Another name for a column keeps that column's type and indexes.
   return column.arguments[0].kind == Expr::Kind::Column ? column.arguments[0] : column;
