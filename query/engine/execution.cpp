@@ -95,6 +95,10 @@ OperatorPtr Execution::build(const Plan& plan, QueryState& state) {
           [&](const HashJoin& step) {
             return makeOperator(step, build(plan.inputs.at(0), state), buildBranch(plan.inputs.at(1)), state);
           },
+          [&](const UnionAll&) -> OperatorPtr {
+            fail(ErrorKind::InvalidInput, "UNION ALL is not supported");
+          },
+          [&](const Window&) -> OperatorPtr { fail(ErrorKind::InvalidInput, "Windows are not supported"); },
           [&](const auto& step) { return makeOperator(step, build(plan.inputs.at(0), state), state); }},
       plan.step);
 }

@@ -5,6 +5,7 @@
 
 #include "query/aggregate/aggregate_spec.hpp"
 #include "query/order/sort_table.hpp"
+#include "query/plan/window_spec.hpp"
 
 namespace henge {
 
@@ -75,8 +76,20 @@ struct HashJoin {
   /// Whether that side's rows without a match are given too.
   bool keepsLeft = false;
   bool keepsRight = false;
+  /// What a pair with equal keys must also pass to match. It reads the right columns with the prefix.
+  std::optional<Expr> condition{};
+  /// If set, each left row is given once, without right columns but with this one: 1 if it has a match.
+  std::optional<std::string> mark{};
+  /// As for SQL's IN, the mark is null rather than 0 where nulls in keys leave open whether there is a match.
+  bool marksUnknown = false;
+  /// For a scalar subquery: a left row with several matches fails the query.
+  bool matchesOnce = false;
 };
-HENGE_FIELDS(HashJoin, keys, rightPrefix, keepsLeft, keepsRight)
+HENGE_FIELDS(HashJoin, keys, rightPrefix, keepsLeft, keepsRight, condition, mark, marksUnknown, matchesOnce)
+
+/// Gives the rows of each input in turn.
+struct UnionAll {};
+HENGE_FIELDS(UnionAll)
 
 /// Repeats each row for each element of an array, or each value of a multi-value string.
 struct Unnest {
@@ -164,9 +177,9 @@ HENGE_FIELDS(Describe, columns, readsDictionaries, measuresSize)
 
 struct Plan {
   /// Travels by position: add operators at the end.
-  using Step =
-      std::variant<Scan, Exchange, Aggregate, FillBuckets, Compute, Filter, Sort, Limit, Values, ReadLookup,
-                   Within, HashJoin, Unnest, GrandTotal, Expand, Project, CountValues, Describe>;
+  using Step = std::variant<Scan, Exchange, Aggregate, FillBuckets, Compute, Filter, Sort, Limit, Values,
+                            ReadLookup, Within, HashJoin, Unnest, GrandTotal, Expand, Project, CountValues,
+                            Describe, UnionAll, Window>;
 
   Step step;
   std::vector<Plan> inputs{};

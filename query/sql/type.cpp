@@ -1,0 +1,66 @@
+#include "query/sql/type.hpp"
+
+#include <array>
+
+namespace henge::sql {
+
+std::string nameOf(const Type& type) {
+  static constexpr std::array<std::string_view, 15> kNames{"NULL",
+                                                           "BOOLEAN",
+                                                           "INTEGER",
+                                                           "BIGINT",
+                                                           "DECIMAL",
+                                                           "FLOAT",
+                                                           "DOUBLE",
+                                                           "VARCHAR",
+                                                           "DATE",
+                                                           "TIMESTAMP",
+                                                           "INTERVAL_DAY_SECOND",
+                                                           "INTERVAL_YEAR_MONTH",
+                                                           "SYMBOL",
+                                                           "ARRAY",
+                                                           "COMPLEX"};
+  const std::string name(kNames.at(static_cast<std::size_t>(type.kind)));
+  return type.complexName.empty() ? name : name + "<" + type.complexName + ">";
+}
+
+ValueType valueTypeOf(const Type& type) {
+  switch (type.kind) {
+    case TypeKind::Float:
+      return ValueType::Float;
+    case TypeKind::Decimal:
+    case TypeKind::Double:
+      return ValueType::Double;
+    case TypeKind::Null:
+    case TypeKind::Varchar:
+    case TypeKind::Symbol:
+      return ValueType::String;
+    case TypeKind::Array:
+      return arrayTypeOf(valueTypeOf({type.element}));
+    case TypeKind::Complex:
+      return type.complexName == "json" ? ValueType::Json : ValueType::State;
+    default:
+      return ValueType::Long;
+  }
+}
+
+Type typeOfStored(ValueType type, std::string complexName) {
+  switch (type) {
+    case ValueType::Long:
+      return {TypeKind::Bigint};
+    case ValueType::Float:
+      return {TypeKind::Float};
+    case ValueType::Double:
+      return {TypeKind::Double};
+    case ValueType::String:
+      return {TypeKind::Varchar};
+    case ValueType::State:
+      return {.kind = TypeKind::Complex, .complexName = std::move(complexName)};
+    case ValueType::Json:
+      return {.kind = TypeKind::Complex, .complexName = "json"};
+    default:
+      return {TypeKind::Array, typeOfStored(elementTypeOf(type)).kind};
+  }
+}
+
+}  // namespace henge::sql
