@@ -1,0 +1,40 @@
+// A query on a broker, whose rows are pulled a chunk at a time. Use it only on the gateway's thread.
+#pragma once
+
+#include "apps/http/gateway.hpp"
+
+namespace henge::http {
+
+class QueryCursor {
+ public:
+  /// The timeout counts from now. Throws Unavailable if the cluster has no broker.
+  QueryCursor(Gateway& gateway, std::string id, Millis timeout, QueryOptions options);
+  QueryCursor(const QueryCursor&) = delete;
+  QueryCursor& operator=(const QueryCursor&) = delete;
+
+  /// Call it once. The cursor must live until its callbacks are called, so let them share it.
+  void open(Plan plan, Callback<QueryStart> then);
+  /// After an OpenedQuery, one at a time, up to the chunk that is the last.
+  void fetch(Callback<Chunk> then);
+  /// Ends the query, even one that is still waiting. Not needed after the last chunk.
+  void close() const;
+
+  [[nodiscard]] const std::string& id() const { return id_; }
+
+ private:
+  /// Longer than the query has, so that the broker's own error comes first.
+  [[nodiscard]] Millis patience() const { return deadline_ - gateway_.now() + 2s; }
+
+  Gateway& gateway_;
+  Ref<BrokerProtocol> broker_;
+  std::string id_;
+  SteadyTime deadline_;
+  QueryOptions options_;
+  CursorId cursor_;
+  std::optional<Blob> cached_;
+};
+
+/// Stops all queries of that id on every broker. Their next fetch fails as cancelled.
+void cancelQueries(Gateway& gateway, const std::string& id, std::function<void()> then);
+
+}  // namespace henge::http

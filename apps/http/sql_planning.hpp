@@ -1,0 +1,32 @@
+// From the text of a statement to a plan for a QueryCursor. Use it only on the gateway's thread.
+//
+//   parse (drivers) --> gather the catalog (broker, coordinator, overlord) --> plan (drivers)
+#pragma once
+
+#include "apps/http/gateway.hpp"
+#include "query/sql/planner/planner.hpp"
+#include "query/sql/request/request.hpp"
+
+namespace henge::http {
+
+struct PlannedSql {
+  sql::PlannedQuery query{};
+  sql::Settings settings{};
+  Millis timeout{};
+  QueryOptions options{};
+  /// sqlStringifyArrays, unless the client left it to the protocol.
+  std::optional<bool> stringifiesArrays{};
+};
+
+struct SqlOutcome {
+  /// sqlQueryId, or one that was made up.
+  std::string id;
+  Result<PlannedSql> planned;
+  /// Of an error in the text.
+  std::optional<sql::ast::Position> position{};
+};
+
+/// Calls `then` once, and never at once.
+void planSql(Gateway& gateway, sql::Request request, std::function<void(SqlOutcome)> then);
+
+}  // namespace henge::http
