@@ -28,4 +28,7 @@ struct PlannedQuery {
 PlannedQuery planStatement(const ast::Statement& statement, const Catalog& catalog, const Settings& settings,
                            std::optional<std::span<const Typed>> parameters);
 
+/// GROUPING and the window functions, which functionNames() leaves out.
+std::vector<std::string_view> plannedFunctionNames();
+
 }  // namespace henge::sql

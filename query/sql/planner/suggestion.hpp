@@ -1,0 +1,13 @@
+// Finds what a mistyped name was meant to be.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace henge::sql::planner {
+
+/// "; did you mean 'x'?", or empty if none of `known` is near.
+std::string suggestionFor(std::string_view name, std::span<const std::string_view> known);
+
+}  // namespace henge::sql::planner
