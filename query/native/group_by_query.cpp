@@ -1,5 +1,6 @@
 #include "query/native/filter_parser.hpp"
 #include "query/native/grouping.hpp"
+#include "query/plan/rewrites.hpp"
 
 namespace henge::native {
 namespace {

@@ -116,10 +116,6 @@ Limit readLimit(const JsonField& holder, std::int64_t leastLimit) {
   return limit;
 }
 
-std::optional<std::uint64_t> rowsNeededBy(const Limit& limit) {
-  return limit.count ? std::optional(limit.offset + *limit.count) : std::nullopt;
-}
-
 bool readIsDescending(const JsonField& direction) {
   const auto given = lowerCase(direction.textOr(""));
   if (std::string_view("ascending").starts_with(given)) {

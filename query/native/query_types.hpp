@@ -40,9 +40,6 @@ inline SortKey byBucket(bool descending = false) {
 /// From the `offset` and `limit` of `holder`. Where `leastLimit` allows a limit of 0, it stands for none.
 Limit readLimit(const JsonField& holder, std::int64_t leastLimit = 1);
 
-/// How many rows must be produced for the limit to have its own.
-std::optional<std::uint64_t> rowsNeededBy(const Limit& limit);
-
 /// Druid takes any prefix of "ascending" or "descending".
 bool readIsDescending(const JsonField& direction);
 

@@ -1,4 +1,5 @@
 #include "query/native/query_types.hpp"
+#include "query/plan/rewrites.hpp"
 
 namespace henge::native {
 namespace {

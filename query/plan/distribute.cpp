@@ -1,5 +1,7 @@
 #include "query/plan/distribute.hpp"
 
+#include "query/plan/rewrites.hpp"
+
 namespace henge {
 namespace {
 
@@ -8,7 +10,8 @@ bool isRowByRow(const Plan& plan) {
   if (const auto* join = plan.as<HashJoin>()) {
     return !join->keepsRight && scansOf(plan.inputs[1]).empty() && isRowByRow(plan.inputs[0]);
   }
-  if (plan.as<Filter>() != nullptr || plan.as<Unnest>() != nullptr || plan.as<Compute>() != nullptr) {
+  if (plan.as<Filter>() != nullptr || plan.as<Unnest>() != nullptr || plan.as<Compute>() != nullptr ||
+      plan.as<Project>() != nullptr) {
     return isRowByRow(plan.inputs[0]);
   }
   return plan.as<Scan>() != nullptr;
@@ -23,7 +26,12 @@ class Splitter {
     if (scans.size() == 1 && servers_[fragments_.size()] == 1) {
       sendAway(plan);
     } else if (const auto* scan = plan.as<Scan>()) {
-      sendAway(plan, scan->order);
+      const RowOrder order = scan->order;
+      // A scan limits only the rows of each segment.
+      if (scan->rowsWanted) {
+        plan.then(Limit{.count = scan->rowsWanted});
+      }
+      sendAway(plan, order);
     } else if (!scans.empty() && !(isRowByRow(plan.inputs[0]) && splitReduction(plan))) {
       for (auto& input : plan.inputs) {
         split(input);
@@ -50,6 +58,10 @@ class Splitter {
       aggregate->phase = Aggregate::Phase::Partial;
     } else if (plan.as<Sort>() != nullptr) {
       ending = plan.step;
+    } else if (auto* limit = plan.as<Limit>();
+               limit != nullptr && limit->count && scansOf(plan)[0]->order == RowOrder::Stored) {
+      ending = plan.step;
+      *limit = {.count = rowsNeededBy(*limit)};
     } else if (plan.as<CountValues>() == nullptr && plan.as<Describe>() == nullptr) {
       return false;
     }

@@ -1,5 +1,6 @@
 // Functions of times, which are longs: milliseconds since 1970 in UTC.
-#include "base/granularity.hpp"
+#include "query/expression/families/times.hpp"
+
 #include "base/iso_time.hpp"
 #include "base/text.hpp"
 #include "base/time_fields.hpp"
@@ -39,19 +40,7 @@ UnaryKernel prepareTimeRounding(const Settings& settings) {
   if (isNull(period)) {
     return nullptr;
   }
-  Granularity granularity{.period = parsePeriod(std::get<std::string>(period)), .timeZone = zoneNameIn(zone)};
-  if (granularity.meanLength() <= 0ms) {
-    fail(ErrorKind::InvalidInput, "the period must be longer than zero");
-  }
-  if (const auto* text = std::get_if<std::string>(&origin)) {
-    granularity.origin = parseTime(*text, TimeZone::named(granularity.timeZone));
-  } else if (!isNull(origin)) {
-    granularity.origin = fromMillis(std::get<std::int64_t>(convert(origin, Long)));
-  }
-  if (!Interval{Timestamp(-kLongestShift), Timestamp(kLongestShift)}.contains(
-          granularity.origin.value_or(Timestamp()))) {
-    fail(ErrorKind::InvalidInput, "the origin is out of range");
-  }
+  const auto granularity = roundingGranularity(std::get<std::string>(period), origin, zone);
   return [buckets = TimeBuckets(granularity)](Vector& times) {
     BucketCursor cursor(buckets);
     replaceTimes(times, [&](Timestamp time) {
@@ -228,6 +217,23 @@ Value subtractMonths(const Row& row) {
 }
 
 }  // namespace
+
+Granularity roundingGranularity(const std::string& period, const Value& origin, const Value& zone) {
+  Granularity granularity{.period = parsePeriod(period), .timeZone = zoneNameIn(zone)};
+  if (granularity.meanLength() <= 0ms) {
+    fail(ErrorKind::InvalidInput, "the period must be longer than zero");
+  }
+  if (const auto* text = std::get_if<std::string>(&origin)) {
+    granularity.origin = parseTime(*text, TimeZone::named(granularity.timeZone));
+  } else if (!isNull(origin)) {
+    granularity.origin = fromMillis(std::get<std::int64_t>(convert(origin, Long)));
+  }
+  if (!Interval{Timestamp(-kLongestShift), Timestamp(kLongestShift)}.contains(
+          granularity.origin.value_or(Timestamp()))) {
+    fail(ErrorKind::InvalidInput, "the origin is out of range");
+  }
+  return granularity;
+}
 
 Functions timeFunctions() {
   return {
