@@ -234,7 +234,7 @@ Choices<AggregatorFunction> exactDistinctAggregators() {
            {.inputType = ValueType::String,
             .make = makeExactDistinct,
             .takesStates = true,
-            .storedType = "exactDistinct"}}};
+            .storedType = kExactDistinctType}}};
 }
 
 }  // namespace henge

@@ -14,12 +14,18 @@ Choices<AggregatorFunction> exactDistinctAggregators();
 Choices<AggregatorFunction> hyperLogLogAggregators();
 Choices<AggregatorFunction> thetaAggregators();
 Choices<AggregatorFunction> quantileAggregators();
+Choices<AggregatorFunction> bitAggregators();
+Choices<AggregatorFunction> varianceAggregators();
+Choices<AggregatorFunction> textExtremeAggregators();
+Choices<AggregatorFunction> collectAggregators();
 
 // Druid's names for the types of sketch.
 inline constexpr std::string_view kHyperUniqueType = "hyperUnique";
 inline constexpr std::string_view kHllSketchType = "HLLSketch";
 inline constexpr std::string_view kThetaSketchType = "thetaSketch";
 inline constexpr std::string_view kQuantilesSketchType = "quantilesDoublesSketch";
+/// No sketch: the rows of such a metric hold the values themselves.
+inline constexpr std::string_view kExactDistinctType = "exactDistinct";
 
 /// Whether states of that type convert to and from the sketches of Apache DataSketches.
 constexpr bool isDataSketch(std::string_view type) {

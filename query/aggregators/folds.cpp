@@ -1,4 +1,4 @@
-// Counts, sums, minimums and maximums.
+// Counts, sums, minimums, maximums and folds of bits.
 
 #include <cmath>
 #include <limits>
@@ -76,6 +76,15 @@ struct Max {
   {
     return kernels::extremes(values).second;
   }
+};
+
+template <class Operation, std::int64_t kIdentity>
+struct Bitwise {
+  template <class T>
+  struct Rule {
+    static constexpr T kStart = kIdentity;
+    static T step(T bits, T value) { return Operation()(bits, value); }
+  };
 };
 
 /// Skips nulls, and gives null for a group that has had no value.
@@ -214,6 +223,14 @@ Choices<AggregatorFunction> foldAggregators() {
       {"doubleSum", foldFunction<Sum, Double>()},
       {"doubleMin", foldFunction<Min, Double>()},
       {"doubleMax", foldFunction<Max, Double>()},
+  };
+}
+
+Choices<AggregatorFunction> bitAggregators() {
+  return {
+      {"bitAnd", foldFunction<Bitwise<std::bit_and<>, -1>::Rule, ValueType::Long>()},
+      {"bitOr", foldFunction<Bitwise<std::bit_or<>, 0>::Rule, ValueType::Long>()},
+      {"bitXor", foldFunction<Bitwise<std::bit_xor<>, 0>::Rule, ValueType::Long>()},
   };
 }
 

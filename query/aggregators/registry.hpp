@@ -35,12 +35,16 @@ struct AggregatorFunction {
   bool takesTimeColumn = false;
 };
 
+/// Those that native queries and metrics can name. SQL has a few more.
 const Choices<AggregatorFunction>& aggregatorFunctions();
 
 const AggregatorFunction& functionOf(const AggregatorSpec& spec);
 
 /// As the spec sets it, or else its fallback.
 std::int64_t optionOf(const AggregatorSpec& spec, const AggregatorOption& option);
+
+/// As "must be ...", if the option cannot have that value.
+std::optional<std::string> problemWithOption(const AggregatorOption& option, std::int64_t value);
 
 /// What segmentMetadata calls the column of such a metric. Empty for a plain number.
 std::string storedTypeName(const AggregatorSpec& metric);

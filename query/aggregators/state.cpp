@@ -10,9 +10,9 @@ namespace {
 constexpr std::uint8_t kStateVersion = 1;
 
 /// By StateKind.
-constexpr std::array<std::string_view, 8> kStateNames{
-    "",          "doubleMean",  "first, last or any",    "exactDistinct", "hyperUnique",
-    "HLLSketch", "thetaSketch", "quantilesDoublesSketch"};
+constexpr std::array<std::string_view, 10> kStateNames{
+    "",          "doubleMean",  "first, last or any",     "exactDistinct", "hyperUnique",
+    "HLLSketch", "thetaSketch", "quantilesDoublesSketch", "variance",      "collect"};
 
 }  // namespace
 

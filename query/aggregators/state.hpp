@@ -13,7 +13,9 @@ enum class StateKind : std::uint8_t {
   HyperUnique,
   Hll,
   Theta,
-  Quantiles
+  Quantiles,
+  Spread,
+  Collection,
 };
 
 ByteWriter beginState(StateKind kind);

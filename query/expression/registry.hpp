@@ -66,5 +66,6 @@ Functions typeFunctions();
 Functions valueTestFunctions();
 Functions quantileFunctions();
 Functions sketchFunctions();
+Functions distinctFunctions();
 
 }  // namespace henge::expression

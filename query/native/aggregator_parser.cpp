@@ -92,10 +92,8 @@ std::int64_t readOption(const JsonField& owner, const AggregatorOption& option) 
     return readChoice(field, option.choices);
   }
   const auto value = field.integer(option.least);
-  const bool needsPower = option.kind == AggregatorOption::Kind::PowerOfTwo;
-  if (value > option.most || (needsPower && !std::has_single_bit(static_cast<std::uint64_t>(value)))) {
-    field.reject(fmt::format("must be {}from {} to {}, not [{}]", needsPower ? "a power of 2 " : "",
-                             option.least, option.most, value));
+  if (const auto problem = problemWithOption(option, value)) {
+    field.reject(*problem);
   }
   return value;
 }

@@ -104,7 +104,7 @@ PostAggregate readThetaConstant(const JsonField& field, const Inputs& /*inputs*/
   if (!state) {
     field["value"].reject("must be a theta sketch in Base64, of serial version 3 and the default seed");
   }
-  return asTheta(Expr::call("theta_sketch_literal", {Expr::literal(std::move(*state))}));
+  return asTheta(Expr::call("state_literal", {Expr::literal(std::move(*state))}));
 }
 
 PostAggregate readThetaToString(const JsonField& field, const Inputs& inputs) {

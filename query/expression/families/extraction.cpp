@@ -43,10 +43,11 @@ class WithValue final : public Node {
   Lambda use_;
 };
 
-/// A text, and a lambda that may read it more than once.
-NodePtr bindWithText(const Call& call) {
-  const auto text = call.as(0, ValueType::String);
-  return std::make_shared<const WithValue>(text, call.lambda(1, {Variable::over(*text)}));
+/// A value, and a lambda that may read it more than once.
+template <bool AsText>
+NodePtr bindWithValue(const Call& call) {
+  const auto value = AsText ? call.as(0, ValueType::String) : call.scalar(0);
+  return std::make_shared<const WithValue>(value, call.lambda(1, {Variable::over(*value)}));
 }
 
 /// A text, a pattern, a group, 1 if a text without a match is replaced, and by what.
@@ -159,7 +160,8 @@ NodePtr bindTimeFormatExtraction(const Call& call) {
 Functions extractionFunctions() {
   return {
       internal({"as_text", {1, 1}, [](const Call& call) { return call.column(0, ValueType::String); }}),
-      internal({"with_text", {2, 2}, bindWithText}),
+      internal({"with_text", {2, 2}, bindWithValue<true>}),
+      internal({"with_value", {2, 2}, bindWithValue<false>}),
       internal({"extract_regex", {5, 5}, bindRegexExtraction}),
       internal({"lookup_or_same", {2, 2}, bindLookupOrSame}),
       internal({"extract_bucket", {3, 3}, bindBucket}),

@@ -48,11 +48,28 @@ double roundDouble(double number, std::int64_t places) {
   return std::copysign(rounded.toDouble(), number) + 0.0;
 }
 
+std::int64_t truncateLong(std::int64_t number, std::int64_t places) {
+  if (places >= 0 || places <= 1 - std::ssize(kPowersOfTen)) {
+    return places >= 0 ? number : 0;
+  }
+  return number - (number % static_cast<std::int64_t>(kPowersOfTen[-places]));
+}
+
+/// By way of rounding, which goes by the digits: a product would make 0.29 into 0.28.
+double truncateDouble(double number, std::int64_t places) {
+  const auto nearest = roundDouble(number, places);
+  if (std::abs(nearest) > std::abs(number)) {
+    return roundDouble(nearest - std::copysign(std::pow(10.0, -static_cast<double>(places)), number), places);
+  }
+  return std::isfinite(number) ? nearest : number;
+}
+
+template <auto OfLong, auto OfDouble>
 void roundNumbers(Vector& values, const Vector& places, Frame& /*frame*/) {
   std::transform(values.longs.begin(), values.longs.end(), places.longs.begin(), values.longs.begin(),
-                 roundLong);
+                 OfLong);
   std::transform(values.doubles.begin(), values.doubles.end(), places.longs.begin(), values.doubles.begin(),
-                 roundDouble);
+                 OfDouble);
 }
 
 /// Text is an error only where it is not null, since a column of only nulls may be stored as text.
@@ -66,10 +83,11 @@ NodePtr numberOrRefusal(const Call& call) {
   });
 }
 
+template <auto OfLong, auto OfDouble>
 NodePtr bindRound(const Call& call) {
   const auto number = numberOrRefusal(call);
   const auto places = call.size() > 1 ? call.as(1, Long) : constantNode(std::int64_t{0}, Long);
-  return numberWise({number->type()}, {number, places}, roundNumbers);
+  return numberWise({number->type()}, {number, places}, roundNumbers<OfLong, OfDouble>);
 }
 
 std::string readableSize(std::int64_t size, std::int64_t places, std::uint64_t base, std::string_view unit) {
@@ -105,7 +123,8 @@ Function sizeFormat(std::string_view name, std::uint64_t base, std::string_view 
 
 Functions roundingFunctions() {
   return {
-      {"round", {1, 2}, bindRound},
+      {"round", {1, 2}, bindRound<roundLong, roundDouble>},
+      internal({"truncate", {1, 2}, bindRound<truncateLong, truncateDouble>}),
       sizeFormat("human_readable_binary_byte_format", 1024, "B"),
       sizeFormat("human_readable_decimal_byte_format", 1000, "B"),
       sizeFormat("human_readable_decimal_format", 1000, ""),

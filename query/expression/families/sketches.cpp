@@ -122,9 +122,8 @@ Functions sketchFunctions() {
       unionOf<ThetaSketch>("theta_sketch_union", StateKind::Theta),
       narrowing("theta_sketch_intersect", &ThetaSketch::intersect),
       narrowing("theta_sketch_not", &ThetaSketch::subtract),
-      internal({"theta_sketch_literal",
-                {1, 1},
-                [](const Call& call) { return constantNode(call.constant(0), State); }}),
+      internal(
+          {"state_literal", {1, 1}, [](const Call& call) { return constantNode(call.constant(0), State); }}),
   };
 }
 

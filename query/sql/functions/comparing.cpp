@@ -1,0 +1,119 @@
+#include "query/sql/functions/comparing.hpp"
+
+#include <cmath>
+
+#include "query/sql/functions/casts.hpp"
+
+namespace henge::sql {
+namespace functions {
+namespace {
+
+void makeBareIfConstant(Typed& value) {
+  if (value.expr.kind != Expr::Kind::Literal && value.type.kind < TypeKind::Array) {
+    if (auto known = knownValueOf(value.expr)) {
+      value.expr = Expr::literal(std::move(*known));
+    }
+  }
+}
+
+/// Beside a float it is rounded as the stored value was, so that 0.1 equals 0.1.
+void adaptNumber(Typed& constant, const Type& other) {
+  auto& number = constant.expr.value;
+  const auto wanted = valueTypeOf(other);
+  const auto* floating = std::get_if<double>(&number);
+  if (isFloating(wanted)) {
+    number = convert(number, wanted);
+    constant.type = kDouble;
+  } else if (wanted == ValueType::Long && floating != nullptr && std::trunc(*floating) == *floating &&
+             std::abs(*floating) < 0x1p63) {
+    number = truncateToLong(*floating);
+    constant.type = kBigint;
+  }
+}
+
+void adaptTo(const Type& other, Typed& value, const Settings& settings) {
+  if (value.type.kind == TypeKind::Varchar) {
+    if (isTime(other.kind) || other.kind == TypeKind::Boolean) {
+      value = castTo(std::move(value), isTime(other.kind) ? kTimestamp : kBoolean, settings);
+    } else if (isNumber(other.kind) && value.expr.kind == Expr::Kind::Literal) {
+      value = asNumber(std::move(value), settings);
+    }
+    makeBareIfConstant(value);
+  }
+  if (isNumber(value.type.kind) && value.expr.kind == Expr::Kind::Literal) {
+    adaptNumber(value, other);
+  }
+}
+
+void checkComparable(const Type& left, const Type& right) {
+  const auto [narrow, wide] = std::minmax(left.kind, right.kind);
+  const bool withNumber = (isNumber(wide) || (isNumber(narrow) && wide <= TypeKind::Timestamp));
+  const bool alike = narrow == wide || narrow == TypeKind::Null || (isTime(narrow) && isTime(wide));
+  if (wide == TypeKind::Complex || (!alike && !withNumber)) {
+    fail(ErrorKind::InvalidInput, "A value of type {} cannot be compared with one of type {}",
+         fullNameOf(left), fullNameOf(right));
+  }
+}
+
+void castAllTo(const Type& type, Typed& subject, std::span<Typed> others, const Settings& settings) {
+  subject = castTo(std::move(subject), type, settings);
+  for (auto& other : others) {
+    other = castTo(std::move(other), type, settings);
+    makeBareIfConstant(other);
+  }
+}
+
+/// Text follows the first of the others that is none, unless they mix numbers and text.
+void adaptText(Typed& subject, std::span<Typed> others, const Settings& settings) {
+  const auto isText = [](const Typed& value) { return value.type.kind == TypeKind::Varchar; };
+  const auto leader = std::ranges::find_if(
+      others, [&](const Typed& value) { return !isText(value) && value.type.kind != TypeKind::Null; });
+  if (leader == others.end()) {
+    return;
+  }
+  if (!isNumber(leader->type.kind)) {
+    adaptTo(leader->type, subject, settings);
+  } else if (subject.expr.kind == Expr::Kind::Literal) {
+    subject = asNumber(std::move(subject), settings);
+    makeBareIfConstant(subject);
+  } else if (std::ranges::any_of(others, isText)) {
+    castAllTo(kVarchar, subject, others, settings);
+  }
+}
+
+}  // namespace
+
+void alignForComparing(Typed& subject, std::span<Typed> others, const Settings& settings) {
+  makeBareIfConstant(subject);
+  std::ranges::for_each(others, makeBareIfConstant);
+  if (subject.type.kind == TypeKind::Varchar) {
+    adaptText(subject, others, settings);
+  }
+  if (others.size() == 1 && others[0].expr.kind != Expr::Kind::Literal) {
+    adaptTo(others[0].type, subject, settings);
+  }
+  auto common = subject.type;
+  for (auto& other : others) {
+    adaptTo(subject.type, other, settings);
+    checkComparable(subject.type, other.type);
+    if (common.kind == TypeKind::Array) {
+      common = commonTypeOf(std::array{common, other.type});
+    }
+  }
+  if (common.kind == TypeKind::Array) {
+    castAllTo(common, subject, others, settings);
+  }
+}
+
+}  // namespace functions
+
+void makeComparable(Typed& left, Typed& right, const Settings& settings) {
+  functions::alignForComparing(left, {&right, 1}, settings);
+  if (left.type.kind == TypeKind::Null || right.type.kind == TypeKind::Null) {
+    functions::castAllTo(commonTypeOf(std::array{left.type, right.type}), left, {&right, 1}, settings);
+  } else if (valueTypeOf(left.type) != valueTypeOf(right.type)) {
+    functions::castAllTo(functions::kDouble, left, {&right, 1}, settings);
+  }
+}
+
+}  // namespace henge::sql

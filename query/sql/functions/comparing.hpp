@@ -1,0 +1,13 @@
+// What is converted before values of different types are compared.
+#pragma once
+
+#include "query/sql/functions/building.hpp"
+
+namespace henge::sql::functions {
+
+/// Afterwards the engine compares `subject` with each of `others` as SQL does. Scalar constants become bare
+/// literals, and are converted rather than what they are compared with, whose indexes then still serve. Text
+/// that is no constant stays text beside a number, since the engine reads it as one.
+void alignForComparing(Typed& subject, std::span<Typed> others, const Settings& settings);
+
+}  // namespace henge::sql::functions
