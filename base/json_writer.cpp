@@ -67,6 +67,12 @@ JsonWriter& JsonWriter::token(std::string_view json) {
   return *this;
 }
 
+JsonWriter& JsonWriter::verbatim(std::string_view text) {
+  out_ += text;
+  needsComma_ = false;
+  return *this;
+}
+
 JsonWriter& JsonWriter::open(char bracket) {
   token({&bracket, 1});
   needsComma_ = false;

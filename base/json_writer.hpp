@@ -29,6 +29,8 @@ class JsonWriter {
   JsonWriter& value(const Value& value);
   /// One JSON value, as it is.
   JsonWriter& token(std::string_view json);
+  /// Anything, as it is, with no comma before or after it.
+  JsonWriter& verbatim(std::string_view text);
 
   [[nodiscard]] std::size_t size() const { return out_.size(); }
   std::string take() { return std::exchange(out_, {}); }

@@ -44,7 +44,7 @@ HENGE_FIELDS(ServedSegment, id, visible, server, problem, checksum)
 
 struct LiveStream {
   SupervisorId supervisor;
-  Ref<DataNodeProtocol> peon;
+  Ref<LiveNodeProtocol> peon;
   std::uint64_t firstGeneration = 0;
 };
 HENGE_FIELDS(LiveStream, supervisor, peon, firstGeneration)
@@ -54,8 +54,10 @@ struct DatasourceView {
   /// Earliest first.
   std::vector<ServedSegment> segments;
   std::vector<LiveStream> streams;
+  /// Of the published segments.
+  Schema columns{};
 };
-HENGE_FIELDS(DatasourceView, segments, streams)
+HENGE_FIELDS(DatasourceView, segments, streams, columns)
 
 struct ClusterView {
   std::uint64_t version = 0;
@@ -94,7 +96,7 @@ struct ReportStream {
 
   StreamKey stream;
   Version epoch;
-  Ref<DataNodeProtocol> peon;
+  Ref<LiveNodeProtocol> peon;
   std::uint32_t specChecksum = 0;
   std::uint64_t firstHeldGeneration = 0;
   OpenGeneration open{};
@@ -135,8 +137,34 @@ struct AwaitQueryable {
 };
 HENGE_FIELDS(AwaitQueryable, position)
 
-struct CoordinatorProtocol
-    : Protocol<SyncSegments, SyncView, ReportStream, FlushStreams, StageSegments, AwaitQueryable> {
+struct ListedSegment {
+  SegmentId id;
+  std::string datasource;
+  Interval interval;
+  std::uint64_t bytes = 0;
+  std::uint64_t rows = 0;
+  std::vector<std::string> dimensions{};
+  std::vector<std::string> metrics{};
+  /// Null until it is loaded.
+  std::optional<NodeId> server{};
+};
+HENGE_FIELDS(ListedSegment, id, datasource, interval, bytes, rows, dimensions, metrics, server)
+
+struct SegmentList {
+  std::vector<ListedSegment> published{};
+  /// By datasource, each from its first generation that is not published.
+  std::map<std::string, std::vector<LiveStream>> streams{};
+};
+HENGE_FIELDS(SegmentList, published, streams)
+
+struct ListSegments {
+  static constexpr std::string_view kPurpose = "List the segments and their servers, and the streams' peons";
+  using Answer = SegmentList;
+};
+HENGE_FIELDS(ListSegments)
+
+struct CoordinatorProtocol : Protocol<SyncSegments, SyncView, ReportStream, FlushStreams, StageSegments,
+                                      AwaitQueryable, ListSegments> {
   static constexpr std::string_view kRole = "coordinator";
 };
 

@@ -18,6 +18,19 @@ struct WorkerProtocol;
 struct BalancerProtocol;
 struct LoaderProtocol;
 
+/// Only for people to read.
+struct NodeFacts {
+  /// Of its HTTP port.
+  std::string host{};
+  std::uint16_t port = 0;
+  Timestamp started{};
+  std::string version{};
+  std::uint64_t processors = 0;
+  std::uint64_t memoryBytes = 0;
+  std::uint64_t capacityBytes = 0;
+};
+HENGE_FIELDS(NodeFacts, host, port, started, version, processors, memoryBytes, capacityBytes)
+
 /// A role that the node lacks is null.
 struct NodeInfo {
   NodeId id;
@@ -34,9 +47,10 @@ struct NodeInfo {
   Ref<LoaderProtocol> loader{};
   /// Tells one deep storage from another, wherever it is mounted. Empty if the node uses none.
   std::string storageId{};
+  NodeFacts facts{};
 };
 HENGE_FIELDS(NodeInfo, id, tier, taskSlots, member, metadata, coordinator, overlord, broker, historical,
-             worker, balancer, loader, storageId)
+             worker, balancer, loader, storageId, facts)
 
 struct Directory {
   std::uint64_t version = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "messages/lookups.hpp"
+#include "storage/placement.hpp"
 #include "storage/transaction.hpp"
 
 namespace henge {
@@ -38,6 +39,22 @@ struct GetTask {
 };
 HENGE_FIELDS(GetTask, task)
 
+struct ListedTask {
+  /// Without its samples of bad rows.
+  TaskEntry task;
+  /// The overlord knows where it runs.
+  std::optional<NodeId> worker{};
+};
+HENGE_FIELDS(ListedTask, task, worker)
+
+struct ListTasks {
+  static constexpr std::string_view kPurpose = "List the tasks that run or wait, and those that ended since";
+  using Answer = std::vector<ListedTask>;
+
+  Timestamp since;
+};
+HENGE_FIELDS(ListTasks, since)
+
 struct GetTaskSpec {
   static constexpr std::string_view kPurpose = "Look up the JSON of a task";
   using Answer = std::string;
@@ -53,7 +70,7 @@ struct ListSupervisors {
 HENGE_FIELDS(ListSupervisors)
 
 struct MetadataProtocol
-    : Protocol<Commit, FollowCatalog, GetTask, GetTaskSpec, ListSupervisors, ListLookups> {
+    : Protocol<Commit, FollowCatalog, GetTask, ListTasks, GetTaskSpec, ListSupervisors, ListLookups> {
   static constexpr std::string_view kRole = "metadata store";
 };
 

@@ -47,9 +47,9 @@ struct GetSupervisor {
 };
 HENGE_FIELDS(GetSupervisor, supervisor)
 
-/// Its GetTask says that a task is running until its rows can be queried.
-struct OverlordProtocol : Protocol<DirectoryChanged, PostTask, GetTask, PostSupervisor, TerminateSupervisor,
-                                   ListSupervisors, GetSupervisor> {
+/// Its GetTask and ListTasks say that a task is running until its rows can be queried.
+struct OverlordProtocol : Protocol<DirectoryChanged, PostTask, GetTask, ListTasks, PostSupervisor,
+                                   TerminateSupervisor, ListSupervisors, GetSupervisor> {
   static constexpr std::string_view kRole = "overlord";
 };
 

@@ -7,6 +7,7 @@
 #include "messages/lookups.hpp"
 #include "messages/membership.hpp"
 #include "query/engine/execution.hpp"
+#include "storage/schema.hpp"
 
 namespace henge {
 
@@ -78,6 +79,32 @@ struct DataNodeProtocol : Protocol<OpenFragment> {
   static constexpr std::string_view kRole = "server";
 };
 
+/// What stands for a segment's id where rows are live.
+inline std::string liveSegmentId(const StreamKey& stream) {
+  return stream.datasource + "_live_" + stream.supervisor.value;
+}
+
+struct LiveRows {
+  /// Of all that the peon holds, and of its spec.
+  Schema columns{};
+  std::uint64_t rows = 0;
+  /// Null if there are no rows.
+  std::optional<Interval> extent{};
+};
+HENGE_FIELDS(LiveRows, columns, rows, extent)
+
+struct DescribeLiveRows {
+  static constexpr std::string_view kPurpose = "Say what columns you have, and count the rows from here on";
+  using Answer = LiveRows;
+
+  std::uint64_t firstGeneration = 0;
+};
+HENGE_FIELDS(DescribeLiveRows, firstGeneration)
+
+struct LiveNodeProtocol : DataNodeProtocol::With<DescribeLiveRows> {
+  static constexpr std::string_view kRole = "peon";
+};
+
 struct OpenedQuery {
   /// The segment id that each origin stands for.
   std::vector<std::string> origins;
@@ -112,8 +139,8 @@ struct OpenQuery {
 HENGE_FIELDS(OpenQuery, plan, lease, cursor, id)
 
 struct CancelQuery {
-  static constexpr std::string_view kPurpose = "Stop all queries of this id, and free them";
-  using Answer = Done;
+  static constexpr std::string_view kPurpose = "Stop all queries of this id, and say whether there were any";
+  using Answer = bool;
 
   std::string id;
 };
@@ -126,7 +153,26 @@ struct CheckReady {
 };
 HENGE_FIELDS(CheckReady)
 
-struct BrokerProtocol : CursorHost::With<DirectoryChanged, OpenQuery, CancelQuery, CheckReady, ListLookups> {
+struct Descriptions {
+  /// Those that were not wanted have no columns.
+  Schemas datasources{};
+  std::set<std::string> lookups{};
+};
+HENGE_FIELDS(Descriptions, datasources, lookups)
+
+struct DescribeDatasources {
+  static constexpr std::string_view kPurpose = "List what can be queried, with the columns of these";
+  using Answer = Descriptions;
+
+  /// Null for all.
+  std::optional<std::set<std::string>> wanted{};
+  /// For the peons' answers.
+  Millis timeout{};
+};
+HENGE_FIELDS(DescribeDatasources, wanted, timeout)
+
+struct BrokerProtocol : CursorHost::With<DirectoryChanged, OpenQuery, CancelQuery, CheckReady, ListLookups,
+                                         DescribeDatasources> {
   static constexpr std::string_view kRole = "broker";
 };
 

@@ -39,7 +39,7 @@ struct GetProgress {
 };
 HENGE_FIELDS(GetProgress)
 
-struct StreamPeonProtocol : DataNodeProtocol::With<GetProgress> {
+struct StreamPeonProtocol : LiveNodeProtocol::With<GetProgress> {
   static constexpr std::string_view kRole = "peon";
 };
 

@@ -211,6 +211,13 @@ std::optional<TaskEntry> MetadataStore::findTask(const TaskId& id) const {
   return running ? running : getEntry<TaskEntry>(*database_, kEndedTaskKeys, id.value);
 }
 
+std::vector<TaskEntry> MetadataStore::listTasks(Timestamp since) const {
+  auto tasks = entriesOf(catalog_.tasks);
+  std::ranges::copy_if(listEntries<TaskEntry>(*database_, kEndedTaskKeys), std::back_inserter(tasks),
+                       [&](const TaskEntry& task) { return task.ended >= since; });
+  return tasks;
+}
+
 std::optional<std::string> MetadataStore::findTaskSpec(const TaskId& id) const {
   return getEntry<std::string>(*database_, kTaskSpecKeys, id.value);
 }

@@ -26,6 +26,8 @@ class MetadataStore {
   /// Running or ended.
   [[nodiscard]] std::optional<TaskEntry> findTask(const TaskId& id) const;
   [[nodiscard]] std::optional<std::string> findTaskSpec(const TaskId& id) const;
+  /// Those that have not ended, then those that ended since.
+  [[nodiscard]] std::vector<TaskEntry> listTasks(Timestamp since) const;
 
  private:
   void load();

@@ -1,5 +1,6 @@
 #include "actors/broker/broker.hpp"
 
+#include "actors/broker/describing.hpp"
 #include "query/cache/cached_form.hpp"
 
 namespace henge {
@@ -157,12 +158,19 @@ void Broker::on(CloseCursor message) {
   }
 }
 
-void Broker::on(const CancelQuery& message) {
+bool Broker::on(const CancelQuery& message) {
+  bool found = false;
   for (const auto& [cursor, query] : std::map(queries_)) {
     if (query->asked.id == message.id) {
+      found = found || !query->failure;
       query->cursor ? halt(query, queryCancelled()) : end(query);
     }
   }
+  return found;
+}
+
+void Broker::on(DescribeDatasources message, const Reply<Descriptions>& reply) {
+  describeDatasources(*this, follower_, std::move(message), reply);
 }
 
 void Broker::halt(const QueryPtr& query, const Error& reason) {

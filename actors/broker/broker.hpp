@@ -22,7 +22,8 @@ class Broker final : public Actor {
   void on(OpenQuery message, Reply<QueryStart> reply);
   void on(FetchRows message, const Reply<Chunk>& reply);
   void on(CloseCursor message);
-  void on(const CancelQuery& message);
+  bool on(const CancelQuery& message);
+  void on(DescribeDatasources message, const Reply<Descriptions>& reply);
   void on(CheckReady message) const;
   [[nodiscard]] Lookups on(const ListLookups& message) const {
     return message.answerFrom(follower_.view().lookups);

@@ -46,9 +46,11 @@ void addTargets(Scatter& work, const Scan& scan, std::uint32_t exchange, const s
   }
   for (const auto& stream : datasource.streams) {
     const auto& supervisor = stream.supervisor.value;
-    const LiveRead live{stream.firstGeneration, addOrigin(work, fmt::format("{}_live_{}", name, supervisor))};
-    work.targets.push_back(
-        {stream.peon, {.live = live}, fmt::format("the live rows of supervisor [{}]", supervisor), exchange});
+    const LiveRead live{stream.firstGeneration, addOrigin(work, liveSegmentId({name, stream.supervisor}))};
+    work.targets.push_back({stream.peon.as<DataNodeProtocol>(),
+                            {.live = live},
+                            fmt::format("the live rows of supervisor [{}]", supervisor),
+                            exchange});
   }
 }
 

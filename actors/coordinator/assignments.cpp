@@ -96,6 +96,10 @@ Ref<DataNodeProtocol> Assignments::serverOf(const SegmentId& segment) const {
   return server.served.contains(segment) ? server.historical.as<DataNodeProtocol>() : Ref<DataNodeProtocol>();
 }
 
+std::optional<NodeId> Assignments::nodeOf(const SegmentId& segment) const {
+  return serverOf(segment) ? std::optional(placed_.at(segment)) : std::nullopt;
+}
+
 std::optional<Error> Assignments::obstacleTo(const SegmentId& segment) const {
   if (withoutRoom_.contains(segment)) {
     return Error(ErrorKind::ResourceLimit,

@@ -29,8 +29,10 @@ class Assignments {
 
   [[nodiscard]] Assignment assignmentOf(const NodeId& node) const;
 
-  /// Null until it is loaded.
+  // Null until it is loaded.
   [[nodiscard]] Ref<DataNodeProtocol> serverOf(const SegmentId& segment) const;
+  [[nodiscard]] std::optional<NodeId> nodeOf(const SegmentId& segment) const;
+
   /// Why waiting for it to load is unlikely to help.
   [[nodiscard]] std::optional<Error> obstacleTo(const SegmentId& segment) const;
 

@@ -29,6 +29,7 @@ void Coordinator::catalogChanged() {
     }
   }
   std::erase_if(staged_, [&](const auto& staged) { return !catalog().tasks.contains(staged.first); });
+  schemas_ = schemasOf(catalog());
   wantedChanged();
   viewChanged();
 }
@@ -124,6 +125,9 @@ void Coordinator::on(const SyncView& message, const Reply<std::optional<ClusterV
     if (view) {
       view->version = viewVersion_;
       view->lookups = withoutTables(catalog().lookups, message.knownLookupTables);
+      for (const auto& [name, schema] : schemas_) {
+        view->datasources[name].columns = schema;
+      }
     }
     reply(std::move(view));
   };
@@ -189,6 +193,13 @@ void Coordinator::on(AwaitQueryable message, Reply<Done> reply) {
         return firstView != 0 && adoptedVersion() >= firstView;
       },
       std::move(reply));
+}
+
+SegmentList Coordinator::on(ListSegments /*message*/) const {
+  if (!follower_.isLoaded()) {
+    fail(ErrorKind::Unavailable, "The coordinator has yet to read the catalog");
+  }
+  return handoffs_.list(catalog(), assignments_);
 }
 
 void Coordinator::await(std::function<bool()> isMet, Reply<Done> reply) {

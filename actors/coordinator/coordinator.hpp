@@ -25,6 +25,7 @@ class Coordinator final : public Actor {
   void on(const FlushStreams& message, Reply<Done> reply);
   void on(StageSegments message, Reply<Done> reply);
   void on(AwaitQueryable message, Reply<Done> reply);
+  [[nodiscard]] SegmentList on(ListSegments message) const;
 
   [[nodiscard]] Status status() const override;
 
@@ -62,6 +63,8 @@ class Coordinator final : public Actor {
   bool placeAgain_ = false;
 
   Handoffs handoffs_;
+  /// Of the catalog's segments.
+  Schemas schemas_;
 
   /// Zero until the catalog is loaded.
   std::uint64_t viewVersion_ = 0;

@@ -25,7 +25,7 @@ bool Handoffs::update(ReportStream report, const Catalog& catalog) {
   return isNew;
 }
 
-void Handoffs::removePeon(const Ref<DataNodeProtocol>& peon) {
+void Handoffs::removePeon(const Ref<LiveNodeProtocol>& peon) {
   const auto stream =
       std::ranges::find(streams_, peon, [](const auto& entry) { return entry.second.report.peon; });
   if (stream != streams_.end()) {
@@ -149,6 +149,27 @@ ClusterView Handoffs::view(const Catalog& catalog, const Assignments& assignment
     }
   }
   return view;
+}
+
+SegmentList Handoffs::list(const Catalog& catalog, const Assignments& assignments) const {
+  SegmentList list;
+  for (const auto& [id, segment] : catalog.segments) {
+    auto& listed = list.published.emplace_back(
+        ListedSegment{id, segment.datasource, segment.interval, segment.file.bytes, segment.rows});
+    for (const auto& [name, shape] : segment.columns) {
+      if (name != kTimeColumn) {
+        (segment.rollup.findMetric(name) != nullptr ? listed.metrics : listed.dimensions).push_back(name);
+      }
+    }
+    listed.server = assignments.nodeOf(id);
+  }
+  for (const auto& [key, stream] : streams_) {
+    if (findCurrent(key, catalog) != nullptr) {
+      list.streams[key.datasource].push_back(
+          {key.supervisor, stream.report.peon, catalog.streams.at(key).generation});
+    }
+  }
+  return list;
 }
 
 }  // namespace henge

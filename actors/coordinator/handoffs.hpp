@@ -11,7 +11,7 @@ class Handoffs {
  public:
   /// True if the peon is new. Throws Conflict if a later epoch has fenced it.
   bool update(ReportStream report, const Catalog& catalog);
-  void removePeon(const Ref<DataNodeProtocol>& peon);
+  void removePeon(const Ref<LiveNodeProtocol>& peon);
 
   /// Moves each stream past the generations that are loaded, as of that version of the view.
   void advance(const Catalog& catalog, const Assignments& assignments, std::uint64_t viewVersion);
@@ -25,6 +25,7 @@ class Handoffs {
   [[nodiscard]] bool isFlushed(const std::string& datasource) const;
 
   [[nodiscard]] ClusterView view(const Catalog& catalog, const Assignments& assignments) const;
+  [[nodiscard]] SegmentList list(const Catalog& catalog, const Assignments& assignments) const;
 
   [[nodiscard]] bool isCatchingUp(const StreamKey& key, const Catalog& catalog) const;
 

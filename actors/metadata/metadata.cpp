@@ -104,6 +104,19 @@ void Metadata::on(GetTask message, const Reply<TaskEntry>& reply) {
            reply);
 }
 
+void Metadata::on(ListTasks message, const Reply<std::vector<ListedTask>>& reply) {
+  useStore(
+      [message](MetadataStore& store) {
+        std::vector<ListedTask> listed;
+        for (auto& task : store.listTasks(message.since)) {
+          task.rows.samples.clear();
+          listed.push_back({std::move(task)});
+        }
+        return listed;
+      },
+      reply);
+}
+
 void Metadata::on(GetTaskSpec message, const Reply<std::string>& reply) {
   useStore([task = std::move(message.task)](
                MetadataStore& store) { return foundTask(store.findTaskSpec(task), task); },

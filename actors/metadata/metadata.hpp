@@ -18,6 +18,7 @@ class Metadata final : public Actor {
   void on(Commit message, const Reply<Record>& reply);
   void on(FollowCatalog message, const Reply<CatalogNews>& reply);
   void on(GetTask message, const Reply<TaskEntry>& reply);
+  void on(ListTasks message, const Reply<std::vector<ListedTask>>& reply);
   void on(GetTaskSpec message, const Reply<std::string>& reply);
   void on(ListSupervisors message, const Reply<std::vector<SupervisorEntry>>& reply);
   void on(ListLookups message, const Reply<Lookups>& reply);

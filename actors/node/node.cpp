@@ -30,6 +30,11 @@ std::string identifyStorage(DeepStorage& storage, const NodeId& node) {
 NodeInfo startNode(const Services& services, NodeOptions options) {
   auto& runtime = services.runtime;
   NodeInfo node{{fmt::format("{:012x}", services.random.next() >> 16U)}, options.tier, options.taskSlots};
+  node.facts = std::move(options.facts);
+  node.facts.started = runtime.clock().now();
+  node.facts.processors = runtime.compute().lanes();
+  node.facts.memoryBytes = services.memory.limitBytes();
+  node.facts.capacityBytes = options.capacityBytes;
   const auto usesDirectory = [&](auto actor) {
     options.users.push_back(actor.template as<DirectoryUser>());
     return actor;

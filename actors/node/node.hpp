@@ -24,6 +24,8 @@ struct NodeOptions {
   Dialer dial{};
   /// Actors besides the roles that want to know the directory.
   std::vector<Ref<DirectoryUser>> users{};
+  /// The caller knows only the address and the version.
+  NodeFacts facts{};
 };
 
 /// Opens the stores first, and throws if one does not open.

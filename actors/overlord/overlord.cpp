@@ -54,6 +54,18 @@ void Overlord::on(GetTask message, const Reply<TaskEntry>& reply) {
   }));
 }
 
+void Overlord::on(ListTasks message, const Reply<std::vector<ListedTask>>& reply) {
+  request(follower_.metadata(), message, reply.unlessFailed([this, reply](std::vector<ListedTask> tasks) {
+    for (auto& [task, worker] : tasks) {
+      if (const auto runner = runners_.find(task.id); runner != runners_.end() && runner->second.actor) {
+        task.state = TaskState::Running;
+        worker = runner->second.worker;
+      }
+    }
+    reply(std::move(tasks));
+  }));
+}
+
 void Overlord::on(PostSupervisor message, const Reply<Done>& reply) {
   commit(PutSupervisor{std::move(message.supervisor)},
          reply.unlessFailed([reply](const Record&) { reply(Done{}); }));

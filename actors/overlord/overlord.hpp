@@ -17,6 +17,7 @@ class Overlord final : public Actor {
   void on(DirectoryChanged message);
   void on(PostTask message, const Reply<TaskId>& reply);
   void on(GetTask message, const Reply<TaskEntry>& reply);
+  void on(ListTasks message, const Reply<std::vector<ListedTask>>& reply);
   void on(PostSupervisor message, const Reply<Done>& reply);
   void on(TerminateSupervisor message, const Reply<Done>& reply);
   void on(ListSupervisors message, const Reply<std::vector<SupervisorEntry>>& reply);

@@ -2,6 +2,7 @@
 
 #include "base/log.hpp"
 #include "ingest/batch_load.hpp"
+#include "ingest/live_schema.hpp"
 #include "ingest/stream_ingest.hpp"
 
 namespace henge {
@@ -49,6 +50,22 @@ void StreamPeon::on(OpenFragment message, const Reply<RemoteCursor>& reply) {
     }
   }
   request(worker_, std::move(rows), reply);
+}
+
+LiveRows StreamPeon::on(DescribeLiveRows message) const {
+  LiveRows live;
+  std::vector<const Table*> tables;
+  for (const auto& generation : generations_) {
+    for (const auto& [table, decodedBytes, memory] : generation.parts) {
+      tables.push_back(&table);
+      if (generation.number >= message.firstGeneration && table.rows > 0) {
+        live.rows += table.rows;
+        live.extent = hull(live.extent, Interval{timeAt(table, 0), timeAt(table, table.rows - 1) + 1ms});
+      }
+    }
+  }
+  live.columns = liveSchemaOf(spec_->schema, tables);
+  return live;
 }
 
 void StreamPeon::ingest() {
@@ -202,7 +219,7 @@ void StreamPeon::report() {
     }
   };
   request(order_.coordinator,
-          ReportStream{order_.stream.key, order_.stream.epoch, self<DataNodeProtocol>(),
+          ReportStream{order_.stream.key, order_.stream.epoch, self<LiveNodeProtocol>(),
                        checksum(order_.spec), generations_.front().number, sizes, spec_->limits,
                        drainingSince_.has_value(), catchUp_.isBehind()},
           answered, kLongPoll);

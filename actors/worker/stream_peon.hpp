@@ -24,6 +24,7 @@ class StreamPeon final : public Actor {
   void start() override;
 
   void on(OpenFragment message, const Reply<RemoteCursor>& reply);
+  [[nodiscard]] LiveRows on(DescribeLiveRows message) const;
   StreamProgress on(GetProgress message) const;
 
   [[nodiscard]] Status status() const override;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/utsname.h>
 
 #include "actors/node/node.hpp"
 #include "apps/http/gateway.hpp"
@@ -103,6 +104,13 @@ std::shared_ptr<Memcached> memcachedOf(const ServeOptions& options) {
   return std::make_shared<Memcached>(endpoint.host, endpoint.port, "henge-" HENGE_VERSION ":");
 }
 
+/// An address that stands for every interface would not tell one machine from another.
+std::string shownHostOf(const Endpoint& endpoint) {
+  utsname machine{};
+  const bool isAny = endpoint.host == "0.0.0.0" || endpoint.host == "::";
+  return isAny && uname(&machine) == 0 ? machine.nodename : endpoint.host;
+}
+
 }  // namespace
 
 void serve(const ServeOptions& options) {
@@ -152,7 +160,8 @@ void serve(const ServeOptions& options) {
                  .admission = admissionLimitsOf(options),
                  .memcached = memcached,
                  .dial = dialerFor(runtime, join),
-                 .users = {gateway}});
+                 .users = {gateway},
+                 .facts = {shownHostOf(httpEndpoint), server.port(), {}, http::reportedVersion()}});
   withGateway([id = node.id](http::Gateway& actor) { actor.setNode(id); });
   if (listen) {
     log::info("Other nodes can join at {}:{}", listen->host, runtime.listen(node.member, *listen));

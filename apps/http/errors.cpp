@@ -42,7 +42,8 @@ ErrorShape shapeOf(ErrorKind kind) {
   }
 }
 
-Response responseOf(const ErrorShape& shape, std::string_view message) {
+Response responseOf(const ErrorShape& shape, std::string_view message,
+                    const std::vector<std::pair<std::string_view, std::string>>& context = {}) {
   JsonWriter out;
   if (shape.legacyName.empty()) {
     out.beginObject().key("error").text("druidException");
@@ -55,8 +56,11 @@ Response responseOf(const ErrorShape& shape, std::string_view message) {
       .text(shape.persona)
       .key("category")
       .text(shape.category);
-  out.key("errorMessage").text(excerpt(message, 4 * kKiB)).key("context").beginObject().endObject();
-  return {out.endObject().take(), shape.status};
+  out.key("errorMessage").text(excerpt(message, 4 * kKiB)).key("context").beginObject();
+  for (const auto& [name, value] : context) {
+    out.key(name).text(value);
+  }
+  return {out.endObject().endObject().take(), shape.status};
 }
 
 }  // namespace
@@ -81,6 +85,12 @@ Response queryErrorResponse(const Error& error) {
     default:
       return errorResponse(error);
   }
+}
+
+Response sqlErrorResponse(const Error& error, std::uint32_t line, std::uint32_t column) {
+  return responseOf(
+      shapeOf(error.kind()), error.what(),
+      {{"sourceType", "sql"}, {"line", std::to_string(line)}, {"column", std::to_string(column)}});
 }
 
 Response tooManyQueriesResponse(std::string_view message) {

@@ -7,6 +7,8 @@ namespace henge::http {
 
 Response errorResponse(const Error& error);
 Response queryErrorResponse(const Error& error);
+/// For invalid SQL, with its place in the text.
+Response sqlErrorResponse(const Error& error, std::uint32_t line, std::uint32_t column);
 Response tooManyQueriesResponse(std::string_view message);
 
 /// For a request that is refused before it reaches a role.

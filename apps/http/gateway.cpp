@@ -8,19 +8,6 @@
 namespace henge::http {
 namespace {
 
-std::string percentDecoded(std::string_view text) {
-  std::string decoded;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const auto digits = text.substr(at + 1, 2);
-    std::uint8_t byte = 0;
-    const bool escaped = text[at] == '%' && digits.size() == 2 &&
-                         std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end();
-    decoded += escaped ? static_cast<char>(byte) : text[at];
-    at += escaped ? 2 : 0;
-  }
-  return decoded;
-}
-
 std::map<std::string, std::string> readParameters(std::string_view query) {
   std::map<std::string, std::string> parameters;
   while (!query.empty()) {
@@ -64,14 +51,27 @@ Ref<P> requireRole(Ref<P> actor, std::string_view role) {
 
 }  // namespace
 
+std::string percentDecoded(std::string_view text) {
+  std::string decoded;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto digits = text.substr(at + 1, 2);
+    std::uint8_t byte = 0;
+    const bool escaped = text[at] == '%' && digits.size() == 2 &&
+                         std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end();
+    decoded += escaped ? static_cast<char>(byte) : text[at];
+    at += escaped ? 2 : 0;
+  }
+  return decoded;
+}
+
 bool Call::flag(const std::string& parameter, bool fallback) const {
   const auto given = parameters.find(parameter);
   return given == parameters.end() ? fallback : lowerCase(given->second) == "true";
 }
 
 Gateway::Gateway(const Services& services) : services_(services) {
-  for (const auto& routes : {queryRoutes(), taskRoutes(), supervisorRoutes(), lookupRoutes(), statusRoutes(),
-                             unsupportedRoutes()}) {
+  for (const auto& routes : {queryRoutes(), sqlRoutes(), datasourceRoutes(), taskRoutes(), supervisorRoutes(),
+                             lookupRoutes(), statusRoutes(), unsupportedRoutes()}) {
     routes_.insert(routes_.end(), routes.begin(), routes.end());
   }
 }
@@ -86,9 +86,9 @@ void Gateway::handle(Request request, const Responder& respond) {
     for (const auto& route : routes_) {
       const auto ids = matchPath(route.path, request.path);
       if (ids && route.method == request.method) {
-        route.handle(
-            {*this, respond, ids->front(), ids->back(), readParameters(request.query), request.abandoned},
-            std::move(request.body));
+        route.handle({*this, respond, ids->front(), ids->back(), readParameters(request.query),
+                      request.abandoned, std::move(request.contentType)},
+                     std::move(request.body));
         return;
       }
       if (ids && allowed.find(route.method) == std::string::npos) {
@@ -115,6 +115,10 @@ Ref<BrokerProtocol> Gateway::broker() const {
 
 Ref<OverlordProtocol> Gateway::overlord() const {
   return requireRole(directory_.find(&NodeInfo::overlord), "overlord");
+}
+
+Ref<CoordinatorProtocol> Gateway::coordinator() const {
+  return requireRole(directory_.find(&NodeInfo::coordinator), "coordinator");
 }
 
 Ref<MetadataProtocol> Gateway::metadata() const {

@@ -18,6 +18,7 @@ struct Call {
   /// Of the query string, decoded. One without a value has the empty text.
   std::map<std::string, std::string> parameters{};
   std::stop_token abandoned{};
+  std::string contentType{};
 
   /// As in Druid, a parameter that is given is true only if it says so.
   [[nodiscard]] bool flag(const std::string& parameter, bool fallback) const;
@@ -43,11 +44,18 @@ struct Route {
 };
 
 std::vector<Route> queryRoutes();
+std::vector<Route> sqlRoutes();
+std::vector<Route> datasourceRoutes();
 std::vector<Route> taskRoutes();
 std::vector<Route> supervisorRoutes();
 std::vector<Route> lookupRoutes();
 std::vector<Route> statusRoutes();
 std::vector<Route> unsupportedRoutes();
+
+std::string percentDecoded(std::string_view text);
+
+/// The release of Druid that Henge follows, then its own.
+std::string reportedVersion();
 
 class Gateway final : public Actor {
  public:
@@ -70,6 +78,7 @@ class Gateway final : public Actor {
   // These throw Unavailable if the cluster has none.
   [[nodiscard]] Ref<BrokerProtocol> broker() const;
   [[nodiscard]] Ref<OverlordProtocol> overlord() const;
+  [[nodiscard]] Ref<CoordinatorProtocol> coordinator() const;
   [[nodiscard]] Ref<MetadataProtocol> metadata() const;
 
   /// Calls `then` once every broker has answered or failed to, by their nodes.

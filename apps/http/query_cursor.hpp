@@ -20,6 +20,8 @@ class QueryCursor {
   void close() const;
 
   [[nodiscard]] const std::string& id() const { return id_; }
+  /// Does what close() does, but on any thread, and even when the cursor has gone.
+  [[nodiscard]] std::function<void()> closer() const;
 
  private:
   /// Longer than the query has, so that the broker's own error comes first.
@@ -34,7 +36,9 @@ class QueryCursor {
   std::optional<Blob> cached_;
 };
 
+std::string newQueryId(const Gateway& gateway);
+
 /// Stops all queries of that id on every broker. Their next fetch fails as cancelled.
-void cancelQueries(Gateway& gateway, const std::string& id, std::function<void()> then);
+void cancelQueries(Gateway& gateway, const std::string& id, std::function<void(bool found)> then);
 
 }  // namespace henge::http

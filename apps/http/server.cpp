@@ -132,7 +132,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
     const auto abandonment = std::make_shared<std::stop_source>();
     watchForHangUp(abandonment);
     handler_({headOnly ? "GET" : std::string(request.method_string()), std::string(target.substr(0, mark)),
-              std::string(query), std::move(request.body()), abandonment->get_token()},
+              std::string(query), std::move(request.body()), abandonment->get_token(),
+              std::string(request[field::content_type])},
              responderFor(queue));
     for (bool first = true;; first = false) {
       while (queue->parts.empty()) {
@@ -175,9 +176,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   [[nodiscard]] std::string head(const Response& response) const {
     auto text = fmt::format(
-        "HTTP/1.1 {} {}\r\nContent-Type: application/json\r\nX-Content-Type-Options: nosniff\r\n",
-        response.status,
-        std::string_view(beast::http::obsolete_reason(beast::http::int_to_status(response.status))));
+        "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nX-Content-Type-Options: nosniff\r\n", response.status,
+        std::string_view(beast::http::obsolete_reason(beast::http::int_to_status(response.status))),
+        response.contentType);
     for (auto [name, value] : response.headers) {
       // A value may be a client's text, which must not end the line.
       std::ranges::replace_if(value, [](char letter) { return letter < ' ' || letter > '~'; }, '?');

@@ -22,15 +22,18 @@ struct Request {
   std::string body;
   /// Stops when the client closes its side of the connection.
   std::stop_token abandoned{};
+  std::string contentType{};
 };
 
-/// A JSON response, or the next part of one.
+/// A response, or the next part of one.
 struct Response {
   std::string body{};
   unsigned status = 200;
   std::vector<std::pair<std::string, std::string>> headers{};
   /// If set, more follows, and this is called on any thread with whether the client took the part.
   std::function<void(bool taken)> whenSent{};
+  /// A literal.
+  std::string_view contentType = "application/json";
 };
 
 /// Thread-safe. If the last copy goes before the last part is sent, the connection is cut, which is how a

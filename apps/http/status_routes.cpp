@@ -12,7 +12,7 @@ void getStatus(const Call& call, std::string&& /*body*/) {
   const auto& memory = call.gateway.services().memory;
   const auto used = memory.usedBytes();
   JsonWriter out;
-  out.beginObject().key("version").text(fmt::format("{}-henge-{}", kDruidVersion, HENGE_VERSION));
+  out.beginObject().key("version").text(reportedVersion());
   out.key("modules").beginArray().endArray().key("memory").beginObject();
   out.key("maxMemory").count(memory.limitBytes()).key("totalMemory").count(memory.limitBytes());
   out.key("freeMemory")
@@ -29,6 +29,13 @@ void getHealth(const Call& call, std::string&& /*body*/) {
 void getReadiness(const Call& call, std::string&& /*body*/) {
   call.gateway.request(call.gateway.broker(), CheckReady{},
                        call.unlessFailed([](const Call& ready, Done) { ready.respond({}); }));
+}
+
+void getLoadStatus(const Call& call, std::string&& /*body*/) {
+  call.gateway.request(call.gateway.broker(), CheckReady{}, [call](const Result<Done>& ready) {
+    call.respond(
+        {JsonWriter().beginObject().key("inventoryInitialized").flag(ready.ok()).endObject().take()});
+  });
 }
 
 /// By node, then role.
@@ -81,10 +88,15 @@ void getRoles(const Call& call, std::string&& /*body*/) {
 
 }  // namespace
 
+std::string reportedVersion() {
+  return fmt::format("{}-henge-{}", kDruidVersion, HENGE_VERSION);
+}
+
 std::vector<Route> statusRoutes() {
   return {{"GET", "/status", getStatus},
           {"GET", "/status/health", getHealth},
           {"GET", "/druid/broker/v1/readiness", getReadiness},
+          {"GET", "/druid/broker/v1/loadstatus", getLoadStatus},
           {"GET", "/henge/v1/roles", getRoles}};
 }
 

@@ -1,6 +1,6 @@
 // Druid's API for Kafka supervisors.
-#include "apps/http/gateway.hpp"
 #include "apps/http/row_reports.hpp"
+#include "apps/http/work_states.hpp"
 #include "base/iso_time.hpp"
 
 namespace henge::http {
@@ -28,16 +28,10 @@ void terminateSupervisor(const Call& call, std::string&& /*body*/) {
                        call.unlessFailed(sendSupervisorId));
 }
 
-std::int64_t countPartitions(const StreamProgress& progress, const std::string& topic) {
-  return std::ranges::count(progress.offsets, topic, [](const auto& entry) { return entry.first.topic; });
-}
-
 void writeState(JsonWriter& out, const StreamProgress& progress, const std::string& topic) {
-  const bool healthy = progress.problems.empty();
-  const std::string_view healthyState = countPartitions(progress, topic) > 0 ? "RUNNING" : "PENDING";
-  const auto state = healthy ? healthyState : "UNHEALTHY_SUPERVISOR";
+  const auto state = supervisorStateOf(progress, topic);
   out.key("state").text(state).key("detailedState").text(state);
-  out.key("healthy").flag(healthy).key("suspended").flag(false);
+  out.key("healthy").flag(progress.problems.empty()).key("suspended").flag(false);
 }
 
 void sendSupervisorIds(const Call& call, const std::vector<SupervisorEntry>& entries) {
@@ -66,33 +60,15 @@ void sendSupervisorStates(const Call& call, const std::vector<SupervisorReport>&
   call.respond({body + out.endArray().take()});
 }
 
-/// A supervisor that ends meanwhile, or does not answer, is listed as one without a peon.
-void gatherSupervisorStates(const Call& call, const std::vector<SupervisorEntry>& entries) {
-  const auto reports = std::make_shared<std::vector<SupervisorReport>>();
-  const auto unanswered = std::make_shared<std::size_t>(entries.size());
-  for (const auto& entry : entries) {
-    const auto answered = [call, reports, unanswered, at = reports->size()](Result<SupervisorReport> report) {
-      if (report.ok()) {
-        (*reports)[at] = std::move(report.value());
-      }
-      if (--*unanswered == 0) {
-        call.unlessFailed(sendSupervisorStates)(Result(std::move(*reports)));
-      }
-    };
-    reports->push_back({entry});
-    call.gateway.request(call.gateway.overlord(), GetSupervisor{entry.stream.supervisor}, answered);
-  }
-  if (entries.empty()) {
-    sendSupervisorStates(call, {});
-  }
-}
-
 void listSupervisors(const Call& call, std::string&& /*body*/) {
   const auto state = call.parameters.find("state");
   const bool withStates = call.parameters.contains("full") ||
                           (state != call.parameters.end() && lowerCase(state->second) == "true");
-  call.gateway.request(call.gateway.overlord(), ListSupervisors{},
-                       call.unlessFailed(withStates ? gatherSupervisorStates : sendSupervisorIds));
+  if (withStates) {
+    gatherSupervisors(call.gateway, call.unlessFailed(sendSupervisorStates));
+  } else {
+    call.gateway.request(call.gateway.overlord(), ListSupervisors{}, call.unlessFailed(sendSupervisorIds));
+  }
 }
 
 void writeOffsets(JsonWriter& out, const Offsets& offsets, const std::string& topic) {

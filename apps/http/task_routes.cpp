@@ -1,6 +1,6 @@
 // Druid's API for batch tasks.
-#include "apps/http/gateway.hpp"
 #include "apps/http/row_reports.hpp"
+#include "apps/http/work_states.hpp"
 #include "base/iso_time.hpp"
 
 namespace henge::http {
@@ -26,18 +26,14 @@ void writeTaskError(JsonWriter& out, const TaskEntry& task) {
   task.state == TaskState::Failed ? out.text(task.error) : out.null();
 }
 
-/// A task that waits is RUNNING too, since Airflow takes any other word for a failure.
 void sendTaskStatus(const Call& call, const TaskEntry& task) {
-  const bool running = task.state == TaskState::Running;
-  const std::string_view ended = task.state == TaskState::Succeeded ? "SUCCESS" : "FAILED";
-  const std::string_view runner = task.attempts == 0 ? "WAITING" : "RUNNING";
+  const auto [status, runnerStatus, duration] = statusOf(task);
   JsonWriter out;
   out.beginObject().key("task").text(task.id.value).key("status").beginObject();
   out.key("id").text(task.id.value).key("groupId").text(task.id.value).key("type").text(task.type);
   out.key("createdTime").text(formatTime(task.created)).key("dataSource").text(task.datasource);
-  out.key("statusCode").text(running ? "RUNNING" : ended).key("status").text(running ? "RUNNING" : ended);
-  out.key("runnerStatusCode").text(running ? runner : "NONE");
-  out.key("duration").integer(running ? -1 : (task.ended - task.created).count());
+  out.key("statusCode").text(status).key("status").text(status);
+  out.key("runnerStatusCode").text(runnerStatus).key("duration").integer(duration.count());
   writeTaskError(out, task);
   call.respond({out.endObject().endObject().take()});
 }

@@ -1,6 +1,7 @@
 #include "query/native/native_query.hpp"
 
 #include "base/json_time.hpp"
+#include "query/native/context.hpp"
 #include "query/native/filter_parser.hpp"
 #include "query/native/query_types.hpp"
 #include "query/plan/rewrites.hpp"
@@ -8,8 +9,6 @@
 namespace henge::native {
 namespace {
 
-constexpr Millis kDefaultTimeout = 5min;
-constexpr Millis kLongestTimeout = 24h;
 constexpr std::size_t kMaxTables = 256;
 
 struct QueryType {
@@ -17,13 +16,6 @@ struct QueryType {
   bool needsIntervals = true;
   bool canBeSubquery = true;
 };
-
-void refuseUnsupportedOptions(const JsonField& context) {
-  context["bySegment"].refuseIfSet();
-  static const Choices<bool> kLiveModes{{"include", true}};
-  std::ignore = context["realtimeSegmentsMode"].chooseOr(kLiveModes, true);
-  context["realtimeSegmentsOnly"].refuseIfSet();
-}
 
 void checkTableCount(const Plan& plan, const JsonField& datasource) {
   std::size_t tables = 0;
@@ -33,21 +25,6 @@ void checkTableCount(const Plan& plan, const JsonField& datasource) {
   if (tables > kMaxTables) {
     datasource.reject(fmt::format("reads {} tables, and at most {} are allowed", tables, kMaxTables));
   }
-}
-
-QueryOptions readOptions(const JsonField& context) {
-  QueryOptions options{.priority = context["priority"].integerOr(0, INT64_MIN)};
-  if (const auto bytes = context["spillAfterBytes"]; bytes.present()) {
-    options.spillAfterBytes = bytes.integer(0);
-  }
-  const auto use = context["useCache"];
-  const auto populate = context["populateCache"];
-  const bool asksForSegmentCache = use.flagOr(false) || populate.flagOr(false);
-  options.segmentCache = {use.flagOr(asksForSegmentCache), populate.flagOr(asksForSegmentCache)};
-  // Druid's result cache is off unless configured, so its users expect these two to turn all caching off.
-  options.resultCache = {context["useResultLevelCache"].flagOr(use.flagOr(true)),
-                         context["populateResultLevelCache"].flagOr(populate.flagOr(true))};
-  return options;
 }
 
 /// What the writer reads of the plan's rows.
@@ -101,9 +78,7 @@ Query readQuery(std::string_view json) {
     writer->writeTimesAsMillis();
   }
   Query query{std::move(relation.plan), std::move(writer), context["queryId"].textOr("")};
-  // Zero is Druid's way to ask for no timeout.
-  const Millis timeout(context["timeout"].integerOr(kDefaultTimeout.count(), 0));
-  query.timeout = timeout == 0ms ? kLongestTimeout : std::min(timeout, kLongestTimeout);
+  query.timeout = readTimeout(context);
   query.options = readOptions(context);
   return query;
 }

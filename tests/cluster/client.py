@@ -9,6 +9,7 @@ from urllib.parse import quote
 from waiting import PATIENCE_SECONDS, wait_for, wait_until_equal
 
 QUERIES = "/druid/v2"
+SQL = "/druid/v2/sql"
 TASKS = "/druid/indexer/v1/task"
 SUPERVISORS = "/druid/indexer/v1/supervisor"
 READINESS = "/druid/broker/v1/readiness"
@@ -65,6 +66,17 @@ class Client:
 
     def query(self, query):
         return self.post(QUERIES, query).json()
+
+    def post_sql(self, text, **fields):
+        """The fields are those of the request, such as context and resultFormat."""
+        return self.post(SQL, {"query": text} | fields)
+
+    def sql(self, text, **fields):
+        return self.post_sql(text, **fields).json()
+
+    def sql_rows(self, text, **fields):
+        """Each row is a list."""
+        return self.sql(text, resultFormat="array", **fields)
 
     def cancel(self, query_id):
         assert self.call("DELETE", f"{QUERIES}/{quote(query_id, safe='')}").status == 202

@@ -11,7 +11,7 @@ CASES = PROJECT / "tests" / "cases"
 
 
 def replay(case, *flags):
-    command = [sys.executable, CASES / "replay", HENGE, "--skip-sql", *flags, case]
+    command = [sys.executable, CASES / "replay", HENGE, *flags, case]
     return subprocess.run(command, capture_output=True, text=True)
 
 

@@ -36,6 +36,7 @@ void ResultWriter::add(Chunk chunk) {
 void ResultWriter::writeSomeRows() {
   auto& rows = chunk_.rows[tablesWritten_];
   if (rowsWritten_ == 0) {
+    rows.table = shownColumns(std::move(rows.table));
     rowBytes_ = textBytesOfRows(rows.table);
   }
   Buffer<std::uint32_t> picked;
@@ -60,7 +61,7 @@ std::string ResultWriter::write() {
     return out_.take();
   }
   finish();
-  return out_.endArray().take() + '\n';
+  return out_.verbatim(isArray_ ? "]\n" : "\n").take();
 }
 
 JsonWriter& ResultWriter::writeTime(std::int64_t millis, const TimeZone& zone) {

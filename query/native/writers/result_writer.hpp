@@ -8,7 +8,8 @@ namespace henge::native {
 
 class ResultWriter {
  public:
-  ResultWriter() { out_.beginArray(); }
+  /// The body is one JSON array, or else only what the subclass writes.
+  explicit ResultWriter(bool isArray = true) : isArray_(isArray) { out_.verbatim(isArray ? "[" : ""); }
   virtual ~ResultWriter() = default;
 
   /// The segment ids that rows' origins stand for.
@@ -29,6 +30,8 @@ class ResultWriter {
   [[nodiscard]] const std::vector<std::string>& origins() const { return origins_; }
 
  private:
+  /// The columns that will be written, by which a table is cut into parts.
+  [[nodiscard]] virtual Table shownColumns(Table table) const { return table; }
   virtual void writeRows(const Rows& rows, const std::optional<Interval>& extent) = 0;
   virtual void finish() {}
 
@@ -40,6 +43,7 @@ class ResultWriter {
   std::uint32_t rowsWritten_ = 0;
   std::vector<std::size_t> rowBytes_;
 
+  bool isArray_;
   JsonWriter out_;
   std::vector<std::string> origins_;
   bool writesMillis_ = false;

@@ -5,11 +5,14 @@
 
 namespace henge::sql {
 
-/// One value a row, of valueTypeOf(the field's type). A cell with several values becomes their JSON, and a
-/// sketch becomes text too: Base64.
-ColumnPtr readOutput(const Table& table, const Output& output);
+/// One value a row, of valueTypeOf(the field's type). As in Druid, a text with several values becomes their
+/// JSON, and a complex value becomes text too: its JSON, which for a sketch is Base64 within quotes.
+ColumnPtr readAsDeclared(ColumnPtr column, const Field& field);
 
-/// For those who want the values of readOutput one by one.
+/// `type` is the array's.
+std::string arrayAsJson(std::string_view bytes, ValueType type);
+
+/// For those who want the values of readAsDeclared one by one.
 class OutputCells {
  public:
   OutputCells(const Table& table, const Output& output);
@@ -20,7 +23,6 @@ class OutputCells {
   [[nodiscard]] std::vector<Value> elementsAt(std::size_t row) const;
 
  private:
-  Type type_;
   Vector values_;
   DictionaryPtr dictionary_;
 };

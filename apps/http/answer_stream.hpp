@@ -1,0 +1,21 @@
+// Runs a query and sends its answer. The next chunk is fetched only when the client has taken the last.
+#pragma once
+
+#include "apps/http/query_cursor.hpp"
+#include "query/native/native_query.hpp"
+
+namespace henge::http {
+
+using Headers = std::vector<std::pair<std::string, std::string>>;
+
+struct AnswerHead {
+  /// Also for an error.
+  Headers headers{};
+  Headers headersOfRows{};
+  std::string_view contentType = "application/json";
+};
+
+/// The query has an id. Throws Unavailable if the cluster has no broker.
+void streamAnswer(const Call& call, native::Query query, AnswerHead head = {});
+
+}  // namespace henge::http

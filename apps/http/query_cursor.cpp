@@ -1,0 +1,58 @@
+#include "apps/http/query_cursor.hpp"
+
+#include "query/cache/cached_form.hpp"
+
+namespace henge::http {
+
+QueryCursor::QueryCursor(Gateway& gateway, std::string id, Millis timeout, QueryOptions options)
+    : gateway_(gateway),
+      broker_(gateway.broker()),
+      id_(std::move(id)),
+      deadline_(gateway.now() + timeout),
+      options_(options),
+      cursor_{gateway.services().random.next()} {}
+
+void QueryCursor::open(Plan plan, Callback<QueryStart> then) {
+  const auto started = [this, then = std::move(then)](Result<QueryStart> start) {
+    if (const auto* opened = start.ok() ? std::get_if<OpenedQuery>(&start.value()) : nullptr) {
+      cached_ = opened->cached;
+    }
+    then(std::move(start));
+  };
+  const auto timeLeft = std::max<Millis>(deadline_ - gateway_.now(), 1ms);
+  gateway_.request(broker_, OpenQuery{std::move(plan), {gateway_.self(), timeLeft, options_}, cursor_, id_},
+                   started, patience());
+}
+
+void QueryCursor::fetch(Callback<Chunk> then) {
+  if (cached_) {
+    gateway_.offload(
+        gateway_.services().runtime.drivers(), [cached = *cached_] { return decodeFromCache(cached); },
+        std::move(then));
+  } else {
+    gateway_.request(broker_, FetchRows{cursor_}, std::move(then), patience());
+  }
+}
+
+void QueryCursor::close() const {
+  gateway_.notify(broker_, CloseCursor{cursor_});
+}
+
+std::function<void()> QueryCursor::closer() const {
+  return [address = gateway_.self().address, broker = broker_, cursor = cursor_] {
+    post(address, [broker, cursor](Actor& actor) { actor.notify(broker, CloseCursor{cursor}); });
+  };
+}
+
+std::string newQueryId(const Gateway& gateway) {
+  return fmt::format("{:016x}", gateway.services().random.next());
+}
+
+void cancelQueries(Gateway& gateway, const std::string& id, std::function<void(bool found)> then) {
+  gateway.askBrokers(CancelQuery{id}, [then = std::move(then)](auto answers) {
+    then(std::ranges::any_of(answers,
+                             [](auto& answer) { return answer.second.ok() && answer.second.value(); }));
+  });
+}
+
+}  // namespace henge::http

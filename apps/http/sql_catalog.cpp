@@ -1,0 +1,222 @@
+// Turns facts about the cluster into a statement's catalog, with the rows of the schema `sys`.
+#include "apps/http/cluster_facts.hpp"
+#include "apps/http/work_states.hpp"
+#include "base/iso_time.hpp"
+#include "base/json_writer.hpp"
+
+namespace henge::http {
+namespace {
+
+using sql::SystemRows;
+
+Value wholeOf(std::uint64_t number) {
+  return static_cast<std::int64_t>(number);
+}
+
+std::string namesAsJson(const std::vector<std::string>& names) {
+  JsonWriter out;
+  out.beginArray();
+  for (const auto& name : names) {
+    out.text(name);
+  }
+  return out.endArray().take();
+}
+
+std::string addressOf(const NodeInfo& node) {
+  const auto& host = node.facts.host;
+  return fmt::format("{}:{}", host.find(':') == std::string::npos ? host : "[" + host + "]", node.facts.port);
+}
+
+const NodeInfo* findNode(const ClusterFacts& facts, const std::optional<NodeId>& id) {
+  const auto node = id ? std::ranges::find(facts.nodes, *id, &NodeInfo::id) : facts.nodes.end();
+  return node == facts.nodes.end() ? nullptr : &*node;
+}
+
+void addPublishedSegment(SystemRows& rows, const ListedSegment& segment) {
+  const auto start = formatTime(segment.interval.start);
+  const auto end = formatTime(segment.interval.end);
+  // An id is these three, the version, and the partition unless that is 0, joined by underscores.
+  const auto rest = segment.id.value.substr(segment.datasource.size() + start.size() + end.size() + 3);
+  const auto version = rest.substr(0, rest.find('_'));
+  const auto partition = rest == version ? 0 : parseLong(rest.substr(version.size() + 1)).value_or(0);
+  const auto served = wholeOf(segment.server ? 1 : 0);
+  rows.add(
+      {{"segment_id", segment.id.value},
+       {"datasource", segment.datasource},
+       {"start", start},
+       {"end", end},
+       {"size", wholeOf(segment.bytes)},
+       {"version", version},
+       {"partition_num", partition},
+       {"num_replicas", served},
+       {"num_rows", wholeOf(segment.rows)},
+       {"is_active", 1},
+       {"is_published", 1},
+       {"is_available", served},
+       {"is_realtime", 0},
+       {"is_overshadowed", 0},
+       {"shard_spec", fmt::format(R"({{"type":"numbered","partitionNum":{},"partitions":0}})", partition)},
+       {"dimensions", namesAsJson(segment.dimensions)},
+       {"metrics", namesAsJson(segment.metrics)},
+       {"replication_factor", 1}});
+}
+
+void addLiveSegment(SystemRows& rows, const StreamKey& stream, const LiveRows& live) {
+  std::vector<std::string> dimensions;
+  std::vector<std::string> metrics;
+  for (const auto& column : live.columns) {
+    if (column.name != kTimeColumn) {
+      (column.isMetric ? metrics : dimensions).push_back(column.name);
+    }
+  }
+  rows.add({{"segment_id", liveSegmentId(stream)},
+            {"datasource", stream.datasource},
+            {"start", formatTime(live.extent->start)},
+            {"end", formatTime(live.extent->end)},
+            {"size", 0},
+            {"partition_num", 0},
+            {"num_replicas", 1},
+            {"num_rows", wholeOf(live.rows)},
+            {"is_active", 1},
+            {"is_published", 0},
+            {"is_available", 1},
+            {"is_realtime", 1},
+            {"is_overshadowed", 0},
+            {"dimensions", namesAsJson(dimensions)},
+            {"metrics", namesAsJson(metrics)},
+            {"replication_factor", -1}});
+}
+
+void addSegments(SystemRows& rows, const ClusterFacts& facts) {
+  for (const auto& segment : facts.segments.published) {
+    addPublishedSegment(rows, segment);
+  }
+  for (const auto& [stream, live] : facts.liveRows) {
+    if (live.extent) {
+      addLiveSegment(rows, stream, live);
+    }
+  }
+}
+
+/// The historical comes first, since server_segments names it by the bare address.
+std::vector<std::string> serverTypesOf(const NodeInfo& node) {
+  std::vector<std::string> types;
+  for (const auto& [type, isThere] : {std::pair{"historical", bool(node.historical)},
+                                      {"broker", bool(node.broker)},
+                                      {"coordinator", bool(node.coordinator)},
+                                      {"overlord", bool(node.overlord)},
+                                      {"middle_manager", bool(node.worker)}}) {
+    if (isThere) {
+      types.emplace_back(type);
+    }
+  }
+  return types;
+}
+
+/// A row for each role. `server` is the key for joins, so a node's further roles add their type to it.
+void addServers(SystemRows& rows, const ClusterFacts& facts) {
+  std::map<std::optional<NodeId>, std::uint64_t> servedBytes;
+  for (const auto& segment : facts.segments.published) {
+    servedBytes[segment.server] += segment.bytes;
+  }
+  std::set<std::string> seenTypes;
+  for (const auto& node : facts.nodes) {
+    const auto types = serverTypesOf(node);
+    for (const auto& type : types) {
+      const bool holdsSegments = type == "historical";
+      const bool canLead = type == "coordinator" || type == "overlord";
+      const bool isFirst = seenTypes.insert(type).second;
+      const auto capacity = wholeOf(holdsSegments ? node.facts.capacityBytes : 0);
+      rows.add({{"server", addressOf(node) + (type == types.front() ? "" : "/" + type)},
+                {"host", node.facts.host},
+                {"plaintext_port", wholeOf(node.facts.port)},
+                {"tls_port", -1},
+                {"server_type", type},
+                {"tier", holdsSegments ? Value(node.tier) : Value()},
+                {"curr_size", wholeOf(holdsSegments ? servedBytes[node.id] : 0)},
+                {"max_size", capacity},
+                {"storage_size", capacity},
+                {"is_leader", canLead ? wholeOf(isFirst ? 1 : 0) : Value()},
+                {"start_time", formatTime(node.facts.started)},
+                {"version", node.facts.version},
+                {"available_processors", wholeOf(node.facts.processors)},
+                {"total_memory", wholeOf(node.facts.memoryBytes)}});
+    }
+  }
+}
+
+void addServerSegments(SystemRows& rows, const ClusterFacts& facts) {
+  for (const auto& segment : facts.segments.published) {
+    if (const auto* node = findNode(facts, segment.server)) {
+      rows.add({{"server", addressOf(*node)}, {"segment_id", segment.id.value}});
+    }
+  }
+}
+
+void addTasks(SystemRows& rows, const ClusterFacts& facts) {
+  for (const auto& [task, worker] : facts.tasks) {
+    const auto [status, runnerStatus, duration] = statusOf(task);
+    const auto* node = findNode(facts, worker);
+    rows.add({{"task_id", task.id.value},
+              {"group_id", task.id.value},
+              {"type", task.type},
+              {"datasource", task.datasource},
+              {"created_time", formatTime(task.created)},
+              {"queue_insertion_time", formatTime(task.created)},
+              {"status", std::string(status)},
+              {"runner_status", std::string(runnerStatus)},
+              {"duration", std::max(duration, 0ms).count()},
+              {"location", node != nullptr ? Value(addressOf(*node)) : Value()},
+              {"host", node != nullptr ? Value(node->facts.host) : Value()},
+              {"plaintext_port", node != nullptr ? wholeOf(node->facts.port) : Value(-1)},
+              {"tls_port", -1},
+              {"error_msg", task.state == TaskState::Failed ? Value(task.error) : Value()}});
+  }
+}
+
+void addSupervisors(SystemRows& rows, const ClusterFacts& facts) {
+  for (const auto& [supervisor, reported] : facts.supervisors) {
+    const auto progress = reported.value_or(StreamProgress());
+    const auto topic = readStreamSpec(supervisor.spec).source.topic;
+    const std::string state(supervisorStateOf(progress, topic));
+    rows.add({{"supervisor_id", supervisor.stream.supervisor.value},
+              {"datasource", supervisor.stream.datasource},
+              {"state", state},
+              {"detailed_state", state},
+              {"healthy", progress.problems.empty() ? 1 : 0},
+              {"type", "kafka"},
+              {"source", topic},
+              {"suspended", 0},
+              {"spec", supervisor.spec}});
+  }
+}
+
+}  // namespace
+
+sql::Catalog catalogOf(const ClusterFacts& facts, const sql::NamedTables& named) {
+  auto catalog = sql::catalogOfSystemTables();
+  catalog.lookups.insert(facts.descriptions.lookups.begin(), facts.descriptions.lookups.end());
+  for (const auto& [name, schema] : facts.descriptions.datasources) {
+    auto& fields = catalog.datasources[name];
+    for (const auto& column : schema) {
+      const auto type = column.name == kTimeColumn ? sql::Type{sql::TypeKind::Timestamp}
+                                                   : sql::typeOfStored(column.type, column.complexName);
+      fields.push_back({column.name, type, column.isMixed});
+    }
+  }
+  for (const auto& [name, addRows] : {std::pair{"segments", &addSegments},
+                                      {"servers", &addServers},
+                                      {"server_segments", &addServerSegments},
+                                      {"tasks", &addTasks},
+                                      {"supervisors", &addSupervisors}}) {
+    if (named.has(sql::kSystemSchema, name)) {
+      SystemRows rows(catalog, sql::kSystemSchema, name);
+      addRows(rows, facts);
+      rows.store();
+    }
+  }
+  sql::fillInformationSchema(catalog, named);
+  return catalog;
+}
+
+}  // namespace henge::http

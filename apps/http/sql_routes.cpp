@@ -1,0 +1,77 @@
+// Druid's SQL API.
+#include "apps/http/answer_stream.hpp"
+#include "apps/http/sql_planning.hpp"
+#include "query/sql/request/posted_query.hpp"
+#include "query/sql/writers/row_writers.hpp"
+
+namespace henge::http {
+namespace {
+
+constexpr std::string_view kFormType = "application/x-www-form-urlencoded";
+
+/// No statement starts with a brace, so JSON is known whatever it is labelled. Null for another type.
+std::optional<sql::PostedQuery> readSqlBody(std::string_view contentType, std::string body) {
+  const auto type = lowerCase(trim(contentType.substr(0, contentType.find(';'))));
+  if (type == "application/json" || trim(withoutByteOrderMark(body)).starts_with('{')) {
+    return sql::readPostedJson(body);
+  }
+  if (type == kFormType) {
+    std::ranges::replace(body, '+', ' ');
+    return sql::readPostedText(percentDecoded(body));
+  }
+  return type == "text/plain" || type.empty() ? std::optional(sql::readPostedText(body)) : std::nullopt;
+}
+
+void answerSql(const Call& call, const sql::AnswerShape& shape, SqlOutcome outcome) {
+  const Headers headers{{"X-Druid-SQL-Query-Id", outcome.id}};
+  const auto streaming = attempt([&] {
+    auto& [query, settings, timeout, options, stringifiesArrays] = outcome.planned.value();
+    auto writer = sql::makeRowWriter(shape, std::move(query.outputs),
+                                     {settings.zone, stringifiesArrays.value_or(true)});
+    streamAnswer(call, {std::move(query.plan), std::move(writer), outcome.id, timeout, options},
+                 {headers, shape.hasHeader ? Headers{{"X-Druid-SQL-Header-Included", "yes"}} : Headers(),
+                  sql::contentTypeOf(shape.format)});
+  });
+  if (!streaming.ok()) {
+    const auto& place = outcome.position;
+    auto refusal = place ? sqlErrorResponse(streaming.error(), place->line, place->column)
+                         : queryErrorResponse(streaming.error());
+    refusal.headers = {headers.front(), {"X-Druid-Query-Id", outcome.id}};
+    call.respond(std::move(refusal));
+  }
+}
+
+void postSql(const Call& call, std::string&& body) {
+  call.gateway.offload(
+      call.gateway.services().runtime.drivers(),
+      [type = call.contentType, body = std::move(body)]() mutable {
+        return readSqlBody(type, std::move(body));
+      },
+      call.unlessFailed([](const Call& read, std::optional<sql::PostedQuery> posted) {
+        if (!posted) {
+          read.respond(errorResponse(
+              415, fmt::format("Content-Type [{}] is not supported; use application/json, text/plain or {}",
+                               excerpt(read.contentType), kFormType)));
+          return;
+        }
+        planSql(read.gateway, std::move(posted->request), [read, shape = posted->shape](SqlOutcome outcome) {
+          answerSql(read, shape, std::move(outcome));
+        });
+      }));
+}
+
+void cancelSql(const Call& call, std::string&& /*body*/) {
+  cancelQueries(call.gateway, call.id, [call](bool found) {
+    call.respond(found ? Response{{}, 202}
+                       : errorResponse({ErrorKind::NotFound,
+                                        fmt::format("No query [{}] is running", excerpt(call.id))}));
+  });
+}
+
+}  // namespace
+
+std::vector<Route> sqlRoutes() {
+  return {{"POST", "/druid/v2/sql", postSql}, {"DELETE", "/druid/v2/sql/*", cancelSql}};
+}
+
+}  // namespace henge::http

@@ -1,0 +1,51 @@
+#include "apps/http/work_states.hpp"
+
+namespace henge::http {
+
+TaskStatus statusOf(const TaskEntry& task) {
+  if (task.state == TaskState::Running) {
+    return {"RUNNING", task.attempts == 0 ? "WAITING" : "RUNNING", -1ms};
+  }
+  return {task.state == TaskState::Succeeded ? "SUCCESS" : "FAILED", "NONE", task.ended - task.created};
+}
+
+std::int64_t countPartitions(const StreamProgress& progress, const std::string& topic) {
+  return std::ranges::count(progress.offsets, topic, [](const auto& entry) { return entry.first.topic; });
+}
+
+std::string_view supervisorStateOf(const StreamProgress& progress, const std::string& topic) {
+  if (!progress.problems.empty()) {
+    return "UNHEALTHY_SUPERVISOR";
+  }
+  return countPartitions(progress, topic) > 0 ? "RUNNING" : "PENDING";
+}
+
+void gatherSupervisors(Gateway& gateway, const Callback<std::vector<SupervisorReport>>& then) {
+  const auto overlord = gateway.overlord();
+  gateway.request(overlord, ListSupervisors{}, [&gateway, overlord, then](auto entries) {
+    if (!entries.ok()) {
+      then(entries.error());
+      return;
+    }
+    const auto reports = std::make_shared<std::vector<SupervisorReport>>();
+    const auto unanswered = std::make_shared<std::size_t>(entries.value().size());
+    for (const auto& entry : entries.value()) {
+      const auto answered = [then, reports, unanswered,
+                             at = reports->size()](Result<SupervisorReport> report) {
+        if (report.ok()) {
+          (*reports)[at] = std::move(report.value());
+        }
+        if (--*unanswered == 0) {
+          then(std::move(*reports));
+        }
+      };
+      reports->push_back({entry});
+      gateway.request(overlord, GetSupervisor{entry.stream.supervisor}, answered);
+    }
+    if (reports->empty()) {
+      then(*reports);
+    }
+  });
+}
+
+}  // namespace henge::http

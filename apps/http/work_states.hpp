@@ -1,0 +1,24 @@
+// The states of tasks and supervisors in Druid's words, for their routes and for the system tables.
+#pragma once
+
+#include "apps/http/gateway.hpp"
+
+namespace henge::http {
+
+struct TaskStatus {
+  /// A task that waits is RUNNING too, since Airflow takes any other word for a failure.
+  std::string_view status;
+  std::string_view runnerStatus;
+  /// -1 until it ends.
+  Millis duration;
+};
+
+TaskStatus statusOf(const TaskEntry& task);
+
+std::int64_t countPartitions(const StreamProgress& progress, const std::string& topic);
+std::string_view supervisorStateOf(const StreamProgress& progress, const std::string& topic);
+
+/// A supervisor that ends meanwhile, or does not answer, is listed as one without a peon.
+void gatherSupervisors(Gateway& gateway, const Callback<std::vector<SupervisorReport>>& then);
+
+}  // namespace henge::http

@@ -1,0 +1,79 @@
+#include "query/sql/request/posted_query.hpp"
+
+#include "base/json_reader.hpp"
+#include "query/sql/request/context.hpp"
+
+namespace henge::sql {
+namespace {
+
+Context readPostedContext(const JsonField& field) {
+  Context context;
+  for (const auto& key : field.keys()) {
+    const auto value = field[key];
+    context[key] =
+        value.isArray() || value.isObject() ? Value(std::string(kStructuredValue)) : value.scalar();
+  }
+  return context;
+}
+
+Parameter readPostedParameter(const JsonField& field) {
+  using enum TypeKind;
+  static const Choices<TypeKind> kTypes{
+      {"VARCHAR", Varchar}, {"CHAR", Varchar},    {"LONGVARCHAR", Varchar}, {"NVARCHAR", Varchar},
+      {"BIGINT", Bigint},   {"INTEGER", Integer}, {"SMALLINT", Integer},    {"TINYINT", Integer},
+      {"DOUBLE", Double},   {"FLOAT", Float},     {"REAL", Float},          {"DECIMAL", Decimal},
+      {"NUMERIC", Decimal}, {"BOOLEAN", Boolean}, {"BIT", Boolean},         {"TIMESTAMP", Timestamp},
+      {"DATE", Date},       {"ARRAY", Array},     {"NULL", Null},           {"OTHER", Null}};
+  Parameter parameter{{field.required()["type"].choose(kTypes)}};
+  const auto value = field["value"];
+  if (parameter.type.kind == Array && value.present()) {
+    parameter.elements.emplace();
+    std::ranges::transform(value.items(), std::back_inserter(*parameter.elements), &JsonField::scalar);
+    return parameter;
+  }
+  parameter.value = value.scalar();
+  // A date that is a number counts days.
+  if (auto* days = std::get_if<std::int64_t>(&parameter.value);
+      days != nullptr && parameter.type.kind == Date) {
+    if (__builtin_mul_overflow(*days, kDay.count(), days)) {
+      value.reject("is out of range");
+    }
+  }
+  return parameter;
+}
+
+AnswerShape readAnswerShape(const JsonField& body) {
+  using enum AnswerFormat;
+  static const Choices<AnswerFormat> kFormats{{"object", Objects},
+                                              {"array", Arrays},
+                                              {"objectLines", ObjectLines},
+                                              {"arrayLines", ArrayLines},
+                                              {"csv", Csv}};
+  const AnswerShape shape{body["resultFormat"].chooseOr(kFormats, Objects), body["header"].flagOr(false),
+                          body["typesHeader"].flagOr(false), body["sqlTypesHeader"].flagOr(false)};
+  if (!shape.hasHeader && (shape.hasTypes || shape.hasSqlTypes)) {
+    body[shape.hasTypes ? "typesHeader" : "sqlTypesHeader"].reject("needs [header] to be true");
+  }
+  return shape;
+}
+
+}  // namespace
+
+PostedQuery readPostedJson(std::string_view json) {
+  const JsonDocument document(json);
+  const auto body = document.root();
+  std::vector<Parameter> parameters;
+  std::ranges::transform(body["parameters"].items(), std::back_inserter(parameters), readPostedParameter);
+  return {{body["query"].text(), readPostedContext(body["context"]), std::move(parameters)},
+          readAnswerShape(body)};
+}
+
+PostedQuery readPostedText(std::string_view text) {
+  auto statement = excerpt(withoutByteOrderMark(text), text.size());
+  if (statement != withoutByteOrderMark(text)) {
+    fail(ErrorKind::InvalidInput, "The body is not valid UTF-8");
+  }
+  return {{std::move(statement), {}, std::vector<Parameter>()}};
+}
+
+}  // namespace henge::sql

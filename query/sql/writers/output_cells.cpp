@@ -1,0 +1,119 @@
+#include "query/sql/writers/output_cells.hpp"
+
+#include "base/array.hpp"
+#include "base/json_writer.hpp"
+#include "query/aggregators/sketches/data_sketches.hpp"
+#include "query/expression/cast.hpp"
+
+namespace henge::sql {
+namespace {
+
+/// textOf(row) gives null or a text.
+template <class TextOf>
+ColumnPtr columnOfTexts(std::size_t rows, TextOf textOf) {
+  DictionaryBuilder dictionary;
+  Vector texts{.type = ValueType::String, .ids = Buffer<std::uint32_t>(rows, kNullId)};
+  for (std::size_t row = 0; row < rows; ++row) {
+    if (const std::optional<std::string> text = textOf(row)) {
+      texts.ids[row] = dictionary.intern(*text);
+    }
+  }
+  return makeColumn(std::move(texts), dictionary.snapshot());
+}
+
+ColumnPtr complexAsText(const Column& column) {
+  const auto values = column.readAll();
+  const auto dictionary = column.dictionary();
+  return columnOfTexts(column.rows(), [&](std::size_t row) -> std::optional<std::string> {
+    if (values.isNullAt(row)) {
+      return std::nullopt;
+    }
+    const auto bytes = (*dictionary)[values.ids[row]];
+    return values.type == ValueType::Json ? std::string(bytes) : '"' + exportState(bytes) + '"';
+  });
+}
+
+ColumnPtr severalTextsAsJson(const Column& column) {
+  const auto values = column.readAll();
+  const auto dictionary = column.dictionary();
+  return columnOfTexts(column.rows(), [&](std::size_t row) -> std::optional<std::string> {
+    const Range cell{values.rowStart(row), values.rowStart(row + 1)};
+    if (cell.size() == 1) {
+      return values.isNullAt(cell.begin) ? std::nullopt
+                                         : std::optional(std::string((*dictionary)[values.ids[cell.begin]]));
+    }
+    JsonWriter out;
+    out.beginArray();
+    for (auto at = cell.begin; at < cell.end; ++at) {
+      values.isNullAt(at) ? out.null() : out.text((*dictionary)[values.ids[at]]);
+    }
+    return out.endArray().take();
+  });
+}
+
+/// Several numbers are no number, as in Druid.
+ColumnPtr severalNumbersAsNull(const Column& column) {
+  const auto values = column.readAll();
+  Buffer<std::uint32_t> firsts(column.rows());
+  Buffer<std::uint8_t> nulls(column.rows());
+  for (std::size_t row = 0; row < column.rows(); ++row) {
+    firsts[row] = values.rowStart(row);
+    nulls[row] = values.rowStart(row + 1) - firsts[row] > 1 || values.isNullAt(firsts[row]) ? 1 : 0;
+  }
+  auto single = values.takeValues(firsts);
+  single.nulls = std::move(nulls);
+  return makeColumn(std::move(single));
+}
+
+}  // namespace
+
+ColumnPtr readAsDeclared(ColumnPtr column, const Field& field) {
+  const auto type = field.type.kind == TypeKind::Complex ? ValueType::String : valueTypeOf(field.type);
+  if (column->type() == ValueType::State || column->type() == ValueType::Json) {
+    if (type != ValueType::String) {
+      fail(ErrorKind::InvalidInput,
+           "Column [{}] holds complex values in some rows, which cannot be read as {}", field.name,
+           nameOf(field.type));
+    }
+    return complexAsText(*column);
+  }
+  column = castColumn(std::move(column), type);
+  if (!column->shape().multiValue) {
+    return column;
+  }
+  return isNumeric(type) ? severalNumbersAsNull(*column) : severalTextsAsJson(*column);
+}
+
+std::string arrayAsJson(std::string_view bytes, ValueType type) {
+  JsonWriter out;
+  out.beginArray();
+  for (const auto& element : decodeArray(bytes, elementTypeOf(type))) {
+    out.value(element);
+  }
+  return out.endArray().take();
+}
+
+OutputCells::OutputCells(const Table& table, const Output& output) {
+  const auto stored = table.find(output.column);
+  const auto column =
+      readAsDeclared(stored ? stored : constantColumn({}, ValueType::Long, table.rows), output.field);
+  values_ = column->readAll();
+  dictionary_ = column->dictionary();
+}
+
+Value OutputCells::at(std::size_t row) const {
+  if (values_.isNullAt(row)) {
+    return {};
+  }
+  if (isNumeric(values_.type)) {
+    return values_.type == ValueType::Long ? Value(values_.longs[row]) : Value(values_.doubles[row]);
+  }
+  const auto bytes = (*dictionary_)[values_.ids[row]];
+  return isArray(values_.type) ? arrayAsJson(bytes, values_.type) : std::string(bytes);
+}
+
+std::vector<Value> OutputCells::elementsAt(std::size_t row) const {
+  return decodeArray((*dictionary_)[values_.ids[row]], elementTypeOf(values_.type));
+}
+
+}  // namespace henge::sql
