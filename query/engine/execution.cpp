@@ -91,22 +91,25 @@ OperatorPtr Execution::build(const Plan& plan, QueryState& state) {
           [&](const Values& step) { return makeOperator(step); },
           [&](const ReadLookup& step) { return makeOperator(step); },
           [&](const Describe& step) { return makeOperator(step, sources_, state); },
-          [&](const Within& step) { return makeOperator(step, buildBranch(plan.inputs.at(0)), state); },
+          [&](const Within& step) { return makeOperator(step, buildBranch(plan.inputs.at(0)).root, state); },
           [&](const HashJoin& step) {
-            return makeOperator(step, build(plan.inputs.at(0), state), buildBranch(plan.inputs.at(1)), state);
+            return makeOperator(step, build(plan.inputs.at(0), state), buildBranch(plan.inputs.at(1)).root,
+                                state);
           },
-          [&](const UnionAll&) -> OperatorPtr {
-            fail(ErrorKind::InvalidInput, "UNION ALL is not supported");
+          [&](const UnionAll& step) {
+            std::vector<Branch> inputs;
+            std::ranges::transform(plan.inputs, std::back_inserter(inputs),
+                                   [&](const Plan& input) { return buildBranch(input); });
+            return makeOperator(step, std::move(inputs), state);
           },
-          [&](const Window&) -> OperatorPtr { fail(ErrorKind::InvalidInput, "Windows are not supported"); },
           [&](const auto& step) { return makeOperator(step, build(plan.inputs.at(0), state), state); }},
       plan.step);
 }
 
-OperatorPtr Execution::buildBranch(const Plan& plan) {
+Branch Execution::buildBranch(const Plan& plan) {
   auto& state = states_.emplace_back(states_.front());
   state.extent.reset();
-  return build(plan, state);
+  return {build(plan, state), &state};
 }
 
 OperatorPtr Execution::buildExchange(const Exchange& exchange, QueryState& state) {

@@ -45,7 +45,7 @@ class Execution {
   class InboxReader;
 
   OperatorPtr build(const Plan& plan, QueryState& state);
-  OperatorPtr buildBranch(const Plan& plan);
+  Branch buildBranch(const Plan& plan);
   OperatorPtr buildExchange(const Exchange& exchange, QueryState& state);
   /// Null unless the step can read its input's stored rows in place.
   OperatorPtr buildInPlace(const Plan& plan, QueryState& state);

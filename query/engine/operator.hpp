@@ -48,7 +48,8 @@ using Sources = std::span<const SourceTable>;
 
 class CommonIdCache;
 
-/// What the operators of one query share on one node. A subquery, and a join's right side, has its own.
+/// What the operators of one query share on one node. A subquery, a join's right side and each input of a
+/// union has its own.
 struct QueryState {
   WorkContext context;
   SpillSpace spill;
@@ -56,6 +57,12 @@ struct QueryState {
   /// From the first visible row of all sources to just past the last, whatever the filter and intervals.
   /// Known once an aggregation of them has given its first rows or has finished.
   std::optional<Interval> extent{};
+};
+
+/// Operators with a state of their own.
+struct Branch {
+  OperatorPtr root;
+  const QueryState* state = nullptr;
 };
 
 /// An operator that needs all of its input before it can give a row.

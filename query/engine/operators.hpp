@@ -20,8 +20,10 @@ OperatorPtr makeOperator(const Within& step, OperatorPtr input, QueryState& stat
 OperatorPtr makeOperator(const Unnest& step, OperatorPtr input, QueryState& state);
 OperatorPtr makeOperator(const Sort& step, OperatorPtr input, QueryState& state);
 OperatorPtr makeOperator(const Limit& step, OperatorPtr input, QueryState& state);
+OperatorPtr makeOperator(const Window& step, OperatorPtr input, QueryState& state);
 
 OperatorPtr makeOperator(const HashJoin& step, OperatorPtr left, OperatorPtr right, QueryState& state);
+OperatorPtr makeOperator(const UnionAll& step, std::vector<Branch> inputs, QueryState& state);
 
 // These read stored rows in place, on all cores, instead of pulling them through a scan.
 OperatorPtr makeOperator(const Aggregate& step, const Scan& scan, Sources sources, QueryState& state);

@@ -38,9 +38,7 @@ class CommonSchema {
     Table conformed{table.rows};
     for (const auto& name : names_) {
       const auto type = types_.at(name).value_or(ValueType::String);
-      const auto column = bindExpr(Expr::column(name), table);
-      conformed.columns.push_back(
-          {name, isOnlyNullText(*column) ? constantColumn({}, type, table.rows) : castColumn(column, type)});
+      conformed.columns.push_back({name, conformColumn(bindExpr(Expr::column(name), table), type)});
     }
     return conformed;
   }

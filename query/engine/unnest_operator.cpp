@@ -58,7 +58,8 @@ class UnnestOperator final : public Operator {
         }
         begin(std::move(*rows));
       }
-      if (auto [table, partners] = fanOut_.next(); table.rows > 0) {
+      if (const auto [rows, partners] = fanOut_.nextPairs(); !rows.empty()) {
+        auto table = fanOut_.take(rows);
         table.set(step_.column.name, makeColumn(values_->take(partners), values_->dictionary()));
         return Rows{std::move(table), origin_};
       }

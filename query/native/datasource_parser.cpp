@@ -134,6 +134,11 @@ Relation readJoinSource(const JsonField& field, Reading reading) {
   }
   relation.plan.then(std::move(join));
   relation.plan.inputs.push_back(std::move(right.plan));
+  if (reading.intervals != nullptr && relation.plan.as<HashJoin>()->keepsRight) {
+    // In Druid, a right row without a match is at time 0.
+    auto time = Expr::call("nvl", {Expr::column(kTimeColumn), Expr::literal(std::int64_t{0})});
+    relation.plan.then(Compute{{{std::string(kTimeColumn), std::move(time)}}});
+  }
 
   if (relation.columns && right.columns) {
     std::erase_if(*relation.columns, [&](const auto& name) { return name.starts_with(prefix); });

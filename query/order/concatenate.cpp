@@ -31,6 +31,11 @@ bool isOnlyNullText(const Column& column) {
   return column.type() == ValueType::String && column.dictionary()->size() == 1;
 }
 
+ColumnPtr conformColumn(ColumnPtr column, ValueType type) {
+  return isOnlyNullText(*column) ? constantColumn({}, type, column->rows())
+                                 : castColumn(std::move(column), type);
+}
+
 std::vector<std::string> columnNames(std::span<const Table> tables) {
   std::vector<std::string> names;
   std::set<std::string_view> seen;
@@ -63,7 +68,7 @@ ColumnPtr concatenateColumn(std::span<const Table> tables, std::string_view name
   std::vector<DictionaryPtr> dictionaries;
   for (std::size_t at = 0; at < tables.size(); ++at) {
     const auto column =
-        columns[at] ? castColumn(columns[at], *common) : constantColumn({}, *common, tables[at].rows);
+        columns[at] ? conformColumn(columns[at], *common) : constantColumn({}, *common, tables[at].rows);
     parts.push_back(column->readAll());
     dictionaries.push_back(column->dictionary());
   }

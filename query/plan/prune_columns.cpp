@@ -22,6 +22,13 @@ struct Needs {
     }
   }
   void add(std::string_view name) { add(Expr::column(name)); }
+  void add(const AggregatorSpec& aggregator) {
+    for (const auto* expr : {&aggregator.input, &aggregator.filter, &aggregator.time}) {
+      if (*expr) {
+        add(**expr);
+      }
+    }
+  }
   void remove(const std::string& name) {
     if (columns) {
       columns->erase(name);
@@ -33,6 +40,20 @@ void keepNeededStates(std::vector<AggregatorSpec>& aggregators, const Needs& nee
   for (auto& aggregator : aggregators) {
     aggregator.keepsState = needs.has(stateColumnOf(aggregator.name));
   }
+}
+
+ColumnNames readByCondition(const HashJoin& join) {
+  ColumnNames read;
+  if (join.condition) {
+    addColumnsOf(*join.condition, read);
+  }
+  return read;
+}
+
+bool isNeeded(const WindowFunction& function, const Needs& needs) {
+  const auto& aggregator = function.aggregator;
+  return aggregator ? needs.has(aggregator->name) || needs.has(stateColumnOf(aggregator->name))
+                    : needs.has(function.name);
 }
 
 // Each of these is given what is needed of a step, and leaves what that needs of its first input.
@@ -55,11 +76,7 @@ void narrow(Aggregate& aggregate, Needs& needs) {
   }
   for (const auto& aggregator : aggregate.aggregators) {
     needs.order = needs.order || makeAggregator(aggregator)->traits().readsOrder;
-    for (const auto* expr : {&aggregator.input, &aggregator.filter, &aggregator.time}) {
-      if (*expr) {
-        needs.add(**expr);
-      }
-    }
+    needs.add(aggregator);
   }
   if (needs.order || !aggregate.granularity.isAll()) {
     needs.add(kTimeColumn);
@@ -121,13 +138,49 @@ void narrow(Unnest& unnest, Needs& needs) {
 }
 
 void narrow(HashJoin& join, Needs& needs) {
-  if (needs.columns) {
-    std::erase_if(*needs.columns, [&](const auto& name) { return name.starts_with(join.rightPrefix); });
+  const auto isRight = [&](const std::string& name) { return name.starts_with(join.rightPrefix); };
+  if (join.mark) {
+    needs.remove(*join.mark);
+  } else if (needs.columns) {
+    std::erase_if(*needs.columns, isRight);
+  }
+  for (const auto& name : readByCondition(join)) {
+    if (!isRight(name)) {
+      needs.add(name);
+    }
   }
   for (const auto& key : join.keys) {
     needs.add(key.left);
   }
   needs.bulk = true;
+}
+
+void narrow(Window& window, Needs& needs) {
+  std::erase_if(window.functions, [&](const auto& function) { return !isNeeded(function, needs); });
+  for (auto& function : window.functions) {
+    if (auto& aggregator = function.aggregator) {
+      aggregator->keepsState = needs.has(stateColumnOf(aggregator->name));
+      needs.remove(stateColumnOf(aggregator->name));
+    }
+    needs.remove(function.aggregator ? function.aggregator->name : function.name);
+  }
+  for (const auto& function : window.functions) {
+    needs.add(function.input.value_or(Expr()));
+    needs.add(function.fallback.value_or(Expr()));
+    if (const auto& aggregator = function.aggregator) {
+      needs.add(*aggregator);
+      if (!aggregator->time && makeAggregator(*aggregator)->traits().readsOrder) {
+        needs.add(kTimeColumn);
+      }
+    }
+  }
+  for (const auto& name : window.partitionBy) {
+    needs.add(name);
+  }
+  for (const auto& key : window.orderBy) {
+    needs.add(key.column);
+  }
+  needs.order = true;
 }
 
 void narrow(Sort& sort, Needs& needs) {
@@ -146,10 +199,11 @@ template <class Step>
 void narrow(Step& /*step*/, Needs& /*needs*/) {}
 
 Needs needsOfRight(const HashJoin& join, const Needs& needs) {
-  Needs right{.columns = std::nullopt, .order = needs.order, .bulk = true};
-  if (needs.columns) {
+  Needs right{.columns = std::nullopt, .order = needs.order && !join.mark, .bulk = true};
+  if (auto read = join.mark ? ColumnNames() : needs.columns) {
+    read->merge(readByCondition(join));
     right.columns.emplace();
-    for (const auto& name : *needs.columns) {
+    for (const auto& name : *read) {
       if (name.starts_with(join.rightPrefix)) {
         right.add(name.substr(join.rightPrefix.size()));
       }
@@ -161,12 +215,23 @@ Needs needsOfRight(const HashJoin& join, const Needs& needs) {
   return right;
 }
 
+bool isIdle(const Plan& plan, const Needs& needs) {
+  if (const auto* window = plan.as<Window>()) {
+    return std::ranges::none_of(window->functions, [&](const auto& each) { return isNeeded(each, needs); });
+  }
+  return plan.as<Sort>() != nullptr && !plan.as<Sort>()->limit && !needs.order;
+}
+
 void prune(Plan& plan, Needs needs) {
-  while (plan.as<Sort>() != nullptr && !plan.as<Sort>()->limit && !needs.order) {
+  while (isIdle(plan, needs)) {
     plan = Plan(std::move(plan.inputs[0]));
   }
   if (const auto* join = plan.as<HashJoin>()) {
     prune(plan.inputs[1], needsOfRight(*join, needs));
+  } else {
+    for (auto& input : std::views::drop(plan.inputs, 1)) {
+      prune(input, needs);
+    }
   }
   std::visit([&](auto& step) { narrow(step, needs); }, plan.step);
   if (!plan.inputs.empty()) {

@@ -9,7 +9,7 @@ bool letsThrough(const Plan& plan, const Expr& condition) {
   ColumnNames read;
   addColumnsOf(condition, read);
   if (const auto* join = plan.as<HashJoin>()) {
-    return !join->keepsRight &&
+    return !join->keepsRight && !(join->mark && read.contains(*join->mark)) &&
            std::ranges::none_of(read, [&](const auto& name) { return name.starts_with(join->rightPrefix); });
   }
   if (const auto* unnest = plan.as<Unnest>()) {
