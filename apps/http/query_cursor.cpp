@@ -51,7 +51,7 @@ std::string newQueryId(const Gateway& gateway) {
 void cancelQueries(Gateway& gateway, const std::string& id, std::function<void(bool found)> then) {
   gateway.askBrokers(CancelQuery{id}, [then = std::move(then)](auto answers) {
     then(std::ranges::any_of(answers,
-                             [](auto& answer) { return answer.second.ok() && answer.second.value(); }));
+                             [](auto& answer) { return !answer.second.ok() || answer.second.value(); }));
   });
 }
 

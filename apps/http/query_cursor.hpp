@@ -38,7 +38,8 @@ class QueryCursor {
 
 std::string newQueryId(const Gateway& gateway);
 
-/// Stops all queries of that id on every broker. Their next fetch fails as cancelled.
+/// Stops all queries of that id on every broker. Their next fetch fails as cancelled. A broker that does
+/// not answer counts as having found one.
 void cancelQueries(Gateway& gateway, const std::string& id, std::function<void(bool found)> then);
 
 }  // namespace henge::http

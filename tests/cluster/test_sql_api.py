@@ -181,6 +181,7 @@ def test_a_body_may_be_the_statement_alone(server):
         ("TIMESTAMP", 1000, "1970-01-01T00:00:01.000+01:00"),
         ("DATE", "2024-01-02", "2024-01-02T00:00:00.000+01:00"),
         ("DATE", 2, "1970-01-03T00:00:00.000+01:00"),
+        ("DATE", -1.0, "1969-12-31T00:00:00.000+01:00"),
         ("ARRAY", [1, None, 2.5], "[1.0,null,2.5]"),
         ("ARRAY", ["a", 1], '["a","1"]'),
         ("ARRAY", [], "[]"),
@@ -254,6 +255,7 @@ def test_answers_are_cached_as_native_ones_are(server):
         ({"query": "SELECT ?"}, "No value bound for parameter (position [1])"),
         ({"query": "SELECT ?", "parameters": [{"type": "BIGINT", "value": "x"}]}, "[x] is not a value"),
         ({"query": "SELECT ?", "parameters": [{"type": "TIMESTAMP", "value": 2**63 - 1}]}, "TIMESTAMP"),
+        ({"query": f"SELECT MILLIS_TO_TIMESTAMP({2**63 - 1}) AS t"}, "[t] has a time that is out of range"),
         ({"query": "SET timeout = ARRAY[1]; SELECT 1"}, "[context.timeout]"),
     ],
 )

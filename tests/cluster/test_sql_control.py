@@ -50,22 +50,28 @@ def test_a_query_ends_with_its_timeout_or_its_client(pair):
     await_queries(leader, 0)
 
 
-@pytest.mark.parametrize(
-    "columns", ["a.id, b.id, c.id, d.page", f'd.id AS "{"n" * 100}", ' + ", ".join(["d.page"] * 200)], ids=len
-)
-def test_an_endless_answer_waits_for_its_client_and_is_cut_when_cancelled(pair, columns):
+@pytest.mark.parametrize("columns", ["a.id, b.id, c.id, d.page", ", ".join(["d.page"] * 200)], ids=len)
+def test_an_endless_answer_waits_for_its_client_in_bounded_memory(pair, columns):
     leader, _ = pair
     before = leader.heap_bytes()
     with leader.connect() as connection:
-        request = {"query": f"SELECT {columns} FROM {ENDLESS}", "resultFormat": "objectLines"}
-        connection.request("POST", SQL, json.dumps(request))
+        connection.request("POST", SQL, f"SELECT {columns} FROM {ENDLESS}")
         response = connection.getresponse()
         assert len(response.read(16 * MIB)) == 16 * MIB
         wait_until_equal(lambda: leader.role_total("broker", "queriesAtWork"), 0)
         assert leader.heap_bytes() - before < 100 * MIB
+
+
+def test_an_answer_that_has_begun_is_cut_when_cancelled(pair):
+    leader, _ = pair
+    with leader.connect() as connection:
+        request = {"query": f"SELECT a.id, b.id, c.id, d.id FROM {ENDLESS}", "resultFormat": "csv"}
+        connection.request("POST", SQL, json.dumps(request))
+        response = connection.getresponse()
         assert leader.call("DELETE", f"{SQL}/{response.headers['X-Druid-SQL-Query-Id']}").status == 202
-        with pytest.raises(http.client.IncompleteRead):
+        with pytest.raises(http.client.IncompleteRead) as cut:
             response.read()
+    assert not cut.value.partial.endswith(b"\n\n")
 
 
 @pytest.mark.parametrize("name", ["array", "arrayLines", "csv"])

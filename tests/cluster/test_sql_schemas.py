@@ -49,6 +49,17 @@ def test_each_load_is_seen_at_once_and_types_widen(start_pair):
     assert columns_of(broker)[1:] == [("second", "STRING"), ("x", "FLOAT")]
 
 
+def test_a_column_that_is_a_sketch_in_only_some_segments(node):
+    sketched = data_schema(["page"]) | {
+        "metricsSpec": [{"type": "thetaSketch", "name": "x", "fieldName": "id"}]
+    }
+    node.load(batch_spec([on_day(1, id=1)], schema=sketched))
+    node.load(batch_spec([on_day(2, x=5)], schema=data_schema([{"type": "long", "name": "x"}])))
+    assert dict(columns_of(node))["x"] == "LONG"
+    assert node.sql_rows("SELECT x FROM events WHERE __time >= '2024-01-02'") == [[5]]
+    assert "cannot be read as" in node.post_sql("SELECT x FROM events").error(400)
+
+
 def test_a_stream_has_its_columns_before_its_first_row_and_keeps_them_when_published(start_pair, kafka):
     leader, broker = start_pair(ALL_BUT_THE_BROKER, "broker")
     spec = stream_spec(kafka, schema=data_schema(["page", "absent"]) | {"metricsSpec": METRICS})
@@ -113,6 +124,17 @@ def test_sql_goes_on_without_the_coordinator(start_pair):
         [5]
     ]
     assert "coordinator" in joiner.post_sql("SELECT * FROM sys.segments").error(503)
+
+
+def test_a_new_live_column_needs_no_coordinator(start_pair, kafka):
+    leader, joiner = start_pair("coordinator,overlord", "broker,historical,worker")
+    leader.supervise(stream_spec(kafka, schema=data_schema() | {"dimensionsSpec": {}}))
+    kafka.produce(events(0, 1))
+    wait_until_equal(lambda: total(joiner), 1)
+    leader.kill()
+    kafka.produce([event(1) | {"new": "here"}])
+    wait_until_equal(lambda: total(joiner), 2)
+    assert joiner.sql_rows('SELECT "new" FROM events ORDER BY __time') == [[None], ["here"]]
 
 
 def test_the_brokers_small_routes(node):

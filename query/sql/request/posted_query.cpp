@@ -33,11 +33,13 @@ Parameter readPostedParameter(const JsonField& field) {
   }
   parameter.value = value.scalar();
   // A date that is a number counts days.
-  if (auto* days = std::get_if<std::int64_t>(&parameter.value);
-      days != nullptr && parameter.type.kind == Date) {
-    if (__builtin_mul_overflow(*days, kDay.count(), days)) {
+  if (parameter.type.kind == Date && value.present() &&
+      !std::holds_alternative<std::string>(parameter.value)) {
+    const auto days = value.integer(toMillis(kEternity.start) / kDay.count());
+    if (days > toMillis(kEternity.end) / kDay.count()) {
       value.reject("is out of range");
     }
+    parameter.value = days * kDay.count();
   }
   return parameter;
 }

@@ -1,6 +1,7 @@
 #include "query/sql/writers/output_cells.hpp"
 
 #include "base/array.hpp"
+#include "base/calendar.hpp"
 #include "base/json_writer.hpp"
 #include "query/aggregators/sketches/data_sketches.hpp"
 #include "query/expression/cast.hpp"
@@ -65,6 +66,18 @@ ColumnPtr severalNumbersAsNull(const Column& column) {
   return makeColumn(std::move(single));
 }
 
+/// A zone's offset is still to be added.
+void checkTimesFit(const Column& column, const std::string& name) {
+  constexpr auto kLatest = INT64_MAX - (2 * kDay.count());
+  const auto values = column.readAll();
+  for (std::size_t at = 0; at < values.longs.size(); ++at) {
+    if ((values.longs[at] > kLatest || values.longs[at] < -kLatest) && !values.isNullAt(at)) {
+      fail(ErrorKind::InvalidInput, "Column [{}] has a time that is out of range: {} milliseconds", name,
+           values.longs[at]);
+    }
+  }
+}
+
 }  // namespace
 
 ColumnPtr readAsDeclared(ColumnPtr column, const Field& field) {
@@ -78,6 +91,9 @@ ColumnPtr readAsDeclared(ColumnPtr column, const Field& field) {
     return complexAsText(*column);
   }
   column = castColumn(std::move(column), type);
+  if (isTime(field.type.kind)) {
+    checkTimesFit(*column, field.name);
+  }
   if (!column->shape().multiValue) {
     return column;
   }
