@@ -124,6 +124,19 @@ Datasource::Datasource(const std::vector<Table>& segments) {
   }
 }
 
+std::unique_ptr<Datasource> Datasource::ofNamed(
+    const std::map<std::string, std::vector<Table>>& datasources) {
+  std::vector<Table> all;
+  std::vector<std::string> owners;
+  for (const auto& [name, segments] : datasources) {
+    all.insert(all.end(), segments.begin(), segments.end());
+    owners.resize(all.size(), name);
+  }
+  auto named = std::make_unique<Datasource>(all);
+  named->owners_ = std::move(owners);
+  return named;
+}
+
 void Datasource::hide(std::size_t segment, std::string_view interval) {
   live_.at(segment).visible = subtract(live_.at(segment).visible, {parseInterval(interval)});
   sealed_.at(segment).visible = live_.at(segment).visible;
@@ -131,60 +144,91 @@ void Datasource::hide(std::size_t segment, std::string_view interval) {
 
 std::string Datasource::ask(const std::string& query) {
   INFO(query);
+  return inEveryLayout(
+      [&](Layout layout, const WorkContext& context) { return ask(query, layout, context); });
+}
+
+std::string Datasource::inEveryLayout(const std::function<std::string(Layout, const WorkContext&)>& answer) {
   const SystemClock clock;
   InlineExecutor oneThread;
-  auto answer = ask(query, {}, {memory_, oneThread, clock});
+  auto first = answer({}, {memory_, oneThread, clock});
   for (const bool sealed : {false, true}) {
     for (const std::size_t servers : {1, 2, 3}) {
       for (Executor* executor : std::initializer_list<Executor*>{&oneThread, &pool_}) {
         CAPTURE(sealed, servers, executor->lanes());
-        REQUIRE(ask(query, {sealed, servers}, {memory_, *executor, clock}) == answer);
+        REQUIRE(answer({sealed, servers}, {memory_, *executor, clock}) == first);
       }
     }
   }
   for (const std::size_t servers : {1, 2}) {
     CAPTURE(servers, "spilling");
-    REQUIRE(ask(query, {true, servers, 0}, {memory_, pool_, clock}) == answer);
+    REQUIRE(answer({true, servers, 0}, {memory_, pool_, clock}) == first);
   }
-  return answer;
+  return first;
 }
 
 std::string Datasource::ask(const std::string& query, Layout layout, const WorkContext& context) {
   const auto parsed = native::readQuery(query);
-  std::vector<std::vector<SourceTable>> held(std::min(layout.servers, live_.size()));
   std::vector<std::string> names;
-  for (const auto& source : layout.sealed ? sealed_ : live_) {
-    held[source.origin % held.size()].push_back(source);
+  names.reserve(live_.size());
+  for (const auto& source : live_) {
     names.push_back(fmt::format("s{}", source.origin));
   }
   parsed.writer->nameOrigins(std::move(names));
+  std::string answer;
+  run(parsed.plan, layout, context, [&](Chunk chunk) {
+    parsed.writer->add(std::move(chunk));
+    answer += parsed.writer->write();
+    while (parsed.writer->hasRowsLeft()) {
+      answer += parsed.writer->write();
+    }
+  });
+  return answer;
+}
 
-  const auto [fragments, remainder] =
-      distribute(parsed.plan, std::vector(scansOf(parsed.plan).size(), held.size()));
+std::vector<std::vector<SourceTable>> Datasource::heldFor(const Scan& scan, Layout layout) const {
+  std::vector<SourceTable> read;
+  for (const auto& name : owners_.empty() ? std::vector<std::string>(1) : scan.datasources) {
+    for (const auto& source : layout.sealed ? sealed_ : live_) {
+      if (owners_.empty() || owners_[source.origin] == name) {
+        read.push_back(source);
+      }
+    }
+  }
+  std::vector<std::vector<SourceTable>> held(std::min(layout.servers, read.size()));
+  for (std::uint32_t origin = 0; origin < read.size(); ++origin) {
+    held[origin % held.size()].emplace_back(read[origin]).origin = origin;
+  }
+  return held;
+}
+
+void Datasource::run(const Plan& plan, Layout layout, const WorkContext& context,
+                     const std::function<void(Chunk)>& take) {
+  std::vector<std::vector<std::vector<SourceTable>>> held;
+  std::vector<std::size_t> serverCounts;
+  for (const auto* scan : scansOf(plan)) {
+    serverCounts.push_back(held.emplace_back(heldFor(*scan, layout)).size());
+  }
+  const auto [fragments, remainder] = distribute(plan, serverCounts);
   const QueryState state{context, {context.memory, files_, ".", layout.shareBytes}, &idCache_};
   std::deque<Execution> servers;
   std::vector<std::uint32_t> exchanges;
   for (std::uint32_t number = 0; number < fragments.size(); ++number) {
-    for (const auto& sources : held) {
+    for (const auto& sources : held[number]) {
       servers.emplace_back(overTheWire(fragments[number]), state, sources);
       exchanges.push_back(number);
     }
   }
   Execution broker(remainder, state, {}, exchanges);
-  std::string answer;
   // One server a turn, so that the broker is also run while it lacks rows.
   for (std::size_t turn = 0;; ++turn) {
     if (!servers.empty() && broker.wantsFrom(turn % servers.size())) {
       broker.receive(turn % servers.size(), overTheWire(servers[turn % servers.size()].nextChunk()));
     }
     const auto chunk = broker.nextChunk();
-    parsed.writer->add(chunk);
-    answer += parsed.writer->write();
-    while (parsed.writer->hasRowsLeft()) {
-      answer += parsed.writer->write();
-    }
+    take(chunk);
     if (chunk.last) {
-      return answer;
+      return;
     }
   }
 }

@@ -1,4 +1,4 @@
-// A datasource to send native queries to, served in every way that must give the same answer.
+// Segments to send queries to, served in every way that must give the same answer.
 #pragma once
 
 #include <string>
@@ -39,6 +39,8 @@ class Datasource {
  public:
   /// The segments are named s0, s1 and so on.
   explicit Datasource(const std::vector<Table>& segments);
+  /// Several datasources, where a scan reads only those that it names.
+  static std::unique_ptr<Datasource> ofNamed(const std::map<std::string, std::vector<Table>>& datasources);
 
   void hide(std::size_t segment, std::string_view interval);
 
@@ -46,6 +48,11 @@ class Datasource {
   /// from several, on one thread and on several, and when everything spills.
   std::string ask(const std::string& query);
   std::string ask(const std::string& query, Layout layout, const WorkContext& context);
+
+  /// What `answer` gives in each of those ways.
+  std::string inEveryLayout(const std::function<std::string(Layout, const WorkContext&)>& answer);
+  void run(const Plan& plan, Layout layout, const WorkContext& context,
+           const std::function<void(Chunk)>& take);
 
   std::string values(std::string_view type, std::string_view fields) {
     return valuesIn(ask(queryOf(type, fields)));
@@ -55,6 +62,11 @@ class Datasource {
   }
 
  private:
+  /// By server.
+  [[nodiscard]] std::vector<std::vector<SourceTable>> heldFor(const Scan& scan, Layout layout) const;
+
+  /// The datasource of each segment. Empty if every scan reads all.
+  std::vector<std::string> owners_;
   MemoryBudget memory_{kGiB};
   CommonIdCache idCache_{memory_};
   std::vector<SourceTable> live_;
