@@ -1,5 +1,6 @@
 #include "tests/query/sql/querying.hpp"
 
+#include "base/text.hpp"
 #include "query/expression/cast.hpp"
 #include "query/sql/syntax/parser.hpp"
 #include "query/sql/writers/output_cells.hpp"
