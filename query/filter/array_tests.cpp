@@ -89,9 +89,11 @@ ArrayTest makeArrayTest(std::string_view name, const std::vector<Value>& argumen
     return arraysWithin(arguments, name == "array_within");
   }
   if (name == "has_element") {
-    return [sought = arguments.at(0)](const Elements& array) {
-      return std::ranges::any_of(array,
-                                 [&](const Value& element) { return compareElements(element, sought) == 0; });
+    return [sought = arguments](const Elements& array) {
+      const auto areSame = [](const Value& left, const Value& right) {
+        return compareElements(left, right) == 0;
+      };
+      return std::ranges::find_first_of(array, sought, areSame) != array.end();
     };
   }
   if (name == "holds") {

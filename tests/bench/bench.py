@@ -1,6 +1,7 @@
 """Loads the same events into Henge and DuckDB, checks that their answers agree, and prints the times.
 
-Fails if an answer differs. docs/benchmark.md has the method.
+Henge is asked each query in SQL, and natively where it has a twin. Fails if an answer differs.
+docs/benchmark.md has the method.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import statistics
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,14 +33,15 @@ class Timing:
 class Run:
     load_seconds: float
     stored_bytes: int
-    timings: dict[str, Timing]
+    sql: dict[str, Timing]
+    native: dict[str, Timing]
 
 
-def time_query(engine: DuckDB | Henge, query: Query) -> Timing:
+def time_query(ask: Callable[[Query], list[Row]], query: Query) -> Timing:
     times = []
     for _ in range(1 + REPEATS):
         began = time.perf_counter()
-        answer = engine.ask(query)
+        answer = ask(query)
         times.append((time.perf_counter() - began) * 1000)
     return Timing(times[0], min(times[1:]), answer)
 
@@ -50,21 +53,32 @@ def measure(engine: DuckDB | Henge, events: Path, queries: list[Query]) -> Run:
     began = time.perf_counter()
     engine.load(events)
     load_seconds = time.perf_counter() - began
-    return Run(
-        load_seconds, engine.stored_bytes(), {query["name"]: time_query(engine, query) for query in queries}
-    )
+    run = Run(load_seconds, engine.stored_bytes(), {}, {})
+    for query in queries:
+        run.sql[query["name"]] = time_query(engine.ask, query)
+        if isinstance(engine, Henge) and "native" in query:
+            run.native[query["name"]] = time_query(engine.ask_natively, query)
+    return run
+
+
+def median_timings(rounds: list[dict[str, Timing]]) -> dict[str, Timing]:
+    return {
+        name: Timing(
+            statistics.median(timings[name].first_ms for timings in rounds),
+            statistics.median(timings[name].best_ms for timings in rounds),
+            timing.answer,
+        )
+        for name, timing in rounds[0].items()
+    }
 
 
 def median_run(runs: list[Run]) -> Run:
-    timings = {
-        name: Timing(
-            statistics.median(run.timings[name].first_ms for run in runs),
-            statistics.median(run.timings[name].best_ms for run in runs),
-            timing.answer,
-        )
-        for name, timing in runs[0].timings.items()
-    }
-    return Run(statistics.median(run.load_seconds for run in runs), runs[0].stored_bytes, timings)
+    return Run(
+        statistics.median(run.load_seconds for run in runs),
+        runs[0].stored_bytes,
+        median_timings([run.sql for run in runs]),
+        median_timings([run.native for run in runs]),
+    )
 
 
 def same_value(left: object, right: object) -> bool:
@@ -82,15 +96,22 @@ def same_answer(left: list[Row], right: list[Row]) -> bool:
 
 
 def report(henge: Run, duck: Run, heap_bytes: int) -> None:
-    print("| query | Henge, first | Henge | DuckDB, first | DuckDB | DuckDB ÷ Henge |")
-    print("|---|--:|--:|--:|--:|--:|")
-    ratios = []
-    for name, ours in henge.timings.items():
-        theirs = duck.timings[name]
-        ratios.append(theirs.best_ms / ours.best_ms)
-        cells = [ours.first_ms, ours.best_ms, theirs.first_ms, theirs.best_ms, ratios[-1]]
-        print(f"| {name} | " + " | ".join(f"{cell:.1f}" for cell in cells) + " |")
-    print(f"| geometric mean | | | | | {statistics.geometric_mean(ratios):.1f} |")
+    print(
+        "| query | Henge, first | Henge | DuckDB, first | DuckDB | DuckDB ÷ Henge | native | SQL ÷ native |"
+    )
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    to_duck, to_native = [], []
+    for name, ours in henge.sql.items():
+        theirs = duck.sql[name]
+        to_duck.append(theirs.best_ms / ours.best_ms)
+        cells = [ours.first_ms, ours.best_ms, theirs.first_ms, theirs.best_ms, to_duck[-1]]
+        twin = "|"
+        if native := henge.native.get(name):
+            to_native.append(ours.best_ms / native.best_ms)
+            twin = f"{native.best_ms:.1f} | {to_native[-1]:.2f}"
+        print(f"| {name} | " + " | ".join(f"{cell:.1f}" for cell in cells) + f" | {twin} |")
+    means = statistics.geometric_mean(to_duck), statistics.geometric_mean(to_native)
+    print(f"| geometric mean | | | | | {means[0]:.1f} | | {means[1]:.2f} |")
     print("\n| | Henge | DuckDB |\n|---|--:|--:|")
     print(f"| load, s | {henge.load_seconds:.1f} | {duck.load_seconds:.1f} |")
     print(f"| stored, MB | {henge.stored_bytes / 1e6:.0f} | {duck.stored_bytes / 1e6:.0f} |")
@@ -111,7 +132,6 @@ def main() -> int:
         print(f"Generating {events}", file=sys.stderr)
         generate_events(arguments.rows, events)
     queries = json.loads((Path(__file__).parent / "queries.json").read_text())
-    queries = [query for query in queries if "native" in query]
 
     ours, theirs, heap_bytes = [], [], 0
     for _ in range(ROUNDS):  # In turn, so that a slow spell of the machine falls on both.
@@ -127,10 +147,11 @@ def main() -> int:
 
     report(median_run(ours), median_run(theirs), heap_bytes)
     differing = {
-        name
+        f"{name} ({form})"
         for henge, duck in zip(ours, theirs, strict=True)
-        for name, timing in henge.timings.items()
-        if not same_answer(timing.answer, duck.timings[name].answer)
+        for form, timings in (("SQL", henge.sql), ("native", henge.native))
+        for name, timing in timings.items()
+        if not same_answer(timing.answer, duck.sql[name].answer)
     }
     print(
         f"\nAnswers differ: {', '.join(differing)}" if differing else f"\nAll {len(queries)} answers agree."

@@ -18,6 +18,9 @@ Row = dict[str, Any]
 TEXTS = ["event_type", "country", "device", "browser", "campaign", "site", "page", "user_id", "referrer"]
 LONGS = ["status", "latency_ms", "bytes"]
 DOUBLES = ["revenue"]
+NO_CACHES = dict.fromkeys(
+    ("useCache", "populateCache", "useResultLevelCache", "populateResultLevelCache"), False
+)
 
 
 def generate_events(rows: int, path: Path) -> None:
@@ -30,6 +33,10 @@ def generate_events(rows: int, path: Path) -> None:
 
 def folder_bytes(folder: Path) -> int:
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+
+
+def time_of(text: str) -> datetime:
+    return datetime.fromisoformat(text).replace(tzinfo=None)
 
 
 class DuckDB:
@@ -138,14 +145,18 @@ class Henge:
         return folder_bytes(self.folder / "deep-storage")
 
     def ask(self, query: Query) -> list[Row]:
-        """As the rows of the query's SQL twin, which calls the time bucket `t`."""
-        cache_flags = ("useCache", "populateCache", "useResultLevelCache", "populateResultLevelCache")
-        native = query["native"] | {"context": dict.fromkeys(cache_flags, False)}
+        """The workload calls each time `t`."""
+        rows = self.call("POST", "/druid/v2/sql", {"query": query["sql"], "context": NO_CACHES})
+        return [row | {"t": time_of(row["t"])} if "t" in row else row for row in rows]
+
+    def ask_natively(self, query: Query) -> list[Row]:
+        """As the rows of the query's SQL twin."""
+        native = query["native"] | {"context": NO_CACHES}
         rows = []
         for entry in self.call("POST", "/druid/v2", native):
             found = entry.get("event") or entry["result"]
             bucket = {}
             if native["granularity"] != "all":
-                bucket["t"] = datetime.fromisoformat(entry["timestamp"]).replace(tzinfo=None)
+                bucket["t"] = time_of(entry["timestamp"])
             rows += [row | bucket for row in (found if isinstance(found, list) else [found])]
         return rows

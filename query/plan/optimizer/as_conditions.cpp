@@ -75,20 +75,20 @@ std::optional<Expr> fromMembership(const Expr& test, const std::vector<Value>& v
   } else if (test.name != "mv_contains" && test.name != "mv_overlap") {
     return std::nullopt;
   }
-  if (subject->kind != Expr::Kind::Column || values.empty()) {
+  if (subject->kind != Expr::Kind::Column || values.empty() || std::ranges::any_of(values, isNull)) {
     return std::nullopt;
   }
-  // The column may hold arrays, of which only this test sees the elements.
-  std::vector<Expr> tests;
-  tests.reserve(values.size());
-  for (const Value& value : values) {
-    if (isNull(value)) {
-      return std::nullopt;
-    }
-    tests.push_back(conditions::hasElement(*subject, value));
+  // The column may hold arrays, of which only has_element sees the elements.
+  if (test.name.ends_with("overlap")) {
+    Expr any = conditions::oneOf(*subject, values);
+    any.name = "has_element";
+    return any;
   }
-  return test.name.ends_with("contains") ? conditions::allOf(std::move(tests))
-                                         : conditions::anyOf(std::move(tests));
+  Expr all = conditions::allOf({});
+  for (const Value& value : values) {
+    all.arguments.push_back(conditions::hasElement(*subject, value));
+  }
+  return all;
 }
 
 std::optional<Expr> fromTest(const Expr& test) {

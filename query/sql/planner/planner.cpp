@@ -1,6 +1,7 @@
 #include "query/sql/planner/planner.hpp"
 
 #include "query/plan/rewrites.hpp"
+#include "query/sql/explain/explain.hpp"
 #include "query/sql/planner/queries.hpp"
 
 namespace henge::sql {
@@ -22,7 +23,10 @@ PlannedQuery planStatement(const ast::Statement& statement, const Catalog& catal
     read.insert(attribute.value.expr.name);
   }
   if (parameters) {
-    pruneColumns(planned.plan, read);
+    optimize(planned.plan, read);
+  }
+  if (statement.explains) {
+    return explained(planned);
   }
   return planned;
 }

@@ -1,0 +1,53 @@
+#include "query/sql/explain/explain.hpp"
+
+#include "base/json_writer.hpp"
+
+namespace henge::sql {
+namespace {
+
+std::string planTextOf(const PlannedQuery& query) {
+  JsonWriter out;
+  out.beginArray().beginObject().key("query").token(jsonOf(query.plan));
+  out.key("signature").beginArray();
+  for (const auto& [field, column] : query.outputs) {
+    out.beginObject().key("name").text(column).key("type");
+    out.text(field.type.kind == TypeKind::Complex ? nameOf(field.type)
+                                                  : std::string(typeName(valueTypeOf(field.type))));
+    out.endObject();
+  }
+  out.endArray().key("columnMappings").beginArray();
+  for (const auto& [field, column] : query.outputs) {
+    out.beginObject().key("queryColumn").text(column).key("outputColumn").text(field.name).endObject();
+  }
+  return out.endArray().endObject().endArray().take();
+}
+
+std::string resourcesTextOf(const Plan& plan) {
+  std::set<std::string_view> datasources;
+  for (const Scan* scan : scansOf(plan)) {
+    datasources.insert(scan->datasources.begin(), scan->datasources.end());
+  }
+  JsonWriter out;
+  out.beginArray();
+  for (const auto name : datasources) {
+    out.beginObject().key("name").text(name).key("type").text("DATASOURCE").endObject();
+  }
+  return out.endArray().take();
+}
+
+}  // namespace
+
+PlannedQuery explained(const PlannedQuery& query) {
+  Table row{1};
+  std::vector<Output> outputs;
+  const auto add = [&](const std::string& name, std::string json) {
+    row.set(name, constantColumn(std::move(json), ValueType::String, 1));
+    outputs.push_back({{name, {TypeKind::Varchar}}, name});
+  };
+  add("PLAN", planTextOf(query));
+  add("RESOURCES", resourcesTextOf(query.plan));
+  add("ATTRIBUTES", R"({"statementType":"SELECT"})");
+  return {{Values{std::move(row)}}, std::move(outputs), query.parameterTypes};
+}
+
+}  // namespace henge::sql
