@@ -9,6 +9,7 @@ pytest.register_assert_rewrite("client", "events", "lookups", "processes", "watc
 
 from events import PARTITIONS, TOPIC  # noqa: E402
 from processes import MockKafka, Node, ReservedPort  # noqa: E402
+from waiting import wait_for  # noqa: E402
 
 
 @pytest.fixture
@@ -52,3 +53,27 @@ def kafka(closing):
 @pytest.fixture
 def closed_port(closing):
     return closing(ReservedPort())
+
+
+@pytest.fixture(scope="module")
+def keep():
+    """As `closing`, for all the tests of a file."""
+    with contextlib.ExitStack() as stack:
+        yield lambda resource: stack.enter_context(contextlib.closing(resource))
+
+
+@pytest.fixture(scope="module")
+def start(keep, tmp_path_factory):
+    """Starts a node for all the tests of a file."""
+    return lambda *flags: keep(Node(tmp_path_factory.mktemp("kept") / "node", flags)).start().await_ready()
+
+
+@pytest.fixture(scope="module")
+def two_historicals(start, keep, tmp_path_factory):
+    """A process with every role, whose segments are shared out between it and another."""
+    address = keep(ReservedPort()).address
+    shared = ("--deep-storage", tmp_path_factory.mktemp("deep-storage"), "--capacity", "1G")
+    node = start("--listen", address, *shared)
+    start("--roles", "historical", "--join", address, *shared)
+    wait_for(lambda: len(node.role_figures("historical", "segments")) == 2)
+    return node

@@ -1,13 +1,12 @@
 """Runs the queries in tests/answers over each way of holding their events."""
 
-import contextlib
 import json
 
 import pytest
 from client import QUERIES
 from events import TOPIC, batch_spec, stream_spec
-from processes import PROJECT, MockKafka, Node, ReservedPort
-from waiting import wait_for, wait_until_equal
+from processes import PROJECT, MockKafka
+from waiting import wait_until_equal
 
 ANSWERS = PROJECT / "tests" / "answers"
 DATA = ANSWERS / "data"
@@ -28,17 +27,6 @@ def datasources(segment_granularity):
         yield schema, [events[:middle], events[middle:]]
 
 
-@pytest.fixture(scope="module")
-def keep():
-    with contextlib.ExitStack() as stack:
-        yield lambda resource: stack.enter_context(contextlib.closing(resource))
-
-
-@pytest.fixture(scope="module")
-def start(keep, tmp_path_factory):
-    return lambda *flags: keep(Node(tmp_path_factory.mktemp("answers") / "node", flags)).start().await_ready()
-
-
 def with_lookups(node):
     lookups = {
         name: {"version": "1", "lookupExtractorFactory": {"type": "map", "map": entries}}
@@ -57,12 +45,8 @@ def one_segment(start):
 
 
 @pytest.fixture(scope="module")
-def many_segments(start, keep, tmp_path_factory):
-    address = keep(ReservedPort()).address
-    shared = ("--deep-storage", tmp_path_factory.mktemp("deep-storage"), "--capacity", "1G")
-    node = with_lookups(start("--listen", address, *shared))
-    start("--roles", "historical", "--join", address, *shared)
-    wait_for(lambda: len(node.role_figures("historical", "segments")) == 2)
+def many_segments(two_historicals):
+    node = with_lookups(two_historicals)
     for schema, parts in datasources("day"):
         for events in parts:
             node.load(batch_spec(events, append=True, schema=schema, maxRowsPerSegment=2))
