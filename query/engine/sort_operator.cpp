@@ -23,12 +23,8 @@ class CommonSchema {
         continue;
       }
       auto& type = known->second;
-      // Numbers and text have no order in common, and pruning by one would lose rows that lead by the other.
-      if (type && isNumeric(*type) != isNumeric(column->type()) &&
-          std::ranges::find(keys, name, &SortKey::column) != keys.end()) {
-        fail(ErrorKind::InvalidInput,
-             "Rows cannot be ordered by [{}], which holds numbers in some segments and text in others",
-             excerpt(name));
+      if (std::ranges::find(keys, name, &SortKey::column) != keys.end()) {
+        checkKey(name, *column);
       }
       type = commonType(type.value_or(column->type()), column->type());
     }
@@ -44,7 +40,28 @@ class CommonSchema {
   }
 
  private:
+  /// Numbers and text have no order in common, and pruning by one would lose rows that lead by the other.
+  void checkKey(const std::string& name, const Column& column) {
+    const bool numeric = isNumeric(column.type());
+    const auto known = keyIsNumeric_.find(name);
+    if ((known != keyIsNumeric_.end() && known->second == numeric) || isAllNull(column)) {
+      return;
+    }
+    if (!keyIsNumeric_.emplace(name, numeric).second) {
+      fail(ErrorKind::InvalidInput,
+           "Rows cannot be ordered by [{}], which holds numbers in some segments and text in others",
+           excerpt(name));
+    }
+  }
+
+  /// An expression of columns that a segment lacks gives nulls of any type.
+  static bool isAllNull(const Column& column) {
+    const auto values = column.readAll();
+    return std::ranges::all_of(sequence(values.valueCount()), [&](auto at) { return values.isNullAt(at); });
+  }
+
   std::vector<std::string> names_;
+  std::map<std::string, bool> keyIsNumeric_;
   std::map<std::string, std::optional<ValueType>> types_;
 };
 

@@ -6,6 +6,7 @@
 #include "query/expression/limits.hpp"
 #include "query/expression/precompute.hpp"
 #include "query/expression/registry.hpp"
+#include "query/order/concatenate.hpp"
 
 namespace henge::expression {
 namespace {
@@ -126,7 +127,8 @@ NodePtr Binder::bindCall(const Expr& expr) {
 
 NodePtr Binder::bindStored(const std::string& name, bool asText) {
   auto column = table_->find(name);
-  if (!column) {
+  // Once rows are scanned, sorted or joined, a column that they lack is there as null text.
+  if (!column || (column->shape().nullable && !column->shape().multiValue && isOnlyNullText(*column))) {
     return untypedNull();
   }
   // Numbers as text get a dictionary, so that functions of that text run once for each distinct number.

@@ -132,6 +132,9 @@ NodePtr bindBranches(const Call& call, std::size_t first, Branches branches,
     }
     branches.results.push_back(call.scalar(std::min(at + 1, call.size() - 1)));
   }
+  if (std::ranges::all_of(branches.results, &Node::isUntyped)) {
+    return untypedNull();
+  }
   branches.results = castAllTo(branches.results, commonTypeOf(branches.results));
   return std::make_shared<const Cases>(std::move(branches));
 }

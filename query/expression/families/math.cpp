@@ -123,6 +123,9 @@ Value extremeIgnoringNulls(const Row& row) {
 template <class Beats>
 NodePtr bindReduction(const Call& call) {
   auto operands = call.scalars();
+  if (std::ranges::all_of(operands, &Node::isUntyped)) {
+    return untypedNull();
+  }
   const auto type = commonTypeOf(operands);
   if (type > String) {
     call.reject(fmt::format("does not take {}", typeName(type)));
