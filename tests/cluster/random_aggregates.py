@@ -51,6 +51,8 @@ class Aggregates(Expressions):
     def window(self, scope):
         """Functions that tell peers apart get an order without peers."""
         parts = [self.varying(scope, self.rng.randint(0, 1)).text for _ in range(self.rng.randint(0, 2))]
+        # DuckDB mixes up the partitions of two windows if one repeats a key.
+        parts = list(dict.fromkeys(parts))
         keys = [self.varying(scope, self.rng.randint(0, 1)) for _ in range(self.rng.randint(0, 2))]
         order = [key.text for key in keys]
         if scope.unique and self.chance(0.6):

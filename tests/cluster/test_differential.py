@@ -3,6 +3,7 @@
 HENGE_SQL_SEED picks the tables and the queries, and HENGE_SQL_QUERIES says how many to run in each layout.
 """
 
+import itertools
 import os
 from collections import Counter
 from datetime import datetime
@@ -21,6 +22,8 @@ TABLES = random_tables(SEED)
 @pytest.fixture(scope="module")
 def oracle(keep):
     connection = keep(duckdb.connect(config={"threads": 1}))
+    # Its optimizer gets some outer joins wrong.
+    connection.execute("PRAGMA disable_optimizer")
     load_into_duckdb(connection, TABLES)
     return connection
 
@@ -51,9 +54,23 @@ def comparable_rows(rows, is_ordered):
     return texts if is_ordered else sorted(texts)
 
 
-def disagreement(node, context, oracle, query):
-    """None if there is none."""
-    wanted = comparable_rows(oracle.execute(in_dialect(query.text, 2)).fetchall(), query.is_ordered)
+def answered_queries(oracle, seed):
+    """DuckDB cannot plan a few shapes of subquery, which are left out."""
+    refusals = []
+    for number in itertools.count():
+        query = random_query(f"{seed} {number}")
+        try:
+            rows = oracle.execute(in_dialect(query.text, 2)).fetchall()
+        except (duckdb.NotImplementedException, duckdb.ParserException, duckdb.BinderException) as refusal:
+            refusals.append(refusal)
+            assert len(refusals) <= 3 + number // 100, refusals
+        else:
+            yield number, query, rows
+
+
+def disagreement(node, context, query, rows):
+    """None if Henge gives those rows."""
+    wanted = comparable_rows(rows, query.is_ordered)
     reply = node.post_sql(in_dialect(query.text, 1), resultFormat="array", context=context)
     if reply.status != 200:
         return f"Henge fails: {reply.body.decode()}"
@@ -71,9 +88,8 @@ def test_random_queries_agree_with_duckdb(layout, oracle, request):
     node = request.getfixturevalue("two_processes" if layout == "spilled" else layout)
     context = {"spillAfterBytes": 0} if layout == "spilled" else {}
     failures = []
-    for number in range(QUERY_COUNT):
-        query = random_query(f"{SEED} {layout} {number}")
-        if problem := disagreement(node, context, oracle, query):
+    for number, query, rows in itertools.islice(answered_queries(oracle, f"{SEED} {layout}"), QUERY_COUNT):
+        if problem := disagreement(node, context, query, rows):
             texts = f"Henge:  {in_dialect(query.text, 1)}\nDuckDB: {in_dialect(query.text, 2)}"
             failures.append(f"HENGE_SQL_SEED={SEED}, query {number}\n{texts}\n{problem}")
     if failures:
