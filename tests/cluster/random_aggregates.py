@@ -29,6 +29,15 @@ class Aggregates(Expressions):
             self.filtered(call.format(self.of(argument, scope, self.rng.randint(0, 1))), scope), result
         )
 
+    def group_aggregate(self, scope):
+        """Of those that gather values, only what does not depend on their order."""
+        if self.chance(0.9):
+            return self.aggregate(scope)
+        value = self.rng.choice(["", "DISTINCT "]) + self.of("text", scope.plain(), 1)
+        if self.chance(0.5):
+            return Term(f"LENGTH(STRING_AGG({value}, ','«, 1000000¦»))", "int")
+        return Term(f"ARRAY_LENGTH(ARRAY_AGG({value}«, 1000000¦»))", "int")
+
     def filtered(self, call, scope):
         return f"{call} FILTER (WHERE {self.of('bool', scope, 1)})" if self.chance(0.25) else call
 

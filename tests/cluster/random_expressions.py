@@ -25,6 +25,7 @@ FORMS_OF_ANY_KIND = [
     "COALESCE({same}, {same2}, {same3})",
     "«NVL¦COALESCE»({same}, {same2})",
     "NULLIF({same}, {same2})",
+    "«ARRAY_ORDINAL¦list_extract»(ARRAY[{same}, {same2}], {count})",
 ]
 FORMS = {
     "int": [
@@ -76,6 +77,7 @@ FORMS = {
         "TRIM({end} 'a' FROM {text})",
         "LPAD({text}, {count}, 'ab')",
         "REPEAT({text}, 2)",
+        "LOOKUP({text}, 'names')",
         "CAST({int} AS VARCHAR)",
         "«TIME_FORMAT({time}, 'MM/dd')¦strftime({time}, '%m/%d')»",
     ],
@@ -90,6 +92,7 @@ FORMS = {
         "«TIMESTAMPADD({short_unit}, MOD({int}, 9), {time})¦({time} + {int} % 9 * INTERVAL 1 {short_unit})»",
         "«TIME_SHIFT({time}, 'P1M', -{count})¦({time} - INTERVAL {count} MONTH)»",
         "CAST(CAST({time} AS DATE) AS TIMESTAMP)",
+        "CAST({time} AS TIMESTAMP)",
         "«MILLIS_TO_TIMESTAMP(TIMESTAMP_TO_MILLIS({time}) + 1)¦({time} + INTERVAL 1 MILLISECOND)»",
     ],
     "bool": [

@@ -2,14 +2,10 @@
 
 import itertools
 import random
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from random_aggregates import Aggregates
 from random_expressions import Scope, Term
-from random_tables import COLUMNS, LATE_COLUMNS, SIZES
-
-# A source that may have this many rows is joined with nothing more.
-MOST_ROWS_TO_JOIN = 200
+from random_sources import Sources
 
 
 @dataclass
@@ -22,35 +18,47 @@ class Query:
     is_ordered: bool = False
 
 
-@dataclass
-class Source:
-    text: str
-    terms: list
-    most_rows: int
-    unique: list = field(default_factory=list)
-    # The aliases of the stored tables in it.
-    tables: list = field(default_factory=list)
-    # What WHERE adds to a comma join.
-    ties: list = field(default_factory=list)
-
-
 def random_query(seed):
     return Queries(random.Random(seed)).statement()
 
 
-class Queries(Aggregates):
-    def __init__(self, rng):
-        super().__init__(rng)
-        self.names = (f"t{number}" for number in itertools.count())
-        self.named_queries = {}
-
+class Queries(Sources):
     def statement(self):
+        if self.chance(0.15):
+            return self.chart()
         for _ in range(self.rng.choice([0, 0, 0, 0, 1, 2])):
             self.named_queries[next(self.names)] = self.query(0)
         named = ", ".join(f"{name} AS ({query.text})" for name, query in self.named_queries.items())
         query = self.query(self.rng.choice([0, 1, 1, 2]), is_outermost=True)
         query.text = f"WITH {named} {query.text}" if named else query.text
         return query
+
+    def chart(self):
+        """The shapes that dashboards send, for which the planner has ways of its own."""
+        source = self.stored_table()
+        (table,) = source.tables
+        scope, time = Scope(source.terms), Term(f"{table}.__time", "time")
+        rows = source.text
+        where = self.where(scope, source.tables, [self.time_condition(table)] * self.rng.randint(0, 1))
+        limit = f" LIMIT {self.rng.randint(1, 6)}{self.rng.choice(['', '', ' OFFSET 2'])}" * self.chance(0.7)
+        if self.chance(0.15):
+            text = f"SELECT {time.text} FROM {rows}{where} ORDER BY 1{self.direction()}{limit}"
+            return Query(text, ["time"], source.most_rows, is_ordered=True)
+        keys = [self.varying(Scope([time]), 1)] * self.chance(0.5)
+        keys += self.rng.sample(source.terms, self.rng.choice([0, 1, 1, 2]))
+        if self.chance(0.2):
+            keys.append(Term(f"«{table}.tags¦tag»", "text"))
+            rows += f"«¦, UNNEST({table}.tags) AS unnested (tag)»"
+        shown = keys + [self.group_aggregate(scope) for _ in range(self.rng.randint(1, 2))]
+        if self.chance(0.1):
+            shown = [*keys, Term(f"{self.rng.choice(['MIN', 'MAX'])}({time.text})", "time")]
+        places = [str(at + 1) for at in range(len(keys))]
+        text = f"SELECT {', '.join(term.text for term in shown)} FROM {rows}{where}"
+        text += f" GROUP BY {', '.join(places)}" if keys else ""
+        text += f" HAVING {self.of('bool', Scope(shown), 1)}" if self.chance(0.25) else ""
+        order = ([str(len(shown))] if not keys or self.chance(0.5) else []) + places
+        text += f" ORDER BY {', '.join(key + self.direction() for key in order)}{limit}"
+        return Query(text, [term.kind for term in shown], source.most_rows, is_ordered=True)
 
     def query(self, depth, kinds=None, is_outermost=False):
         is_ordered = self.chance(0.4 if is_outermost else 0.15)
@@ -112,17 +120,31 @@ class Queries(Aggregates):
     def where(self, scope, tables, required=()):
         conditions = [*required, *(self.of("bool", scope, 2) for _ in range(self.rng.choice([0, 0, 1, 1])))]
         if tables and self.chance(0.25):
-            times = Scope([Term(f"{self.rng.choice(tables)}.__time", "time")])
-            time = self.of("time", times, self.rng.randint(0, 1))
-            conditions.append(f"{time} {self.word('compare')} {self.literal('time')}")
+            conditions.append(self.time_condition(self.rng.choice(tables)))
+        if tables and self.chance(0.07):
+            tags = f"{self.rng.choice(tables)}.tags"
+            test = self.rng.choice([f"{tags} = 'a'", f"MV_CONTAINS({tags}, 'a')"])
+            conditions.append(f"«{test}¦list_contains({tags}, 'a')»")
         return f" WHERE {' AND '.join(conditions)}" if conditions else ""
+
+    def time_condition(self, table, depth=2):
+        if depth > 0 and self.chance(0.4):
+            one, other = (self.time_condition(table, depth - 1) for _ in range(2))
+            return f"({self.rng.choice(['', '', 'NOT '])}({one} {self.rng.choice(['AND', 'OR'])} {other}))"
+        time = self.of("time", Scope([Term(f"{table}.__time", "time")]), self.rng.randint(0, 1))
+        if self.chance(0.2):
+            return f"{time} {self.word('not')}BETWEEN {self.literal('time')} AND {self.literal('time')}"
+        sides = self.rng.sample([time, self.literal("time")], 2)
+        return f"{sides[0]} {self.word('compare')} {sides[1]}"
 
     def group_by(self, scope, depth):
         """The clauses, and the scope of the groups."""
         columns = self.rng.sample(scope.terms, min(len(scope.terms), self.rng.choice([0, 1, 1, 2, 2, 3])))
         keys = [self.varying(Scope([column]), self.rng.randint(0, 1)) for column in columns]
         texts = [key.text for key in keys]
-        groups = Scope(keys + [self.aggregate(scope) for _ in range(self.rng.randint(1, 3))], unique=texts)
+        groups = Scope(
+            keys + [self.group_aggregate(scope) for _ in range(self.rng.randint(1, 3))], unique=texts
+        )
         listed = ", ".join(texts)
         if keys and self.chance(0.35):
             sets = [self.rng.sample(texts, self.rng.randint(0, len(texts))) for _ in range(2)] + [texts]
@@ -139,75 +161,6 @@ class Queries(Aggregates):
                 f" HAVING {self.of('bool', groups, 1) + ' AND ' if self.chance(0.5) else ''}COUNT(*) >= 0"
             )
         return clauses, groups
-
-    def source(self, depth):
-        source = self.single_source(depth)
-        while source.most_rows < MOST_ROWS_TO_JOIN and self.chance(0.3):
-            if self.chance(0.2):
-                return self.unnested(source)
-            other = self.single_source(depth)
-            kind = self.rng.choice(["INNER", "INNER", "LEFT", "LEFT", "RIGHT", "FULL", "CROSS", ","])
-            text = (
-                f"{source.text}, {other.text}" if kind == "," else f"{source.text} {kind} JOIN {other.text}"
-            )
-            ties = [] if kind == "CROSS" else [self.join_condition(source.terms, other.terms)]
-            if kind != "," and ties:
-                text += f" ON {ties.pop()}"
-            source = Source(
-                text,
-                source.terms + other.terms,
-                source.most_rows * other.most_rows,
-                source.unique + other.unique if source.unique and other.unique else [],
-                source.tables + other.tables,
-                ties,
-            )
-            # A comma binds less tightly than a JOIN after it would.
-            if kind == ",":
-                break
-        return source
-
-    def single_source(self, depth):
-        alias = next(self.names)
-        if self.named_queries and self.chance(0.5):
-            text, query = self.rng.choice(list(self.named_queries.items()))
-        elif depth > 0 and self.chance(0.45):
-            query = self.query(depth - 1)
-            text = f"({query.text})"
-        else:
-            table = self.rng.choice(list(SIZES))
-            terms = [Term(f"{alias}.{name}", kind) for name, kind in (COLUMNS | LATE_COLUMNS).items()]
-            return Source(f"{table} AS {alias}", terms, SIZES[table], [f"{alias}.id"], [alias])
-        terms = [Term(f"{alias}.c{at}", kind) for at, kind in enumerate(query.kinds)]
-        return Source(f"{text} AS {alias}", terms, query.most_rows)
-
-    def unnested(self, source):
-        alias = next(self.names)
-        if source.tables and self.chance(0.5):
-            tags = f"{self.rng.choice(source.tables)}.tags"
-            kind, array = "text", f"«MV_TO_ARRAY({tags})¦COALESCE({tags}, [NULL])»"
-        else:
-            kind = self.rng.choice(["int", "double", "text"])
-            array = f"ARRAY[{', '.join(self.of(kind, Scope(source.terms), 1) for _ in range(3))}]"
-        text = f"{source.text} CROSS JOIN UNNEST({array}) AS {alias} (e)"
-        return Source(
-            text, [*source.terms, Term(f"{alias}.e", kind)], 3 * source.most_rows, [], source.tables
-        )
-
-    def equality(self, one_side, other_side, operator="="):
-        shared = [term.kind for term in one_side if any(term.kind == other.kind for other in other_side)]
-        kind = self.rng.choice(shared or ["int"])
-        sides = [self.of(kind, Scope(terms), self.rng.choice([0, 0, 1])) for terms in (one_side, other_side)]
-        self.rng.shuffle(sides)
-        return f"{sides[0]} {operator} {sides[1]}"
-
-    def join_condition(self, left, right):
-        operators = self.rng.choices(
-            ["=", "IS NOT DISTINCT FROM", "<"], [6, 1, 1], k=self.rng.choice([0, 1, 1, 1, 2])
-        )
-        parts = [f"({self.equality(left, right, operator)})" for operator in operators]
-        if not parts or self.chance(0.4):
-            parts.append(self.of("bool", Scope(self.rng.choice([left, right, left + right])), 1))
-        return f"({' OR '.join(parts)})" if self.chance(0.1) else " AND ".join(parts)
 
     def subquery(self, kind, outer, depth):
         """It may read the terms of `outer`."""

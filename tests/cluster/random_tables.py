@@ -14,6 +14,9 @@ SIZES = {"big": 30, "middle": 13, "small": 6}
 # `id` is unique. Only the later half of a table's segments have the columns `late` and `note`.
 COLUMNS = {"__time": "time", "id": "int", "k": "int", "n": "int", "x": "double", "s": "text"}
 LATE_COLUMNS = {"late": "int", "note": "text"}
+# `mixed` holds whole numbers in the earlier segments.
+EARLIER, LATER = COLUMNS | {"mixed": "int"}, COLUMNS | LATE_COLUMNS | {"mixed": "double"}
+LOOKUP = {"a": "b", "ab": "b", "b": "", "1": "one", "": "a", "absent": "1"}
 DUCKDB_TYPES = {"time": "TIMESTAMP", "int": "BIGINT", "double": "DOUBLE", "text": "VARCHAR"}
 DIMENSION_TYPES = {"int": "long", "double": "double", "text": "string"}
 
@@ -30,7 +33,7 @@ def random_value(rng, kind):
 def random_rows(rng, count):
     rows = []
     for number in range(count):
-        kinds = COLUMNS | (LATE_COLUMNS if number >= count // 2 else {})
+        kinds = LATER if number >= count // 2 else EARLIER
         row = {name: random_value(rng, kind) if rng.random() > 0.2 else None for name, kind in kinds.items()}
         row |= {"__time": random_value(rng, "time"), "k": rng.choice([None, 0, 1, 1, 2])}
         row["tags"] = rng.sample(["a", "b", "ab", "1"], rng.randint(0, 3))
@@ -46,9 +49,11 @@ def random_tables(seed):
 
 
 def load_into_henge(node, tables):
+    lookup = {"version": "1", "lookupExtractorFactory": {"type": "map", "map": LOOKUP}}
+    assert node.post("/druid/coordinator/v1/lookups/config", {"__default": {"names": lookup}}).status == 202
     for name, rows in tables.items():
         middle = len(rows) // 2
-        for part, columns in ((rows[:middle], COLUMNS), (rows[middle:], COLUMNS | LATE_COLUMNS)):
+        for part, columns in ((rows[:middle], EARLIER), (rows[middle:], LATER)):
             dimensions = [
                 {"name": column, "type": DIMENSION_TYPES[kind]}
                 for column, kind in columns.items()
@@ -65,10 +70,13 @@ def load_into_henge(node, tables):
 
 
 def load_into_duckdb(connection, tables):
-    columns = COLUMNS | LATE_COLUMNS
-    declared = ", ".join(f"{column} {DUCKDB_TYPES[kind]}" for column, kind in columns.items())
+    connection.execute("CREATE SCHEMA lookup; CREATE TABLE lookup.names (k VARCHAR, v VARCHAR)")
+    connection.executemany("INSERT INTO lookup.names VALUES (?, ?)", list(LOOKUP.items()))
+    cases = " ".join(f"WHEN '{key}' THEN '{value}'" for key, value in LOOKUP.items())
+    connection.execute(f"CREATE MACRO lookup(key, name) AS CASE key {cases} END")
+    declared = ", ".join(f"{column} {DUCKDB_TYPES[kind]}" for column, kind in LATER.items())
     for name, rows in tables.items():
         connection.execute(f"CREATE TABLE {name} ({declared}, tags VARCHAR[])")
         # A multi-value string without values is one null.
-        values = [[*map(row.get, columns), row["tags"] or [None]] for row in rows]
-        connection.executemany(f"INSERT INTO {name} VALUES ({'?, ' * len(columns)}?)", values)
+        values = [[*map(row.get, LATER), row["tags"] or [None]] for row in rows]
+        connection.executemany(f"INSERT INTO {name} VALUES ({'?, ' * len(LATER)}?)", values)
