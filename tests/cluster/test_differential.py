@@ -64,7 +64,9 @@ def answered_queries(oracle, seed):
         except (duckdb.NotImplementedException, duckdb.ParserException, duckdb.BinderException) as refusal:
             refusals.append(refusal)
             assert len(refusals) <= 3 + number // 100, refusals
-        else:
+            continue
+        # Random conditions often leave no rows, which shows little.
+        if rows or number % 5 == 0:
             yield number, query, rows
 
 
