@@ -133,29 +133,19 @@ Typed bindInSubquery(const Binder& binder, Relation inner, const Correlation& co
     blaming(node.position,
             [&] { makeComparable(sought[at], inner.attributes[at].value, binder.planning->settings()); });
   }
-  const auto joinByValues = [&](Relation rows) {
-    auto right = correlatedJoin(std::move(rows), correlation, *binder.planning);
-    for (std::size_t at = 0; at < sought.size(); ++at) {
-      right.join.keys.push_back({sought[at].expr, right.ownNameOf(at)});
-    }
-    right.join.marksUnknown = !correlation.exists();
-    return addMarkJoin(binder, std::move(right), node.position);
-  };
-  if (!correlation.exists()) {
-    return joinByValues(std::move(inner));
+  // A null in the correlation is no match, rather than an unknown one. Keys that match null are never unknown.
+  for (const auto& equality : correlation.equalities) {
+    inner.plan.then(Filter{Expr::call("notnull", {equality.inner.expr})});
   }
-  // A null in a key of the correlation is no match, but one in the values leaves the answer open.
-  auto open = correlatedJoin(inner, correlation, *binder.planning);
-  auto tests = conditions::allOf({open.join.condition.value_or(Expr::literal(std::int64_t{1}))});
+  auto right = correlatedJoin(std::move(inner), correlation, *binder.planning);
+  for (auto& key : right.join.keys) {
+    key.matchesNull = true;
+  }
   for (std::size_t at = 0; at < sought.size(); ++at) {
-    tests.arguments.push_back(Expr::call(
-        "notfalse", {binder.call("=", {sought[at], open.attributes[at].value}, node.position).expr}));
+    right.join.keys.push_back({std::move(sought[at].expr), right.ownNameOf(at)});
   }
-  open.join.condition = std::move(tests);
-  auto mayMatch = addMarkJoin(binder, std::move(open), node.position);
-  return {conditions::anyOf(
-              {joinByValues(std::move(inner)).expr, conditions::allOf({std::move(mayMatch.expr), {}})}),
-          {TypeKind::Boolean}};
+  right.join.marksUnknown = true;
+  return addMarkJoin(binder, std::move(right), node.position);
 }
 
 }  // namespace
@@ -165,7 +155,6 @@ Typed bindSubquery(const Binder& binder, const ast::Node& node) {
     failAt(node.position, "A subquery is not supported in {}", binder.clause);
   }
   auto& planning = *binder.planning;
-  const auto before = planning.size();
   Correlation correlation;
   auto query = *node.query;
   // Any limit but zero leaves EXISTS as it is.
@@ -186,10 +175,6 @@ Typed bindSubquery(const Binder& binder, const ast::Node& node) {
            "EXISTS");
   }
   if (node.kind == NodeKind::InQuery) {
-    if (correlation.exists()) {
-      planning.grow({planning.size().parts - before.parts, planning.size().terms - before.terms},
-                    node.position);
-    }
     return bindInSubquery(binder, std::move(inner), correlation, node);
   }
   inner.attributes.clear();
