@@ -113,8 +113,10 @@ struct OpenedQuery {
   bool askedCache = false;
   /// The whole answer, for decodeFromCache. Then there is nothing to fetch.
   std::optional<Blob> cached{};
+  /// Queries of one broker read the same segments if these are equal.
+  std::uint64_t viewVersion = 0;
 };
-HENGE_FIELDS(OpenedQuery, origins, stale, askedCache, cached)
+HENGE_FIELDS(OpenedQuery, origins, stale, askedCache, cached, viewVersion)
 
 /// The broker has too many queries.
 struct RefusedQuery {

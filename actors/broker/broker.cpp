@@ -75,7 +75,8 @@ void Broker::consultCache(const QueryPtr& query) {
   results_.get(*key, [this, query](std::optional<Blob> answer) {
     if (answer) {
       auto& work = query->work.value();
-      query->start(QueryStart(OpenedQuery{std::move(work.origins), work.stale, true, std::move(answer)}));
+      query->start(QueryStart(
+          OpenedQuery{std::move(work.origins), work.stale, true, std::move(answer), work.viewVersion}));
       end(query);
     } else if (!query->failure) {
       enqueue(query);
@@ -117,8 +118,8 @@ void Broker::run(const QueryPtr& query, OpenedFragments opened) {
   query->cursor = cursors_.open(std::move(work.remainder), lease, {}, opened.fragments);
   const auto key = resultKeyOf(*query, work);
   query->resultKey = lease.options.resultCache.writes ? key : std::nullopt;
-  query->start(
-      QueryStart(OpenedQuery{std::move(work.origins), work.stale, key && lease.options.resultCache.reads}));
+  query->start(QueryStart(OpenedQuery{
+      std::move(work.origins), work.stale, key && lease.options.resultCache.reads, {}, work.viewVersion}));
 }
 
 void Broker::on(FetchRows message, const Reply<Chunk>& reply) {

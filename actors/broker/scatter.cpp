@@ -57,7 +57,7 @@ void addTargets(Scatter& work, const Scan& scan, std::uint32_t exchange, const s
 }  // namespace
 
 Scatter scatter(const Plan& plan, const ClusterView& view) {
-  Scatter work{.lookups = lookupsNamedBy(plan, view.lookups)};
+  Scatter work{.lookups = lookupsNamedBy(plan, view.lookups), .viewVersion = view.version};
   std::vector<std::size_t> servers;
   ByteWriter inputs;
   for (const auto* scan : scansOf(plan)) {

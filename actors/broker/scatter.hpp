@@ -26,6 +26,7 @@ struct Scatter {
   std::optional<Digest> inputs{};
   /// Whether the view came from a coordinator that has since been lost.
   bool stale = false;
+  std::uint64_t viewVersion = 0;
 };
 
 /// Throws Unavailable, naming the gap, if a segment that the plan needs has no server, and InvalidInput for

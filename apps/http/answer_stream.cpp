@@ -15,8 +15,8 @@ class AnswerStream : public std::enable_shared_from_this<AnswerStream> {
     head_.headers.emplace_back("X-Druid-Query-Id", query.id);
   }
 
-  void open(Plan plan) {
-    cursor_.open(std::move(plan), then(&AnswerStream::started));
+  void open(Plan plan, std::shared_ptr<StagedPlan> stages) {
+    openInStages(cursor_, std::move(plan), std::move(stages), then(&AnswerStream::started));
     whenAbandoned_.emplace(call_.abandoned, cursor_.closer());
   }
 
@@ -106,8 +106,10 @@ class AnswerStream : public std::enable_shared_from_this<AnswerStream> {
 
 }  // namespace
 
-void streamAnswer(const Call& call, native::Query query, AnswerHead head) {
-  std::make_shared<AnswerStream>(call, query, std::move(head))->open(std::move(query.plan));
+void streamAnswer(const Call& call, native::Query query, AnswerHead head,
+                  std::shared_ptr<StagedPlan> stages) {
+  std::make_shared<AnswerStream>(call, query, std::move(head))
+      ->open(std::move(query.plan), std::move(stages));
 }
 
 }  // namespace henge::http

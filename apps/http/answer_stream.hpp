@@ -1,7 +1,7 @@
 // Runs a query and sends its answer. The next chunk is fetched only when the client has taken the last.
 #pragma once
 
-#include "apps/http/query_cursor.hpp"
+#include "apps/http/staged_opening.hpp"
 #include "query/native/native_query.hpp"
 
 namespace henge::http {
@@ -16,6 +16,7 @@ struct AnswerHead {
 };
 
 /// The query has an id. Throws Unavailable if the cluster has no broker.
-void streamAnswer(const Call& call, native::Query query, AnswerHead head = {});
+void streamAnswer(const Call& call, native::Query query, AnswerHead head = {},
+                  std::shared_ptr<StagedPlan> stages = nullptr);
 
 }  // namespace henge::http

@@ -13,6 +13,11 @@ QueryCursor::QueryCursor(Gateway& gateway, std::string id, Millis timeout, Query
       cursor_{gateway.services().random.next()} {}
 
 void QueryCursor::open(Plan plan, Callback<QueryStart> then) {
+  if (*isClosed_) {
+    gateway_.after(0ms,
+                   [then = std::move(then)] { then(Error(ErrorKind::Cancelled, "The query was closed")); });
+    return;
+  }
   const auto started = [this, then = std::move(then)](Result<QueryStart> start) {
     if (const auto* opened = start.ok() ? std::get_if<OpenedQuery>(&start.value()) : nullptr) {
       cached_ = opened->cached;
@@ -35,12 +40,20 @@ void QueryCursor::fetch(Callback<Chunk> then) {
 }
 
 void QueryCursor::close() const {
+  *isClosed_ = true;
+  endQuery();
+}
+
+void QueryCursor::endQuery() const {
   gateway_.notify(broker_, CloseCursor{cursor_});
 }
 
 std::function<void()> QueryCursor::closer() const {
-  return [address = gateway_.self().address, broker = broker_, cursor = cursor_] {
-    post(address, [broker, cursor](Actor& actor) { actor.notify(broker, CloseCursor{cursor}); });
+  return [address = gateway_.self().address, broker = broker_, cursor = cursor_, isClosed = isClosed_] {
+    post(address, [broker, cursor, isClosed](Actor& actor) {
+      *isClosed = true;
+      actor.notify(broker, CloseCursor{cursor});
+    });
   };
 }
 

@@ -12,13 +12,17 @@ class QueryCursor {
   QueryCursor(const QueryCursor&) = delete;
   QueryCursor& operator=(const QueryCursor&) = delete;
 
-  /// Call it once. The cursor must live until its callbacks are called, so let them share it.
+  /// Call it again only when the query before has ended. The cursor must live until its callbacks are called,
+  /// so let them share it.
   void open(Plan plan, Callback<QueryStart> then);
   /// After an OpenedQuery, one at a time, up to the chunk that is the last.
   void fetch(Callback<Chunk> then);
   /// Ends the query, even one that is still waiting. Not needed after the last chunk.
   void close() const;
+  /// The same, but another may be opened.
+  void endQuery() const;
 
+  [[nodiscard]] Gateway& gateway() const { return gateway_; }
   [[nodiscard]] const std::string& id() const { return id_; }
   /// Does what close() does, but on any thread, and even when the cursor has gone.
   [[nodiscard]] std::function<void()> closer() const;
@@ -34,6 +38,7 @@ class QueryCursor {
   QueryOptions options_;
   CursorId cursor_;
   std::optional<Blob> cached_;
+  std::shared_ptr<bool> isClosed_ = std::make_shared<bool>();
 };
 
 std::string newQueryId(const Gateway& gateway);

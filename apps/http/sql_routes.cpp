@@ -30,7 +30,8 @@ void answerSql(const Call& call, const sql::AnswerShape& shape, SqlOutcome outco
                                      {settings.zone, stringifiesArrays.value_or(true)});
     streamAnswer(call, {std::move(query.plan), std::move(writer), outcome.id, timeout, options},
                  {headers, shape.hasHeader ? Headers{{"X-Druid-SQL-Header-Included", "yes"}} : Headers(),
-                  sql::contentTypeOf(shape.format)});
+                  sql::contentTypeOf(shape.format)},
+                 std::move(query.stages));
   });
   if (!streaming.ok()) {
     const auto& place = outcome.position;

@@ -22,4 +22,8 @@ std::optional<std::uint64_t> rowsNeededBy(const Limit& limit);
 /// filters must be plain expressions, and take on the meaning that native filters have for multi-value rows.
 void optimize(Plan& plan, const ColumnNames& outputs);
 
+// Its two halves. What the first leaves can be changed and optimized again.
+void simplify(Plan& plan, const ColumnNames& outputs);
+void specialize(Plan& plan, const ColumnNames& outputs);
+
 }  // namespace henge

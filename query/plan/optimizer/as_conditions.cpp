@@ -188,4 +188,20 @@ Expr asConditions(Expr filter) {
   return std::move(condition ? *condition : filter);
 }
 
+void useConditions(Plan& plan) {
+  const auto convert = [](std::optional<Expr>& filter) {
+    if (filter) {
+      filter = asConditions(std::move(*filter));
+    }
+  };
+  if (auto* filter = plan.as<Filter>()) {
+    filter->condition = asConditions(std::move(filter->condition));
+  } else if (auto* scan = plan.as<Scan>()) {
+    convert(scan->filter);
+  } else if (auto* aggregate = plan.as<Aggregate>()) {
+    std::ranges::for_each(aggregate->aggregators, convert, &AggregatorSpec::filter);
+  }
+  std::ranges::for_each(plan.inputs, useConditions);
+}
+
 }  // namespace henge::optimizer

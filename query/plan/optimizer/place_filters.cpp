@@ -60,7 +60,7 @@ class FilterPlacer {
     if (staying.empty()) {
       return;
     }
-    Expr condition = asConditions(conditions::allOf(std::move(staying)));
+    Expr condition = conditions::allOf(std::move(staying));
     if (plan.as<Scan>() != nullptr) {
       pushFilter(plan, std::move(condition));
     } else {
@@ -145,11 +145,6 @@ class FilterPlacer {
   /// A row with several values in a key is in several groups. A test of such a key can only spare reading the
   /// rows in which no value passes, and is needed again for the groups.
   Conjuncts passOn(Aggregate& aggregate, Plan& plan, Conjuncts filter) {
-    for (AggregatorSpec& aggregator : aggregate.aggregators) {
-      if (aggregator.filter) {
-        aggregator.filter = asConditions(std::move(*aggregator.filter));
-      }
-    }
     if (aggregate.phase != Aggregate::Phase::Whole) {
       return passOn<Aggregate>(aggregate, plan, std::move(filter));
     }

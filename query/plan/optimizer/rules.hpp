@@ -9,11 +9,15 @@ namespace henge::optimizer {
 void foldConstants(Plan& plan);
 void foldConstants(Expr& expr);
 
+/// Turns joins whose right side is Values into constants and tests, or filters their left side by the keys.
+void useKnownRows(Plan& plan);
+
 /// Moves each filter as near to its scans as it can go, and finds the keys of joins.
 void placeFilters(Plan& plan);
 
 /// The filter as conditions that can use indexes, where there are such.
 Expr asConditions(Expr filter);
+void useConditions(Plan& plan);
 
 /// Has each aggregation read its scan in place, by time buckets, and only the edges if those will do.
 void tuneAggregates(Plan& plan);

@@ -23,7 +23,9 @@ PlannedQuery planStatement(const ast::Statement& statement, const Catalog& catal
     read.insert(attribute.value.expr.name);
   }
   if (parameters) {
-    optimize(planned.plan, read);
+    simplify(planned.plan, read);
+    planned.stages = StagedPlan::of(planned.plan, read);
+    specialize(planned.plan, read);
   }
   if (statement.explains) {
     return explained(planned);

@@ -1,7 +1,7 @@
 // Lowers a statement to the plan that native queries lower to.
 #pragma once
 
-#include "query/plan/plan.hpp"
+#include "query/plan/staged_plan.hpp"
 #include "query/sql/catalog.hpp"
 #include "query/sql/settings.hpp"
 #include "query/sql/syntax/ast.hpp"
@@ -21,6 +21,8 @@ struct PlannedQuery {
   std::vector<Output> outputs{};
   /// What each parameter is used as, or VARCHAR where that says nothing.
   std::vector<Type> parameterTypes{};
+  /// If not null, a faster way to the same rows.
+  std::shared_ptr<StagedPlan> stages{};
 };
 
 /// `parameters` are constants. Without them the statement is only described, and its plan must not be run.

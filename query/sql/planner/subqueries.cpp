@@ -133,7 +133,8 @@ Typed bindInSubquery(const Binder& binder, Relation inner, const Correlation& co
     blaming(node.position,
             [&] { makeComparable(sought[at], inner.attributes[at].value, binder.planning->settings()); });
   }
-  // A null in the correlation is no match, rather than an unknown one. Keys that match null are never unknown.
+  // A null in the correlation is no match, rather than an unknown one. Keys that match null are never
+  // unknown.
   for (const auto& equality : correlation.equalities) {
     inner.plan.then(Filter{Expr::call("notnull", {equality.inner.expr})});
   }

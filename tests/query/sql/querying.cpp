@@ -61,14 +61,30 @@ void Database::addLookup(const std::string& name, const LookupTable::Entries& en
 
 sql::PlannedQuery Database::plan(std::string_view text, const std::vector<sql::Typed>& parameters) const {
   auto planned = sql::planStatement(sql::parseStatement(text), catalog_, settings_, parameters);
-  forEachExpr(planned.plan, [&](Expr& root) {
+  planned.plan = withLookups(std::move(planned.plan));
+  return planned;
+}
+
+Plan Database::withLookups(Plan plan) const {
+  forEachExpr(plan, [&](Expr& root) {
     forEachNode(root, [&](Expr& node) {
       if (node.kind == Expr::Kind::Lookup && lookups_.contains(node.name)) {
         node.data = lookups_.at(node.name);
       }
     });
   });
-  return planned;
+  return plan;
+}
+
+Plan Database::lastStageOf(StagedPlan& stages, Layout layout, const WorkContext& context) {
+  for (; !stages.isAtLast(); stages.endStage()) {
+    segments_->run(withLookups(stages.currentPlan()), layout, context, [&](const Chunk& chunk) {
+      for (const auto& part : chunk.rows) {
+        stages.add(part.table);
+      }
+    });
+  }
+  return withLookups(stages.currentPlan());
 }
 
 sql::PlannedQuery Database::describe(std::string_view text) const {
@@ -80,11 +96,14 @@ std::string Database::rows(std::string_view text, const std::vector<sql::Typed>&
   const auto planned = plan(text, parameters);
   return segments_->inEveryLayout([&](Layout layout, const WorkContext& context) {
     std::string shown;
-    segments_->run(planned.plan, layout, context, [&](const Chunk& chunk) {
-      for (const auto& part : chunk.rows) {
-        appendRows(shown, part.table, planned.outputs, settings_.zone);
-      }
-    });
+    // Sealed layouts take the stages, so that both ways must agree.
+    const auto stages = planned.stages && layout.sealed ? plan(text, parameters).stages : nullptr;
+    segments_->run(stages ? lastStageOf(*stages, layout, context) : planned.plan, layout, context,
+                   [&](const Chunk& chunk) {
+                     for (const auto& part : chunk.rows) {
+                       appendRows(shown, part.table, planned.outputs, settings_.zone);
+                     }
+                   });
     return shown;
   });
 }

@@ -24,7 +24,12 @@ class Database {
   /// Such as "page:VARCHAR EXPR$1:BIGINT".
   [[nodiscard]] std::string columns(std::string_view text) const;
 
+  /// Runs those before it.
+  Plan lastStageOf(StagedPlan& stages, Layout layout, const WorkContext& context);
+
  private:
+  [[nodiscard]] Plan withLookups(Plan plan) const;
+
   std::unique_ptr<Datasource> segments_;
   sql::Catalog catalog_;
   sql::Settings settings_;
