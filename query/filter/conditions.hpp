@@ -91,6 +91,13 @@ inline Expr hasElement(Expr subject, Value element) {
   return Expr::call("has_element", {std::move(subject), Expr::literal(std::move(element))});
 }
 
+/// None of the elements is null.
+inline Expr hasAnyElement(Expr subject, const std::vector<Value>& elements) {
+  auto test = oneOf(std::move(subject), elements);
+  test.name = "has_element";
+  return test;
+}
+
 /// `escape` is one character, or empty.
 inline Expr like(Expr subject, std::string pattern, std::string escape) {
   return Expr::call("matches_like", {std::move(subject), Expr::literal(std::move(pattern)),

@@ -1,6 +1,7 @@
 #include "query/plan/plan.hpp"
 
 #include "base/codec.hpp"
+#include "query/plan/rewrites.hpp"
 
 namespace henge {
 namespace {
@@ -40,6 +41,11 @@ std::vector<const Scan*> scansOf(const Plan& plan) {
     std::ranges::copy(scansOf(input), std::back_inserter(scans));
   }
   return scans;
+}
+
+std::optional<std::uint64_t> rowsNeededBy(const Limit& limit) {
+  return limit.count ? std::optional(limit.offset + std::min(*limit.count, UINT64_MAX - limit.offset))
+                     : std::nullopt;
 }
 
 void forEachExpr(Plan::Step& step, const ExprVisitor& visit) {

@@ -151,7 +151,7 @@ class Henge:
 
     def ask_natively(self, query: Query) -> list[Row]:
         """As the rows of the query's SQL twin."""
-        native = query["native"] | {"context": NO_CACHES}
+        native = query["native"] | {"context": NO_CACHES | {"skipEmptyBuckets": True}}
         rows = []
         for entry in self.call("POST", "/druid/v2", native):
             found = entry.get("event") or entry["result"]

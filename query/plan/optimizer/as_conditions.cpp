@@ -80,9 +80,7 @@ std::optional<Expr> fromMembership(const Expr& test, const std::vector<Value>& v
   }
   // The column may hold arrays, of which only has_element sees the elements.
   if (test.name.ends_with("overlap")) {
-    Expr any = conditions::oneOf(*subject, values);
-    any.name = "has_element";
-    return any;
+    return conditions::hasAnyElement(*subject, values);
   }
   Expr all = conditions::allOf({});
   for (const Value& value : values) {

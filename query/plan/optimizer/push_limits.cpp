@@ -3,8 +3,7 @@
 #include "query/plan/optimizer/expr_tools.hpp"
 #include "query/plan/optimizer/rules.hpp"
 
-namespace henge {
-namespace optimizer {
+namespace henge::optimizer {
 namespace {
 
 using RowCount = std::optional<std::uint64_t>;
@@ -116,11 +115,4 @@ void pushLimits(Plan& plan) {
   pushLimit(plan, std::nullopt, false);
 }
 
-}  // namespace optimizer
-
-std::optional<std::uint64_t> rowsNeededBy(const Limit& limit) {
-  return limit.count ? std::optional(limit.offset + std::min(*limit.count, UINT64_MAX - limit.offset))
-                     : std::nullopt;
-}
-
-}  // namespace henge
+}  // namespace henge::optimizer
