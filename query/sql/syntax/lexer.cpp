@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 
+#include <boost/locale/utf.hpp>
 #include <unicode/uchar.h>
 #include <unicode/unistr.h>
 #include <unicode/utf8.h>
@@ -65,10 +66,9 @@ Token Lexer::next() {
 }
 
 std::pair<std::int32_t, std::size_t> Lexer::character() const {
-  std::size_t length = 0;
-  UChar32 code = 0;
-  U8_NEXT(rest_.data(), length, rest_.size(), code);
-  return {code, length};
+  const auto* end = rest_.begin();
+  const auto code = boost::locale::utf::utf_traits<char>::decode(end, rest_.end());
+  return {static_cast<std::int32_t>(code), end - rest_.begin()};
 }
 
 std::string_view Lexer::advance(std::size_t bytes) {

@@ -29,7 +29,7 @@ class Lexer {
 
  private:
   [[nodiscard]] char byteAt(std::size_t offset) const { return offset < rest_.size() ? rest_[offset] : '\0'; }
-  /// The next character, and its length in bytes.
+  /// The next character, which is negative if it is not UTF-8, and its length in bytes.
   [[nodiscard]] std::pair<std::int32_t, std::size_t> character() const;
   std::string_view advance(std::size_t bytes);
 
