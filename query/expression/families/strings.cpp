@@ -42,11 +42,25 @@ Value positionOfText(const Row& row) {
   return found == std::string_view::npos ? -1 : static_cast<std::int64_t>(utf16Length(text.substr(0, found)));
 }
 
+/// To the end if `length` is negative.
+Value partOfText(std::string_view text, std::size_t start, std::int64_t length) {
+  const auto units = toUtf16(text);
+  return start < units.size() ? Value(toUtf8(units.substr(start, length < 0 ? units.size() : length)))
+                              : Value();
+}
+
 Value substringOf(const Row& row) {
-  const auto units = toUtf16(row.text(0));
-  const auto start = countIn(row, 1);
-  const auto length = row.integer(2) < 0 ? units.size() : row.integer(2);
-  return start < units.size() ? Value(toUtf8(units.substr(start, length))) : Value();
+  return partOfText(row.text(0), countIn(row, 1), row.integer(2));
+}
+
+/// As in standard SQL, places before the first count towards the length.
+Value substringFromOne(const Row& row) {
+  const auto start = row.integer(1);
+  const auto length = row.integer(2);
+  if (start > 0) {
+    return partOfText(row.text(0), start - 1, length);
+  }
+  return partOfText(row.text(0), 0, length < 0 ? length : std::max<std::int64_t>(length + start, 1) - 1);
 }
 
 Value rightOf(const Row& row) {
@@ -155,6 +169,7 @@ Functions stringFunctions() {
              [](const Row& row) -> Value { return static_cast<std::int64_t>(utf16Length(row.text(0))); }),
       simple("strpos", Long, {String, String, Long}, positionOfText, 1),
       simple("substring", String, {String, Long, Long}, substringOf),
+      internal(simple("substring_from_one", String, {String, Long, Long}, substringFromOne)),
       simple("left", String, {String, Long},
              [](const Row& row) -> Value { return toUtf8(toUtf16(row.text(0)).substr(0, countIn(row, 1))); }),
       simple("right", String, {String, Long}, rightOf),

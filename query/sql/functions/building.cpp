@@ -14,6 +14,14 @@ bool readsData(const Expr& expr) {
          std::ranges::any_of(expr.arguments, readsData);
 }
 
+/// Planning has no deadline and no memory budget, so it leaves these to the engine where it can.
+bool mayGrowLarge(const Expr& expr) {
+  static const std::set<std::string_view> kGrowing{
+      "repeat",          "lpad", "rpad",  "replace", "regexp_replace", "format", "array_slice",
+      "array_to_string", "map",  "filter"};
+  return kGrowing.contains(expr.name) || std::ranges::any_of(expr.arguments, mayGrowLarge);
+}
+
 bool fitsIn(const Expr& expr, std::size_t& terms) {
   return terms-- > 0 &&
          std::ranges::all_of(expr.arguments, [&](const Expr& argument) { return fitsIn(argument, terms); });
@@ -60,6 +68,9 @@ Typed constantOfType(Value value, const Type& type) {
 }
 
 std::optional<Value> knownValueOf(const Expr& expr) {
+  if (readsData(expr) || mayGrowLarge(expr)) {
+    return std::nullopt;
+  }
   auto value = attempt([&] { return constantOf(expr); });
   return value.ok() ? std::move(value.value()) : std::nullopt;
 }

@@ -54,7 +54,7 @@ Typed narrowedTo(Expr expr, const Type& type);
 /// An array is its bytes. The result has its type in the engine too, even if it is null.
 Typed constantOfType(Value value, const Type& type);
 
-/// As constantOf, but null if it fails: it may stand in a branch that no row takes.
+/// As constantOf, but null if it may be large, or if it fails: it may stand in a branch that no row takes.
 std::optional<Value> knownValueOf(const Expr& expr);
 
 /// A literal, if the value is known.

@@ -66,10 +66,12 @@ std::string aggregatorFor(const Type& type, std::string_view suffix) {
 }
 
 Expr checked(Expr call) {
-  // Columns stand for the other arguments, which have been checked before.
+  // Columns stand for the other arguments, which have been checked, and for the first, so that nothing is
+  // run.
   auto probe = Expr::call(call.name, {});
   for (const auto& argument : call.arguments) {
-    probe.arguments.push_back(argument.kind == Expr::Kind::Literal ? argument : Expr::column(""));
+    const bool isSetting = argument.kind == Expr::Kind::Literal && !probe.arguments.empty();
+    probe.arguments.push_back(isSetting ? argument : Expr::column(""));
   }
   if (const auto outcome = attempt([&] { checkExpr(probe); }); !outcome.ok()) {
     const std::string_view problem = outcome.error().what();

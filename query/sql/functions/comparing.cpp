@@ -18,6 +18,9 @@ void makeBareIfConstant(Typed& value) {
 
 /// Beside a float it is rounded as the stored value was, so that 0.1 equals 0.1.
 void adaptNumber(Typed& constant, const Type& other) {
+  if (!isNumber(constant.type.kind) || constant.expr.kind != Expr::Kind::Literal) {
+    return;
+  }
   auto& number = constant.expr.value;
   const auto wanted = valueTypeOf(other);
   const auto* floating = std::get_if<double>(&number);
@@ -31,18 +34,13 @@ void adaptNumber(Typed& constant, const Type& other) {
   }
 }
 
-void adaptTo(const Type& other, Typed& value, const Settings& settings) {
-  if (value.type.kind == TypeKind::Varchar) {
-    if (isTime(other.kind) || other.kind == TypeKind::Boolean) {
-      value = castTo(std::move(value), isTime(other.kind) ? kTimestamp : kBoolean, settings);
-    } else if (isNumber(other.kind) && value.expr.kind == Expr::Kind::Literal) {
-      value = asNumber(std::move(value), settings);
-    }
-    makeBareIfConstant(value);
+void convertText(const Type& other, Typed& text, const Settings& settings) {
+  if (isTime(other.kind) || other.kind == TypeKind::Boolean) {
+    text = castTo(std::move(text), isTime(other.kind) ? kTimestamp : kBoolean, settings);
+  } else if (isNumber(other.kind)) {
+    text = asNumber(std::move(text), settings);
   }
-  if (isNumber(value.type.kind) && value.expr.kind == Expr::Kind::Literal) {
-    adaptNumber(value, other);
-  }
+  makeBareIfConstant(text);
 }
 
 void checkComparable(const Type& left, const Type& right) {
@@ -71,13 +69,12 @@ void adaptText(Typed& subject, std::span<Typed> others, const Settings& settings
   if (leader == others.end()) {
     return;
   }
-  if (!isNumber(leader->type.kind)) {
-    adaptTo(leader->type, subject, settings);
-  } else if (subject.expr.kind == Expr::Kind::Literal) {
-    subject = asNumber(std::move(subject), settings);
-    makeBareIfConstant(subject);
-  } else if (std::ranges::any_of(others, isText)) {
+  const auto isLiteral = [](const Typed& value) { return value.expr.kind == Expr::Kind::Literal; };
+  const bool staysText = isNumber(leader->type.kind) && !isLiteral(subject);
+  if (staysText && std::ranges::any_of(others, isText)) {
     castAllTo(kVarchar, subject, others, settings);
+  } else if (!staysText || !std::ranges::all_of(others, isLiteral)) {
+    convertText(leader->type, subject, settings);
   }
 }
 
@@ -90,11 +87,14 @@ void alignForComparing(Typed& subject, std::span<Typed> others, const Settings& 
     adaptText(subject, others, settings);
   }
   if (others.size() == 1 && others[0].expr.kind != Expr::Kind::Literal) {
-    adaptTo(others[0].type, subject, settings);
+    adaptNumber(subject, others[0].type);
   }
   auto common = subject.type;
   for (auto& other : others) {
-    adaptTo(subject.type, other, settings);
+    if (other.type.kind == TypeKind::Varchar) {
+      convertText(subject.type, other, settings);
+    }
+    adaptNumber(other, subject.type);
     checkComparable(subject.type, other.type);
     if (common.kind == TypeKind::Array) {
       common = commonTypeOf(std::array{common, other.type});

@@ -79,6 +79,22 @@ Signature::Fit fitOfOne(std::string_view name, const Type& type) {
   return word != nullptr && (word->convertible & kind) != 0 ? Converted : None;
 }
 
+Expr asLiteral(Expr argument, std::size_t at) {
+  constexpr std::size_t kMaxComputedBytes = 16 * kKiB;
+  if (argument.kind == Expr::Kind::Literal) {
+    return argument;
+  }
+  auto value = constantOf(argument);
+  if (!value) {
+    fail(ErrorKind::InvalidInput, "Argument {} must be a constant", at + 1);
+  }
+  if (const auto* text = std::get_if<std::string>(&*value);
+      text != nullptr && text->size() > kMaxComputedBytes) {
+    fail(ErrorKind::InvalidInput, "Argument {} computes more than {} bytes", at + 1, kMaxComputedBytes);
+  }
+  return Expr::literal(std::move(*value));
+}
+
 }  // namespace
 
 Signature::Signature(const char* text) : text_(text) {
@@ -118,12 +134,8 @@ bool Signature::convert(std::span<Typed> arguments, const Settings& settings) co
       argument = word->convert(std::move(argument), settings);
     }
     if (parameter.isConstant) {
-      auto value = constantOf(argument.expr);
-      if (!value) {
-        fail(ErrorKind::InvalidInput, "Argument {} must be a constant", at + 1);
-      }
-      hasConstants = hasConstants && (at >= required_ || !isNull(*value));
-      argument.expr = Expr::literal(std::move(*value));
+      argument.expr = asLiteral(std::move(argument.expr), at);
+      hasConstants = hasConstants && (at >= required_ || !isNull(argument.expr.value));
     }
   }
   return hasConstants;

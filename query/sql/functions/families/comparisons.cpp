@@ -38,6 +38,10 @@ Expr listOfCandidates(std::vector<Value> values, ValueType subject) {
   } else if (std::ranges::any_of(values, isDouble)) {
     type = ValueType::Double;
     std::ranges::transform(values, values.begin(), [&](const Value& value) { return convert(value, type); });
+    // They are equal, but a list tells them apart.
+    if (std::ranges::find(values, Value(0.0)) != values.end()) {
+      values.insert(values.end(), {0.0, -0.0});
+    }
   }
   return Expr::array(values, type);
 }

@@ -5,22 +5,14 @@
 namespace henge::sql::functions {
 namespace {
 
-Expr takeIndex(Call& call, std::size_t at) {
-  return folded({callOf("minus", call.take(at), 1), kBigint}).expr;
-}
-
 Expr lowerSubstring(Call& call) {
-  auto start = takeIndex(call, 1);
-  if (const auto* index = std::get_if<std::int64_t>(&start.value); index != nullptr && *index < 0) {
-    fail(ErrorKind::InvalidInput, "The start counts from 1, and cannot be {}", *index + 1);
-  }
-  return callOf("substring", call.take(0), std::move(start), call.takeOr(2, -1));
+  return callOf("substring_from_one", call.take(0), call.take(1), call.takeOr(2, -1));
 }
 
 Expr lowerPosition(Call& call) {
   auto index = callOf("strpos", call.take(1), call.take(0));
   if (call.size() > 2) {
-    index.arguments.push_back(takeIndex(call, 2));
+    index.arguments.push_back(callOf("minus", call.take(2), 1));
   }
   return callOf("plus", std::move(index), 1);
 }
