@@ -1,6 +1,7 @@
-// Any aggregator over frames. Where wide frames overlap, each is merged from the few nodes that cover it in a
-// tree of states, so the work grows with the logarithm of their width.
+// Any aggregator over frames, in one of three ways: each frame by itself, from a tree of states, or by going
+// on from the frame before.
 #include "query/aggregators/registry.hpp"
+#include "query/engine/window/state_tree.hpp"
 #include "query/engine/window/window_functions.hpp"
 #include "query/expression/cast.hpp"
 #include "query/expression/functions.hpp"
@@ -10,7 +11,6 @@
 namespace henge {
 namespace {
 
-constexpr std::uint32_t kTreeFanOut = 4;
 /// Up to this many frames for each value, adding the value to them all beats building a tree.
 constexpr std::size_t kMostOverlapWithoutTree = 8;
 
@@ -60,116 +60,6 @@ FrameInput readFrameInput(const AggregatorSpec& spec, const Aggregator& aggregat
   return input;
 }
 
-/// An accumulator that is charged for.
-struct ChargedStates {
-  ChargedStates(const Aggregator& aggregator, std::size_t groups, MemoryBudget& budget)
-      : fixedBytes(groups * aggregator.traits().bytesPerGroup),
-        memory(budget, "A window's aggregate", fixedBytes),
-        accumulator(aggregator.makeAccumulator(true)) {
-    accumulator->resize(groups);
-  }
-
-  std::size_t fixedBytes;
-  Reservation memory;
-  std::unique_ptr<Accumulator> accumulator;
-};
-
-/// Level 0 is the values themselves, and each node above covers kTreeFanOut of the level below.
-class StateTree {
- public:
-  /// Has only the nodes that fit in a frame of `widest` values.
-  StateTree(const Aggregator& aggregator, const FrameInput& input, std::size_t widest,
-            const WorkContext& context)
-      : aggregator_(aggregator), values_(input.batch), context_(context) {
-    for (auto nodes = input.starts.back(); widest >= kTreeFanOut; widest /= kTreeFanOut) {
-      nodes /= kTreeFanOut;
-      std::vector<Range> children(nodes);
-      for (std::uint32_t node = 0; node < nodes; ++node) {
-        children[node] = {node * kTreeFanOut, (node + 1) * kTreeFanOut};
-      }
-      auto level = std::make_unique<ChargedStates>(aggregator, nodes, context.memory);
-      addNodes(levels_.size(), children, *level);
-      levels_.push_back(std::move(level));
-    }
-  }
-
-  /// A group for each range of values, which it gets in their order.
-  [[nodiscard]] std::unique_ptr<ChargedStates> statesOf(std::span<const Range> frames) const {
-    auto states = std::make_unique<ChargedStates>(aggregator_, frames.size(), context_.memory);
-    addCover(0, frames, *states);
-    return states;
-  }
-
- private:
-  void addCover(std::size_t level, std::span<const Range> ranges, ChargedStates& states) const {
-    if (level == levels_.size()) {
-      addNodes(level, ranges, states);
-      return;
-    }
-    std::vector<Range> heads(ranges.begin(), ranges.end());
-    std::vector<Range> parents(ranges.size());
-    std::vector<Range> tails(ranges.size());
-    for (std::size_t at = 0; at < ranges.size(); ++at) {
-      const Range whole{(ranges[at].begin + kTreeFanOut - 1) / kTreeFanOut, ranges[at].end / kTreeFanOut};
-      if (whole.begin < whole.end) {
-        heads[at].end = whole.begin * kTreeFanOut;
-        parents[at] = whole;
-        tails[at] = {whole.end * kTreeFanOut, ranges[at].end};
-      }
-    }
-    addNodes(level, heads, states);
-    addCover(level + 1, parents, states);
-    addNodes(level, tails, states);
-  }
-
-  /// Adds each range of that level's nodes to the group of its place.
-  void addNodes(std::size_t level, std::span<const Range> ranges, ChargedStates& states) const {
-    // Merging states of any size may take long, and much memory, so it is checked more often.
-    const auto most = level == 0 || aggregator_.traits().isFixedSize ? kBlockRows : 64;
-    Buffer<std::uint32_t> nodes;
-    Buffer<std::uint32_t> groups;
-    const auto flush = [&] {
-      context_.throwIfStopped();
-      if (level == 0) {
-        states.accumulator->add(batchOf(nodes), groups);
-      } else {
-        states.accumulator->mergeFrom(*levels_[level - 1]->accumulator, nodes, groups);
-      }
-      states.memory.resize(states.fixedBytes + states.accumulator->heapBytes());
-      nodes.clear();
-      groups.clear();
-    };
-    for (std::uint32_t group = 0; group < ranges.size(); ++group) {
-      for (auto node = ranges[group].begin; node < ranges[group].end; ++node) {
-        nodes.push_back(node);
-        groups.push_back(group);
-        if (nodes.size() == most) {
-          flush();
-        }
-      }
-    }
-    if (!nodes.empty()) {
-      flush();
-    }
-  }
-
-  [[nodiscard]] AggregatorBatch batchOf(std::span<const std::uint32_t> places) const {
-    AggregatorBatch batch{values_.values.valueCount() == 0 ? Vector() : values_.values.takeValues(places),
-                          values_.dictionary};
-    if (!values_.places.empty()) {
-      batch.times = values_.times.take(places);
-      batch.places = gather(values_.places, places);
-    }
-    return batch;
-  }
-
-  const Aggregator& aggregator_;
-  const AggregatorBatch& values_;
-  const WorkContext& context_;
-  /// From level 1.
-  std::vector<std::unique_ptr<ChargedStates>> levels_;
-};
-
 /// Leaves each distinct frame once, as a range of values, and says which is each row's.
 Buffer<std::uint32_t> numberFrames(std::vector<Range>& frames, const FrameInput& input) {
   Buffer<std::uint32_t> numbers(frames.size());
@@ -185,35 +75,93 @@ Buffer<std::uint32_t> numberFrames(std::vector<Range>& frames, const FrameInput&
   return numbers;
 }
 
+/// Gathers results, and states if they are kept.
+class FrameResults {
+ public:
+  FrameResults(const AggregatorSpec& spec, Reservation& memory) : spec_(spec), memory_(memory) {}
+
+  void add(const Accumulator& accumulator, std::size_t count) {
+    const auto groups = sequence(count);
+    auto& part = recent_.emplace_back(count);
+    part.set(spec_.name, accumulator.results(groups));
+    if (spec_.keepsState) {
+      part.set(stateColumnOf(spec_.name), accumulator.states(groups));
+    }
+    memory_.grow(2 * part.decodedBytes());
+    // A table costs far more than one row.
+    if (recent_.size() == kBlockRows) {
+      parts_.push_back(concatenate(std::exchange(recent_, {})));
+    }
+  }
+
+  Table take() {
+    std::ranges::move(recent_, std::back_inserter(parts_));
+    return concatenate(parts_);
+  }
+
+ private:
+  const AggregatorSpec& spec_;
+  Reservation& memory_;
+  std::vector<Table> parts_;
+  std::vector<Table> recent_;
+};
+
+/// How many values the frames take.
+struct FrameCosts {
+  explicit FrameCosts(std::span<const Range> frames) {
+    for (Range last; const auto frame : frames) {
+      widest = std::max<std::size_t>(widest, frame.size());
+      eachAlone += frame.size();
+      running += frame.end - (frame.begin == last.begin ? last.end : frame.begin);
+      last = frame;
+    }
+  }
+
+  std::size_t widest = 0;
+  std::size_t eachAlone = 0;
+  /// If a frame that starts where the last one did goes on from its state.
+  std::size_t running = 0;
+};
+
+void aggregateRunning(const StateTree& tree, std::span<const Range> frames, FrameResults& results) {
+  std::unique_ptr<ChargedStates> states;
+  for (Range last; const auto frame : frames) {
+    if (states && frame.begin == last.begin) {
+      tree.extend(*states, {last.end, frame.end});
+    } else {
+      states = tree.statesOf({&frame, 1});
+    }
+    results.add(*states->accumulator, 1);
+    last = frame;
+  }
+}
+
 }  // namespace
 
 Table aggregateFrames(const AggregatorSpec& spec, const Table& table, std::vector<Range> frames,
                       const WorkContext& context, Reservation& memory) {
   const auto aggregator = makeAggregator(spec);
+  const bool isFixedSize = aggregator->traits().isFixedSize;
   const auto input = readFrameInput(spec, *aggregator, table);
   const auto frameOfRow = numberFrames(frames, input);
-  std::size_t widest = 0;
-  std::size_t total = 0;
-  for (const auto frame : frames) {
-    widest = std::max<std::size_t>(widest, frame.size());
-    total += frame.size();
-  }
-  const StateTree tree(*aggregator, input, total > kMostOverlapWithoutTree * input.starts.back() ? widest : 0,
+  const FrameCosts costs(frames);
+  const bool overlaps = costs.eachAlone > kMostOverlapWithoutTree * input.starts.back();
+  // Merging a set costs as much as adding its values, so a tree would not save it from quadratic work.
+  const bool runs = overlaps && !isFixedSize && costs.running <= input.starts.back();
+  const StateTree tree(*aggregator, input.batch, input.starts.back(), overlaps && !runs ? costs.widest : 0,
                        context);
 
-  const std::size_t framesAtOnce = aggregator->traits().isFixedSize ? kBlockRows : kBlockRows / 8;
-  std::vector<Table> parts;
-  for (std::size_t first = 0; first < frames.size(); first += framesAtOnce) {
-    const auto groups = sequence(std::min(framesAtOnce, frames.size() - first));
-    const auto states = tree.statesOf(std::span(frames).subspan(first, groups.size()));
-    auto& part = parts.emplace_back(groups.size());
-    part.set(spec.name, states->accumulator->results(groups));
-    if (spec.keepsState) {
-      part.set(stateColumnOf(spec.name), states->accumulator->states(groups));
+  FrameResults results(spec, memory);
+  if (runs) {
+    aggregateRunning(tree, frames, results);
+  } else {
+    const std::size_t framesAtOnce = isFixedSize ? kBlockRows : kBlockRows / 8;
+    for (std::size_t first = 0; first < frames.size(); first += framesAtOnce) {
+      const auto count = std::min(framesAtOnce, frames.size() - first);
+      results.add(*tree.statesOf(std::span(frames).subspan(first, count))->accumulator, count);
     }
-    memory.grow(2 * part.decodedBytes());
   }
-  return concatenate(parts).take(frameOfRow);
+  return results.take().take(frameOfRow);
 }
 
 }  // namespace henge

@@ -163,6 +163,7 @@ TEST_CASE("a union waits for each input in turn, and spans the extents of all") 
   broker.receive(0, {{{Table{2}, 9}}, parseInterval("2005/2006"), true});
   const auto chunk = broker.nextChunk();
   std::vector<std::size_t> sizes;
+  sizes.reserve(chunk.rows.size());
   for (const auto& [table, origin] : chunk.rows) {
     sizes.push_back(table.rows);
   }

@@ -196,6 +196,16 @@ TEST_CASE("wide frames take little work, which a deadline stops") {
   CHECK_FAILS(run(over({true, {}, 0}), {"out"}, {.checks = 50}), Timeout, "timeout");
 }
 
+TEST_CASE("a running set takes each value once") {
+  auto plan = then(countingTo(5000), Compute{{{"part", parseExpression("n / 3000")}}});
+  plan.then(Window{{"part"}, {{"n"}}, {aggregateOver("exactDistinct", "n / 2", {true, {}, 0})}});
+  std::vector<Row> expected(5000);
+  for (std::int64_t row = 0; row < std::ssize(expected); ++row) {
+    expected[row] = {(row % 3000 / 2) + 1};
+  }
+  CHECK(run(plan, {"out"}, {.bytes = kMiB}) == expected);
+}
+
 TEST_CASE("a window holds only the partitions in progress") {
   const auto inPartitionsOf = [](std::int64_t rows) {
     auto plan = then(countingTo(200'000), Compute{{{"part", parseExpression(fmt::format("n / {}", rows))}}});
