@@ -148,6 +148,14 @@ struct CancelQuery {
 };
 HENGE_FIELDS(CancelQuery, id)
 
+struct OfferPlace {
+  static constexpr std::string_view kPurpose = "End this query if another waits for its place, and say so";
+  using Answer = bool;
+
+  CursorId cursor;
+};
+HENGE_FIELDS(OfferPlace, cursor)
+
 struct CheckReady {
   static constexpr std::string_view kPurpose =
       "Fail, naming the gap, unless everything stored can be queried";
@@ -173,8 +181,8 @@ struct DescribeDatasources {
 };
 HENGE_FIELDS(DescribeDatasources, wanted, timeout)
 
-struct BrokerProtocol : CursorHost::With<DirectoryChanged, OpenQuery, CancelQuery, CheckReady, ListLookups,
-                                         DescribeDatasources> {
+struct BrokerProtocol : CursorHost::With<DirectoryChanged, OpenQuery, CancelQuery, OfferPlace, CheckReady,
+                                         ListLookups, DescribeDatasources> {
   static constexpr std::string_view kRole = "broker";
 };
 

@@ -42,6 +42,9 @@ class Admission {
     std::erase_if(waiting_, [&](const auto& entry) { return entry.second == query; });
   }
 
+  /// Whether it has a place, and another waits for one.
+  [[nodiscard]] bool isWanted(CursorId query) const { return running_.contains(query) && !waiting_.empty(); }
+
   [[nodiscard]] const AdmissionLimits& limits() const { return limits_; }
   [[nodiscard]] std::size_t running() const { return running_.size(); }
   [[nodiscard]] std::size_t waiting() const { return waiting_.size(); }

@@ -174,6 +174,16 @@ void Broker::on(DescribeDatasources message, const Reply<Descriptions>& reply) {
   describeDatasources(*this, follower_, std::move(message), reply);
 }
 
+bool Broker::on(OfferPlace message) {
+  if (!admission_.isWanted(message.cursor)) {
+    return false;
+  }
+  end(QueryPtr(queries_.at(message.cursor)));
+  // At once, so that the next offer is not taken for the same waiting query.
+  admitWaiting();
+  return true;
+}
+
 void Broker::halt(const QueryPtr& query, const Error& reason) {
   if (query->failure) {
     return;

@@ -23,6 +23,7 @@ class Broker final : public Actor {
   void on(FetchRows message, const Reply<Chunk>& reply);
   void on(CloseCursor message);
   bool on(const CancelQuery& message);
+  bool on(OfferPlace message);
   void on(DescribeDatasources message, const Reply<Descriptions>& reply);
   void on(CheckReady message) const;
   [[nodiscard]] Lookups on(const ListLookups& message) const {

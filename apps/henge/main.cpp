@@ -68,6 +68,17 @@ class ServeConfig final : public CLI::ConfigTOML {
   henge::ConfigKeys keys_;
 };
 
+void addJdbcOptions(CLI::App& serve, henge::http::avatica::Limits& limits) {
+  const auto add = [&](const char* name, auto& limit, const char* purpose, int most) {
+    serve.add_option(name, limit, purpose)->check(CLI::Range(1, most).description(""))->type_name("N");
+  };
+  add("--max-jdbc-connections", limits.connections, "How many this node keeps open", 10'000);
+  add("--max-jdbc-statements", limits.statements, "How many each connection may have open", 1000);
+  add("--jdbc-idle-seconds", limits.idleSeconds, "When an unused connection or statement is closed", 86'400);
+  add("--jdbc-unread-seconds", limits.unreadSeconds, "When an unread result set gives way to waiting queries",
+      86'400);
+}
+
 void addServeCommand(CLI::App& app, henge::ServeOptions& options) {
   auto* serve = app.add_subcommand("serve", "Run a node");
   serve->option_defaults()->always_capture_default();
@@ -105,6 +116,7 @@ void addServeCommand(CLI::App& app, henge::ServeOptions& options) {
   serve->add_option("--max-queued-queries", options.maxQueuedQueries, "How many more may wait")
       ->check(CLI::Range(0, 10'000).description(""))
       ->type_name("N");
+  addJdbcOptions(*serve, options.jdbc);
   serve->fallthrough();
   serve->footer(
       "--config FILE.toml takes any of these as keys, such as data-dir = \"/var/lib/henge\". Flags win.");

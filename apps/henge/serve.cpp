@@ -146,7 +146,7 @@ void serve(const ServeOptions& options) {
   const std::unique_ptr<Runtime, void (*)(Runtime*)> stopsBeforeServicesGo(
       &runtime, [](Runtime* running) { running->shutDown(); });
 
-  const auto gateway = runtime.spawn<http::Gateway>(services);
+  const auto gateway = runtime.spawn<http::Gateway>(services, options.jdbc);
   const auto withGateway = [gateway](std::function<void(http::Gateway&)> action) {
     post(gateway.address,
          [action = std::move(action)](Actor& actor) { action(static_cast<http::Gateway&>(actor)); });

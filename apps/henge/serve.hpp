@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "apps/http/avatica/limits.hpp"
+
 namespace henge {
 
 /// As typed on the command line.
@@ -23,6 +25,7 @@ struct ServeOptions {
   /// Zero for as many as suit the memory.
   std::size_t maxRunningQueries = 0;
   std::size_t maxQueuedQueries = 200;
+  http::avatica::Limits jdbc;
 };
 
 /// Throws if the node cannot start.

@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 
+#include "apps/http/avatica/connections.hpp"
 #include "base/text.hpp"
 
 namespace henge::http {
@@ -69,9 +70,10 @@ bool Call::flag(const std::string& parameter, bool fallback) const {
   return given == parameters.end() ? fallback : lowerCase(given->second) == "true";
 }
 
-Gateway::Gateway(const Services& services) : services_(services) {
-  for (const auto& routes : {queryRoutes(), sqlRoutes(), datasourceRoutes(), taskRoutes(), supervisorRoutes(),
-                             lookupRoutes(), statusRoutes(), unsupportedRoutes()}) {
+Gateway::Gateway(const Services& services, avatica::Limits jdbcLimits)
+    : services_(services), jdbcConnections_(std::make_shared<avatica::Connections>(*this, jdbcLimits)) {
+  for (const auto& routes : {queryRoutes(), sqlRoutes(), jdbcRoutes(), datasourceRoutes(), taskRoutes(),
+                             supervisorRoutes(), lookupRoutes(), statusRoutes(), unsupportedRoutes()}) {
     routes_.insert(routes_.end(), routes.begin(), routes.end());
   }
 }

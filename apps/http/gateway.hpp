@@ -2,9 +2,14 @@
 #pragma once
 
 #include "actors/services.hpp"
+#include "apps/http/avatica/limits.hpp"
 #include "apps/http/errors.hpp"
 
 namespace henge::http {
+
+namespace avatica {
+class Connections;
+}
 
 class Gateway;
 
@@ -45,6 +50,7 @@ struct Route {
 
 std::vector<Route> queryRoutes();
 std::vector<Route> sqlRoutes();
+std::vector<Route> jdbcRoutes();
 std::vector<Route> datasourceRoutes();
 std::vector<Route> taskRoutes();
 std::vector<Route> supervisorRoutes();
@@ -61,7 +67,7 @@ class Gateway final : public Actor {
  public:
   using Speaks = DirectoryUser;
 
-  explicit Gateway(const Services& services);
+  Gateway(const Services& services, avatica::Limits jdbcLimits);
 
   void on(DirectoryChanged message) { directory_ = std::move(message.directory); }
 
@@ -71,6 +77,7 @@ class Gateway final : public Actor {
 
   [[nodiscard]] const Services& services() const { return services_; }
   [[nodiscard]] const Directory& directory() const { return directory_; }
+  [[nodiscard]] avatica::Connections& jdbcConnections() const { return *jdbcConnections_; }
 
   /// This node's own broker is preferred to those of others.
   void setNode(NodeId node) { node_ = std::move(node); }
@@ -107,6 +114,7 @@ class Gateway final : public Actor {
  private:
   const Services& services_;
   std::vector<Route> routes_;
+  std::shared_ptr<avatica::Connections> jdbcConnections_;
   NodeId node_;
   Directory directory_;
   std::size_t requests_ = 0;

@@ -48,6 +48,14 @@ void QueryCursor::endQuery() const {
   gateway_.notify(broker_, CloseCursor{cursor_});
 }
 
+void QueryCursor::offerPlace(std::function<void()> whenTaken) const {
+  gateway_.request(broker_, OfferPlace{cursor_}, [whenTaken = std::move(whenTaken)](Result<bool> taken) {
+    if (taken.ok() && taken.value()) {
+      whenTaken();
+    }
+  });
+}
+
 std::function<void()> QueryCursor::closer() const {
   return [address = gateway_.self().address, broker = broker_, cursor = cursor_, isClosed = isClosed_] {
     post(address, [broker, cursor, isClosed](Actor& actor) {

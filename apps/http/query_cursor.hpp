@@ -21,6 +21,8 @@ class QueryCursor {
   void close() const;
   /// The same, but another may be opened.
   void endQuery() const;
+  /// Ends the query if another waits for its place on the broker, and only then calls back.
+  void offerPlace(std::function<void()> whenTaken) const;
 
   [[nodiscard]] Gateway& gateway() const { return gateway_; }
   [[nodiscard]] const std::string& id() const { return id_; }

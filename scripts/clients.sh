@@ -1,0 +1,33 @@
+# Sourced after common.sh. Installs the libraries that tests/clients drives into the build folder, where they
+# stay until their list changes.
+clients=$HENGE_BUILD_DIR/clients
+
+# Makes $clients/node hold what tests/clients/node/package-lock.json pins.
+prepare_node() {
+  local folder=$clients/node lock=tests/clients/node/package-lock.json
+  # Node.js from elsewhere brings its own npm, and conflicts with Debian's.
+  command -v npm >/dev/null || install_packages nodejs npm
+  if cmp --silent "$lock" "$folder/installed"; then
+    return
+  fi
+  mkdir --parents "$folder"
+  cp tests/clients/node/package.json "$lock" "$folder"
+  # Install scripts would download a binary that Cube's driver does not use.
+  npm ci --prefix "$folder" --cache "$clients/npm-cache" --ignore-scripts --no-audit --no-fund --loglevel=error
+  cp "$lock" "$folder/installed"
+}
+
+# Makes a folder in $clients/jars for each profile of tests/clients/java/pom.xml.
+prepare_java() {
+  local folder=$clients/jars pom=tests/clients/java/pom.xml profile
+  install_packages maven openjdk-17-jdk-headless
+  if cmp --silent "$pom" "$folder/pom.xml.installed"; then
+    return
+  fi
+  rm --recursive --force "$folder"
+  for profile in avatica-oldest avatica-newest druidry; do
+    mvn --batch-mode --quiet --file "$pom" --activate-profiles "$profile" dependency:copy-dependencies \
+      -Dmaven.repo.local="$clients/maven" -DoutputDirectory="$folder/$profile"
+  done
+  cp "$pom" "$folder/pom.xml.installed"
+}

@@ -1,0 +1,44 @@
+"""One node for all the clients, holding the twelve `edits` and many `numbers`."""
+
+import contextlib
+import json
+from pathlib import Path
+
+import pytest
+from events import batch_spec, json_lines, local_files
+from processes import Node
+
+EDITS = Path(__file__).with_name("edits.jsonl")
+NUMBERS = 60_000
+
+
+def schema_of(datasource, dimensions):
+    return {
+        "dataSource": datasource,
+        "timestampSpec": {"column": "time", "format": "auto"},
+        "dimensionsSpec": {"dimensions": dimensions},
+        "granularitySpec": {"segmentGranularity": "month", "rollup": False},
+    }
+
+
+@pytest.fixture(scope="session")
+def edits():
+    return [json.loads(line) for line in EDITS.read_text(encoding="utf-8").splitlines()]
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clients")
+    # Wide enough that an answer takes several chunks.
+    numbers = folder / "numbers.jsonl"
+    numbers.write_text(json_lines({"time": n, "n": n, "padded": f"{n:0100}"} for n in range(NUMBERS)))
+    metrics = [{"type": "long", "name": "added"}, {"type": "double", "name": "score"}]
+    schemas = {
+        EDITS: schema_of("edits", ["page", "country", "tags", "editor", *metrics]),
+        numbers: schema_of("numbers", [{"type": "long", "name": "n"}, "padded"]),
+    }
+    with contextlib.closing(Node(folder / "node", [])) as node:
+        node.start().await_ready()
+        for file, schema in schemas.items():
+            node.load(batch_spec(local_files(file), schema=schema))
+        yield node
