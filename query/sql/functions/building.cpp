@@ -23,8 +23,11 @@ bool mayGrowLarge(const Expr& expr) {
 }
 
 bool fitsIn(const Expr& expr, std::size_t& terms) {
-  return terms-- > 0 &&
-         std::ranges::all_of(expr.arguments, [&](const Expr& argument) { return fitsIn(argument, terms); });
+  if (terms == 0) {
+    return false;
+  }
+  --terms;
+  return std::ranges::all_of(expr.arguments, [&](const Expr& argument) { return fitsIn(argument, terms); });
 }
 
 }  // namespace

@@ -61,6 +61,12 @@ void castAllTo(const Type& type, Typed& subject, std::span<Typed> others, const 
   }
 }
 
+/// Such as an id, which as a double would equal its neighbours.
+bool isTooLongForDouble(const Typed& constant) {
+  const auto* whole = std::get_if<std::int64_t>(&constant.expr.value);
+  return whole != nullptr && std::abs(static_cast<double>(*whole)) >= 0x1p53;
+}
+
 /// Text follows the first of the others that is none, unless they mix numbers and text.
 void adaptText(Typed& subject, std::span<Typed> others, const Settings& settings) {
   const auto isText = [](const Typed& value) { return value.type.kind == TypeKind::Varchar; };
@@ -69,11 +75,12 @@ void adaptText(Typed& subject, std::span<Typed> others, const Settings& settings
   if (leader == others.end()) {
     return;
   }
-  const auto isLiteral = [](const Typed& value) { return value.expr.kind == Expr::Kind::Literal; };
-  const bool staysText = isNumber(leader->type.kind) && !isLiteral(subject);
-  if (staysText && std::ranges::any_of(others, isText)) {
+  const bool meetsNumbers = isNumber(leader->type.kind) && subject.expr.kind != Expr::Kind::Literal;
+  if (meetsNumbers && std::ranges::any_of(others, isText)) {
     castAllTo(kVarchar, subject, others, settings);
-  } else if (!staysText || !std::ranges::all_of(others, isLiteral)) {
+  } else if (meetsNumbers && std::ranges::any_of(others, isTooLongForDouble)) {
+    subject = castTo(std::move(subject), kBigint, settings);
+  } else {
     convertText(leader->type, subject, settings);
   }
 }

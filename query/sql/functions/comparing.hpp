@@ -7,7 +7,7 @@ namespace henge::sql::functions {
 
 /// Afterwards the engine compares `subject` with each of `others` as SQL does. Scalar constants become bare
 /// literals, and are converted rather than what they are compared with, whose indexes then still serve. Text
-/// that is no constant stays text beside constant numbers, since the engine reads it as one.
+/// beside a number is cast, which a filter does once for each entry of its dictionary.
 void alignForComparing(Typed& subject, std::span<Typed> others, const Settings& settings);
 
 }  // namespace henge::sql::functions

@@ -105,6 +105,7 @@ TEST_CASE("SQL's functions of multi-value text") {
       });
   CHECK(db.rows("SELECT MV_APPEND(tags, 'z'), COUNT(*) FROM posts GROUP BY 1 ORDER BY 1") ==
         "null 1 | a 1 | b 2 | z 2");
+  CHECK(db.rows("SELECT title FROM posts WHERE REPLACE(tags, 'a', '7') = 7") == "one");
   CHECK(db.rows("SELECT MV_TO_ARRAY(tags), COUNT(*) FROM posts GROUP BY 1 ORDER BY 1") ==
         R"(null 1 | ["a","b"] 1 | ["b"] 1)");
 }

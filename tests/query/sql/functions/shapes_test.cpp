@@ -40,7 +40,7 @@ TEST_CASE("SQL converts a constant and leaves the column beside it bare") {
   CHECK(shapeOfCall("<", {textConstant("5.5"), whole}) == "lt(5.5, x)");
   CHECK(shapeOfCall("=", {columnOfKind(TypeKind::Double), textConstant("5")}) == "eq(x, 5.0)");
   CHECK(shapeOfCall("=", {columnOfKind(TypeKind::Varchar), {Expr::literal(5), {TypeKind::Integer}}}) ==
-        "eq(x, 5)");
+        "eq(cast(x, DOUBLE), 5.0)");
   CHECK(shapeOfCall("BETWEEN", {time, textConstant("1970-01-01"), textConstant("1970-01-01 00:00:01")}) ==
         "and(ge(x, 0), le(x, 1000))");
   CHECK(shapeOfCall("TIME_IN_INTERVAL", {time, textConstant("1970/PT1S")}) == "and(ge(x, 0), lt(x, 1000))");
