@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 from dataclasses import dataclass
 
 from random_expressions import Scope, Term
@@ -115,6 +116,8 @@ class Queries(Sources):
         listed = ", ".join(f"{term.text} AS c{at}" for at, term in enumerate(shown))
         text = f"SELECT {'DISTINCT ' * is_distinct}{listed}{clauses}"
         keys = [self.varying(scope.plain(), 1).text] if not is_distinct and self.chance(0.4) else []
+        # A selected constant would be taken for an ordinal.
+        keys = [key for key in keys if re.search(r"t\d+\.", key)]
         return Query(text, [term.kind for term in shown], source.most_rows), keys
 
     def where(self, scope, tables, required=()):
