@@ -1,4 +1,4 @@
-// Functions that test each value of a row: for filtered dimension specs, and for comparing columns.
+// Functions that test each value of a row: for filtered dimension specs, for comparing columns, and for SQL.
 #include "query/expression/precompute.hpp"
 #include "query/expression/registry.hpp"
 #include "query/filter/predicate.hpp"
@@ -65,6 +65,36 @@ NodePtr bindKeepValues(const Call& call) {
   return std::make_shared<const SievedValues>(std::move(values), Lambda{{value}, precompute(keeps)});
 }
 
+/// One verdict for a row that has one for each value: their OR.
+class AnyHolds final : public Node {
+ public:
+  explicit AnyHolds(NodePtr verdicts)
+      : Node({ValueType::Long, true}, {verdicts}), verdicts_(std::move(verdicts)) {}
+
+  [[nodiscard]] Batch evaluate(Frame& frame) const override {
+    const auto each = verdicts_->evaluate(frame).values;
+    Vector any{.longs = Buffer<std::int64_t>(frame.rows(), 0),
+               .nulls = Buffer<std::uint8_t>(frame.rows(), 0)};
+    for (std::size_t row = 0; row < frame.rows(); ++row) {
+      bool isOpen = false;
+      for (auto at = each.rowStart(row); at < each.rowStart(row + 1); ++at) {
+        isOpen = isOpen || each.isNullAt(at);
+        any.longs[row] |= !each.isNullAt(at) && each.longs[at] != 0 ? 1 : 0;
+      }
+      any.nulls[row] = isOpen && any.longs[row] == 0 ? 1 : 0;
+    }
+    return {std::move(any)};
+  }
+
+ private:
+  NodePtr verdicts_;
+};
+
+NodePtr bindAnyHolds(const Call& call) {
+  auto verdicts = call.column(0, ValueType::Long);
+  return verdicts->shape().multiValue ? std::make_shared<const AnyHolds>(std::move(verdicts)) : verdicts;
+}
+
 /// Whether each two columns of text have a value in common. Null is a value like any other.
 class SharedValue final : public Node {
  public:
@@ -120,6 +150,7 @@ NodePtr bindNullUnless(const Call& call) {
 
 Functions valueTestFunctions() {
   return {
+      internal({"any_holds", {1, 1}, bindAnyHolds}),
       internal({"null_unless", {4}, bindNullUnless}),
       internal({"keep_values", {4}, bindKeepValues}),
       internal({"share_value", {2}, bindSharedValue}),

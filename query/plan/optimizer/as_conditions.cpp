@@ -167,6 +167,9 @@ Expr asConditions(Expr filter) {
     return filter;
   }
   const std::string& name = filter.name;
+  if (name == "any_holds") {
+    return asConditions(std::move(filter.arguments[0]));
+  }
   if (name == "and") {
     return fromConjunction(std::move(filter));
   }

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "query/expression/functions.hpp"
 #include "query/sql/planner/grouping.hpp"
+#include "query/sql/planner/row_conditions.hpp"
 #include "query/sql/planner/subqueries.hpp"
 #include "query/sql/planner/suggestion.hpp"
 #include "query/sql/planner/windows.hpp"
@@ -84,6 +85,45 @@ void noteParameterUses(const Binder& binder, const ast::Node& node, const std::v
          suggestionFor(node.name, known));
 }
 
+/// As in Druid, a CASE that gives text labels each value of a multi-value row, unless it is aggregated.
+bool labelsEachValue(const Binder& binder, const ast::Node& node, const std::vector<Typed>& arguments) {
+  const auto isText = [&](std::size_t at) { return arguments[at].type.kind == TypeKind::Varchar; };
+  bool givesText = isText(arguments.size() - 1);
+  for (std::size_t at = node.name == "CASE" ? 1 : 2; at < arguments.size(); at += 2) {
+    givesText = givesText || isText(at);
+  }
+  return givesText && !binder.isInAggregate;
+}
+
+Typed bindCase(const Binder& binder, const ast::Node& node, std::vector<Typed> arguments) {
+  const bool hasSubject = node.name != "CASE";
+  if (labelsEachValue(binder, node, arguments) ||
+      (hasSubject && arguments[0].type.kind != TypeKind::Varchar)) {
+    return binder.call(node.name, std::move(arguments), node.position);
+  }
+  if (hasSubject) {
+    const auto subject = std::move(arguments[0]);
+    arguments.erase(arguments.begin());
+    for (std::size_t at = 0; at + 1 < arguments.size(); at += 2) {
+      arguments[at] = binder.call("=", {counted(binder, subject, node.position), std::move(arguments[at])},
+                                  node.position);
+    }
+  }
+  for (auto& argument : arguments) {
+    argument = testingWholeRows(std::move(argument));
+  }
+  return binder.call("CASE", std::move(arguments), node.position);
+}
+
+void checkLookupName(const Binder& binder, const ast::Node& name) {
+  const auto& lookups = binder.planning->catalog().lookups;
+  const auto* text = name.kind == NodeKind::Literal ? std::get_if<std::string>(&name.value) : nullptr;
+  if (text != nullptr && !lookups.contains(*text)) {
+    failAt(name.position, "There is no lookup [{}]{}", excerpt(*text),
+           suggestionFor(*text, std::vector<std::string_view>(lookups.begin(), lookups.end())));
+  }
+}
+
 Typed bindScalarCall(const Binder& binder, const ast::Node& node) {
   if (isRow(node)) {
     failAt(node.position, "A row of values can only be compared with =, <> or IN");
@@ -100,6 +140,19 @@ Typed bindScalarCall(const Binder& binder, const ast::Node& node) {
   }
   auto arguments = binder.bindAll(node.arguments);
   noteParameterUses(binder, node, arguments);
+  if (node.name == "CASE" || node.name == "CASE OF") {
+    return bindCase(binder, node, std::move(arguments));
+  }
+  if (node.name == "LOOKUP" && arguments.size() > 1) {
+    checkLookupName(binder, node.arguments[1]);
+  }
+  static const std::set<std::string_view> kOfConditions{"AND",      "OR",          "NOT",         "IS TRUE",
+                                                        "IS FALSE", "IS NOT TRUE", "IS NOT FALSE"};
+  if (!kOfConditions.contains(node.name)) {
+    for (auto& argument : arguments) {
+      argument = testingWholeRows(std::move(argument));
+    }
+  }
   return binder.call(node.name, std::move(arguments), node.position);
 }
 
@@ -120,6 +173,14 @@ Typed bindCall(const Binder& binder, const ast::Node& node) {
   return binder.grouping->bind(node);
 }
 
+Typed bindChecked(const Binder& binder, const ast::Node& node) {
+  auto value = binder.bind(node);
+  if (!binder.planning->onlyDescribes()) {
+    blaming(node.position, [&] { checkExpr(value.expr); });
+  }
+  return value;
+}
+
 }  // namespace
 
 Binder Binder::in(std::string_view name) const {
@@ -129,16 +190,13 @@ Binder Binder::in(std::string_view name) const {
 }
 
 Typed Binder::bindRoot(const ast::Node& node) const {
-  auto value = bind(node);
-  if (!planning->onlyDescribes()) {
-    blaming(node.position, [&] { checkExpr(value.expr); });
-  }
-  return value;
+  return testingWholeRows(bindChecked(*this, node));
 }
 
 Expr Binder::bindCondition(const ast::Node& node) const {
   planning->noteUse(node, {TypeKind::Boolean});
-  return blaming(node.position, [&] { return asBoolean(bindRoot(node), clause, planning->settings()); });
+  return blaming(node.position,
+                 [&] { return asBoolean(bindChecked(*this, node), clause, planning->settings()); });
 }
 
 Typed Binder::bind(const ast::Node& node) const {
@@ -159,8 +217,9 @@ Typed Binder::bind(const ast::Node& node) const {
       return bindCall(*this, node);
     case NodeKind::Cast:
       planning->noteUse(node.arguments.at(0), node.type);
-      return blaming(node.position,
-                     [&] { return castTo(bind(node.arguments.at(0)), node.type, planning->settings()); });
+      return blaming(node.position, [&] {
+        return castTo(testingWholeRows(bind(node.arguments.at(0))), node.type, planning->settings());
+      });
     case NodeKind::Star:
       failAt(node.position, "A star can stand only in a select list and in COUNT(*)");
     default:

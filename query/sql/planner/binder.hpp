@@ -26,6 +26,7 @@ struct Binder {
   /// The select list, whose names hide those of FROM.
   const Attributes* aliases = nullptr;
   Correlation* correlation = nullptr;
+  bool isInAggregate = false;
 
   [[nodiscard]] Binder in(std::string_view name) const;
 

@@ -74,7 +74,8 @@ bool hasAggregate(const ast::Window& window) {
                              [](const ast::OrderItem& item) { return hasAggregate(item.key); });
 }
 
-Typed bindAggregate(const ast::Node& call, const Binder& binder, const AddAggregator& add) {
+Typed bindAggregate(const ast::Node& call, Binder binder, const AddAggregator& add) {
+  binder.isInAggregate = true;
   if (call.ignoresNulls) {
     failAt(call.position, "{} takes no IGNORE NULLS", call.name);
   }

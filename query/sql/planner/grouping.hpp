@@ -12,7 +12,7 @@ bool hasAggregate(const ast::Node& node);
 bool hasAggregate(const ast::Window& window);
 
 /// `binder` is for the arguments.
-Typed bindAggregate(const ast::Node& call, const Binder& binder, const AddAggregator& add);
+Typed bindAggregate(const ast::Node& call, Binder binder, const AddAggregator& add);
 
 class Grouping {
  public:

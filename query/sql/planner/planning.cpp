@@ -59,6 +59,12 @@ void Planning::grow(Size more, ast::Position position) {
   }
 }
 
+void checkListLength(std::size_t items, std::string_view list, ast::Position position) {
+  if (items > kMaxListItems) {
+    failAt(position, "{} has {} items, and at most {} are allowed", list, items, kMaxListItems);
+  }
+}
+
 std::size_t termsOf(const Expr& expr) {
   const auto* text = std::get_if<std::string>(&expr.value);
   std::size_t terms = 1 + ((expr.name.size() + (text == nullptr ? 0 : text->size())) / kBytesPerTerm);

@@ -9,6 +9,12 @@ namespace henge::sql::planner {
 using ast::failAt;
 using NodeKind = ast::Node::Kind;
 
+/// Of a select list as written, an ORDER BY, a PARTITION BY and a row of VALUES. Columns are found by
+/// search, so wider ones would take quadratic time.
+inline constexpr std::size_t kMaxListItems = 4096;
+
+void checkListLength(std::size_t items, std::string_view list, ast::Position position);
+
 struct Binder;
 
 class Planning {

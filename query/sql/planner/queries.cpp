@@ -45,6 +45,7 @@ NamedColumn planValuesColumn(const ast::Rows& values, std::size_t place, Type& t
 
 Relation planValues(const ast::Rows& values, Scope scope) {
   const auto width = values.rows.at(0).size();
+  checkListLength(width, "A row of VALUES", values.rows[0].at(0).position);
   for (const auto& row : values.rows) {
     if (row.size() != width) {
       failAt(row.at(0).position, "This row of VALUES has {} values, but the first has {}", row.size(), width);
@@ -94,6 +95,7 @@ void applyLimit(Relation& relation, const ast::Query& query, Scope scope) {
 Relation planQuery(const ast::Query& query, Scope scope, Correlation* correlation) {
   auto& planning = *scope.planning;
   planning.grow({.parts = 1}, query.position);
+  checkListLength(query.orderBy.size(), "ORDER BY", query.position);
   NamedQueries with{scope.with};
   for (const auto& named : query.with) {
     defineNamedQuery(named, with, planning);

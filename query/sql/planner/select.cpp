@@ -83,6 +83,7 @@ class SelectPlanner {
   }
 
   void expandStars() {
+    checkListLength(select_.items.size(), "The select list", query_.position);
     for (const auto& item : select_.items) {
       if (item.value.kind != NodeKind::Star) {
         items_.push_back(item);

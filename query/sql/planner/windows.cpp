@@ -106,7 +106,9 @@ Type bindArguments(WindowFunction& function, const ast::Node& call, const Binder
   if (arguments.size() == 3) {
     blaming(arguments[2].position, [&] {
       auto fallback = binder.bindRoot(arguments[2]);
-      const auto type = commonTypeOf(std::array{input.type, fallback.type});
+      // Some clients type every parameter as text.
+      const bool isSpelled = fallback.type.kind == TypeKind::Varchar && input.type.kind != TypeKind::Null;
+      const auto type = isSpelled ? input.type : commonTypeOf(std::array{input.type, fallback.type});
       input = castTo(std::move(input), type, binder.planning->settings());
       function.fallback = castTo(std::move(fallback), type, binder.planning->settings()).expr;
     });
@@ -146,6 +148,7 @@ ast::Window Windows::resolve(ast::Window window, std::size_t namedBefore) const 
 }
 
 Windows::Shared& Windows::sharedBy(const ast::Window& window, const Binder& binder) {
+  checkListLength(window.partitionBy.size() + window.orderBy.size(), "A window", window.position);
   Shared shared;
   shared.encoding = codec::encode(std::vector{window.partitionBy.size(), window.orderBy.size()});
   for (const auto& key : window.partitionBy) {

@@ -33,8 +33,8 @@ void refuseOtherAnswers(const JsonField& context) {
   for (const auto* key : {"sqlFinalizeOuterSketches", "grandTotal", "executionMode"}) {
     context[key].refuseIfSet();
   }
-  if (const auto skips = context["skipEmptyBuckets"]; skips.present()) {
-    skips.reject("is not supported in SQL; use a timeseries query");
+  if (const auto skips = context["skipEmptyBuckets"]; !skips.flagOr(true)) {
+    skips.reject("cannot be false in SQL; use a timeseries query");
   }
   if (const auto finalizes = context["finalize"]; !finalizes.flagOr(true)) {
     finalizes.reject("cannot be false in SQL; functions such as DS_HLL give sketches");

@@ -27,6 +27,9 @@ void multiply(std::vector<KeySet>& sets, const std::vector<KeySet>& additions) {
 }  // namespace
 
 ast::GroupBy Grammar::groupBy() {
+  if (in_.at("ALL")) {
+    in_.unsupported("GROUP BY ALL");
+  }
   ast::GroupBy groupBy{.sets = Sets(1)};
   do {
     const Sets sets = groupingElement(groupBy.keys);

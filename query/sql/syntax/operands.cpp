@@ -83,6 +83,9 @@ std::optional<ast::Node> Grammar::keywordOperand() {
   if (in_.atAnyOf({"TIME", "X"}) && in_.peek(1).kind == Token::Kind::String) {
     in_.unsupported(in_.at("X") ? "A binary literal" : "A TIME literal");
   }
+  if (in_.atAnyOf({"CURRENT_TIME", "LOCALTIME"})) {
+    in_.unsupported(fmt::format("{}, for which CURRENT_TIMESTAMP serves,", in_.peek().text));
+  }
   if (in_.accept({"ARRAY", "["})) {
     ast::Node array = callAt(position, "ARRAY");
     if (!in_.at("]")) {

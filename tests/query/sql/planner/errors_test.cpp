@@ -39,6 +39,27 @@ TEST_CASE("A construct out of place is named") {
   CHECK_FAILS(db.rows("SELECT 1 FROM sales WHERE REGEXP_LIKE(item, '(')"), InvalidInput, "column [27]");
 }
 
+TEST_CASE("Lookups, foreign constructs and multi-value keys are named") {
+  auto db = sampleDatabase();
+  CHECK_FAILS(db.rows("SELECT LOOKUP(city, 'region') FROM shops"), InvalidInput,
+              "did you mean 'regions'? (line [1], column [21])");
+  CHECK_FAILS(db.rows("SELECT CURRENT_TIME"), InvalidInput, "CURRENT_TIMESTAMP serves");
+  CHECK_FAILS(db.rows("SELECT shop FROM sales GROUP BY ALL"), InvalidInput, "GROUP BY ALL is not supported");
+  CHECK_FAILS(db.rows("SELECT 1 FROM posts WHERE tags IN (SELECT 'a')"), InvalidInput, "compares [tags]");
+}
+
+TEST_CASE("A list past its limit is refused") {
+  auto db = sampleDatabase();
+  std::string list = "1";
+  for (int item = 0; item < 4096; ++item) {
+    list += ", 1";
+  }
+  for (const auto* before :
+       {"SELECT (SELECT ", "(SELECT 1 ORDER BY ", "VALUES (", "SELECT RANK() OVER (PARTITION BY "}) {
+    CHECK_FAILS(db.rows(before + list + ")"), InvalidInput, "has 4097 items");
+  }
+}
+
 TEST_CASE("A statement that grows when written out is refused or kept small") {
   auto db = sampleDatabase();
   std::string doubling = "SELECT units AS n FROM sales";

@@ -51,6 +51,24 @@ TEST_CASE("Grouping sets come one after another") {
   CHECK(db.rows("SELECT item, GROUPING(item) FROM sales GROUP BY item") == "jam 0 | tea 0");
 }
 
+TEST_CASE("A condition that stands as a value tests a multi-value row as WHERE does") {
+  auto db = sampleDatabase();
+  for (const auto* test :
+       {"tags = 'a'", "tags <> 'a'", "tags IN ('a', 'b')", "tags NOT IN ('a')", "tags IS NULL",
+        "tags IS NOT NULL", "tags = 'a' AND tags = 'b'", "tags BETWEEN 'aa' AND 'ab'", "tags NOT LIKE 'a%'",
+        "(tags = 'a') IS NOT TRUE", "tags IS DISTINCT FROM 'a'"}) {
+    const auto count = db.rows(fmt::format("SELECT COUNT(*) FROM posts WHERE {}", test));
+    CHECK(db.rows(fmt::format(
+              "SELECT COUNT(CASE WHEN {0} THEN 1 END), SUM(CASE WHEN {0} THEN 1 ELSE 0 END), "
+              "COUNT(DISTINCT CASE WHEN {0} THEN title END), SUM(COALESCE(CAST({0} AS INT), 0)) FROM posts",
+              test)) == fmt::format("{0} {0} {0} {0}", count));
+  }
+  CHECK(db.rows("SELECT tags = 'a', tags IS NULL, CASE tags WHEN 'a' THEN 1 ELSE 0 END FROM posts") ==
+        "true false 1 | false false 0 | null true 0");
+  CHECK(db.rows("SELECT title FROM (SELECT title, tags <> 'a' AS b FROM posts) WHERE b") == "two");
+  CHECK(db.rows("SELECT CASE WHEN tags = 'a' THEN 'y' ELSE 'n' END FROM posts LIMIT 1") == R"(["y","n"])");
+}
+
 TEST_CASE("Grouping by a multi-value column gives a group for each value") {
   auto db = sampleDatabase();
   CHECK(db.rows("SELECT tags, COUNT(*) FROM posts GROUP BY 1") == "null 1 | a 1 | b 2");

@@ -20,6 +20,10 @@ TEST_CASE("SQL windows rank and shift rows") {
       "false | true | true");
 }
 
+TEST_CASE("A default that is text takes the type of what is shifted") {
+  CHECK(sampleDatabase().rows("SELECT LAG(price, 1, '0') OVER () FROM sales LIMIT 2") == "0.0 | 2.5");
+}
+
 TEST_CASE("SQL windows aggregate over frames") {
   auto db = sampleDatabase();
   const auto sums = [&](std::string_view window) {
