@@ -71,11 +71,23 @@ void Member::join(const Ref<MemberProtocol>& keeper, std::uint64_t knownVersion)
       lastProblem_.clear();
     }
     if (directory.value().version != knownVersion) {
+      // After a break in contact, a node that is missing may only be slower to join again.
+      if (knownVersion != 0) {
+        loseNodesMissingFrom(directory.value());
+      }
       directory_ = std::move(directory.value());
       directoryChanged();
     }
     join(keeper, directory_.version);
   });
+}
+
+void Member::loseNodesMissingFrom(const Directory& newer) {
+  for (const auto& node : directory_.nodes) {
+    if (std::ranges::find(newer.nodes, node.member, &NodeInfo::member) == newer.nodes.end()) {
+      runtime_.loseNodeOf(node.member);
+    }
+  }
 }
 
 void Member::dialLater(const Error& error) {

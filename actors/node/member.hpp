@@ -29,6 +29,7 @@ class Member final : public Actor {
   void tell(const Ref<DirectoryUser>& user);
   void dial();
   void join(const Ref<MemberProtocol>& keeper, std::uint64_t knownVersion);
+  void loseNodesMissingFrom(const Directory& newer);
   void dialLater(const Error& error);
 
   Runtime& runtime_;

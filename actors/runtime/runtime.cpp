@@ -5,6 +5,7 @@
 #include <boost/core/demangle.hpp>
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
+#include <caf/io/basp_broker.hpp>
 #include <caf/io/middleman.hpp>
 #include <caf/scheduler/test_coordinator.hpp>
 #include <caf/typed_event_based_actor.hpp>
@@ -289,6 +290,17 @@ Ref<MemberProtocol> Runtime::connect(const Endpoint& endpoint) {
     fail(ErrorKind::Unavailable, "No Henge node answers at {}:{}", endpoint.host, endpoint.port);
   }
   return {wire::addressOf(caf::actor_cast<caf::strong_actor_ptr>(*member))};
+}
+
+void Runtime::loseNodeOf(const Ref<MemberProtocol>& member) {
+  const auto node = wire::handleOf(member.address)->node();
+  if (node == system_->caf.node()) {
+    return;
+  }
+  auto& middleman = system_->caf.middleman();
+  middleman.run_later([broker = middleman.named_broker<caf::io::basp_broker>(caf::atom("BASP")), node] {
+    caf::actor_cast<caf::io::basp_broker*>(broker)->purge_state(node);
+  });
 }
 
 void Runtime::simulate(Millis duration) {

@@ -82,6 +82,10 @@ class Runtime {
   std::uint16_t listen(const Ref<MemberProtocol>& member, const Endpoint& endpoint);
   Ref<MemberProtocol> connect(const Endpoint& endpoint);
 
+  /// Takes all actors of that member's node to be down. CAF notices this itself only of a node that it is
+  /// connected to, not of one that it reaches through the coordinator's.
+  void loseNodeOf(const Ref<MemberProtocol>& member);
+
   void simulate(Millis duration);
 
  private:

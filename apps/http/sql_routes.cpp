@@ -15,11 +15,14 @@ std::optional<sql::PostedQuery> readSqlBody(std::string_view contentType, std::s
   if (type == "application/json" || trim(withoutByteOrderMark(body)).starts_with('{')) {
     return sql::readPostedJson(body);
   }
-  if (type == kFormType) {
+  // `curl -d` labels any text as a form. One that was encoded has no spaces, and a plus in any other is a
+  // plus.
+  if (type == kFormType && body.find(' ') == std::string::npos) {
     std::ranges::replace(body, '+', ' ');
     return sql::readPostedText(percentDecoded(body));
   }
-  return type == "text/plain" || type.empty() ? std::optional(sql::readPostedText(body)) : std::nullopt;
+  const bool isText = type == "text/plain" || type == kFormType || type.empty();
+  return isText ? std::optional(sql::readPostedText(body)) : std::nullopt;
 }
 
 void answerSql(const Call& call, const sql::AnswerShape& shape, SqlOutcome outcome) {

@@ -157,6 +157,7 @@ def test_a_body_may_be_the_statement_alone(server):
     form = "application/x-www-form-urlencoded"
     assert post(text.encode(), "Text/Plain; charset=UTF-8").json() == answer
     assert post(quote_plus(text).encode(), form).json() == answer
+    assert post(text.encode(), form).json() == answer
     assert (
         post({"query": text, "queryType": "sql", "context": None, "parameters": None}, form).json() == answer
     )
@@ -274,6 +275,7 @@ def test_a_bad_request_names_its_cause(server, fields, named):
         ("priority", "high"),
         ("sqlFinalizeOuterSketches", True),
         ("skipEmptyBuckets", False),
+        ("sqltimezone", "Asia/Tokyo"),
         ("grandTotal", True),
         ("finalize", False),
         ("bySegment", True),

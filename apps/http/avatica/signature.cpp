@@ -58,7 +58,9 @@ void writeType(JsonWriter& out, const sql::Type& type) {
   out.beginObject().key("type").text(isArray ? "array" : "scalar");
   out.key("id").integer(jdbcTypeOf(type)).key("name").text(nameOf(type)).key("rep").text(java.rep);
   if (isArray) {
-    writeType(out.key("component"), readableTypeOf({type.element}));
+    // Old drivers round the elements of a DECIMAL array to whole numbers, or fail to.
+    const bool isDecimal = type.element == sql::TypeKind::Decimal;
+    writeType(out.key("component"), readableTypeOf({isDecimal ? sql::TypeKind::Double : type.element}));
   }
   out.endObject();
 }

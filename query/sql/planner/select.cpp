@@ -84,14 +84,23 @@ class SelectPlanner {
 
   void expandStars() {
     checkListLength(select_.items.size(), "The select list", query_.position);
+    ColumnNames taken;
     for (const auto& item : select_.items) {
       if (item.value.kind != NodeKind::Star) {
         items_.push_back(item);
+        taken.insert(item.alias.value_or(item.value.path.empty() ? "" : item.value.path.back()));
         continue;
       }
       planning_.grow({.terms = inputs_.size()}, item.value.position);
       for (auto& name : expandStar(item.value, inputs_)) {
-        items_.push_back({std::move(name)});
+        // In a JSON object, one of two columns with the same name would hide the other.
+        auto unique = name.path[0];
+        for (std::size_t number = 0; !taken.insert(unique).second; ++number) {
+          planning_.grow({.terms = 1}, item.value.position);
+          unique = name.path[0] + std::to_string(number);
+        }
+        const bool isRenamed = unique != name.path[0];
+        items_.push_back({std::move(name), isRenamed ? std::optional(unique) : std::nullopt});
       }
     }
   }

@@ -43,6 +43,19 @@ void refuseOtherAnswers(const JsonField& context) {
   std::ignore = context["engine"].chooseOr(kEngines, true);
 }
 
+/// Unknown keys are ignored, which for these would give another answer than was meant.
+void refuseMiscasedKeys(const JsonField& context) {
+  for (const auto& given : context.keys()) {
+    for (const std::string_view key :
+         {"sqlTimeZone", "sqlCurrentTimestamp", "sqlOuterLimit", "sqlStringifyArrays",
+          "useApproximateCountDistinct", "groupByEnableMultiValueUnnesting"}) {
+      if (given != key && lowerCase(given) == lowerCase(key)) {
+        context[given].reject(fmt::format("must be written [{}]", key));
+      }
+    }
+  }
+}
+
 Settings readSettings(const JsonField& context, Timestamp now) {
   Settings settings{.now = now};
   if (const auto zone = context["sqlTimeZone"]; zone.present()) {
@@ -89,6 +102,7 @@ Options readContext(const Context& context, Timestamp now) {
   const auto document = documentOf(context);
   const auto keys = document.root()["context"];
   refuseOtherAnswers(keys);
+  refuseMiscasedKeys(keys);
   Options options{readSettings(keys, now), native::readTimeout(keys), native::readOptions(keys)};
   if (const auto stringifies = keys["sqlStringifyArrays"]; stringifies.present()) {
     options.stringifiesArrays = stringifies.flagOr(true);

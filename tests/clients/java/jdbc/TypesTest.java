@@ -85,6 +85,12 @@ public class TypesTest extends Connected {
   }
 
   @Test
+  public void readsAnArrayOfDecimals() throws SQLException {
+    Object decimals = firstRow(statement.executeQuery("SELECT ARRAY[1.5, 2]")).getArray(1).getArray();
+    assertEquals(1.5, ((Number) java.lang.reflect.Array.get(decimals, 0)).doubleValue(), 0);
+  }
+
+  @Test
   public void readsArraysAndMultiValues() throws SQLException {
     ResultSet row =
         firstRow(statement.executeQuery("SELECT MV_TO_ARRAY(tags), ARRAY[added, NULL, 5000000000],"

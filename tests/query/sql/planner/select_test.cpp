@@ -9,6 +9,9 @@ TEST_CASE("SQL names its results as Druid does") {
   CHECK(db.columns("SELECT s.shop, SUM(units), MAX(price) AS top FROM druid.sales s GROUP BY 1") ==
         "shop:VARCHAR EXPR$1:BIGINT top:DOUBLE");
   CHECK(db.columns("SELECT b, a FROM (SELECT shop, units FROM sales) AS t(a, b)") == "b:BIGINT a:VARCHAR");
+  CHECK(db.columns("SELECT a.city, * FROM shops a, shops b") ==
+        "city:VARCHAR __time:TIMESTAMP shop:VARCHAR city0:VARCHAR "
+        "__time0:TIMESTAMP shop0:VARCHAR city1:VARCHAR");
   CHECK(db.columns("SELECT r.*, 1 = 1 FROM shops, lookup.regions r") == "k:VARCHAR v:VARCHAR EXPR$2:BOOLEAN");
 }
 
