@@ -63,6 +63,10 @@ void Member::dial() {
 void Member::join(const Ref<MemberProtocol>& keeper, std::uint64_t knownVersion) {
   request(keeper, Join{node_, knownVersion}, [this, keeper, knownVersion](Result<Directory> directory) {
     if (!directory.ok()) {
+      // The way to the others went with the coordinator's node. CAF learns it again only from new handles.
+      if (knownVersion != 0 && directory.error().kind() == ErrorKind::Unavailable) {
+        loseNodesMissingFrom({});
+      }
       dialLater(directory.error());
       return;
     }

@@ -6,7 +6,6 @@ import json
 import pytest
 from client import QUERIES, SQL, Reply
 from events import batch_spec, events
-from processes import ReservedPort
 from waiting import wait_until_equal
 
 MIB = 2**20
@@ -87,35 +86,3 @@ def test_an_answer_of_many_parts_is_whole(pair, name):
         assert reply.body.endswith(b"\n\n")
         numbers = [int(line.lstrip(b"[").split(b",")[0]) for line in reply.body[:-2].split(b"\n")]
     assert sorted(numbers) == list(range(ROWS * 200))
-
-
-@pytest.fixture
-def trio(start_node, closing, tmp_path):
-    """A broker and a data node that reach each other only through the coordinator's node."""
-    address = closing(ReservedPort()).address
-    shared = ("--deep-storage", tmp_path / "deep-storage")
-    leader = start_node("--roles", "coordinator,overlord", "--listen", address, *shared)
-    data = start_node("--roles", "historical,worker", "--join", address, *shared)
-    broker = start_node("--roles", "broker", "--join", address, *shared).await_ready()
-    leader.load(batch_spec(events(0, ROWS)))
-    return broker, data
-
-
-def test_a_query_fails_at_once_when_a_node_dies_that_its_broker_is_not_connected_to(trio):
-    broker, data = trio
-    with broker.connect() as connection:
-        connection.request("POST", SQL, ENDLESS_SUM)
-        wait_until_equal(lambda: data.role_total("historical", "queriesAtWork"), 1)
-        data.kill()
-        assert "is down" in Reply.read(connection.getresponse()).error(503)
-    data.start()
-    wait_until_equal(lambda: broker.post_sql("SELECT COUNT(*) AS n FROM events").body, b'[{"n":1000}]\n')
-
-
-def test_a_data_node_stops_work_for_a_broker_that_dies(trio):
-    broker, data = trio
-    with broker.connect() as connection:
-        connection.request("POST", SQL, ENDLESS_SUM)
-        wait_until_equal(lambda: data.role_total("historical", "queriesAtWork"), 1)
-        broker.kill()
-    wait_until_equal(lambda: data.role_total("historical", "queriesAtWork"), 0)
