@@ -37,13 +37,16 @@ class Run:
     native: dict[str, Timing]
 
 
-def time_query(ask: Callable[[Query], list[Row]], query: Query) -> Timing:
-    times = []
+def time_in_turn(ways: list[Callable[[Query], list[Row]]], query: Query) -> list[Timing]:
+    """The ways take turns, so that a slow spell of the machine falls on all of them."""
+    times: list[list[float]] = [[] for _ in ways]
     for _ in range(1 + REPEATS):
-        began = time.perf_counter()
-        answer = ask(query)
-        times.append((time.perf_counter() - began) * 1000)
-    return Timing(times[0], min(times[1:]), answer)
+        answers = []
+        for ask, own in zip(ways, times, strict=True):
+            began = time.perf_counter()
+            answers.append(ask(query))
+            own.append((time.perf_counter() - began) * 1000)
+    return [Timing(own[0], min(own[1:]), answer) for own, answer in zip(times, answers, strict=True)]
 
 
 def measure(engine: DuckDB | Henge, events: Path, queries: list[Query]) -> Run:
@@ -55,9 +58,11 @@ def measure(engine: DuckDB | Henge, events: Path, queries: list[Query]) -> Run:
     load_seconds = time.perf_counter() - began
     run = Run(load_seconds, engine.stored_bytes(), {}, {})
     for query in queries:
-        run.sql[query["name"]] = time_query(engine.ask, query)
+        name = query["name"]
         if isinstance(engine, Henge) and "native" in query:
-            run.native[query["name"]] = time_query(engine.ask_natively, query)
+            run.sql[name], run.native[name] = time_in_turn([engine.ask, engine.ask_natively], query)
+        else:
+            [run.sql[name]] = time_in_turn([engine.ask], query)
     return run
 
 
