@@ -249,7 +249,8 @@ TEST_CASE_METHOD(OptimizedSql, "Long lists of values and times are planned and r
   std::string times = "FALSE";
   for (int at = 4; at < 100'000; ++at) {
     values += fmt::format(",{}", at);
-    times += at % 100 == 10 ? fmt::format(" OR __time = MILLIS_TO_TIMESTAMP({})", 1704070800000 + at - 10) : "";
+    times +=
+        at % 100 == 10 ? fmt::format(" OR __time = MILLIS_TO_TIMESTAMP({})", 1704070800000 + at - 10) : "";
   }
   CHECK(first<Scan>("SELECT 1 FROM sales WHERE units IN (" + values + ")").filter->arguments.size() ==
         99'998);
