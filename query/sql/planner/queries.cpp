@@ -25,6 +25,7 @@ NamedColumn planValuesColumn(const ast::Rows& values, std::size_t place, Type& t
   const Attributes none;
   std::vector<Typed> cells;
   std::vector<Type> types;
+  types.reserve(values.rows.size());
   for (const auto& row : values.rows) {
     types.push_back(cells.emplace_back(scope.binder("VALUES", none).bind(row[place])).type);
   }
