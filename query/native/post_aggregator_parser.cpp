@@ -1,15 +1,12 @@
 #include "query/native/post_aggregator_parser.hpp"
 
+#include "query/expression/functions.hpp"
 #include "query/expression/parser.hpp"
 #include "query/native/filter_parser.hpp"
 #include "query/native/post_aggregator_types.hpp"
 
 namespace henge::native {
 namespace {
-
-Expr convertedTo(Expr value, ValueType type) {
-  return Expr::call("convert", {std::move(value), Expr::literal(static_cast<std::int64_t>(type))});
-}
 
 PostAggregate readArithmetic(const JsonField& field, const PostAggregatorInputs& inputs) {
   static const Choices<std::string_view> kFunctions{{"+", "add"},           {"-", "subtract"},

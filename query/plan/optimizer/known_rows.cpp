@@ -72,8 +72,7 @@ std::optional<Compute> rowAsConstants(const HashJoin& join, const Table& right) 
     }
     auto value = Expr::literal(expression::Batch{column->readAll(), column->dictionary()}.valueAt(0));
     if (column->type() == ValueType::Float || (isNull(value.value) && isNumeric(column->type()))) {
-      value =
-          Expr::call("convert", {std::move(value), Expr::literal(static_cast<std::int64_t>(column->type()))});
+      value = convertedTo(std::move(value), column->type());
     }
     constants.columns.push_back({join.rightPrefix + name, std::move(value)});
   }

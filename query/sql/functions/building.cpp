@@ -50,19 +50,15 @@ std::string fullNameOf(const Type& type) {
   return type.kind == TypeKind::Array ? nameOf({type.element}) + " ARRAY" : nameOf(type);
 }
 
-Expr converted(Expr expr, ValueType type) {
-  return callOf("convert", std::move(expr), static_cast<std::int64_t>(type));
-}
-
 Typed narrowedTo(Expr expr, const Type& type) {
-  return {type.kind == TypeKind::Float ? converted(std::move(expr), ValueType::Float) : std::move(expr),
+  return {type.kind == TypeKind::Float ? convertedTo(std::move(expr), ValueType::Float) : std::move(expr),
           type};
 }
 
 Typed constantOfType(Value value, const Type& type) {
   const auto held = valueTypeOf(type);
   if (isNull(value)) {
-    return {type.kind == TypeKind::Null ? Expr() : converted({}, held), type};
+    return {type.kind == TypeKind::Null ? Expr() : convertedTo({}, held), type};
   }
   if (isArray(held)) {
     return {callOf("array_literal", std::move(value), static_cast<std::int64_t>(held)), type};

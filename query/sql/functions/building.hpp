@@ -1,6 +1,7 @@
 // Small steps in building expressions.
 #pragma once
 
+#include "query/expression/functions.hpp"
 #include "query/sql/functions/functions.hpp"
 
 namespace henge::sql::functions {
@@ -44,9 +45,6 @@ Expr callOf(std::string_view function, Arguments&&... arguments) {
   (call.arguments.push_back(asExpr(std::forward<Arguments>(arguments))), ...);
   return call;
 }
-
-/// To text, it makes an array a multi-value row.
-Expr converted(Expr expr, ValueType type);
 
 /// For functions that give one of their arguments, since they widen a float.
 Typed narrowedTo(Expr expr, const Type& type);

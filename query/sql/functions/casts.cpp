@@ -34,7 +34,7 @@ Expr castInEngine(Expr expr, ValueType from, ValueType to) {
   }
   // Only `convert` knows floats, and it gives a column of numbers a dictionary.
   if (to == ValueType::Float || to == ValueType::String) {
-    return converted(std::move(expr), to);
+    return convertedTo(std::move(expr), to);
   }
   return callOf("cast", std::move(expr), std::string(typeName(to)));
 }

@@ -9,6 +9,12 @@ namespace {
 constexpr std::size_t kMaxKeysAndAggregators = 4096;
 constexpr std::size_t kMaxGroupingArguments = 63;
 
+void checkRoomIn(const Aggregate& aggregate, ast::Position position) {
+  if (aggregate.keys.size() + aggregate.aggregators.size() == kMaxKeysAndAggregators) {
+    failAt(position, "A query has at most {} keys and aggregates", kMaxKeysAndAggregators);
+  }
+}
+
 /// Null unless `name` is an alias of the select list for something that can be a key.
 const ast::Node* aliasedBy(const ast::Node& name, std::span<const ast::SelectItem> items) {
   const auto found = std::ranges::find_if(items, [&](const ast::SelectItem& item) {
@@ -115,9 +121,7 @@ Grouping::Grouping(const Binder& rows, const std::optional<ast::GroupBy>& groupB
     if (places.back() < keys_.size()) {
       continue;
     }
-    if (keys_.size() == kMaxKeysAndAggregators) {
-      failAt(written.position, "A query has at most {} keys and aggregates", kMaxKeysAndAggregators);
-    }
+    checkRoomIn(aggregate_, written.position);
     auto value = binder.bindRoot(key);
     checkComparable(value.type, "GROUP BY", written.position);
     keys_.push_back({std::move(key), addKey(aggregate_, std::move(value), *rows_.planning)});
@@ -176,9 +180,7 @@ Typed Grouping::bind(const ast::Node& aggregateCall) {
   return bindAggregate(aggregateCall, rows_.in("another aggregate function"), [&](AggregatorSpec aggregator) {
     auto& name = aggregatorNames_[codec::encode(aggregator)];
     if (name.empty()) {
-      if (keys_.size() + aggregate_.aggregators.size() == kMaxKeysAndAggregators) {
-        failAt(aggregateCall.position, "A query has at most {} keys and aggregates", kMaxKeysAndAggregators);
-      }
+      checkRoomIn(aggregate_, aggregateCall.position);
       name = aggregator.name = rows_.planning->freshName();
       aggregate_.aggregators.push_back(std::move(aggregator));
     }

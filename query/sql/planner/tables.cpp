@@ -1,5 +1,6 @@
 // Tables by name: a WITH, a datasource, a lookup or a system table.
 #include "base/text.hpp"
+#include "query/expression/functions.hpp"
 #include "query/sql/planner/queries.hpp"
 #include "query/sql/planner/suggestion.hpp"
 
@@ -42,8 +43,7 @@ Relation scanOf(std::vector<std::string> datasources, const std::vector<StoredFi
   for (const auto& [name, type, isMixed] : fields) {
     auto value = Expr::column(name);
     if (isMixed && type.kind != TypeKind::Complex) {
-      value = Expr::call("convert",
-                         {std::move(value), Expr::literal(static_cast<std::int64_t>(valueTypeOf(type)))});
+      value = convertedTo(std::move(value), valueTypeOf(type));
     }
     relation.attributes.push_back({name, {std::move(value), type}});
   }

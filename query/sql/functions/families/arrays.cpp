@@ -18,7 +18,7 @@ Typed lowerArray(Call& call) {
     return {Expr::array(constants, elementTypeOf(held)), type};
   }
   // A segment may lack all of its columns, which then have no type.
-  return {converted(std::move(array), held), type};
+  return {convertedTo(std::move(array), held), type};
 }
 
 Function elementAt(std::string_view name, std::string_view function) {

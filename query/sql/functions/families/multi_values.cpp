@@ -9,7 +9,7 @@ namespace {
 /// The engine's function of arrays, whose array or element is given as text.
 Function givingValues(std::string_view name, Signature signature, std::string_view function) {
   return giving(name, std::move(signature), kVarchar, [function](Call& call) {
-    return converted(checked(Expr::call(function, call.takeAll())), ValueType::String);
+    return convertedTo(checked(Expr::call(function, call.takeAll())), ValueType::String);
   });
 }
 
@@ -29,8 +29,8 @@ Function filteringByList(std::string_view name, bool keepsListed) {
     }
     const auto value = Expr::variable("value");
     auto keeps = callOf(keepsListed ? "istrue" : "nottrue", callOf("array_contains", std::move(list), value));
-    return converted(callOf("filter", Expr::lambda({value}, std::move(keeps)), call.takeAs(0, texts)),
-                     ValueType::String);
+    return convertedTo(callOf("filter", Expr::lambda({value}, std::move(keeps)), call.takeAs(0, texts)),
+                       ValueType::String);
   });
 }
 
