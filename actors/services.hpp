@@ -16,12 +16,16 @@ struct Services {
   CommonIdCache& idCache;
   KafkaConnector connectToKafka;
   Path spillFolder;
+  std::uint64_t maxTimeChunks = IngestContext::kDefaultMaxTimeChunks;
+  /// Between the rounds of retention, collection and automatic compaction.
+  Millis upkeepPeriod = 30s;
 
   [[nodiscard]] IngestContext ingestion(std::stop_token cancellation) const {
     return {{memory, runtime.compute(), runtime.clock(), SteadyTime::max(), std::move(cancellation)},
             files,
             spillFolder,
-            deepStorage};
+            deepStorage,
+            maxTimeChunks};
   }
 
   /// With an id of its own, so that sending it again is safe.

@@ -8,11 +8,16 @@ foreach(package Catch2 CLI11 fmt hwy roaring RocksDB simdjson spdlog tomlplusplu
 endforeach()
 
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
+pkg_check_modules(avro REQUIRED IMPORTED_TARGET avro-c)
+pkg_check_modules(crypto REQUIRED IMPORTED_TARGET libcrypto)
+pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl)
 pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
 # The prefix lz4 would overwrite variables that RocksDB's package caches, and fail every second configure.
 pkg_check_modules(liblz4 REQUIRED IMPORTED_TARGET liblz4)
 add_library(PkgConfig::lz4 ALIAS PkgConfig::liblz4)
 pkg_check_modules(memcached REQUIRED IMPORTED_TARGET libmemcached)
+pkg_check_modules(mozjs REQUIRED IMPORTED_TARGET mozjs-102)
 pkg_check_modules(murmurhash REQUIRED IMPORTED_TARGET libmurmurhash)
 pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)

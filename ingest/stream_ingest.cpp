@@ -1,22 +1,18 @@
 #include "ingest/stream_ingest.hpp"
 
-#include "ingest/parse/json_events.hpp"
+#include "ingest/parse/row_builder.hpp"
 
 namespace henge {
 namespace {
 
-RowReport parseBatch(const MessageBatch& batch, const StreamSpec& spec, std::function<void(Table)> emit) {
+RowReport parseBatch(const MessageBatch& batch, const StreamSpec& spec, const WorkContext& work,
+                     std::function<void(Table)> emit) {
   RowBuilder rows(spec.schema, std::move(emit));
-  JsonEvents events(rows);
+  const auto parse = spec.format->readMessages(rows, {work, spec.schema.timestamp.field});
   const auto source = fmt::format("partition {}, offset", batch.partition.number);
   std::size_t begin = 0;
   for (const auto& [offset, bytes] : batch.messages) {
-    const auto payload = batch.payloads.bytes().substr(begin, bytes);
-    if (spec.source.messagesAreLines) {
-      events.readLines(payload, {source, offset.value}, 0);
-    } else {
-      events.readRecord(payload, {source, offset.value});
-    }
+    parse(batch.payloads.bytes().substr(begin, bytes), {source, offset.value});
     begin += bytes;
   }
   auto report = rows.finish();
@@ -33,7 +29,7 @@ RowReport ingestBatches(std::span<const MessageBatch> batches, std::vector<Part>
   std::vector<std::vector<Part>> added(batches.size());
   std::vector<RowReport> reports(batches.size());
   parallelFor(context.work.executor, batches.size(), [&](std::size_t at, std::size_t /*lane*/) {
-    reports[at] = parseBatch(batches[at], spec, [&](Table table) {
+    reports[at] = parseBatch(batches[at], spec, context.work, [&](Table table) {
       added[at].push_back(makePart({std::move(table)}, rollup, memory));
     });
   });

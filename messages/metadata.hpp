@@ -69,8 +69,16 @@ struct ListSupervisors {
 };
 HENGE_FIELDS(ListSupervisors)
 
-struct MetadataProtocol
-    : Protocol<Commit, FollowCatalog, GetTask, ListTasks, GetTaskSpec, ListSupervisors, ListLookups> {
+struct ListSettings {
+  static constexpr std::string_view kPurpose = "List the settings whose keys begin so";
+  using Answer = std::map<std::string, std::string>;
+
+  std::string prefix;
+};
+HENGE_FIELDS(ListSettings, prefix)
+
+struct MetadataProtocol : Protocol<Commit, FollowCatalog, GetTask, ListTasks, GetTaskSpec, ListSupervisors,
+                                   ListLookups, ListSettings> {
   static constexpr std::string_view kRole = "metadata store";
 };
 

@@ -34,6 +34,13 @@ void Catalog::apply(const Record& record) {
   for (const auto& key : record.droppedLookups) {
     lookups.erase(key);
   }
+  for (const auto& [key, value] : record.settings) {
+    if (value) {
+      settings.insert_or_assign(key, *value);
+    } else {
+      settings.erase(key);
+    }
+  }
 }
 
 Record Catalog::snapshot() const {
@@ -43,7 +50,8 @@ Record Catalog::snapshot() const {
           .streams = entriesOf(streams),
           .tasks = entriesOf(tasks),
           .supervisors = entriesOf(supervisors),
-          .lookups = entriesOf(lookups)};
+          .lookups = entriesOf(lookups),
+          .settings = {settings.begin(), settings.end()}};
 }
 
 }  // namespace henge

@@ -1,8 +1,8 @@
 // The catalog's live entries at one position, and the records that move it to the next.
 #pragma once
 
-#include "storage/entries.hpp"
 #include "storage/lookups.hpp"
+#include "storage/task_entry.hpp"
 
 namespace henge {
 
@@ -19,9 +19,11 @@ struct Record {
   std::vector<std::pair<TaskId, std::string>> taskSpecs{};
   std::vector<LookupEntry> lookups{};
   std::vector<LookupKey> droppedLookups{};
+  /// Null removes a setting.
+  std::map<std::string, std::optional<std::string>> settings{};
 };
 HENGE_FIELDS(Record, position, lastVersion, segments, streams, tasks, supervisors, endedSupervisors,
-             taskSpecs, lookups, droppedLookups)
+             taskSpecs, lookups, droppedLookups, settings)
 
 /// Leaves out what only history needs: tasks that have ended, and segments that are wholly hidden.
 struct Catalog {
@@ -32,6 +34,8 @@ struct Catalog {
   std::map<TaskId, TaskEntry> tasks{};
   std::map<SupervisorId, SupervisorEntry> supervisors{};
   Lookups lookups{};
+  /// JSON that operators posted, by keys such as "compaction/DATASOURCE".
+  std::map<std::string, std::string> settings{};
 
   void apply(const Record& record);
 

@@ -19,6 +19,16 @@ class FolderStorage final : public DeepStorage {
     return files_.exists(folder_ / key) ? std::optional(files_.map(folder_ / key)) : std::nullopt;
   }
 
+  std::vector<std::string> list(const std::string& folder) override {
+    auto keys = files_.exists(folder_ / folder) ? files_.list(folder_ / folder) : std::vector<std::string>();
+    for (auto& key : keys) {
+      key.insert(0, folder + "/");
+    }
+    return keys;
+  }
+
+  void remove(const std::string& key) override { files_.remove(folder_ / key); }
+
   [[nodiscard]] std::string location() const override { return folder_.string(); }
 
  private:

@@ -16,6 +16,10 @@ class DeepStorage {
   /// Durable and atomic. False, with nothing changed, if the key exists.
   virtual bool create(const std::string& key, std::string_view bytes) = 0;
   virtual std::optional<Blob> read(const std::string& key) = 0;
+  /// The keys directly in a folder such as "segments/17", sorted.
+  virtual std::vector<std::string> list(const std::string& folder) = 0;
+  /// Does nothing if there is no such key.
+  virtual void remove(const std::string& key) = 0;
 
   /// For messages.
   [[nodiscard]] virtual std::string location() const = 0;

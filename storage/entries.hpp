@@ -1,7 +1,8 @@
-// What the catalog knows: segments, streams, tasks and supervisors. All of it is stored (see fields.hpp).
+// What the catalog knows of segments, streams and supervisors. All of it is stored (see fields.hpp).
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "query/aggregate/aggregate_spec.hpp"
 #include "segment/column.hpp"
@@ -40,6 +41,21 @@ struct StreamOrigin {
 };
 HENGE_FIELDS(StreamOrigin, supervisor, generation)
 
+/// Which of a time chunk's rows a segment holds.
+struct PartitionBounds {
+  enum class Kind : std::uint8_t { Dynamic, Hashed, Range };
+
+  Kind kind = Kind::Dynamic;
+  std::vector<std::string> dimensions{};
+  /// Among `count` that were made together.
+  std::uint32_t number = 0;
+  std::uint32_t count = 0;
+  /// For a range, the dimensions' values in its first row and in the next range's. Empty for an open end.
+  std::vector<Value> start{};
+  std::vector<Value> end{};
+};
+HENGE_FIELDS(PartitionBounds, kind, dimensions, number, count, start, end)
+
 struct SegmentEntry {
   SegmentFile file;
   std::string datasource;
@@ -51,10 +67,23 @@ struct SegmentEntry {
   Position published{};
   /// The parts of the interval that later loads replaced.
   Intervals hidden{};
+  PartitionBounds partition{};
+  /// Stands for the settings of the compaction that made it. Zero if none did.
+  std::uint32_t compactedAs = 0;
 
   [[nodiscard]] Intervals visible() const { return subtract({interval}, hidden); }
 };
-HENGE_FIELDS(SegmentEntry, file, datasource, interval, rows, columns, rollup, stream, published, hidden)
+HENGE_FIELDS(SegmentEntry, file, datasource, interval, rows, columns, rollup, stream, published, hidden,
+             partition, compactedAs)
+
+/// Some of a datasource's rows.
+struct SegmentChoice {
+  std::string datasource;
+  Intervals intervals;
+  /// Empty for all in the intervals.
+  std::set<SegmentId> ids{};
+};
+HENGE_FIELDS(SegmentChoice, datasource, intervals, ids)
 
 struct Partition {
   std::string topic;
@@ -84,48 +113,6 @@ struct StreamEntry {
   ClusterIds clusters{};
 };
 HENGE_FIELDS(StreamEntry, key, epoch, generation, offsets, clusters)
-
-struct BadRow {
-  std::string place;
-  std::string problem;
-  std::string input;
-};
-HENGE_FIELDS(BadRow, place, problem, input)
-
-/// With Druid's meanings.
-struct RowReport {
-  static constexpr std::size_t kMaxSamples = 20;
-
-  std::uint64_t processed = 0;
-  std::uint64_t processedWithError = 0;  ///< Kept, with null for a bad value.
-  std::uint64_t unparseable = 0;
-  std::uint64_t thrownAway = 0;  ///< Outside the spec's intervals.
-  std::uint64_t bytes = 0;
-  std::vector<BadRow> samples{};
-
-  void add(const RowReport& other);
-};
-HENGE_FIELDS(RowReport, processed, processedWithError, unparseable, thrownAway, bytes, samples)
-
-enum class TaskState : std::uint8_t { Running, Succeeded, Failed };
-
-struct TaskEntry {
-  TaskId id;
-  std::string type;
-  std::string datasource;
-  bool replaces = false;
-  TaskState state = TaskState::Running;
-  Timestamp created{};
-  Timestamp ended{};
-  Position submitted{};
-  std::uint32_t attempts = 0;
-  Version attempt{};
-  Position attemptBegan{};
-  std::string error{};
-  RowReport rows{};
-};
-HENGE_FIELDS(TaskEntry, id, type, datasource, replaces, state, created, ended, submitted, attempts, attempt,
-             attemptBegan, error, rows)
 
 struct SupervisorEntry {
   StreamKey stream;

@@ -21,6 +21,7 @@ constexpr std::string_view kEndedTaskKeys = "ended-task/";
 constexpr std::string_view kTaskSpecKeys = "task-spec/";
 constexpr std::string_view kSupervisorKeys = "supervisor/";
 constexpr std::string_view kLookupKeys = "lookup/";
+constexpr std::string_view kSettingKeys = "setting/";
 constexpr std::string_view kTransactionKeys = "transaction/";
 
 struct Head {
@@ -96,6 +97,10 @@ rocksdb::WriteBatch batchFor(const JournalEntry& entry) {
   for (const auto& key : record.droppedLookups) {
     check(batch.Delete(keyOf(kLookupKeys, codec::encode(key))));
   }
+  for (const auto& setting : record.settings) {
+    setting.second ? put(kSettingKeys, setting.first, setting)
+                   : check(batch.Delete(keyOf(kSettingKeys, setting.first)));
+  }
   put(kTransactionKeys, entry.transaction.value, record.position);
   put(kHeadKey, "", Head{kMetadataFormat, record.position, record.lastVersion, entry.transaction});
   return batch;
@@ -159,13 +164,16 @@ void MetadataStore::load() {
          "The metadata in [{}] was not written with deep storage [{}]; check --deep-storage",
          database_->GetName(), journal_.location());
   }
+  const auto settings =
+      listEntries<std::pair<std::string, std::optional<std::string>>>(*database_, kSettingKeys);
   catalog_.apply({.position = head->position,
                   .lastVersion = head->lastVersion,
                   .segments = listEntries<SegmentEntry>(*database_, kSegmentKeys),
                   .streams = listEntries<StreamEntry>(*database_, kStreamKeys),
                   .tasks = listEntries<TaskEntry>(*database_, kRunningTaskKeys),
                   .supervisors = listEntries<SupervisorEntry>(*database_, kSupervisorKeys),
-                  .lookups = listEntries<LookupEntry>(*database_, kLookupKeys)});
+                  .lookups = listEntries<LookupEntry>(*database_, kLookupKeys),
+                  .settings = {settings.begin(), settings.end()}});
 }
 
 Record MetadataStore::commit(const Transaction& transaction, Timestamp now) {

@@ -127,6 +127,15 @@ void Metadata::on(ListSupervisors /*message*/, const Reply<std::vector<Superviso
   useStore([](MetadataStore& store) { return entriesOf(store.catalog().supervisors); }, reply);
 }
 
+void Metadata::on(ListSettings message, const Reply<ListSettings::Answer>& reply) {
+  const auto list = [prefix = std::move(message.prefix)](MetadataStore& store) {
+    auto settings = store.catalog().settings;
+    std::erase_if(settings, [&](const auto& setting) { return !setting.first.starts_with(prefix); });
+    return settings;
+  };
+  useStore(list, reply);
+}
+
 void Metadata::on(ListLookups message, const Reply<Lookups>& reply) {
   useStore([message = std::move(message)](
                MetadataStore& store) { return message.answerFrom(store.catalog().lookups); },

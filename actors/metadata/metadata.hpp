@@ -22,6 +22,7 @@ class Metadata final : public Actor {
   void on(GetTaskSpec message, const Reply<std::string>& reply);
   void on(ListSupervisors message, const Reply<std::vector<SupervisorEntry>>& reply);
   void on(ListLookups message, const Reply<Lookups>& reply);
+  void on(ListSettings message, const Reply<ListSettings::Answer>& reply);
 
   [[nodiscard]] Status status() const override;
 

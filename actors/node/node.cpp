@@ -2,6 +2,7 @@
 
 #include "actors/broker/broker.hpp"
 #include "actors/coordinator/balancer.hpp"
+#include "actors/coordinator/compactor.hpp"
 #include "actors/coordinator/coordinator.hpp"
 #include "actors/historical/historical.hpp"
 #include "actors/historical/loader.hpp"
@@ -48,6 +49,7 @@ NodeInfo startNode(const Services& services, NodeOptions options) {
                                                   services.random.next()));
     node.balancer = runtime.spawn<Balancer>();
     node.coordinator = runtime.spawn<Coordinator>(node.metadata, node.balancer);
+    runtime.spawn<Compactor>(services, node.metadata);
   }
   if (options.roles.contains(Role::Historical)) {
     const auto cache = std::make_shared<const SegmentCache>(

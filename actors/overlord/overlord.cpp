@@ -148,7 +148,8 @@ void Overlord::startTasks() {
   }
   std::set<std::string_view> beingReplaced;
   for (const auto& [position, task] : queue) {
-    const bool mustWait = task->replaces && !beingReplaced.insert(task->datasource).second;
+    const bool mustWait =
+        task->effect == TaskEffect::Replace && !beingReplaced.insert(task->datasource).second;
     if (const auto* worker =
             mustWait || runners_.contains(task->id) ? nullptr : chooseWorker(runners_, true)) {
       startChild<TaskRunner>(runners_, task->id, *worker, *task);

@@ -27,7 +27,7 @@ void TaskRunner::start() {
   if (task_.attempts >= kMaxAttempts) {
     end({.error = fmt::format("The task was interrupted {} times, by a crash or the loss of a node",
                               task_.attempts)});
-  } else if (task_.replaces) {
+  } else if (task_.effect == TaskEffect::Replace) {
     step_ = "flushing streams";
     insist(colleagues_.coordinator, FlushStreams{task_.datasource}, [this](const Result<Done>& flushed) {
       flushed.ok() ? beginAttempt() : end({.error = flushed.error().what()});

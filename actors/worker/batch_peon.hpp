@@ -2,7 +2,7 @@
 #pragma once
 
 #include "actors/services.hpp"
-#include "ingest/batch_load.hpp"
+#include "ingest/task/task.hpp"
 
 namespace henge {
 
@@ -17,9 +17,7 @@ class BatchPeon final : public Actor {
     offload(
         services_.runtime.drivers(),
         [spec = std::move(order_.spec), attempt = order_.attempt,
-         context = services_.ingestion(scope_.token())] {
-          return runBatchLoad(readBatchSpec(spec), attempt, context);
-        },
+         context = services_.ingestion(scope_.token())] { return runTask({spec, attempt}, context); },
         [this](Result<LoadOutcome> outcome) {
           outcome_ = outcome.ok() ? std::move(outcome.value()) : LoadOutcome{.error = outcome.error().what()};
           if (waiting_) {

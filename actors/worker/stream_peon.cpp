@@ -1,9 +1,9 @@
 #include "actors/worker/stream_peon.hpp"
 
 #include "base/log.hpp"
-#include "ingest/batch_load.hpp"
 #include "ingest/live_schema.hpp"
 #include "ingest/stream_ingest.hpp"
+#include "ingest/task/batch_load.hpp"
 
 namespace henge {
 namespace {

@@ -105,6 +105,14 @@ void addServeCommand(CLI::App& app, henge::ServeOptions& options) {
       ->transform(sizeOfAtLeast("1K"))
       ->type_name("SIZE")
       ->default_str("");
+  serve->add_option("--max-time-chunks", options.maxTimeChunks, "How many one task may cover")
+      ->check(CLI::Range(1, 1'000'000).description(""))
+      ->type_name("N");
+  serve
+      ->add_option("--upkeep-seconds", options.upkeepSeconds,
+                   "How often retention and automatic compaction run")
+      ->check(CLI::Range(1, 86'400).description(""))
+      ->type_name("N");
   serve->add_option("--memcached", options.memcached, "Where brokers share cached answers")
       ->type_name("HOST:PORT");
   serve

@@ -141,8 +141,16 @@ void serve(const ServeOptions& options) {
   CommonIdCache idCache(memory);
   using Mode = Runtime::Options::Mode;
   Runtime runtime({listen || !join.empty() ? Mode::Networked : Mode::Alone});
-  const Services services{runtime, memory,  files,          *deepStorage,
-                          random,  idCache, connectToKafka, dataFolder / "spill"};
+  const Services services{runtime,
+                          memory,
+                          files,
+                          *deepStorage,
+                          random,
+                          idCache,
+                          connectToKafka,
+                          dataFolder / "spill",
+                          options.maxTimeChunks,
+                          std::chrono::seconds(options.upkeepSeconds)};
   const std::unique_ptr<Runtime, void (*)(Runtime*)> stopsBeforeServicesGo(
       &runtime, [](Runtime* running) { running->shutDown(); });
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "apps/http/avatica/limits.hpp"
+#include "ingest/context.hpp"
 
 namespace henge {
 
@@ -25,6 +26,8 @@ struct ServeOptions {
   /// Zero for as many as suit the memory.
   std::size_t maxRunningQueries = 0;
   std::size_t maxQueuedQueries = 200;
+  std::uint64_t maxTimeChunks = IngestContext::kDefaultMaxTimeChunks;
+  std::uint32_t upkeepSeconds = 30;
   http::avatica::Limits jdbc;
 };
 

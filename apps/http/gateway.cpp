@@ -72,8 +72,10 @@ bool Call::flag(const std::string& parameter, bool fallback) const {
 
 Gateway::Gateway(const Services& services, avatica::Limits jdbcLimits)
     : services_(services), jdbcConnections_(std::make_shared<avatica::Connections>(*this, jdbcLimits)) {
-  for (const auto& routes : {queryRoutes(), sqlRoutes(), jdbcRoutes(), datasourceRoutes(), taskRoutes(),
-                             supervisorRoutes(), lookupRoutes(), statusRoutes(), unsupportedRoutes()}) {
+  for (const auto& routes :
+       {queryRoutes(), sqlRoutes(), jdbcRoutes(), datasourceRoutes(), taskRoutes(), uploadRoutes(),
+        samplerRoutes(), sqlTaskRoutes(), compactionRoutes(), ruleRoutes(), segmentRoutes(),
+        supervisorRoutes(), lookupRoutes(), statusRoutes(), unsupportedRoutes()}) {
     routes_.insert(routes_.end(), routes.begin(), routes.end());
   }
 }

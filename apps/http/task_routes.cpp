@@ -2,14 +2,14 @@
 #include "apps/http/row_reports.hpp"
 #include "apps/http/work_states.hpp"
 #include "base/iso_time.hpp"
+#include "ingest/task/task.hpp"
 
 namespace henge::http {
 namespace {
 
 void postTask(const Call& call, std::string&& body) {
-  const auto read = [body = std::move(body)] {
-    const auto spec = readBatchSpec(body);
-    return PostTask{{{spec.id.value_or(TaskId()), spec.type, spec.schema.datasource, !spec.appends}, body}};
+  const auto read = [body = std::move(body), maxTimeChunks = call.gateway.services().maxTimeChunks] {
+    return PostTask{{describeTask(body, maxTimeChunks), body}};
   };
   const auto answer = [](const Call& posted, const TaskId& id) {
     posted.respond({JsonWriter().beginObject().key("task").text(id.value).endObject().take()});

@@ -1,24 +1,10 @@
 // Rows on their way to a segment: sorted, rolled up, and queryable through the same interface as segments.
 #pragma once
 
-#include "base/file_system.hpp"
-#include "base/work_context.hpp"
+#include "ingest/context.hpp"
 #include "segment/table.hpp"
-#include "storage/deep_storage.hpp"
-#include "storage/entries.hpp"
 
 namespace henge {
-
-/// What ingestion uses of its node. Cheap to copy, and safe to share between threads.
-struct IngestContext {
-  WorkContext work;
-  FileSystem& files;
-  Path spillFolder;
-  DeepStorage& deepStorage;
-
-  /// How much one task may hold before it persists, whatever its spec allows.
-  [[nodiscard]] std::size_t memoryShare() const { return work.memory.limitBytes() / 16; }
-};
 
 /// Immutable and cheap to copy, so a list of parts is a snapshot. It may span several segments' intervals.
 struct Part {

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "ingest/build/part.hpp"
-#include "ingest/spec/specs.hpp"
+#include "ingest/spec/data_schema.hpp"
+#include "ingest/spec/tuning.hpp"
 
 namespace henge {
 

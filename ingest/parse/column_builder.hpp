@@ -1,17 +1,10 @@
 // Appends input values to one column, converting them as Druid does. Not thread-safe.
 #pragma once
 
+#include "ingest/format/event_sink.hpp"
 #include "ingest/spec/data_schema.hpp"
 
 namespace henge {
-
-/// A value as the input spells it. The text lives until the event ends.
-struct Scalar {
-  enum class Kind : std::uint8_t { Null, Text, Number, Boolean };
-
-  Kind kind = Kind::Null;
-  std::string_view text{};
-};
 
 struct ColumnRule {
   ValueType type = ValueType::String;

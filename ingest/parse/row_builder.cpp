@@ -43,7 +43,7 @@ RowBuilder::Field& RowBuilder::fieldNamed(std::string_view name) {
   if (const auto known = fieldsByName_.find(name); known != fieldsByName_.end()) {
     return *known->second;
   }
-  auto& field = fields_.emplace_back(Field{std::string(name)});
+  auto& field = fields_.emplace_back(Field{{}, std::string(name)});
   field.mayBecomeDimension = schema_.discoversDimensions && !schema_.notDimensions.contains(name);
   field.isWanted = field.mayBecomeDimension;
   fieldsByName_.emplace(field.name, &field);

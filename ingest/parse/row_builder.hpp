@@ -12,22 +12,12 @@
 
 namespace henge {
 
-/// Where an event came from, for the report if it is bad.
-struct EventPlace {
-  /// Such as "events.json, line" or "partition 3, offset". Lives until the builder finishes.
-  std::string_view source;
-  std::int64_t number = 0;
-};
-
-class RowBuilder {
+class RowBuilder final : public EventSink {
  public:
   /// What is done with one input field.
-  struct Field {
+  struct Field : EventField {
     std::string name;
     std::vector<std::size_t> columns{};
-    /// Its values in the current event.
-    std::vector<Scalar> values{};
-    bool isNested = false;
     bool isWanted = false;
     bool mayBecomeDimension = false;
   };
@@ -35,14 +25,11 @@ class RowBuilder {
   /// `emit` gets unsorted tables of the time, the dimensions, and each row's own value of each metric.
   RowBuilder(const DataSchema& schema, std::function<void(Table)> emit);
 
-  /// The field to fill for the current event, emptied. Null if nothing reads it.
-  Field* field(std::string_view name);
-
+  Field* field(std::string_view name) override;
   /// Adds the fields as a row, or counts the event as bad or thrown away.
-  void endEvent(const EventPlace& place, std::string_view input);
-  /// Counts the event as bad, and forgets its fields.
-  void rejectEvent(const EventPlace& place, std::string_view input, std::string problem);
-  void forgetEvent();
+  void endEvent(const EventPlace& place, std::string_view input) override;
+  void rejectEvent(const EventPlace& place, std::string_view input, std::string problem) override;
+  void forgetEvent() override;
 
   /// Emits the remaining rows.
   RowReport finish();

@@ -3,7 +3,7 @@
 #include <librdkafka/rdkafka.h>
 
 #include "base/log.hpp"
-#include "ingest/parse/json_events.hpp"
+#include "ingest/format/json_events.hpp"
 
 namespace henge {
 namespace {

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/json_reader.hpp"
-#include "storage/entries.hpp"
+#include "storage/task_entry.hpp"
 
 namespace henge {
 
@@ -42,7 +42,8 @@ struct DataSchema {
   std::optional<Intervals> intervals{};
 };
 
-/// Throws InvalidInput, naming the field.
+/// Also takes the timestampSpec and dimensionsSpec from an older spec's parser. Throws InvalidInput, naming
+/// the field.
 DataSchema readDataSchema(const JsonField& field);
 
 /// The name of a datasource, task or supervisor, by Druid's rules.

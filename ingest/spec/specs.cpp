@@ -5,79 +5,9 @@
 namespace henge {
 namespace {
 
-constexpr std::uint64_t kDefaultRowsPerSegment = 5'000'000;
-
-/// Druid writes 0 or -1 for a limit that is not set.
-std::uint64_t readCountOr(const JsonField& field, std::uint64_t fallback) {
-  const auto count = field.integerOr(0, -1);
-  return count > 0 ? static_cast<std::uint64_t>(count) : fallback;
-}
-
 /// Druid writes the largest int of days for a period that is not set, which is past any real calendar.
 Millis readPeriodOrNever(const JsonField& field) {
   return field.textOr("") == "P2147483647D" ? Millis::max() : readDurationOr(field, Millis::max());
-}
-
-Tuning readTuning(const JsonField& field, std::uint64_t defaultRowsInMemory) {
-  static const Choices<bool> kPartitionings{{"dynamic", true}};
-  const auto partitions = field["partitionsSpec"];
-  std::ignore = partitions["type"].chooseOr(kPartitionings, true);
-  field["forceGuaranteedRollup"].refuseIfSet();
-  field["partitionDimensions"].refuseIfSet();
-  field["appendableIndexSpec"]["preserveExistingMetrics"].refuseIfSet();
-  if (readCountOr(field["numShards"], 0) > 0) {
-    field["numShards"].refuseIfSet();
-  }
-  Tuning tuning{
-      .maxRowsInMemory = readCountOr(field["maxRowsInMemory"], defaultRowsInMemory),
-      .maxBytesInMemory = readCountOr(field["maxBytesInMemory"], UINT64_MAX),
-      .maxRowsPerSegment = readCountOr(partitions["maxRowsPerSegment"],
-                                       readCountOr(field["maxRowsPerSegment"], kDefaultRowsPerSegment))};
-  if (field["reportParseExceptions"].flagOr(false)) {
-    tuning.maxBadRows = 0;
-  } else if (field["maxParseExceptions"].present()) {
-    tuning.maxBadRows = static_cast<std::uint64_t>(field["maxParseExceptions"].integer(0));
-  }
-  return tuning;
-}
-
-void checkInputFormat(const JsonField& field) {
-  static const Choices<bool> kFormats{{"json", true}};
-  std::ignore = field.required()["type"].choose(kFormats);
-  // It keeps the good objects before a bad one in a message, which is how Henge always reads.
-  if (field["useJsonNodeReader"].flagOr(false) && field["assumeNewlineDelimited"].flagOr(false)) {
-    field["useJsonNodeReader"].reject("cannot go with assumeNewlineDelimited");
-  }
-  field["flattenSpec"]["fields"].refuseIfSet();
-  if (!field["flattenSpec"]["useFieldDiscovery"].flagOr(true)) {
-    field["flattenSpec"].reject("is not supported");
-  }
-  for (const auto& feature : field["featureSpec"].keys()) {
-    field["featureSpec"][feature].refuseIfSet();
-  }
-}
-
-InputSource readLocalInput(const JsonField& field) {
-  LocalInput input;
-  if (field["baseDir"].present()) {
-    input.folder = field["baseDir"].text();
-    input.pattern = field["filter"].text();
-  }
-  for (const auto& file : field["files"].texts()) {
-    input.files.emplace_back(file);
-  }
-  if (!input.folder && input.files.empty()) {
-    field.reject("needs baseDir and filter, or files");
-  }
-  return input;
-}
-
-InputSource readInputSource(const JsonField& field) {
-  static const Choices<InputSource (*)(const JsonField&)> kSources{
-      {"local", readLocalInput},
-      {"inline", [](const JsonField& source) { return InputSource(InlineInput{source["data"].text()}); }}};
-  field["systemFields"].refuseIfSet();
-  return field.required()["type"].choose(kSources)(field);
 }
 
 /// Others tune the Java client and are ignored, or would secure the connection and are refused.
@@ -106,7 +36,6 @@ KafkaSource readKafkaSource(const JsonField& field) {
         "earlyMessageRejectionPeriod", "configOverrides", "headerBasedFilterConfig", "boundedStreamConfig"}) {
     field[key].refuseIfSet();
   }
-  checkInputFormat(field["inputFormat"]);
   const auto topic = field["topic"].text();
   const auto isAllowed = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || letter == '.' || letter == '_' || letter == '-';
@@ -115,16 +44,13 @@ KafkaSource readKafkaSource(const JsonField& field) {
     field["topic"].reject("must be 1 to 249 letters, digits, dots, underscores or hyphens");
   }
   return {topic, readConsumerProperties(field["consumerProperties"].required()),
-          field["useEarliestOffset"].flagOr(false),
-          field["inputFormat"]["assumeNewlineDelimited"].flagOr(false)};
+          field["useEarliestOffset"].flagOr(false)};
 }
 
 }  // namespace
 
-BatchSpec readBatchSpec(std::string_view json) {
+BatchSpec readBatchSpec(const JsonField& root) {
   static const Choices<std::string_view> kTypes{{"index", "index"}, {"index_parallel", "index_parallel"}};
-  const JsonDocument document(json);
-  const auto root = document.root();
   const auto type = root["type"].choose(kTypes);
   const auto body = root["spec"].required();
   const auto io = body["ioConfig"].required();
@@ -132,14 +58,12 @@ BatchSpec readBatchSpec(std::string_view json) {
   std::ignore = body["tuningConfig"]["type"].chooseOr(kTypes, type);
   io["firehose"].refuseIfSet();
 
-  BatchSpec spec{.id = root["id"].present() ? std::optional(TaskId{readName(root["id"])}) : std::nullopt,
-                 .type = std::string(type),
-                 .schema = readDataSchema(body["dataSchema"]),
+  BatchSpec spec{.schema = readDataSchema(body["dataSchema"]),
                  .input = readInputSource(io["inputSource"]),
-                 .tuning = readTuning(body["tuningConfig"], 1'000'000),
+                 .format = readInputFormat(io["inputFormat"], FormatUse::Files),
+                 .tuning = readTuning(body["tuningConfig"], root["context"]),
                  .appends = io["appendToExisting"].flagOr(false),
                  .dropsExisting = io["dropExisting"].flagOr(false)};
-  checkInputFormat(io["inputFormat"]);
   if (spec.dropsExisting && (spec.appends || !spec.schema.intervals)) {
     io["dropExisting"].reject("needs granularitySpec.intervals, and cannot go with appendToExisting");
   }
@@ -164,7 +88,8 @@ StreamSpec readStreamSpec(std::string_view json) {
   StreamSpec spec{.id = {},
                   .schema = readDataSchema(body["dataSchema"]),
                   .source = readKafkaSource(io),
-                  .tuning = readTuning(tuning, 150'000)};
+                  .format = readInputFormat(io["inputFormat"], FormatUse::Messages),
+                  .tuning = readTuning(tuning, root["context"], {.maxRowsInMemory = 150'000})};
   // As in Druid. Specs that began as a batch task keep them, and every new event would be thrown away.
   spec.schema.intervals.reset();
   spec.id = {root["id"].present() ? readName(root["id"]) : spec.schema.datasource};

@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "ingest/parse/json_events.hpp"
+#include "ingest/format/json_events.hpp"
 #include "ingest/source/kafka.hpp"
 
 namespace henge::test {

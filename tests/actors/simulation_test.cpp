@@ -1,6 +1,7 @@
 // Whole clusters on CAF's test scheduler: no threads, simulated time, and messages lost by a seed.
 #include "actors/node/node.hpp"
 #include "base/log.hpp"
+#include "ingest/task/task.hpp"
 #include "query/native/native_query.hpp"
 #include "tests/actors/client.hpp"
 #include "tests/actors/memory_kafka.hpp"
@@ -72,7 +73,8 @@ class SimulatedCluster {
         R"({{"type": "index", "spec": {{{}, "ioConfig": {{"inputSource": {{"type": "inline", "data": {}}},
         "inputFormat": {{"type": "json"}}, "appendToExisting": {}}}}}}})",
         kSchema, JsonWriter().text(lines).take(), appends);
-    return client_.ask(head_.overlord, PostTask{{{{}, "index", "events", !appends}, spec}});
+    return client_.ask(head_.overlord,
+                       PostTask{{describeTask(spec, IngestContext::kDefaultMaxTimeChunks), spec}});
   }
 
   TaskState stateOf(const TaskId& task) { return client_.ask(head_.overlord, GetTask{task}).state; }

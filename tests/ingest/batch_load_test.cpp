@@ -18,7 +18,7 @@ struct ModelledFile {
 
   [[nodiscard]] BatchSpec spec(std::string tuning) const {
     auto spec = SpecParts{RollupModel::kSchema, "", std::move(tuning)}.batch();
-    spec.input = LocalInput{.files = {path}};
+    spec.input = localFiles({path});
     return spec;
   }
 
@@ -129,8 +129,8 @@ TEST_CASE_METHOD(Loader, "the limit on discovered dimensions holds within a file
   };
   const TemporaryFolder folder;
   auto spec = SpecParts().batch();
-  spec.input = LocalInput{.files = {writeFile(folder.path() / "a", eventWith('a')),
-                                    writeFile(folder.path() / "b", eventWith('b'))}};
+  spec.input = localFiles(
+      {writeFile(folder.path() / "a", eventWith('a')), writeFile(folder.path() / "b", eventWith('b'))});
   CHECK_THAT(run(spec).error.value_or(""), Contains("more than 4096 different fields"));
   CHECK_THAT(run({}, eventWith('a') + eventWith('b')).rows.samples.at(0).problem,
              Contains("more than 4096 different fields"));

@@ -1,12 +1,19 @@
-#include "ingest/source/line_blocks.hpp"
+#include "ingest/format/line_blocks.hpp"
 
 #include <zlib.h>
 
+#include "ingest/source/unpack.hpp"
 #include "tests/ingest/loading.hpp"
 #include "tests/support/temporary_folder.hpp"
 
 namespace henge::test {
 namespace {
+
+struct LocalInput {
+  std::optional<Path> folder{};
+  std::string pattern{};
+  std::vector<Path> files{};
+};
 
 struct InputFiles {
   std::string gzipped(std::string_view text) const {
@@ -18,10 +25,19 @@ struct InputFiles {
   }
 
   static std::vector<LineBlock> blocksOf(const LocalInput& input, std::size_t blockBytes) {
-    LineBlocks source(input, blockBytes);
+    const auto folder = input.folder ? fmt::format(R"("baseDir": "{}", "filter": "{}",)",
+                                                   input.folder->string(), input.pattern)
+                                     : "";
+    const auto files = input.files.empty() ? "" : fmt::format(R"("{}")", input.files[0].string());
+    const JsonDocument spec(fmt::format(R"({{"type": "local", {} "files": [{}]}})", folder, files));
+    Loader loader;
     std::vector<LineBlock> blocks;
-    while (auto block = source.next()) {
-      blocks.push_back(std::move(*block));
+    for (const auto& file : readInputSource(spec.root())(loader.context())) {
+      const auto stream = unpack(file);
+      LineBlocks source(*stream, stream->nextMember().value(), blockBytes);
+      while (auto block = source.next()) {
+        blocks.push_back(std::move(*block));
+      }
     }
     return blocks;
   }

@@ -3,7 +3,7 @@
 
 #include <fstream>
 
-#include "ingest/batch_load.hpp"
+#include "ingest/task/batch_load.hpp"
 #include "segment/segment_reader.hpp"
 #include "tests/support/assertions.hpp"
 #include "tests/support/columns.hpp"
@@ -30,7 +30,8 @@ struct SpecParts {
   }
 
   [[nodiscard]] BatchSpec batch() const {
-    return readBatchSpec(json("index", R"("inputSource": {"type": "inline", "data": ""})"));
+    return readBatchSpec(
+        JsonDocument(json("index", R"("inputSource": {"type": "inline", "data": ""})")).root());
   }
 
   [[nodiscard]] StreamSpec stream() const {
@@ -62,16 +63,32 @@ inline Path writeFile(const Path& path, std::string_view bytes) {
   return path;
 }
 
+inline InputSource localFiles(const std::vector<Path>& files) {
+  std::string names;
+  for (const auto& file : files) {
+    names += fmt::format(R"({}"{}")", names.empty() ? "" : ",", file.string());
+  }
+  return readInputSource(JsonDocument(fmt::format(R"({{"type": "local", "files": [{}]}})", names)).root());
+}
+
 struct Loader {
   explicit Loader(std::size_t memoryBytes = kGiB) : memory(memoryBytes) { createFolders(files, "/spill"); }
 
   IngestContext context() { return {{memory, threads, clock}, files, "/spill", *deepStorage}; }
 
-  LoadOutcome run(const BatchSpec& spec) { return runBatchLoad(spec, {fromMillis(++versions)}, context()); }
+  LoadOutcome run(const BatchSpec& spec) {
+    LoadOutcome outcome;
+    try {
+      runBatchLoad(spec, {"", {fromMillis(++versions)}}, context(), outcome);
+    } catch (const Error& error) {
+      outcome.error = error.what();
+    }
+    return outcome;
+  }
 
   LoadOutcome run(const SpecParts& parts, std::string events) {
     auto spec = parts.batch();
-    spec.input = InlineInput{std::move(events)};
+    spec.input = inlineSource(std::move(events));
     return run(spec);
   }
 

@@ -3,7 +3,7 @@
 
 #include "ingest/build/row_merger.hpp"
 #include "ingest/build/segment_builder.hpp"
-#include "ingest/parse/json_events.hpp"
+#include "ingest/format/json_events.hpp"
 #include "ingest/stream_ingest.hpp"
 #include "query/aggregators/registry.hpp"
 #include "tests/ingest/loading.hpp"

@@ -17,7 +17,7 @@ TEST_CASE("a batch spec has Druid's defaults") {
   CHECK(spec.tuning.maxRowsInMemory == 1'000'000);
   CHECK(spec.tuning.maxRowsPerSegment == 5'000'000);
   CHECK(spec.tuning.maxBadRows == UINT64_MAX);
-  CHECK_FALSE((spec.id || spec.appends || spec.dropsExisting || spec.schema.intervals));
+  CHECK_FALSE((spec.appends || spec.dropsExisting || spec.schema.intervals));
 }
 
 TEST_CASE("a supervisor spec has Druid's defaults, and the tighter of two limits holds") {

@@ -1,7 +1,7 @@
 #include "ingest/stream_ingest.hpp"
 
 #include "ingest/build/segment_builder.hpp"
-#include "ingest/parse/json_events.hpp"
+#include "ingest/format/json_events.hpp"
 #include "tests/ingest/rollup_model.hpp"
 
 namespace henge::test {

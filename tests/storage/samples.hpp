@@ -17,7 +17,7 @@ inline SegmentEntry segmentOf(const std::string& id, Interval interval, std::str
 }
 
 inline SubmitTask submitOf(const std::string& id) {
-  return {{{id}, "index", "wiki", true}, "the spec of " + id};
+  return {{{id}, "index", "wiki", TaskEffect::Replace}, "the spec of " + id};
 }
 
 inline StreamKey wikiStream() {

@@ -3,12 +3,15 @@
 
 #include "ingest/build/part.hpp"
 #include "ingest/spec/specs.hpp"
-#include "storage/transaction.hpp"
+#include "ingest/task/task.hpp"
 
 namespace henge {
 
-/// Blocks until done. A failure is part of the outcome.
-LoadOutcome runBatchLoad(const BatchSpec& spec, Version version, const IngestContext& context);
+TaskKind batchTask();
+
+/// As TaskKind::run.
+void runBatchLoad(const BatchSpec& spec, const LoadOrder& order, const IngestContext& context,
+                  LoadOutcome& outcome);
 
 /// Throws InvalidInput, quoting the first, if there are more bad rows than the spec allows.
 void checkBadRows(const RowReport& report, const Tuning& tuning);

@@ -1,4 +1,4 @@
-#include "storage/entries.hpp"
+#include "storage/task_entry.hpp"
 
 namespace henge {
 

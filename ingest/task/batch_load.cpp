@@ -1,10 +1,10 @@
-#include "ingest/batch_load.hpp"
+#include "ingest/task/batch_load.hpp"
 
 #include <atomic>
 
 #include "ingest/build/segment_builder.hpp"
-#include "ingest/parse/json_events.hpp"
-#include "ingest/source/line_blocks.hpp"
+#include "ingest/parse/row_builder.hpp"
+#include "ingest/task/input_blocks.hpp"
 
 namespace henge {
 namespace {
@@ -26,7 +26,7 @@ class BatchParse {
   BatchParse(const BatchSpec& spec, const IngestContext& context)
       : spec_(spec),
         context_(context),
-        input_(spec.input,
+        input_(spec.input(context), *spec.format, {context.work, spec.schema.timestamp.field},
                std::clamp(2 * context.memoryShare() / kBlockCopies / context.work.executor.lanes(), 64 * kKiB,
                           kMaxBlockBytes)) {}
 
@@ -67,12 +67,11 @@ class BatchParse {
     auto& parsed = blocks_.emplace_back();
     reading.unlock();
 
-    const Reservation memory(context_.work.memory, "Parsing", kBlockCopies * block->padded.size());
+    const Reservation memory(context_.work.memory, "Parsing", kBlockCopies * block->bytes);
     RowBuilder rows(spec_.schema, [&](Table table) { keep(std::move(table), parsed.parts); });
-    const auto source = excerpt(block->source, 1000) + ", line";
-    JsonEvents(rows).readLines(block->text(), {source, block->firstLine});
+    block->parse(rows);
     parsed.report = rows.finish();
-    parsed.report.bytes = block->text().size();
+    parsed.report.bytes = block->bytes;
     return (badRows_ += parsed.report.unparseable + parsed.report.processedWithError) <=
            spec_.tuning.maxBadRows;
   }
@@ -95,7 +94,7 @@ class BatchParse {
   const BatchSpec& spec_;
   const IngestContext& context_;
   std::mutex inputMutex_;
-  LineBlocks input_;
+  InputBlocks input_;
   std::deque<ParsedBlock> blocks_;
   std::atomic<std::uint64_t> badRows_ = 0;
   std::atomic<std::uint64_t> rowsInMemory_ = 0;
@@ -152,23 +151,31 @@ void checkBadRows(const RowReport& report, const Tuning& tuning) {
   }
 }
 
-LoadOutcome runBatchLoad(const BatchSpec& spec, Version version, const IngestContext& context) {
-  LoadOutcome outcome;
-  try {
-    BatchParse parse(spec, context);
-    parse.run();
-    outcome.rows = parse.report();
-    checkBadRows(outcome.rows, spec.tuning);
-    checkSomeRowsLoaded(outcome.rows, spec);
-    const auto parts = parse.takeParts();
-    checkDimensionCount(parts, spec.schema);
-    SegmentNumbering numbering{version};
-    outcome.segments = buildSegments(parts, spec.schema, spec.tuning, numbering, context);
-    outcome.replaced = replacedBy(outcome.segments, spec);
-  } catch (...) {
-    outcome.error = excerpt(currentError().what(), 4000);
-  }
-  return outcome;
+void runBatchLoad(const BatchSpec& spec, const LoadOrder& order, const IngestContext& context,
+                  LoadOutcome& outcome) {
+  BatchParse parse(spec, context);
+  parse.run();
+  outcome.rows = parse.report();
+  checkBadRows(outcome.rows, spec.tuning);
+  checkSomeRowsLoaded(outcome.rows, spec);
+  const auto parts = parse.takeParts();
+  checkDimensionCount(parts, spec.schema);
+  SegmentNumbering numbering{order.attempt};
+  outcome.segments = buildSegments(parts, spec.schema, spec.tuning, numbering, context);
+  outcome.replaced = replacedBy(outcome.segments, spec);
+}
+
+TaskKind batchTask() {
+  return {[](const JsonField& root, std::uint64_t /*maxTimeChunks*/) {
+            const auto spec = readBatchSpec(root);
+            return TaskEntry{.id = {},
+                             .type = {},
+                             .datasource = spec.schema.datasource,
+                             .effect = spec.appends ? TaskEffect::Append : TaskEffect::Replace,
+                             .scope = spec.schema.intervals};
+          },
+          [](const JsonField& root, const LoadOrder& order, const IngestContext& context,
+             LoadOutcome& outcome) { runBatchLoad(readBatchSpec(root), order, context, outcome); }};
 }
 
 }  // namespace henge

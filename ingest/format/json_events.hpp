@@ -1,16 +1,15 @@
-// Reads JSON events into a RowBuilder, with no tree or map for an event. Not thread-safe.
+// Reads JSON events into an EventSink, with no tree or map for an event. Not thread-safe.
 #pragma once
 
-#include "ingest/parse/row_builder.hpp"
+#include <memory>
+
+#include "ingest/format/event_sink.hpp"
 
 namespace henge {
 
-/// This many bytes past the end of any text given must be readable.
-inline constexpr std::size_t kInputPadding = 64;
-
 class JsonEvents {
  public:
-  explicit JsonEvents(RowBuilder& rows);
+  explicit JsonEvents(EventSink& rows);
   JsonEvents(const JsonEvents&) = delete;
   JsonEvents& operator=(const JsonEvents&) = delete;
   ~JsonEvents();
@@ -24,7 +23,7 @@ class JsonEvents {
  private:
   class Parser;
 
-  RowBuilder& rows_;
+  EventSink& rows_;
   std::unique_ptr<Parser> parser_;
 };
 

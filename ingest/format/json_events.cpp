@@ -1,6 +1,9 @@
-#include "ingest/parse/json_events.hpp"
+#include "ingest/format/json_events.hpp"
 
 #include <simdjson.h>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace henge {
 namespace {
@@ -95,8 +98,8 @@ std::string describeJsonError(error_code error, std::string_view event) {
 
 class JsonEvents::Parser {
  public:
-  /// Fills the builder's fields. Says TRAILING_CONTENT if more follows the object.
-  error_code parse(std::string_view text, RowBuilder& rows) {
+  /// Fills the sink's fields. Says TRAILING_CONTENT if more follows the object.
+  error_code parse(std::string_view text, EventSink& rows) {
     ondemand::document document;
     ondemand::object event;
     if (auto error = parser_.iterate(text.data(), text.size(), text.size() + kInputPadding).get(document)) {
@@ -123,7 +126,7 @@ class JsonEvents::Parser {
   using Value = simdjson::simdjson_result<ondemand::value>;
 
   /// Values that nothing reads are visited too, because simdjson checks only what is visited.
-  static error_code readValue(Value& value, RowBuilder::Field* field, std::size_t depth) {
+  static error_code readValue(Value& value, EventField* field, std::size_t depth) {
     ondemand::json_type type{};
     if (auto error = value.type().get(type)) {
       return error;
@@ -157,7 +160,7 @@ class JsonEvents::Parser {
     return token == "null" || token == "true" || token == "false" ? simdjson::SUCCESS : simdjson::TAPE_ERROR;
   }
 
-  static error_code readContainer(Value& value, ondemand::json_type type, RowBuilder::Field* field,
+  static error_code readContainer(Value& value, ondemand::json_type type, EventField* field,
                                   std::size_t depth) {
     if (depth > kMaxEventDepth) {
       return simdjson::DEPTH_ERROR;
@@ -186,7 +189,7 @@ class JsonEvents::Parser {
   ondemand::parser parser_;
 };
 
-JsonEvents::JsonEvents(RowBuilder& rows) : rows_(rows), parser_(std::make_unique<Parser>()) {}
+JsonEvents::JsonEvents(EventSink& rows) : rows_(rows), parser_(std::make_unique<Parser>()) {}
 
 JsonEvents::~JsonEvents() = default;
 

@@ -1,50 +1,9 @@
-#include "ingest/source/line_blocks.hpp"
+#include "ingest/format/line_blocks.hpp"
 
-#include <fnmatch.h>
-#include <zlib.h>
-
-#include "ingest/parse/json_events.hpp"
+#include "ingest/format/event_sink.hpp"
 
 namespace henge {
 namespace {
-
-/// Druid's filters have only * and ?, so a bracket stands for itself.
-std::string withLiteralBrackets(std::string_view pattern) {
-  std::string escaped;
-  for (const char letter : pattern) {
-    escaped.append(letter == '[' || letter == '\\' ? 1 : 0, '\\').push_back(letter);
-  }
-  return escaped;
-}
-
-std::vector<Path> listFiles(const LocalInput& input) {
-  std::set<Path> files;
-  std::error_code problem;
-  if (input.folder) {
-    const auto pattern = withLiteralBrackets(input.pattern);
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(*input.folder, problem)) {
-      if (entry.is_regular_file() && fnmatch(pattern.c_str(), entry.path().filename().c_str(), 0) == 0) {
-        files.insert(std::filesystem::absolute(entry.path()).lexically_normal());
-      }
-    }
-    if (problem) {
-      fail(ErrorKind::InvalidInput, "Cannot read baseDir [{}]: {}", input.folder->string(),
-           problem.message());
-    }
-    if (files.empty() && input.files.empty()) {
-      fail(ErrorKind::InvalidInput, "No file under baseDir [{}] matches the filter [{}]",
-           input.folder->string(), input.pattern);
-    }
-  }
-  for (const auto& file : input.files) {
-    if (!std::filesystem::is_regular_file(file, problem)) {
-      fail(ErrorKind::InvalidInput, "Cannot read [{}]: {}", file.string(),
-           problem ? problem.message() : "it is no file");
-    }
-    files.insert(std::filesystem::absolute(file).lexically_normal());
-  }
-  return {files.rbegin(), files.rend()};
-}
 
 /// Such files would load in part or not at all, with errors that miss the cause.
 void refuseOtherFormats(std::string_view start, const std::string& name) {
@@ -95,25 +54,12 @@ std::string_view LineBlock::text() const {
   return {padded.data(), padded.size() - kInputPadding};
 }
 
-LineBlocks::LineBlocks(const InputSource& source, std::size_t blockBytes)
-    : blockBytes_(blockBytes), file_(nullptr, gzclose) {
-  if (const auto* given = std::get_if<InlineInput>(&source)) {
-    name_ = "inline data";
-    rest_.assign(given->data.begin(), given->data.end());
-  } else {
-    files_ = listFiles(std::get<LocalInput>(source));
-  }
-}
-
 std::optional<LineBlock> LineBlocks::next() {
-  if (!file_ && rest_.empty()) {
-    if (files_.empty()) {
-      return std::nullopt;
-    }
-    openNextFile();
+  if (stream_ == nullptr) {
+    return std::nullopt;
   }
   auto bytes = std::exchange(rest_, {});
-  for (std::size_t searched = 0; file_ && readMore(bytes); searched = bytes.size() - 1) {
+  for (std::size_t searched = 0; readMore(bytes); searched = bytes.size() - 1) {
     // The last byte is left out, since it may be the first half of a CR LF.
     const auto found = std::string_view(bytes.data(), bytes.size() - 1).substr(searched).find_last_of("\r\n");
     if (found != std::string_view::npos) {
@@ -125,21 +71,9 @@ std::optional<LineBlock> LineBlocks::next() {
            kMaxLineBytes / kMiB);
     }
   }
-  file_.reset();
+  stream_ = nullptr;
   const auto end = bytes.size();
   return cut(std::move(bytes), end);
-}
-
-void LineBlocks::openNextFile() {
-  name_ = files_.back().string();
-  files_.pop_back();
-  line_ = 1;
-  // zlib reads a file that is not gzip as it is.
-  file_.reset(gzopen(name_.c_str(), "rbe"));
-  if (!file_) {
-    fail(ErrorKind::InvalidInput, "Cannot read [{}]: {}", name_, std::generic_category().message(errno));
-  }
-  gzbuffer(file_.get(), 256 * kKiB);
 }
 
 bool LineBlocks::readMore(Buffer<char>& bytes) {
@@ -149,20 +83,7 @@ bool LineBlocks::readMore(Buffer<char>& bytes) {
     bytes.reserve(std::max(needed, 2 * before));
   }
   bytes.resize(before + blockBytes_);
-  const auto read = [&](std::size_t from) {
-    const auto count = gzfread(&bytes[before + from], 1, blockBytes_ - from, file_.get());
-    int status = Z_OK;
-    if (const char* problem = gzerror(file_.get(), &status); status != Z_OK) {
-      fail(ErrorKind::InvalidInput, "The file is damaged or cut short: {}", problem);
-    }
-    return count;
-  };
-  auto count = read(0);
-  if (count < blockBytes_) {
-    // zlib misses a cut that falls where its buffer ends, unless it is made to look again.
-    gzclearerr(file_.get());
-    count += read(count);
-  }
+  const auto count = stream_->read({&bytes[before], blockBytes_});
   bytes.resize(before + count);
   return count == blockBytes_;
 }
@@ -176,7 +97,7 @@ LineBlock LineBlocks::cut(Buffer<char> bytes, std::size_t end) {
   rest_.assign(bytes.begin() + static_cast<std::ptrdiff_t>(end), bytes.end());
   bytes.resize(end);
   bytes.resize(end + kInputPadding, ' ');
-  return {std::move(bytes), name_, firstLine};
+  return {std::move(bytes), firstLine};
 }
 
 }  // namespace henge

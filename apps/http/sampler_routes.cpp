@@ -1,0 +1,10 @@
+// Previews a spec, and proposes one.
+#include "apps/http/gateway.hpp"
+
+namespace henge::http {
+
+std::vector<Route> samplerRoutes() {
+  return {};
+}
+
+}  // namespace henge::http

@@ -1,0 +1,52 @@
+// How bytes become events. A file is cut into blocks by one thread, and the blocks are parsed on many.
+#pragma once
+
+#include "ingest/format/event_sink.hpp"
+#include "ingest/source/input_source.hpp"
+
+namespace henge {
+
+/// Whole events of one file.
+struct EventBlock {
+  /// Of the input that it holds.
+  std::size_t bytes = 0;
+  /// Runs on any thread, also after the reader has gone. The block must live until the sink finishes. Bad
+  /// events go to the sink; it throws only for what must fail the whole load.
+  std::function<void(EventSink&)> parse;
+};
+
+/// Gives null at the end. The same bytes and block size always give the same blocks. Throws InvalidInput,
+/// naming the file and the remedy, if the file is not of the format. Called by one thread at a time.
+using BlockReader = std::function<std::optional<EventBlock>()>;
+
+/// Parses one message of a stream, which kInputPadding follows. Made, called and destroyed on one thread.
+using MessageParser = std::function<void(std::string_view message, const EventPlace& place)>;
+
+/// What a format needs to know of the spec around it.
+struct FormatContext {
+  WorkContext work;
+  /// The field that each event should have its time in, which helps to find a header. May be empty.
+  std::string timeField{};
+};
+
+/// Immutable, so safe to share between threads.
+class InputFormat {
+ public:
+  virtual ~InputFormat() = default;
+
+  /// Blocks are of about `blockBytes`. The stream and this format must outlive the reader, and the format its
+  /// blocks.
+  [[nodiscard]] virtual BlockReader readFile(ByteStream& stream, std::string name, std::size_t blockBytes,
+                                             const FormatContext& context) const = 0;
+
+  [[nodiscard]] virtual MessageParser readMessages(EventSink& sink, const FormatContext& context) const = 0;
+};
+
+using InputFormatPtr = std::shared_ptr<const InputFormat>;
+
+enum class FormatUse : std::uint8_t { Files, Messages };
+
+/// Druid's inputFormat, whose `type` names the format, or the older parseSpec, whose `format` does.
+InputFormatPtr readInputFormat(const JsonField& field, FormatUse use);
+
+}  // namespace henge
