@@ -46,6 +46,11 @@ class EventSink {
 
   /// The field to fill for the current event, emptied. Null if nothing reads it.
   virtual EventField* field(std::string_view name) = 0;
+  /// As field(), for one that must not be discovered as a dimension: null unless the schema names it.
+  virtual EventField* namedField(std::string_view name) { return field(name); }
+
+  /// The current event is kept, but counts as one with an error.
+  virtual void doubtEvent(std::string_view /*problem*/) {}
 
   virtual void endEvent(const EventPlace& place, std::string_view input) = 0;
   /// Counts the event as bad, and forgets its fields.
