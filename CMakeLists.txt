@@ -13,7 +13,8 @@ henge_library(query HOT USES henge_segment PRIVATE PkgConfig::re2 PkgConfig::mur
               roaring::roaring ICU::uc PkgConfig::memcached)
 henge_library(storage USES henge_query PRIVATE RocksDB::rocksdb-shared)
 henge_library(ingest HOT USES henge_storage PRIVATE simdjson::simdjson PkgConfig::rdkafka PkgConfig::re2
-              PkgConfig::archive PkgConfig::avro PkgConfig::crypto PkgConfig::curl PkgConfig::mozjs ZLIB::ZLIB)
+              PkgConfig::archive PkgConfig::avro PkgConfig::crypto PkgConfig::curl PkgConfig::mozjs
+              PkgConfig::pugixml BZip2::BZip2 PkgConfig::lzma PkgConfig::libsnappy PkgConfig::libzstd ZLIB::ZLIB)
 add_library(henge_messages INTERFACE)
 target_link_libraries(henge_messages INTERFACE henge_ingest)
 henge_library(actors USES henge_messages PRIVATE caf)

@@ -1,5 +1,6 @@
 # Everything comes from Debian 12's packages, which scripts/build installs.
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json)
+find_package(BZip2 REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -16,12 +17,16 @@ pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
 # The prefix lz4 would overwrite variables that RocksDB's package caches, and fail every second configure.
 pkg_check_modules(liblz4 REQUIRED IMPORTED_TARGET liblz4)
 add_library(PkgConfig::lz4 ALIAS PkgConfig::liblz4)
+pkg_check_modules(lzma REQUIRED IMPORTED_TARGET liblzma)
 pkg_check_modules(memcached REQUIRED IMPORTED_TARGET libmemcached)
 pkg_check_modules(mozjs REQUIRED IMPORTED_TARGET mozjs-102)
 pkg_check_modules(murmurhash REQUIRED IMPORTED_TARGET libmurmurhash)
+pkg_check_modules(pugixml REQUIRED IMPORTED_TARGET pugixml)
 pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(libsnappy REQUIRED IMPORTED_TARGET snappy)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(libzstd REQUIRED IMPORTED_TARGET libzstd)
 
 # CAF and cctz ship neither a CMake nor a pkg-config file.
 find_library(CAF_CORE caf_core REQUIRED)

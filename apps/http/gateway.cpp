@@ -91,7 +91,7 @@ void Gateway::handle(Request request, const Responder& respond) {
       const auto ids = matchPath(route.path, request.path);
       if (ids && route.method == request.method) {
         route.handle({*this, respond, ids->front(), ids->back(), readParameters(request.query),
-                      request.abandoned, std::move(request.contentType)},
+                      request.abandoned, std::move(request.contentType), std::move(request.readBody)},
                      std::move(request.body));
         return;
       }

@@ -24,6 +24,7 @@ struct Call {
   std::map<std::string, std::string> parameters{};
   std::stop_token abandoned{};
   std::string contentType{};
+  BodyReader readBody{};
 
   /// As in Druid, a parameter that is given is true only if it says so.
   [[nodiscard]] bool flag(const std::string& parameter, bool fallback) const;

@@ -13,6 +13,14 @@ namespace henge::http {
 
 inline constexpr std::size_t kMaxBodyBytes = 64 * kMiB;
 
+/// The one route whose body is not gathered first, and so has a limit of its own.
+inline constexpr std::string_view kUploadPath = "/henge/v1/load";
+inline constexpr std::size_t kMaxUploadBytes = 16 * kGiB;
+
+/// Asks for the next piece of a body, one at a time. The piece is empty at the end, and null if the body
+/// broke off or was refused, which the client has then been told. Thread-safe; the piece comes on any thread.
+using BodyReader = std::function<void(std::function<void(std::optional<std::string> piece)>)>;
+
 struct Request {
   std::string method;
   /// Still percent-encoded, and without the query string.
@@ -23,6 +31,8 @@ struct Request {
   /// Stops when the client closes its side of the connection.
   std::stop_token abandoned{};
   std::string contentType{};
+  /// Set, in place of the body, for a POST to kUploadPath.
+  BodyReader readBody{};
 };
 
 /// A response, or the next part of one.

@@ -101,6 +101,10 @@ InputSource inlineSource(std::string data) {
   };
 }
 
+InputSource hadoopPathsSource(const JsonField& paths) {
+  paths.reject("is not supported");
+}
+
 InputSource readInputSource(const JsonField& field) {
   static const Choices<InputSource (*)(const JsonField&)> kSources{
       {"local", readLocalInput},

@@ -3,17 +3,9 @@
 
 #include "base/json_reader.hpp"
 #include "ingest/context.hpp"
+#include "ingest/source/byte_stream.hpp"
 
 namespace henge {
-
-/// Used by one thread at a time, which need not always be the same.
-class ByteStream {
- public:
-  virtual ~ByteStream() = default;
-
-  /// Fills the buffer, and gives less than its size only at the end.
-  virtual std::size_t read(std::span<char> buffer) = 0;
-};
 
 struct InputFile {
   /// A path or a URL, without secrets.
@@ -32,5 +24,8 @@ using InputSource = std::function<std::vector<InputFile>(const IngestContext&)>;
 InputSource readInputSource(const JsonField& field);
 
 InputSource inlineSource(std::string data);
+
+/// The paths of index_hadoop's static inputSpec: local, hdfs:// or s3a://, with commas, globs and folders.
+InputSource hadoopPathsSource(const JsonField& paths);
 
 }  // namespace henge
