@@ -19,6 +19,8 @@ struct Services {
   std::uint64_t maxTimeChunks = IngestContext::kDefaultMaxTimeChunks;
   /// Between the rounds of retention, collection and automatic compaction.
   Millis upkeepPeriod = 30s;
+  /// From the record that retires a file until it may be deleted.
+  Millis collectionGrace = 10min;
 
   [[nodiscard]] IngestContext ingestion(std::stop_token cancellation) const {
     return {{memory, runtime.compute(), runtime.clock(), SteadyTime::max(), std::move(cancellation)},

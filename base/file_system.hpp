@@ -23,11 +23,13 @@ class FileSystem {
   virtual void sync(const Path& path) = 0;
   /// Gives a file a second name, atomically. False if that name is taken.
   virtual bool link(const Path& existing, const Path& name) = 0;
-  /// Does nothing if there is no such file.
+  /// Takes a file or an empty folder. Does nothing if there is neither.
   virtual void remove(const Path& path) = 0;
   virtual void createFolder(const Path& path) = 0;
 
   virtual bool exists(const Path& path) = 0;
+  /// False for a link to a folder.
+  virtual bool isFolder(const Path& path) = 0;
   /// The names in a folder, sorted.
   virtual std::vector<std::string> list(const Path& folder) = 0;
   /// The bytes stay readable after the file is removed.

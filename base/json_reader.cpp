@@ -6,6 +6,8 @@
 #include <boost/json/basic_parser_impl.hpp>
 #include <boost/json/value_stack.hpp>
 
+#include "base/json_list.hpp"
+
 namespace henge {
 namespace {
 
@@ -59,23 +61,33 @@ struct ExactTreeBuilder {
        std::ranges::count(before, '\n') + 1, offset - before.rfind('\n'), problem);
 }
 
-}  // namespace
-
-JsonDocument::JsonDocument(std::string_view text) {
+std::shared_ptr<const json::value> parseTree(std::string_view text) {
   text = withoutByteOrderMark(text);
   json::parse_options options;
-  options.max_depth = kMaxDepth;
+  options.max_depth = JsonDocument::kMaxDepth;
   json::basic_parser<ExactTreeBuilder> parser(options);
   parser.handler().stack.reset();
   json::error_code problem;
   const auto used = parser.write_some(false, text.data(), text.size(), problem);
   if (problem == json::error::too_deep) {
-    fail(ErrorKind::InvalidInput, "The body nests deeper than the limit of {} levels", kMaxDepth);
+    fail(ErrorKind::InvalidInput, "The body nests deeper than the limit of {} levels",
+         JsonDocument::kMaxDepth);
   }
   if (problem || used < text.size()) {
     failAt(text, used, problem ? problem.message() : "more follows the end");
   }
-  value_ = std::make_shared<const json::value>(parser.handler().stack.release());
+  return std::make_shared<const json::value>(parser.handler().stack.release());
+}
+
+}  // namespace
+
+JsonList::JsonList(std::string_view text) : value_(parseTree(text)) {
+  if (!value_->is_array()) {
+    fail(ErrorKind::InvalidInput, "The body must be a JSON list");
+  }
+}
+
+JsonDocument::JsonDocument(std::string_view text) : value_(parseTree(text)) {
   if (!value_->is_object()) {
     fail(ErrorKind::InvalidInput, "The body must be a JSON object");
   }

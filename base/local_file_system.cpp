@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <random>
 #include <system_error>
 
@@ -69,7 +70,7 @@ class LocalFileSystem final : public FileSystem {
   }
 
   void remove(const Path& path) override {
-    if (::unlink(path.c_str()) != 0 && errno != ENOENT) {
+    if (std::remove(path.c_str()) != 0 && errno != ENOENT && errno != ENOTEMPTY) {
       failOn("remove", path);
     }
   }
@@ -86,6 +87,14 @@ class LocalFileSystem final : public FileSystem {
       failOn("look for", path);
     }
     return found;
+  }
+
+  bool isFolder(const Path& path) override {
+    struct stat status{};
+    if (::lstat(path.c_str(), &status) != 0 && errno != ENOENT) {
+      failOn("look for", path);
+    }
+    return S_ISDIR(status.st_mode);
   }
 
   std::vector<std::string> list(const Path& folder) override {

@@ -77,8 +77,18 @@ struct ListSettings {
 };
 HENGE_FIELDS(ListSettings, prefix)
 
+struct FindSegments {
+  static constexpr std::string_view kPurpose = "List the segments that match, used or unused";
+  using Answer = std::vector<SegmentEntry>;
+
+  SegmentFilter filter;
+  /// Null for both kinds.
+  std::optional<bool> isUsed{};
+};
+HENGE_FIELDS(FindSegments, filter, isUsed)
+
 struct MetadataProtocol : Protocol<Commit, FollowCatalog, GetTask, ListTasks, GetTaskSpec, ListSupervisors,
-                                   ListLookups, ListSettings> {
+                                   ListLookups, ListSettings, FindSegments> {
   static constexpr std::string_view kRole = "metadata store";
 };
 

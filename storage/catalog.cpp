@@ -6,10 +6,10 @@ void Catalog::apply(const Record& record) {
   position = record.position;
   lastVersion = record.lastVersion;
   for (const auto& segment : record.segments) {
-    if (segment.visible().empty()) {
-      segments.erase(segment.file.id);
-    } else {
-      segments.insert_or_assign(segment.file.id, segment);
+    segments.erase(segment.file.id);
+    unused.erase(segment.file.id);
+    if (!segment.visible().empty()) {
+      (segment.unusedSince ? unused : segments).emplace(segment.file.id, segment);
     }
   }
   for (const auto& stream : record.streams) {
@@ -41,17 +41,26 @@ void Catalog::apply(const Record& record) {
       settings.erase(key);
     }
   }
+  for (const auto& retired : record.garbage) {
+    garbage.insert_or_assign(retired.path, retired);
+  }
+  for (const auto& path : record.droppedGarbage) {
+    garbage.erase(path);
+  }
 }
 
 Record Catalog::snapshot() const {
+  auto allSegments = entriesOf(segments);
+  std::ranges::move(entriesOf(unused), std::back_inserter(allSegments));
   return {.position = position,
           .lastVersion = lastVersion,
-          .segments = entriesOf(segments),
+          .segments = std::move(allSegments),
           .streams = entriesOf(streams),
           .tasks = entriesOf(tasks),
           .supervisors = entriesOf(supervisors),
           .lookups = entriesOf(lookups),
-          .settings = {settings.begin(), settings.end()}};
+          .settings = {settings.begin(), settings.end()},
+          .garbage = entriesOf(garbage)};
 }
 
 }  // namespace henge

@@ -21,9 +21,12 @@ struct Record {
   std::vector<LookupKey> droppedLookups{};
   /// Null removes a setting.
   std::map<std::string, std::optional<std::string>> settings{};
+  std::vector<Garbage> garbage{};
+  /// The paths that are no longer garbage: deleted, or claimed by a task.
+  std::vector<std::string> droppedGarbage{};
 };
 HENGE_FIELDS(Record, position, lastVersion, segments, streams, tasks, supervisors, endedSupervisors,
-             taskSpecs, lookups, droppedLookups, settings)
+             taskSpecs, lookups, droppedLookups, settings, garbage, droppedGarbage)
 
 /// Leaves out what only history needs: tasks that have ended, and segments that are wholly hidden.
 struct Catalog {
@@ -36,6 +39,10 @@ struct Catalog {
   Lookups lookups{};
   /// JSON that operators posted, by keys such as "compaction/DATASOURCE".
   std::map<std::string, std::string> settings{};
+  /// Marked unused, and so not among `segments`.
+  std::map<SegmentId, SegmentEntry> unused{};
+  /// By path.
+  std::map<std::string, Garbage> garbage{};
 
   void apply(const Record& record);
 

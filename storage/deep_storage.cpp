@@ -27,7 +27,22 @@ class FolderStorage final : public DeepStorage {
     return keys;
   }
 
-  void remove(const std::string& key) override { files_.remove(folder_ / key); }
+  void remove(const std::string& key) override {
+    const auto path = folder_ / key;
+    if (files_.exists(path) && (!files_.isFolder(path) || files_.list(path).empty())) {
+      files_.remove(path);
+      files_.sync(path.parent_path());
+    }
+  }
+
+  void clear(const std::string& folder, const std::set<std::string>& kept) override {
+    for (const auto& key : list(folder)) {
+      if (!kept.contains(key)) {
+        files_.isFolder(folder_ / key) ? clear(key, kept) : remove(key);
+      }
+    }
+    remove(folder);
+  }
 
   [[nodiscard]] std::string location() const override { return folder_.string(); }
 

@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "base/file_system.hpp"
 
@@ -18,8 +19,11 @@ class DeepStorage {
   virtual std::optional<Blob> read(const std::string& key) = 0;
   /// The keys directly in a folder such as "segments/17", sorted.
   virtual std::vector<std::string> list(const std::string& folder) = 0;
-  /// Does nothing if there is no such key.
+  /// Durable. Takes a key or an empty folder, and does nothing if there is neither.
   virtual void remove(const std::string& key) = 0;
+  /// Durable. Removes all in a folder and below it but the `kept` keys, and the folder too if that empties
+  /// it.
+  virtual void clear(const std::string& folder, const std::set<std::string>& kept) = 0;
 
   /// For messages.
   [[nodiscard]] virtual std::string location() const = 0;

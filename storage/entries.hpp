@@ -70,11 +70,15 @@ struct SegmentEntry {
   PartitionBounds partition{};
   /// Stands for the settings of the compaction that made it. Zero if none did.
   std::uint32_t compactedAs = 0;
+  /// When it was marked unused, by hand or by a rule.
+  std::optional<Timestamp> unusedSince{};
+  /// When it was published.
+  Timestamp created{};
 
   [[nodiscard]] Intervals visible() const { return subtract({interval}, hidden); }
 };
 HENGE_FIELDS(SegmentEntry, file, datasource, interval, rows, columns, rollup, stream, published, hidden,
-             partition, compactedAs)
+             partition, compactedAs, unusedSince, created)
 
 /// Some of a datasource's rows.
 struct SegmentChoice {
@@ -120,5 +124,17 @@ struct SupervisorEntry {
   std::string spec;
 };
 HENGE_FIELDS(SupervisorEntry, stream, spec)
+
+/// A file or folder in deep storage that a record has retired, and that is yet to be deleted.
+struct Garbage {
+  std::string path;
+  /// The grace period counts from here.
+  Timestamp since{};
+  /// Whose file it is. Null for a folder, of which only the files that no entry names are garbage.
+  std::optional<SegmentId> segment{};
+  /// Its writer was fenced, and may not know it yet.
+  bool mayGrow = false;
+};
+HENGE_FIELDS(Garbage, path, since, segment, mayGrow)
 
 }  // namespace henge

@@ -14,7 +14,6 @@ constexpr std::uint64_t kLongestGapFound = 100;
 // Keys are one of these, then the entry's id.
 constexpr std::string_view kHeadKey = "head";
 constexpr std::string_view kSegmentKeys = "segment/";
-constexpr std::string_view kRetiredSegmentKeys = "retired-segment/";
 constexpr std::string_view kStreamKeys = "stream/";
 constexpr std::string_view kRunningTaskKeys = "running-task/";
 constexpr std::string_view kEndedTaskKeys = "ended-task/";
@@ -22,6 +21,7 @@ constexpr std::string_view kTaskSpecKeys = "task-spec/";
 constexpr std::string_view kSupervisorKeys = "supervisor/";
 constexpr std::string_view kLookupKeys = "lookup/";
 constexpr std::string_view kSettingKeys = "setting/";
+constexpr std::string_view kGarbageKeys = "garbage/";
 constexpr std::string_view kTransactionKeys = "transaction/";
 
 struct Head {
@@ -73,7 +73,9 @@ rocksdb::WriteBatch batchFor(const JournalEntry& entry) {
   const auto& record = entry.record;
   for (const auto& segment : record.segments) {
     check(batch.Delete(keyOf(kSegmentKeys, segment.file.id.value)));
-    put(segment.visible().empty() ? kRetiredSegmentKeys : kSegmentKeys, segment.file.id.value, segment);
+    if (!segment.visible().empty()) {
+      put(kSegmentKeys, segment.file.id.value, segment);
+    }
   }
   for (const auto& stream : record.streams) {
     put(kStreamKeys, codec::encode(stream.key), stream);
@@ -100,6 +102,12 @@ rocksdb::WriteBatch batchFor(const JournalEntry& entry) {
   for (const auto& setting : record.settings) {
     setting.second ? put(kSettingKeys, setting.first, setting)
                    : check(batch.Delete(keyOf(kSettingKeys, setting.first)));
+  }
+  for (const auto& garbage : record.garbage) {
+    put(kGarbageKeys, garbage.path, garbage);
+  }
+  for (const auto& path : record.droppedGarbage) {
+    check(batch.Delete(keyOf(kGarbageKeys, path)));
   }
   put(kTransactionKeys, entry.transaction.value, record.position);
   put(kHeadKey, "", Head{kMetadataFormat, record.position, record.lastVersion, entry.transaction});
@@ -173,7 +181,8 @@ void MetadataStore::load() {
                   .tasks = listEntries<TaskEntry>(*database_, kRunningTaskKeys),
                   .supervisors = listEntries<SupervisorEntry>(*database_, kSupervisorKeys),
                   .lookups = listEntries<LookupEntry>(*database_, kLookupKeys),
-                  .settings = {settings.begin(), settings.end()}});
+                  .settings = {settings.begin(), settings.end()},
+                  .garbage = listEntries<Garbage>(*database_, kGarbageKeys)});
 }
 
 Record MetadataStore::commit(const Transaction& transaction, Timestamp now) {

@@ -27,6 +27,12 @@ struct RowReport {
 };
 HENGE_FIELDS(RowReport, processed, processedWithError, unparseable, thrownAway, bytes, samples)
 
+struct KillReport {
+  std::uint64_t segments = 0;
+  std::uint64_t batches = 0;
+};
+HENGE_FIELDS(KillReport, segments, batches)
+
 enum class TaskState : std::uint8_t { Running, Succeeded, Failed };
 
 /// What a task does to the rows that its datasource already has.
@@ -59,8 +65,9 @@ struct TaskEntry {
   bool isAutomatic = false;
   /// The folder in deep storage of files that came with the spec. It is deleted once the task has ended.
   std::string uploads{};
+  KillReport kills{};
 };
 HENGE_FIELDS(TaskEntry, id, type, datasource, effect, state, created, ended, submitted, attempts, attempt,
-             attemptBegan, error, rows, scope, reads, lookups, inputs, maxPeons, isAutomatic, uploads)
+             attemptBegan, error, rows, scope, reads, lookups, inputs, maxPeons, isAutomatic, uploads, kills)
 
 }  // namespace henge

@@ -3,13 +3,14 @@
 
 #include <boost/mp11/list.hpp>
 
+#include "storage/changes/retention.hpp"
 #include "storage/changes/settings.hpp"
 #include "storage/changes/streams.hpp"
 #include "storage/changes/tasks.hpp"
 
 namespace henge {
 
-using Change = boost::mp11::mp_append<TaskChange, StreamChange, SettingChange>;
+using Change = boost::mp11::mp_append<TaskChange, StreamChange, SettingChange, RetentionChange>;
 
 using TransactionId = Id<struct TransactionTag, std::string>;
 

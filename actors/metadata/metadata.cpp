@@ -136,6 +136,20 @@ void Metadata::on(ListSettings message, const Reply<ListSettings::Answer>& reply
   useStore(list, reply);
 }
 
+void Metadata::on(FindSegments message, const Reply<std::vector<SegmentEntry>>& reply) {
+  const auto find = [message = std::move(message)](MetadataStore& store) {
+    std::vector<SegmentEntry> found;
+    for (const bool isUsed : {true, false}) {
+      if (message.isUsed.value_or(isUsed) == isUsed) {
+        std::ranges::move(message.filter.select(isUsed ? store.catalog().segments : store.catalog().unused),
+                          std::back_inserter(found));
+      }
+    }
+    return found;
+  };
+  useStore(find, reply);
+}
+
 void Metadata::on(ListLookups message, const Reply<Lookups>& reply) {
   useStore([message = std::move(message)](
                MetadataStore& store) { return message.answerFrom(store.catalog().lookups); },

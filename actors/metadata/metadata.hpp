@@ -23,6 +23,7 @@ class Metadata final : public Actor {
   void on(ListSupervisors message, const Reply<std::vector<SupervisorEntry>>& reply);
   void on(ListLookups message, const Reply<Lookups>& reply);
   void on(ListSettings message, const Reply<ListSettings::Answer>& reply);
+  void on(FindSegments message, const Reply<std::vector<SegmentEntry>>& reply);
 
   [[nodiscard]] Status status() const override;
 

@@ -79,6 +79,19 @@ void addJdbcOptions(CLI::App& serve, henge::http::avatica::Limits& limits) {
       86'400);
 }
 
+void addUpkeepOptions(CLI::App& serve, henge::ServeOptions& options) {
+  serve
+      .add_option("--upkeep-seconds", options.upkeepSeconds,
+                  "How often retention, file collection and automatic compaction run")
+      ->check(CLI::Range(1, 86'400).description(""))
+      ->type_name("N");
+  serve
+      .add_option("--collect-grace-seconds", options.collectGraceSeconds,
+                  "How long deep storage keeps a file that is no longer needed")
+      ->check(CLI::Range(0, 365 * 86'400).description(""))
+      ->type_name("N");
+}
+
 void addServeCommand(CLI::App& app, henge::ServeOptions& options) {
   auto* serve = app.add_subcommand("serve", "Run a node");
   serve->option_defaults()->always_capture_default();
@@ -108,11 +121,6 @@ void addServeCommand(CLI::App& app, henge::ServeOptions& options) {
   serve->add_option("--max-time-chunks", options.maxTimeChunks, "How many one task may cover")
       ->check(CLI::Range(1, 1'000'000).description(""))
       ->type_name("N");
-  serve
-      ->add_option("--upkeep-seconds", options.upkeepSeconds,
-                   "How often retention and automatic compaction run")
-      ->check(CLI::Range(1, 86'400).description(""))
-      ->type_name("N");
   serve->add_option("--memcached", options.memcached, "Where brokers share cached answers")
       ->type_name("HOST:PORT");
   serve
@@ -124,6 +132,7 @@ void addServeCommand(CLI::App& app, henge::ServeOptions& options) {
   serve->add_option("--max-queued-queries", options.maxQueuedQueries, "How many more may wait")
       ->check(CLI::Range(0, 10'000).description(""))
       ->type_name("N");
+  addUpkeepOptions(*serve, options);
   addJdbcOptions(*serve, options.jdbc);
   serve->fallthrough();
   serve->footer(

@@ -150,7 +150,8 @@ void serve(const ServeOptions& options) {
                           connectToKafka,
                           dataFolder / "spill",
                           options.maxTimeChunks,
-                          std::chrono::seconds(options.upkeepSeconds)};
+                          std::chrono::seconds(options.upkeepSeconds),
+                          std::chrono::seconds(options.collectGraceSeconds)};
   const std::unique_ptr<Runtime, void (*)(Runtime*)> stopsBeforeServicesGo(
       &runtime, [](Runtime* running) { running->shutDown(); });
 

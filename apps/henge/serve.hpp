@@ -28,6 +28,7 @@ struct ServeOptions {
   std::size_t maxQueuedQueries = 200;
   std::uint64_t maxTimeChunks = IngestContext::kDefaultMaxTimeChunks;
   std::uint32_t upkeepSeconds = 30;
+  std::uint32_t collectGraceSeconds = 600;
   http::avatica::Limits jdbc;
 };
 

@@ -11,18 +11,6 @@ TaskEntry& editTask(Decision& decision, const TaskId& id) {
   return decision.record.tasks.emplace_back(task->second);
 }
 
-void hide(Decision& decision, const TaskEntry& task, const Intervals& replaced) {
-  for (const auto& [id, segment] : decision.catalog.segments) {
-    if (segment.datasource != task.datasource || segment.published > task.attemptBegan) {
-      continue;
-    }
-    if (auto hidden = intersect(segment.visible(), replaced); !hidden.empty()) {
-      hidden.insert(hidden.end(), segment.hidden.begin(), segment.hidden.end());
-      decision.record.segments.emplace_back(segment).hidden = condense(std::move(hidden));
-    }
-  }
-}
-
 }  // namespace
 
 void decideChange(Decision& decision, const SubmitTask& change) {
@@ -50,7 +38,7 @@ void decideChange(Decision& decision, const EndTask& change) {
   task.rows = outcome.rows;
   task.ended = decision.now;
   if (!outcome.error) {
-    hide(decision, task, outcome.replaced);
+    decision.hideReplaced(task.datasource, outcome.replaced, task.attemptBegan);
     decision.publish(outcome.segments, std::nullopt);
   }
 }

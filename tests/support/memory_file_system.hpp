@@ -54,21 +54,27 @@ class MemoryFileSystem final : public FileSystem {
 
   void remove(const Path& path) override {
     const auto lock = beginChange();
-    if (const auto folder = find(path.parent_path())) {
-      folder->names.erase(path.filename());
+    if (const auto node = find(path); node && node->names.empty()) {
+      at(path.parent_path())->names.erase(path.filename());
     }
   }
 
   void createFolder(const Path& path) override {
     const auto lock = beginChange();
     if (!find(path)) {
-      at(path.parent_path())->names[path.filename()] = std::make_shared<Node>();
+      at(path.parent_path())->names[path.filename()] = std::make_shared<Node>(Node{.isFolder = true});
     }
   }
 
   bool exists(const Path& path) override {
     const std::scoped_lock lock(mutex_);
     return find(path) != nullptr;
+  }
+
+  bool isFolder(const Path& path) override {
+    const std::scoped_lock lock(mutex_);
+    const auto node = find(path);
+    return node && node->isFolder;
   }
 
   std::vector<std::string> list(const Path& folder) override {
@@ -90,6 +96,7 @@ class MemoryFileSystem final : public FileSystem {
  private:
   /// A file, which has bytes, or a folder, which has names.
   struct Node {
+    bool isFolder = false;
     Blob bytes{};
     Blob syncedBytes{};
     std::map<std::string, std::shared_ptr<Node>> names{};
