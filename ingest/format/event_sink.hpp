@@ -30,6 +30,8 @@ struct EventField {
   std::vector<Scalar> values{};
   /// It holds an object, or a list of lists or objects, and so has no values.
   bool isNested = false;
+  /// It was written as a list, of however many values. A sink that reads this clears it.
+  bool isList = false;
 };
 
 /// Where an event came from, for the report if it is bad.
