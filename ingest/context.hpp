@@ -34,6 +34,8 @@ struct IngestContext {
   std::uint64_t maxTimeChunks = kDefaultMaxTimeChunks;
   /// Called on any thread.
   std::function<void(const TaskStep&)> report = [](const TaskStep&) {};
+  /// The running task's TaskEntry::uploads.
+  std::string uploads{};
 
   /// How much one task may hold before it persists, whatever its spec allows.
   [[nodiscard]] std::size_t memoryShare() const { return work.memory.limitBytes() / 16; }

@@ -47,17 +47,21 @@ void mergeSmallParts(std::vector<Part>& parts, const RollupSpec& rollup, MemoryB
   parts.erase(std::next(first), parts.end());
 }
 
+std::string encodeForMerging(const Table& table) {
+  SegmentWriter writer(std::string(kPersistedRows), table.rows, SegmentWriter::Bitmaps::Skip);
+  for (const auto& [name, column] : table.columns) {
+    writer.add(name, *column);
+  }
+  return writer.finish();
+}
+
 void persistParts(std::span<Part> parts, const IngestContext& context) {
   std::string file;
   std::vector<std::pair<Part*, std::size_t>> ends;
   for (auto& part : parts) {
     if (part.inMemory()) {
       context.work.throwIfStopped();
-      SegmentWriter writer("persisted rows", part.table.rows, SegmentWriter::Bitmaps::Skip);
-      for (const auto& [name, column] : part.table.columns) {
-        writer.add(name, *column);
-      }
-      file += writer.finish();
+      file += encodeForMerging(part.table);
       ends.emplace_back(&part, file.size());
     }
   }
@@ -67,7 +71,7 @@ void persistParts(std::span<Part> parts, const IngestContext& context) {
   const auto mapped = spillToDisk(context.files, context.spillFolder, file);
   std::size_t begin = 0;
   for (const auto& [part, end] : ends) {
-    part->table = openSegment(mapped.slice(begin, end - begin), "persisted rows", context.work.memory).table;
+    part->table = openSegment(mapped.slice(begin, end - begin), kPersistedRows, context.work.memory).table;
     part->memory = nullptr;
     begin = end;
   }

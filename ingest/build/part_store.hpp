@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ingest/build/part.hpp"
+#include "ingest/build/segment_upload.hpp"
 #include "ingest/spec/data_schema.hpp"
 #include "ingest/spec/tuning.hpp"
 
@@ -21,7 +22,11 @@ class PartStore {
   /// chunks.
   void add(std::uint64_t place, Table table);
 
+  /// The same for a stored segment of this schema, which stays where it is.
+  void addStored(std::uint64_t place, const Table& segment);
+
   /// Merges all into segments as the tuning says, and uploads them. Call it once.
+  std::vector<SegmentEntry> build(SegmentNumbering& numbering);
   std::vector<SegmentEntry> build(Version version);
 
  private:

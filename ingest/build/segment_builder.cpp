@@ -1,151 +1,191 @@
 #include "ingest/build/segment_builder.hpp"
 
-#include <atomic>
-
-#include "base/codec.hpp"
-#include "base/iso_time.hpp"
-#include "ingest/build/row_merger.hpp"
-#include "query/order/row_sorter.hpp"
-#include "segment/segment_writer.hpp"
+#include "ingest/build/partitioning.hpp"
 
 namespace henge {
 namespace {
 
-constexpr std::size_t kMaxBuckets = 20'000;
-constexpr std::size_t kMaxRowsPerMerge = 5'000'000;
+constexpr std::uint64_t kMaxChunksOfGeneration = 20'000;
+constexpr std::uint64_t kMaxRowsPerMerge = 100'000'000;
+/// Small chunks are merged side by side, so that a piece that spans many is not decoded for each. These leave
+/// all cores something to do.
+constexpr std::uint64_t kGroupsWanted = 16;
+constexpr std::uint64_t kMinGroupRows = 65'536;
+/// Where each piece would be decoded more often than this, it is quicker to deal the rows out first.
+constexpr std::uint64_t kMaxDecodings = 6;
 
-/// Rows of one time bucket that are sorted together.
-struct Merge {
-  Interval bucket;
-  std::vector<std::pair<const Part*, Range>> slices{};
-  std::size_t rows = 0;
-  std::size_t bytes = 0;
-  std::uint32_t firstPartition = 0;
-  std::uint32_t firstFile = 0;
+/// Neighbouring time chunks that are merged at once, or one that needs more than a merge.
+struct ChunkGroup {
+  Interval extent;
+  std::vector<std::pair<Interval, std::uint64_t>> rowsByChunk{};
+  PileSize size{};
+  bool needsPartitions = false;
+  Pile rows{};
 };
 
-std::vector<Merge> planMerges(std::span<const Part> parts, const TimeBuckets& buckets, std::size_t maxBytes) {
-  std::map<Interval, std::vector<Merge>> byBucket;
-  for (const auto& part : parts) {
-    for (std::uint32_t row = 0; row < part.table.rows;) {
-      const auto bucket = buckets.bucketOf(timeAt(part.table, row));
-      const auto rows = rowsWithin(part.table, bucket);
-      const auto bytes = rows.size() * ((part.decodedBytes / part.table.rows) + RowSorter::kBytesPerRow);
-      auto& merges = byBucket[bucket];
-      if (merges.empty() || merges.back().rows + rows.size() > kMaxRowsPerMerge ||
-          merges.back().bytes + bytes > maxBytes) {
-        merges.push_back({bucket});
+std::vector<ChunkGroup> groupChunks(const Inventory& inventory, PileSize limit,
+                                    const Partitioning& partitioning, std::uint64_t rows) {
+  const PileSize groupLimit{std::min(limit.rows, std::max(rows / kGroupsWanted, kMinGroupRows)), limit.bytes};
+  limit.rows = std::min(limit.rows, partitioning.targetRows);
+  std::vector<ChunkGroup> groups;
+  for (const auto& [chunk, size] : inventory.chunks) {
+    const bool needsPartitions =
+        partitioning.kind != PartitionBounds::Kind::Dynamic && (partitioning.shards > 1 || !size.fits(limit));
+    if (groups.empty() || needsPartitions || groups.back().needsPartitions ||
+        !(groups.back().size + size).fits(groupLimit)) {
+      groups.push_back({.extent = chunk, .needsPartitions = needsPartitions});
+    }
+    groups.back().extent.end = chunk.end;
+    groups.back().rowsByChunk.emplace_back(chunk, size.rows);
+    groups.back().size += size;
+  }
+  return groups;
+}
+
+std::span<ChunkGroup> groupsWithin(std::span<ChunkGroup> groups, const Interval& extent) {
+  return {std::ranges::partition_point(groups,
+                                       [&](const auto& group) { return group.extent.end <= extent.start; }),
+          std::ranges::partition_point(groups,
+                                       [&](const auto& group) { return group.extent.start < extent.end; })};
+}
+
+void dealToGroups(Pile rows, std::span<ChunkGroup> groups, const PileMerger& merger) {
+  auto piles =
+      merger.deal(std::move(rows), static_cast<std::uint32_t>(groups.size()), [&](const Table& table) {
+        Buffer<std::uint32_t> destinations;
+        destinations.reserve(table.rows);
+        std::uint32_t group = 0;
+        for (const auto time : table.find(kTimeColumn)->readAll().longs) {
+          while (groups[group].extent.end <= fromMillis(time)) {
+            ++group;
+          }
+          destinations.push_back(group);
+        }
+        return destinations;
+      });
+  for (std::size_t at = 0; at < groups.size(); ++at) {
+    groups[at].rows = std::move(piles[at]);
+  }
+}
+
+void sliceToGroups(const Slice& slice, std::span<ChunkGroup> groups) {
+  if (groups.size() == 1) {
+    groups[0].rows.push_back(slice);
+    return;
+  }
+  const auto table = slice.piece->open();
+  for (auto& group : groups) {
+    if (const auto rows = rowsWithin(table, group.extent); rows.size() > 0) {
+      group.rows.push_back({slice.piece, rows});
+    }
+  }
+}
+
+void fillGroups(Pile rows, std::span<ChunkGroup> groups, const PileMerger& merger) {
+  std::uint64_t decodedRows = 0;
+  for (const auto& slice : rows) {
+    decodedRows += slice.rows.size() * groupsWithin(groups, slice.piece->extent).size();
+  }
+  if (const auto size = sizeOf(rows); decodedRows > kMaxDecodings * size.rows && size.rows > kMinGroupRows) {
+    dealToGroups(std::move(rows), groups, merger);
+    return;
+  }
+  for (const auto& slice : rows) {
+    merger.context.work.throwIfStopped();
+    sliceToGroups(slice, groupsWithin(groups, slice.piece->extent));
+  }
+}
+
+/// Numbers segments in the order that their rows are added, whichever is written first.
+class MergeQueue {
+ public:
+  MergeQueue(const PileMerger& merger, const DataSchema& schema, const Tuning& tuning,
+             SegmentNumbering& numbering)
+      : merger_(merger), schema_(schema), maxRows_(tuning.maxRowsPerSegment), numbering_(numbering) {}
+
+  void add(const ChunkGroup& group, const Pile& rows, const PartitionBounds& bounds) {
+    for (auto& pile : group.rowsByChunk.size() > 1 ? std::vector<Pile>{rows} : chop(rows, merger_.limit)) {
+      auto& plan = plans_.emplace_back(SegmentPlan{{},
+                                                   maxRows_,
+                                                   {.file = {},
+                                                    .datasource = schema_.datasource,
+                                                    .interval = {},
+                                                    .rollup = schema_.rollup,
+                                                    .partition = bounds}});
+      const auto pileRows = sizeOf(pile).rows;
+      for (const auto& [chunk, chunkRows] : group.rowsByChunk) {
+        const auto most = static_cast<std::uint32_t>(((std::min(chunkRows, pileRows) - 1) / maxRows_) + 1);
+        plan.chunks.push_back(takeNumbers(numbering_, chunk, most));
       }
-      merges.back().slices.emplace_back(&part, rows);
-      merges.back().rows += rows.size();
-      merges.back().bytes += bytes;
-      row = rows.end;
-      if (byBucket.size() > kMaxBuckets) {
-        fail(ErrorKind::ResourceLimit,
-             "The rows fall into more than {} segments; use a coarser segmentGranularity", kMaxBuckets);
-      }
+      piles_.push_back(std::move(pile));
     }
   }
-  std::vector<Merge> all;
-  for (auto& [bucket, merges] : byBucket) {
-    std::ranges::move(merges, std::back_inserter(all));
-  }
-  return all;
-}
 
-std::size_t segmentsFor(std::size_t rows, const Tuning& tuning) {
-  return ((rows - 1) / tuning.maxRowsPerSegment) + 1;
-}
-
-/// In Druid's shape. The key leaves the datasource out, because a version is unique and a name can be
-/// anything.
-SegmentFile nameSegment(const std::string& datasource, const Merge& merge, Version version,
-                        std::uint32_t number) {
-  const auto partition = merge.firstPartition + number;
-  return {
-      {fmt::format("{}_{}_{}_{}{}", datasource, formatTime(merge.bucket.start), formatTime(merge.bucket.end),
-                   formatTime(version.value), partition == 0 ? "" : fmt::format("_{}", partition))},
-      fmt::format("segments/{}/{}.henge", toMillis(version.value), merge.firstFile + number)};
-}
-
-std::vector<SegmentEntry> runMerge(const Merge& merge, const DataSchema& schema, const Tuning& tuning,
-                                   Version version, const IngestContext& context) {
-  const Reservation memory(context.work.memory, "Merging segments", merge.bytes);
-  std::vector<Table> tables;
-  tables.reserve(merge.slices.size());
-  for (const auto& [part, rows] : merge.slices) {
-    tables.push_back(rows.size() == part->table.rows ? part->table
-                                                     : part->table.take(sequence(rows.size(), rows.begin)));
-  }
-  const RowMerger merger(std::move(tables), schema.rollup);
-
-  std::vector<SegmentEntry> entries;
-  std::vector<SegmentWriter> writers;
-  for (std::uint32_t number = 0; number < segmentsFor(merger.rows(), tuning); ++number) {
-    entries.push_back(
-        {.file = nameSegment(schema.datasource, merge, version, number),
-         .datasource = schema.datasource,
-         .interval = merge.bucket,
-         .rows = std::min(tuning.maxRowsPerSegment, merger.rows() - (number * tuning.maxRowsPerSegment)),
-         .rollup = schema.rollup});
-    writers.emplace_back(entries.back().file.id.value, entries.back().rows, SegmentWriter::Bitmaps::Build);
-  }
-  for (const auto& name : merger.names()) {
-    context.work.throwIfStopped();
-    const auto whole = merger.column(name);
-    for (std::size_t at = 0; at < entries.size(); ++at) {
-      const auto column = entries.size() == 1
-                              ? whole
-                              : copyRows(*whole, sequence(entries[at].rows, at * tuning.maxRowsPerSegment));
-      writers[at].add(name, *column);
-      entries[at].columns.emplace_back(name, column->shape());
+  void runInto(std::vector<SegmentEntry>& entries) {
+    std::vector<std::vector<SegmentEntry>> built(piles_.size());
+    merger_.mergeEach(piles_, [&](std::size_t index, const RowMerger& rows) {
+      built[index] = uploadSegments(rows, plans_[index], numbering_, merger_.context);
+    });
+    for (auto& some : built) {
+      std::ranges::move(some, std::back_inserter(entries));
     }
+    piles_.clear();
+    plans_.clear();
   }
-  for (std::size_t at = 0; at < entries.size(); ++at) {
-    context.work.throwIfStopped();
-    const auto bytes = writers[at].finish(codec::encode(SegmentDescription{merge.bucket, schema.rollup}));
-    auto& file = entries[at].file;
-    file.bytes = bytes.size();
-    file.checksum = checksum(bytes);
-    if (!context.deepStorage.create(file.key, bytes)) {
-      fail(ErrorKind::Conflict, "[{}] already exists in deep storage [{}]", file.key,
-           context.deepStorage.location());
-    }
-  }
-  return entries;
-}
+
+ private:
+  const PileMerger& merger_;
+  const DataSchema& schema_;
+  std::uint64_t maxRows_;
+  SegmentNumbering& numbering_;
+  std::vector<Pile> piles_;
+  std::vector<SegmentPlan> plans_;
+};
 
 }  // namespace
+
+std::vector<SegmentEntry> buildSegments(Pile rows, const Inventory& inventory, const DataSchema& schema,
+                                        const Tuning& tuning, SegmentNumbering& numbering,
+                                        const IngestContext& context) {
+  const PileSize limit{std::clamp(tuning.maxRowsPerSegment, Tuning().maxRowsPerSegment, kMaxRowsPerMerge),
+                       2 * context.memoryShare()};
+  const PileMerger merger{schema.rollup, inventory.types, limit, context};
+  auto partitioning = tuning.partitioning;
+  partitioning.targetRows = partitioning.targetRows > 0 ? partitioning.targetRows : tuning.maxRowsPerSegment;
+  auto groups = groupChunks(inventory, limit, partitioning, sizeOf(rows).rows);
+  fillGroups(std::move(rows), groups, merger);
+
+  const bool isDynamic = partitioning.kind == PartitionBounds::Kind::Dynamic;
+  const PartitionBounds wholeChunk{partitioning.kind, partitioning.dimensions, 0, isDynamic ? 0U : 1U};
+  std::vector<SegmentEntry> entries;
+  MergeQueue queue(merger, schema, tuning, numbering);
+  for (auto& group : groups) {
+    if (!group.needsPartitions) {
+      queue.add(group, std::exchange(group.rows, {}), wholeChunk);
+      continue;
+    }
+    for (const auto& partition : partitionChunk(std::move(group.rows), partitioning, merger)) {
+      queue.add(group, partition.rows, partition.bounds);
+    }
+    // Frees the chunk's copies before the next one's are made.
+    queue.runInto(entries);
+  }
+  queue.runInto(entries);
+  return entries;
+}
 
 std::vector<SegmentEntry> buildSegments(std::span<const Part> parts, const DataSchema& schema,
                                         const Tuning& tuning, SegmentNumbering& numbering,
                                         const IngestContext& context) {
-  const auto& work = context.work;
-  auto merges = planMerges(parts, TimeBuckets(schema.segmentGranularity), 2 * context.memoryShare());
-  std::size_t largestBytes = 1;
-  for (auto& merge : merges) {
-    const auto most = static_cast<std::uint32_t>(segmentsFor(merge.rows, tuning));
-    auto& partitions = numbering.partitions[merge.bucket];
-    merge.firstPartition = std::exchange(partitions, partitions + most);
-    merge.firstFile = std::exchange(numbering.files, numbering.files + most);
-    largestBytes = std::max(largestBytes, merge.bytes);
+  const TimeBuckets buckets(schema.segmentGranularity);
+  Inventory inventory;
+  Pile rows;
+  for (const auto& part : parts) {
+    rows.push_back(sliceOf(part.table, part.decodedBytes));
+    inventory.add(part.table, chunksOf(part.table, buckets, kMaxChunksOfGeneration),
+                  rows.back().piece->bytesPerRow, schema.rollup, kMaxChunksOfGeneration);
   }
-  std::vector<std::vector<SegmentEntry>> built(merges.size());
-  std::atomic<std::size_t> next = 0;
-  const auto lanes =
-      std::min({work.executor.lanes(), merges.size(), 4 * context.memoryShare() / largestBytes});
-  runLanes(work.executor, lanes, [&](std::size_t /*lane*/) {
-    const auto index = next++;
-    if (index < merges.size()) {
-      built[index] = runMerge(merges[index], schema, tuning, numbering.version, context);
-    }
-    return index + 1 < merges.size();
-  });
-  std::vector<SegmentEntry> entries;
-  for (auto& some : built) {
-    std::ranges::move(some, std::back_inserter(entries));
-  }
-  return entries;
+  return buildSegments(std::move(rows), inventory, schema, tuning, numbering, context);
 }
 
 }  // namespace henge

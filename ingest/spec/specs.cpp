@@ -1,6 +1,7 @@
 #include "ingest/spec/specs.hpp"
 
 #include "base/json_time.hpp"
+#include "ingest/format/avro_format.hpp"
 
 namespace henge {
 namespace {
@@ -8,6 +9,14 @@ namespace {
 /// Druid writes the largest int of days for a period that is not set, which is past any real calendar.
 Millis readPeriodOrNever(const JsonField& field) {
   return field.textOr("") == "P2147483647D" ? Millis::max() : readDurationOr(field, Millis::max());
+}
+
+using FormatReader = InputFormatPtr (*)(const JsonField&, FormatUse);
+
+InputFormatPtr readTextParser(const JsonField& parser, FormatUse use) {
+  static const Choices<bool> kEncodings{{"UTF-8", true}, {"UTF8", true}};
+  std::ignore = parser["encoding"].chooseOr(kEncodings, true);
+  return readInputFormat(parser["parseSpec"], use);
 }
 
 /// Others tune the Java client and are ignored, or would secure the connection and are refused.
@@ -49,25 +58,23 @@ KafkaSource readKafkaSource(const JsonField& field) {
 
 }  // namespace
 
-BatchSpec readBatchSpec(const JsonField& root) {
-  static const Choices<std::string_view> kTypes{{"index", "index"}, {"index_parallel", "index_parallel"}};
-  const auto type = root["type"].choose(kTypes);
-  const auto body = root["spec"].required();
-  const auto io = body["ioConfig"].required();
-  std::ignore = io["type"].chooseOr(kTypes, type);
-  std::ignore = body["tuningConfig"]["type"].chooseOr(kTypes, type);
-  io["firehose"].refuseIfSet();
-
-  BatchSpec spec{.schema = readDataSchema(body["dataSchema"]),
-                 .input = readInputSource(io["inputSource"]),
-                 .format = readInputFormat(io["inputFormat"], FormatUse::Files),
-                 .tuning = readTuning(body["tuningConfig"], root["context"]),
-                 .appends = io["appendToExisting"].flagOr(false),
-                 .dropsExisting = io["dropExisting"].flagOr(false)};
-  if (spec.dropsExisting && (spec.appends || !spec.schema.intervals)) {
-    io["dropExisting"].reject("needs granularitySpec.intervals, and cannot go with appendToExisting");
+InputFormatPtr readFormatOfSpec(const JsonField& body, FormatUse use) {
+  const auto parser = body["dataSchema"]["parser"];
+  const auto format = body["ioConfig"]["inputFormat"];
+  if (!parser.present()) {
+    return readInputFormat(format, use);
   }
-  return spec;
+  if (format.present()) {
+    format.reject("cannot go with dataSchema.parser; give only one of them");
+  }
+  static const Choices<FormatReader> kParsers{
+      {"string", readTextParser},
+      {"hadoopyString", readTextParser},
+      {"map", readTextParser},
+      {"avro_hadoop", [](const JsonField& avro,
+                         FormatUse its) { return readAvroFormat(avro["parseSpec"].required(), its); }},
+      {"avro_stream", readInputFormat}};
+  return parser["type"].chooseOr<FormatReader>(kParsers, readTextParser)(parser, use);
 }
 
 StreamSpec readStreamSpec(std::string_view json) {
@@ -88,8 +95,12 @@ StreamSpec readStreamSpec(std::string_view json) {
   StreamSpec spec{.id = {},
                   .schema = readDataSchema(body["dataSchema"]),
                   .source = readKafkaSource(io),
-                  .format = readInputFormat(io["inputFormat"], FormatUse::Messages),
+                  .format = readFormatOfSpec(body, FormatUse::Messages),
                   .tuning = readTuning(tuning, root["context"], {.maxRowsInMemory = 150'000})};
+  tuning["appendableIndexSpec"]["preserveExistingMetrics"].refuseIfSet();
+  if (spec.tuning.partitioning.kind != PartitionBounds::Kind::Dynamic) {
+    tuning.reject("asks for hashed or range partitions, which a stream gets only from compaction");
+  }
   // As in Druid. Specs that began as a batch task keep them, and every new event would be thrown away.
   spec.schema.intervals.reset();
   spec.id = {root["id"].present() ? readName(root["id"]) : spec.schema.datasource};

@@ -1,17 +1,28 @@
 // Druid's batch task and Kafka supervisor specs. The readers throw InvalidInput, naming the field.
 #pragma once
 
-#include "ingest/format/input_format.hpp"
+#include "ingest/parse/stored_events.hpp"
 #include "ingest/spec/data_schema.hpp"
 #include "ingest/spec/tuning.hpp"
 #include "storage/stream_policy.hpp"
 
 namespace henge {
 
+/// How much of the input one peon takes at a time.
+struct SplitHint {
+  /// Null for a size that gives every peon something.
+  std::optional<std::uint64_t> maxBytes{};
+  std::uint64_t maxFiles = 1000;
+};
+
 struct BatchSpec {
   DataSchema schema;
-  InputSource input;
-  InputFormatPtr format;
+  /// Both are null if the input is `stored`.
+  InputSource input{};
+  InputFormatPtr format{};
+  std::optional<StoredInput> stored{};
+  SplitHint splits{};
+  std::uint32_t maxPeons = 1;
   Tuning tuning{};
   bool appends = false;
   /// Whether all of the schema's intervals are replaced, not only the buckets that get rows.
@@ -19,6 +30,9 @@ struct BatchSpec {
 };
 
 BatchSpec readBatchSpec(const JsonField& root);
+
+/// From a spec's ioConfig.inputFormat, or from an older one's dataSchema.parser.
+InputFormatPtr readFormatOfSpec(const JsonField& body, FormatUse use);
 
 struct KafkaSource {
   std::string topic;

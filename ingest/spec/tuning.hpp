@@ -26,8 +26,8 @@ struct Tuning {
   std::optional<std::uint64_t> maxTimeChunks{};
 };
 
-/// Of a task. Either field may be absent.
-Tuning readTuning(const JsonField& tuningConfig, const JsonField& context, Tuning defaults = {});
+/// Of a tuningConfig and its task's context. Either field may be absent.
+Tuning readTuning(const JsonField& field, const JsonField& context, Tuning defaults = {});
 
 /// Druid writes 0 or -1 for a limit that is not set.
 std::uint64_t readCountOr(const JsonField& field, std::uint64_t fallback);

@@ -1,10 +1,13 @@
 #include "ingest/task/batch_load.hpp"
 
-#include <atomic>
-
-#include "ingest/build/segment_builder.hpp"
+#include "base/codec.hpp"
+#include "ingest/build/inventory.hpp"
+#include "ingest/build/part_store.hpp"
 #include "ingest/parse/row_builder.hpp"
+#include "ingest/task/block_dealer.hpp"
 #include "ingest/task/input_blocks.hpp"
+#include "ingest/task/splits.hpp"
+#include "segment/segment_reader.hpp"
 
 namespace henge {
 namespace {
@@ -14,166 +17,194 @@ constexpr std::size_t kMaxBlockBytes = 32 * kMiB;
 /// A block's text, its columns, and their sorted copy.
 constexpr std::size_t kBlockCopies = 3;
 
-std::string describeFirstBadRow(const RowReport& report) {
-  const auto& first = report.samples.at(0);
-  return fmt::format("The first is at {}: {}. It reads: {}", first.place, first.problem,
-                     excerpt(first.input));
-}
-
 /// Blocks are parsed in any order but kept in the input's, so that a file always gives the same segments.
 class BatchParse {
  public:
-  BatchParse(const BatchSpec& spec, const IngestContext& context)
-      : spec_(spec),
-        context_(context),
-        input_(spec.input(context), *spec.format, {context.work, spec.schema.timestamp.field},
-               std::clamp(2 * context.memoryShare() / kBlockCopies / context.work.executor.lanes(), 64 * kKiB,
-                          kMaxBlockBytes)) {}
+  BatchParse(const BatchSpec& spec, const IngestContext& context, PartStore& store)
+      : spec_(spec), context_(context), store_(store) {}
 
-  void run() {
-    runLanes(context_.work.executor, context_.work.executor.lanes(),
-             [&](std::size_t /*lane*/) { return parseBlock(); });
+  void run(BlockDealer blocks, std::size_t blockBytes) {
+    const auto fitting = std::max<std::size_t>(1, 4 * context_.memoryShare() / kBlockCopies / blockBytes);
+    runLanes(context_.work.executor, std::min(context_.work.executor.lanes(), fitting),
+             [&](std::size_t /*lane*/) {
+               context_.work.throwIfStopped();
+               const auto next = isWithinLimit_ ? blocks.next() : std::nullopt;
+               if (next) {
+                 parse(*next);
+               }
+               return next.has_value();
+             });
   }
 
+  /// With the first samples of the input.
   [[nodiscard]] RowReport report() const {
-    RowReport all;
-    for (const auto& block : blocks_) {
-      all.add(block.report);
+    auto all = counts_;
+    for (const auto& [place, samples] : samples_) {
+      all.add({.samples = samples});
     }
     return all;
   }
 
-  std::vector<Part> takeParts() {
-    std::vector<Part> parts;
-    for (auto& block : blocks_) {
-      std::ranges::move(block.parts, std::back_inserter(parts));
-    }
-    return parts;
-  }
-
  private:
-  struct ParsedBlock {
-    std::vector<Part> parts;
-    RowReport report;
-  };
+  void parse(const PlacedBlock& placed) {
+    const Reservation memory(context_.work.memory, "Parsing", kBlockCopies * placed.block.bytes);
+    RowBuilder rows(spec_.schema, [&](Table table) { store_.add(placed.place, std::move(table)); });
+    placed.block.parse(rows);
+    auto report = rows.finish();
+    report.bytes = placed.block.bytes;
+    context_.report({.rows = report});
 
-  bool parseBlock() {
-    context_.work.throwIfStopped();
-    std::unique_lock reading(inputMutex_);
-    const auto block = input_.next();
-    if (!block) {
-      return false;
+    const std::scoped_lock lock(mutex_);
+    if (!report.samples.empty()) {
+      samples_[placed.place] = std::exchange(report.samples, {});
     }
-    auto& parsed = blocks_.emplace_back();
-    reading.unlock();
-
-    const Reservation memory(context_.work.memory, "Parsing", kBlockCopies * block->bytes);
-    RowBuilder rows(spec_.schema, [&](Table table) { keep(std::move(table), parsed.parts); });
-    block->parse(rows);
-    parsed.report = rows.finish();
-    parsed.report.bytes = block->bytes;
-    return (badRows_ += parsed.report.unparseable + parsed.report.processedWithError) <=
-           spec_.tuning.maxBadRows;
-  }
-
-  /// Once the allowance is spent, each part goes to disk as it is made. Tiny ones stay while there is room,
-  /// or an input of many small files would take a mapping for each.
-  void keep(Table table, std::vector<Part>& parts) {
-    auto& part = parts.emplace_back(makePart({std::move(table)}, spec_.schema.rollup, context_.work.memory));
-    const bool withinSpec = rowsInMemory_ + part.table.rows <= spec_.tuning.maxRowsInMemory &&
-                            bytesInMemory_ + part.decodedBytes <= spec_.tuning.maxBytesInMemory;
-    if ((withinSpec || part.table.rows < kBlockRows) &&
-        bytesInMemory_ + part.decodedBytes <= context_.memoryShare()) {
-      rowsInMemory_ += part.table.rows;
-      bytesInMemory_ += part.decodedBytes;
-    } else {
-      persistParts({&part, 1}, context_);
+    if (samples_.size() > RowReport::kMaxSamples) {
+      samples_.erase(std::prev(samples_.end()));
     }
+    counts_.add(report);
+    isWithinLimit_ = counts_.unparseable + counts_.processedWithError <= spec_.tuning.maxBadRows;
   }
 
   const BatchSpec& spec_;
   const IngestContext& context_;
-  std::mutex inputMutex_;
-  InputBlocks input_;
-  std::deque<ParsedBlock> blocks_;
-  std::atomic<std::uint64_t> badRows_ = 0;
-  std::atomic<std::uint64_t> rowsInMemory_ = 0;
-  std::atomic<std::uint64_t> bytesInMemory_ = 0;
+  PartStore& store_;
+  std::mutex mutex_;
+  RowReport counts_;
+  std::map<std::uint64_t, std::vector<BadRow>> samples_;
+  std::atomic<bool> isWithinLimit_ = true;
 };
 
-/// A load of nothing is nearly always a mistake, except an empty input that is there to empty its intervals.
-void checkSomeRowsLoaded(const RowReport& report, const BatchSpec& spec) {
-  if (report.processed + report.processedWithError > 0) {
-    return;
+class ReportedStream final : public ByteStream {
+ public:
+  ReportedStream(std::unique_ptr<ByteStream> stream, const IngestContext& context)
+      : stream_(std::move(stream)), context_(context) {}
+
+  std::size_t read(std::span<char> buffer) override {
+    context_.work.throwIfStopped();
+    const auto count = stream_->read(buffer);
+    context_.report({.bytesRead = count});
+    return count;
   }
-  if (report.unparseable > 0) {
-    fail(ErrorKind::InvalidInput, "No row was loaded, and {} could not be parsed. {}", report.unparseable,
-         describeFirstBadRow(report));
-  }
-  if (report.thrownAway > 0) {
-    fail(ErrorKind::InvalidInput, "No row was loaded: all {} lie outside granularitySpec.intervals",
-         report.thrownAway);
-  }
-  if (!spec.dropsExisting) {
-    fail(ErrorKind::InvalidInput, "No row was loaded: the input is empty");
-  }
+
+ private:
+  std::unique_ptr<ByteStream> stream_;
+  const IngestContext& context_;
+};
+
+BlockReader readOwnBlocks(const FileShare& share, const BatchSpec& spec, std::size_t blockBytes,
+                          const IngestContext& context) {
+  auto file = share.file;
+  file.open = [&] { return std::make_unique<ReportedStream>(share.file.open(), context); };
+  const auto blocks =
+      std::make_shared<InputBlocks>(std::vector{std::move(file)}, *spec.format,
+                                    FormatContext{context.work, spec.schema.timestamp.field}, blockBytes);
+  return [&share, blocks, offset = std::uint64_t{0}]() mutable {
+    auto block = blocks->next();
+    while (block && !share.ownsBlockAt(std::exchange(offset, offset + block->bytes))) {
+      block = blocks->next();
+    }
+    return block;
+  };
 }
 
-/// Each block keeps to the limit by itself, but where keys are data every block finds new ones.
-void checkDimensionCount(std::span<const Part> parts, const DataSchema& schema) {
-  std::set<std::string_view> names;
-  for (const auto& part : parts) {
-    for (const auto& column : part.table.columns) {
-      names.insert(column.name);
+/// Gives the fingerprint of the files.
+std::string parseInput(BatchParse& parse, const BatchSpec& spec, const LoadOrder& order,
+                       const IngestContext& context) {
+  auto blockBytes = std::clamp(2 * context.memoryShare() / kBlockCopies / context.work.executor.lanes(),
+                               64 * kKiB, kMaxBlockBytes);
+  if (spec.stored) {
+    context.report({.phase = "reading", .note = fmt::format("Reading {} segments", order.inputs.size())});
+    parse.run(
+        {1, [&](std::size_t) { return readStoredEvents(*spec.stored, order.inputs, blockBytes, context); }},
+        blockBytes);
+    return {};
+  }
+  auto files = spec.input(context);
+  auto fingerprint = fingerprintOf(files);
+  const auto own = shareOfInput(std::move(files), spec.splits, order.share);
+  blockBytes = own.blockBytes.value_or(blockBytes);
+  TaskStep step{.phase = "reading"};
+  for (const auto& share : own.files) {
+    step.bytesFound += share.file.bytes.value_or(0);
+  }
+  step.note = fmt::format(
+      "Reading {} files, {} of them in splits that other peons share", own.files.size(),
+      std::ranges::count_if(own.files, [](const auto& share) { return share.splitBytes.has_value(); }));
+  context.report(step);
+  parse.run({own.files.size(),
+             [&](std::size_t index) { return readOwnBlocks(own.files[index], spec, blockBytes, context); }},
+            blockBytes);
+  return fingerprint;
+}
+
+std::vector<SegmentEntry> mergeChunks(const BatchSpec& spec, const LoadOrder& order,
+                                      const IngestContext& context) {
+  context.report({.phase = "partitioning"});
+  PartStore store(spec.schema, spec.tuning, context);
+  for (const auto& entry : codec::decode<MergeRound>(order.share.handover).segments) {
+    const auto bytes = context.deepStorage.read(entry.file.key);
+    if (!bytes) {
+      fail(ErrorKind::Unavailable, "[{}] is missing from deep storage [{}]", entry.file.key,
+           context.deepStorage.location());
+    }
+    store.addStored(0, openSegment(*bytes, entry.file.key, context.work.memory).table);
+  }
+  SegmentNumbering numbering{.version = order.attempt,
+                             .filePrefix = fmt::format("merged-{}-", order.share.index)};
+  return store.build(numbering);
+}
+
+void checkStatedIntervals(const DataSchema& schema, std::uint64_t maxTimeChunks) {
+  const TimeBuckets buckets(schema.segmentGranularity);
+  std::uint64_t chunks = 0;
+  for (const auto& interval : schema.intervals.value_or(Intervals())) {
+    for (auto time = interval.start; time < interval.end; time = buckets.bucketOf(time).end) {
+      checkTimeChunks(++chunks, maxTimeChunks, "granularitySpec.intervals, which may be left out, cover");
     }
   }
-  if (names.size() > 1 + DataSchema::kMaxColumns + schema.rollup.metrics.size()) {
-    fail(ErrorKind::InvalidInput,
-         "The events have more than {} different fields; list those wanted in dimensionsSpec.dimensions",
-         DataSchema::kMaxColumns);
-  }
 }
 
-Intervals replacedBy(const std::vector<SegmentEntry>& segments, const BatchSpec& spec) {
-  auto replaced = spec.dropsExisting ? spec.schema.intervals.value_or(Intervals()) : Intervals();
-  if (!spec.appends) {
-    std::ranges::transform(segments, std::back_inserter(replaced), &SegmentEntry::interval);
-  }
-  return condense(std::move(replaced));
+TaskEntry describeBatch(const JsonField& root, std::uint64_t maxTimeChunks) {
+  const auto spec = readBatchSpec(root);
+  checkStatedIntervals(spec.schema, spec.tuning.maxTimeChunks.value_or(maxTimeChunks));
+  return {.id = {},
+          .type = {},
+          .datasource = spec.schema.datasource,
+          .effect = spec.appends ? TaskEffect::Append : TaskEffect::Replace,
+          .scope = spec.schema.intervals,
+          .reads = spec.stored ? std::vector{spec.stored->choice} : std::vector<SegmentChoice>(),
+          .maxPeons = spec.maxPeons};
 }
 
 }  // namespace
 
-void checkBadRows(const RowReport& report, const Tuning& tuning) {
-  if (const auto bad = report.unparseable + report.processedWithError; bad > tuning.maxBadRows) {
-    fail(ErrorKind::InvalidInput, "{} rows were bad, and maxParseExceptions allows {}. {}", bad,
-         tuning.maxBadRows, describeFirstBadRow(report));
-  }
-}
-
 void runBatchLoad(const BatchSpec& spec, const LoadOrder& order, const IngestContext& context,
                   LoadOutcome& outcome) {
-  BatchParse parse(spec, context);
-  parse.run();
+  const auto& share = order.share;
+  if (share.round > 0) {
+    outcome.segments = mergeChunks(spec, order, context);
+    return;
+  }
+  auto tuning = spec.tuning;
+  if (share.count > 1) {
+    tuning.partitioning = {};
+  }
+  PartStore store(spec.schema, tuning, context);
+  BatchParse parse(spec, context, store);
+  auto fingerprint = attempt([&] { return parseInput(parse, spec, order, context); });
   outcome.rows = parse.report();
-  checkBadRows(outcome.rows, spec.tuning);
-  checkSomeRowsLoaded(outcome.rows, spec);
-  const auto parts = parse.takeParts();
-  checkDimensionCount(parts, spec.schema);
-  SegmentNumbering numbering{order.attempt};
-  outcome.segments = buildSegments(parts, spec.schema, spec.tuning, numbering, context);
+  outcome.handover =
+      codec::encode(ParseRound{fingerprint.value(), tuning.maxTimeChunks.value_or(context.maxTimeChunks)});
+  share.count == 1 ? checkParsedRows(outcome.rows, spec) : checkBadRows(outcome.rows, tuning);
+
+  context.report({.phase = "merging"});
+  SegmentNumbering numbering{order.attempt, share.index, share.count};
+  outcome.segments = store.build(numbering);
   outcome.replaced = replacedBy(outcome.segments, spec);
 }
 
 TaskKind batchTask() {
-  return {[](const JsonField& root, std::uint64_t /*maxTimeChunks*/) {
-            const auto spec = readBatchSpec(root);
-            return TaskEntry{.id = {},
-                             .type = {},
-                             .datasource = spec.schema.datasource,
-                             .effect = spec.appends ? TaskEffect::Append : TaskEffect::Replace,
-                             .scope = spec.schema.intervals};
-          },
+  return {describeBatch,
           [](const JsonField& root, const LoadOrder& order, const IngestContext& context,
              LoadOutcome& outcome) { runBatchLoad(readBatchSpec(root), order, context, outcome); }};
 }

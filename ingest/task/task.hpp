@@ -27,8 +27,9 @@ struct LoadOrder {
   /// Those of TaskEntry::lookups that exist.
   NamedLookups lookups{};
   WorkShare share{};
+  std::string uploads{};
 };
-HENGE_FIELDS(LoadOrder, spec, attempt, inputs, lookups, share)
+HENGE_FIELDS(LoadOrder, spec, attempt, inputs, lookups, share, uploads)
 
 /// Reads a task's JSON. The id is empty unless the JSON gives one. Throws InvalidInput, naming the field, or
 /// ResourceLimit. Touches no input.
@@ -40,8 +41,8 @@ LoadOutcome runTask(const LoadOrder& order, const IngestContext& context);
 /// The task's outcome, or the orders of another round, which are no more than those of the first.
 using NextRound = std::variant<LoadOutcome, std::vector<LoadOrder>>;
 
-/// Takes the orders of a round, by the index of their share, and what each came to. The first round is one
-/// order for each peon, alike but for `share.index`. May take as long as reading the spec.
+/// Takes the orders of a round, by the index of their share, and what each came to, which is no failure. The
+/// first round is one order for each peon, alike but for `share.index`. May take as long as reading the spec.
 NextRound gatherRound(const std::vector<LoadOrder>& orders, std::vector<LoadOutcome> outcomes);
 
 struct TaskKind {

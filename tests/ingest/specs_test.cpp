@@ -68,14 +68,9 @@ TEST_CASE("a schema that is wrong, or asks for what does not work, is refused by
            {R"("dataSource": null)", "spec.dataSchema.dataSource]: is required"},
            {R"("dataSource": "a/b")", "dataSource]: must have"},
            {R"("dataSource": "..")", "dataSource]: must have"},
-           {R"("parser": {"type": "string"})", "parser]: is not supported"},
            {R"("timestampSpec": null)", "timestampSpec]: is required"},
-           {R"("timestampSpec": {"format": "dd/MM/yyyy"})", "format]: [dd/MM/yyyy] is not supported"},
            {R"("timestampSpec": {"timeZone": "Mars/Olympus"})", "timestampSpec.timeZone]"},
            {R"("timestampSpec": {"missingValue": "soon"})", "timestampSpec.missingValue]"},
-           {R"("transformSpec": {"filter": {"type": "true"}})", "transformSpec.filter]"},
-           {R"("transformSpec": {"transforms": [{}]})", "transformSpec.transforms]"},
-           {R"("dimensionsSpec": {"useSchemaDiscovery": true})", "useSchemaDiscovery]"},
            {R"("dimensionsSpec": {"spatialDimensions": [{}]})", "spatialDimensions]"},
            {R"("dimensionsSpec": {"forceSegmentSortByTime": false})", "forceSegmentSortByTime]"},
            {R"("dimensionsSpec": {"dimensions": "a"})", "dimensions]: must be a list"},
@@ -99,7 +94,6 @@ TEST_CASE("a schema that is wrong, or asks for what does not work, is refused by
 TEST_CASE("a batch's input and tuning are refused by their field") {
   for (const auto& [members, message] : Refusals{
            {R"("inputSource": null)", "inputSource]: is required"},
-           {R"("inputSource": {"type": "s3"})", "inputSource.type]: [s3]"},
            {R"("inputSource": {"type": "local"})", "inputSource]: needs baseDir"},
            {R"("inputSource": {"type": "local", "baseDir": "."})", "filter]: is required"},
            {R"("inputSource": {"type": "local", "systemFields": ["__file_uri"]})", "systemFields]"},
@@ -116,9 +110,14 @@ TEST_CASE("a batch's input and tuning are refused by their field") {
     CHECK_FAILS(SpecParts{.io = members}.batch(), InvalidInput, message);
   }
   for (const auto& [members, message] : Refusals{
-           {R"("partitionsSpec": {"type": "hashed"})", "partitionsSpec.type]: [hashed]"},
-           {R"("forceGuaranteedRollup": true)", "forceGuaranteedRollup]"},
-           {R"("numShards": 2)", "numShards]"},
+           {R"("partitionsSpec": {"type": "linear"})", "partitionsSpec.type]: [linear]"},
+           {R"("partitionsSpec": {"type": "range"})", "needs partitionDimensions"},
+           {R"("partitionsSpec": {"type": "range", "partitionDimensions": ["t"]})",
+            "[t], which is not a dimension"},
+           {R"("partitionsSpec": {"type": "hashed", "numShards": 2, "targetRowsPerSegment": 9})",
+            "numShards]: cannot go with"},
+           {R"("numShards": 10001)", "numShards]: must be at most"},
+           {R"("splitHintSpec": {"maxSplitSize": "5 cows"})", "maxSplitSize]: must be a number of bytes"},
            {R"("appendableIndexSpec": {"preserveExistingMetrics": true})", "preserveExistingMetrics]"},
            {R"("maxRowsInMemory": "many")", "maxRowsInMemory]: must be a number"},
            {R"("maxParseExceptions": -1)", "maxParseExceptions]"},

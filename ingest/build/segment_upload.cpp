@@ -1,0 +1,89 @@
+#include "ingest/build/segment_upload.hpp"
+
+#include "base/codec.hpp"
+#include "base/iso_time.hpp"
+#include "segment/segment_writer.hpp"
+
+namespace henge {
+namespace {
+
+struct Draft {
+  SegmentEntry entry;
+  std::uint64_t firstRow;
+  SegmentWriter writer;
+};
+
+/// In Druid's shape. The key leaves the datasource out, because a version is unique and a name can be
+/// anything.
+SegmentFile nameSegment(const std::string& datasource, const ChunkNumbers& numbers, std::uint32_t nth,
+                        const SegmentNumbering& numbering) {
+  const auto own = [&](std::uint32_t first) { return ((first + nth) * numbering.shares) + numbering.share; };
+  const auto partition = own(numbers.firstPartition);
+  return {{fmt::format("{}_{}_{}_{}{}", datasource, formatTime(numbers.chunk.start),
+                       formatTime(numbers.chunk.end), formatTime(numbering.version.value),
+                       partition == 0 ? "" : fmt::format("_{}", partition))},
+          fmt::format("segments/{}/{}{}.henge", toMillis(numbering.version.value), numbering.filePrefix,
+                      own(numbers.firstFile))};
+}
+
+std::vector<Draft> beginSegments(const RowMerger& rows, const SegmentPlan& plan,
+                                 const SegmentNumbering& numbering) {
+  const Table times{rows.rows(), {{std::string(kTimeColumn), rows.column(std::string(kTimeColumn))}}};
+  std::vector<Draft> drafts;
+  for (const auto& numbers : plan.chunks) {
+    auto left = rowsWithin(times, numbers.chunk);
+    for (std::uint32_t nth = 0; left.size() > 0; ++nth) {
+      auto entry = plan.entry;
+      entry.file = nameSegment(entry.datasource, numbers, nth, numbering);
+      entry.interval = numbers.chunk;
+      entry.rows = std::min<std::uint64_t>(plan.maxRowsPerSegment, left.size());
+      drafts.push_back({entry, left.begin, {entry.file.id.value, entry.rows, SegmentWriter::Bitmaps::Build}});
+      left.begin += static_cast<std::uint32_t>(entry.rows);
+    }
+  }
+  return drafts;
+}
+
+SegmentEntry finishSegment(Draft draft, const IngestContext& context) {
+  auto& entry = draft.entry;
+  const auto bytes = draft.writer.finish(codec::encode(SegmentDescription{entry.interval, entry.rollup}));
+  entry.file.bytes = bytes.size();
+  entry.file.checksum = checksum(bytes);
+  if (!context.deepStorage.create(entry.file.key, bytes)) {
+    fail(ErrorKind::Conflict, "[{}] already exists in deep storage [{}]", entry.file.key,
+         context.deepStorage.location());
+  }
+  context.report({.segments = 1});
+  return std::move(entry);
+}
+
+}  // namespace
+
+ChunkNumbers takeNumbers(SegmentNumbering& numbering, const Interval& chunk, std::uint32_t count) {
+  auto& partitions = numbering.partitions[chunk];
+  return {chunk, std::exchange(partitions, partitions + count),
+          std::exchange(numbering.files, numbering.files + count)};
+}
+
+std::vector<SegmentEntry> uploadSegments(const RowMerger& rows, const SegmentPlan& plan,
+                                         const SegmentNumbering& numbering, const IngestContext& context) {
+  auto drafts = beginSegments(rows, plan, numbering);
+  for (const auto& name : rows.names()) {
+    context.work.throwIfStopped();
+    const auto whole = rows.column(name);
+    for (auto& [entry, firstRow, writer] : drafts) {
+      const auto column = drafts.size() == 1 ? whole : copyRows(*whole, sequence(entry.rows, firstRow));
+      writer.add(name, *column);
+      entry.columns.emplace_back(name, column->shape());
+    }
+  }
+  std::vector<SegmentEntry> entries;
+  entries.reserve(drafts.size());
+  for (auto& draft : drafts) {
+    context.work.throwIfStopped();
+    entries.push_back(finishSegment(std::move(draft), context));
+  }
+  return entries;
+}
+
+}  // namespace henge

@@ -1,0 +1,114 @@
+// Druid's index, index_parallel and index_hadoop tasks.
+#include <cmath>
+
+#include "ingest/spec/specs.hpp"
+#include "segment/table.hpp"
+
+namespace henge {
+namespace {
+
+constexpr std::uint64_t kMaxPeons = 1000;
+
+/// Bytes, or with a unit such as 500MiB or 1g.
+std::uint64_t readByteCount(const JsonField& field) {
+  const auto text = lowerCase(trim(field.text()));
+  const auto unitAt = std::min(text.size(), text.find_first_not_of("0123456789"));
+  const auto unit = std::string_view(text).substr(unitAt);
+  const auto power = unit.empty() ? 0 : std::string_view("kmgtp").find(unit[0]) + 1;
+  const auto suffix = unit.substr(power > 0 ? 1 : 0);
+  const auto bytes =
+      parseDouble(text.substr(0, unitAt)).value_or(0) * std::pow(suffix.empty() ? 1000 : 1024, power);
+  if (bytes < 1 || !(suffix.empty() || (power > 0 && (suffix == "i" || suffix == "ib")))) {
+    field.reject("must be a number of bytes above 0, or one with a unit such as 500MiB");
+  }
+  return static_cast<std::uint64_t>(std::min(bytes, 1e18));
+}
+
+SplitHint readSplitHint(const JsonField& field) {
+  static const Choices<bool> kTypes{{"maxSize", true}, {"segments", true}};
+  std::ignore = field["type"].chooseOr(kTypes, true);
+  return {
+      field["maxSplitSize"].present() ? std::optional(readByteCount(field["maxSplitSize"])) : std::nullopt,
+      readCountOr(field["maxNumFiles"], SplitHint().maxFiles)};
+}
+
+void readNativeInput(const JsonField& body, BatchSpec& spec) {
+  const auto io = body["ioConfig"];
+  if (io["firehose"].present() && io["inputSource"].present()) {
+    io["firehose"].reject("cannot go with inputSource; give only one of them");
+  }
+  const auto source = io["firehose"].present() ? io["firehose"] : io["inputSource"].required();
+  if (const auto type = lowerCase(source["type"].textOr("")); type == "druid" || type == "ingestsegment") {
+    spec.stored = readStoredInput(source);
+    return;
+  }
+  spec.input = readInputSource(source);
+  spec.format = readFormatOfSpec(body, FormatUse::Files);
+}
+
+void readHadoopInput(const JsonField& body, BatchSpec& spec) {
+  static const Choices<bool> kTypes{{"static", true}};
+  const auto input = body["ioConfig"]["inputSpec"].required();
+  std::ignore = input["type"].choose(kTypes);
+  const auto reader = input["inputFormat"].textOr(".TextInputFormat");
+  if (!std::ranges::any_of(std::array{".TextInputFormat", ".CombineTextInputFormat", ".AvroValueInputFormat"},
+                           [&](const char* name) { return reader.ends_with(name); })) {
+    input["inputFormat"].reject(
+        fmt::format("[{}] is not supported; only text and Avro files can be read", excerpt(reader)));
+  }
+  spec.input = hadoopPathsSource(input["paths"]);
+  spec.format = readFormatOfSpec(body, FormatUse::Files);
+}
+
+/// A Hadoop job rolls up perfectly, and fails on a bad row unless it is told not to.
+Tuning hadoopDefaults(const JsonField& tuning) {
+  return {.maxBadRows = tuning["ignoreInvalidRows"].flagOr(false) ? UINT64_MAX : 0,
+          .partitioning = {PartitionBounds::Kind::Hashed}};
+}
+
+void checkPartitionDimensions(const JsonField& tuning, const BatchSpec& spec) {
+  const auto& schema = spec.schema;
+  for (const auto& name : spec.tuning.partitioning.dimensions) {
+    const bool isListed =
+        std::ranges::find(schema.dimensions, name, &DimensionSpec::name) != schema.dimensions.end();
+    if (!isListed && name != kTimeColumn &&
+        (!schema.discoversDimensions || schema.notDimensions.contains(name))) {
+      tuning["partitionsSpec"].reject(fmt::format("names [{}], which is not a dimension", excerpt(name)));
+    }
+  }
+}
+
+}  // namespace
+
+BatchSpec readBatchSpec(const JsonField& root) {
+  static const Choices<bool> kIsHadoop{{"index", false}, {"index_parallel", false}, {"index_hadoop", true}};
+  static const Choices<bool> kNativeParts{{"index", true}, {"index_parallel", true}};
+  static const Choices<bool> kHadoopParts{{"hadoop", true}};
+  const bool isHadoop = root["type"].choose(kIsHadoop);
+  const auto body = root["spec"].required();
+  const auto io = body["ioConfig"].required();
+  const auto tuning = body["tuningConfig"];
+  for (const auto& part : {io, tuning}) {
+    std::ignore = part["type"].chooseOr(isHadoop ? kHadoopParts : kNativeParts, true);
+  }
+  tuning["appendableIndexSpec"]["preserveExistingMetrics"].refuseIfSet();
+
+  BatchSpec spec{.schema = readDataSchema(body["dataSchema"]),
+                 .splits = readSplitHint(tuning["splitHintSpec"]),
+                 .tuning = readTuning(tuning, root["context"], isHadoop ? hadoopDefaults(tuning) : Tuning()),
+                 .appends = io["appendToExisting"].flagOr(false),
+                 .dropsExisting = io["dropExisting"].flagOr(false)};
+  (isHadoop ? readHadoopInput : readNativeInput)(body, spec);
+  if (lowerCase(root["type"].text()) == "index_parallel" && !spec.stored) {
+    spec.maxPeons = static_cast<std::uint32_t>(
+        std::min(kMaxPeons,
+                 readCountOr(tuning["maxNumConcurrentSubTasks"], readCountOr(tuning["maxNumSubTasks"], 1))));
+  }
+  checkPartitionDimensions(tuning, spec);
+  if (spec.dropsExisting && (spec.appends || !spec.schema.intervals)) {
+    io["dropExisting"].reject("needs granularitySpec.intervals, and cannot go with appendToExisting");
+  }
+  return spec;
+}
+
+}  // namespace henge
