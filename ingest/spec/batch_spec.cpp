@@ -39,8 +39,7 @@ void readNativeInput(const JsonField& body, BatchSpec& spec) {
   }
   const auto source = io["firehose"].present() ? io["firehose"] : io["inputSource"].required();
   if (const auto type = lowerCase(source["type"].textOr("")); type == "druid" || type == "ingestsegment") {
-    spec.stored = readStoredInput(source);
-    return;
+    source["type"].reject("is not supported");
   }
   spec.input = readInputSource(source);
   spec.format = readFormatOfSpec(body, FormatUse::Files);

@@ -112,13 +112,6 @@ std::string parseInput(BatchParse& parse, const BatchSpec& spec, const LoadOrder
                        const IngestContext& context) {
   auto blockBytes = std::clamp(2 * context.memoryShare() / kBlockCopies / context.work.executor.lanes(),
                                64 * kKiB, kMaxBlockBytes);
-  if (spec.stored) {
-    context.report({.phase = "reading", .note = fmt::format("Reading {} segments", order.inputs.size())});
-    parse.run(
-        {1, [&](std::size_t) { return readStoredEvents(*spec.stored, order.inputs, blockBytes, context); }},
-        blockBytes);
-    return {};
-  }
   auto files = spec.input(context);
   auto fingerprint = fingerprintOf(files);
   const auto own = shareOfInput(std::move(files), spec.splits, order.share);
