@@ -95,7 +95,9 @@ TEST_CASE_METHOD(Loader, "the number of partitions follows from the rows that ro
 }
 
 TEST_CASE("ranges are about even, follow each other, and hold just what their bounds say") {
-  Loader loader(GENERATE(kTightMemory, kGiB));
+  // Rows that do not fit in memory are cut by a sample of their keys.
+  const auto [memory, margin] = GENERATE(table<std::size_t, int>({{kTightMemory, 20}, {kGiB, 0}}));
+  Loader loader(memory);
   const auto outcome = loader.run(
       {kGridSchema, "",
        R"("partitionsSpec": {"type": "range", "partitionDimensions": ["a", "b"], "targetRowsPerSegment": 1100})"},
@@ -104,7 +106,7 @@ TEST_CASE("ranges are about even, follow each other, and hold just what their bo
   std::vector<Value> lastEnd;
   for (const auto& segment : outcome.segments) {
     const auto& bounds = segment.partition;
-    CHECK(segment.rows == 1000);
+    CHECK(std::abs(static_cast<int>(segment.rows) - 1000) <= margin);
     CHECK(bounds.start == std::exchange(lastEnd, bounds.end));
     CHECK(std::ranges::all_of(loader.read({segment}), [&](const auto& line) {
       return bounds.start <= gridKeyOf(line) && (bounds.end.empty() || gridKeyOf(line) < bounds.end);
