@@ -16,7 +16,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from engines import DuckDB, Henge, Query, Row, generate_events
+from engines import DuckDB, Henge, Query, Row, events_file, time_load
 
 REPEATS = 6
 ROUNDS = 3
@@ -50,13 +50,7 @@ def time_in_turn(ways: list[Callable[[Query], list[Row]]], query: Query) -> list
 
 
 def measure(engine: DuckDB | Henge, events: Path, queries: list[Query]) -> Run:
-    with events.open("rb") as file:  # Both engines find the file in the page cache.
-        while file.read(1 << 24):
-            pass
-    began = time.perf_counter()
-    engine.load(events)
-    load_seconds = time.perf_counter() - began
-    run = Run(load_seconds, engine.stored_bytes(), {}, {})
+    run = Run(time_load(engine, events), engine.stored_bytes(), {}, {})
     for query in queries:
         name = query["name"]
         if isinstance(engine, Henge) and "native" in query:
@@ -131,11 +125,7 @@ def main() -> int:
     arguments = parser.parse_args()
 
     work = arguments.work_dir.resolve()
-    work.mkdir(parents=True, exist_ok=True)
-    events = work / f"events-{arguments.rows}.json"
-    if not events.exists():
-        print(f"Generating {events}", file=sys.stderr)
-        generate_events(arguments.rows, events)
+    events = events_file(work, arguments.rows)
     queries = json.loads((Path(__file__).parent / "queries.json").read_text())
 
     ours, theirs, heap_bytes = [], [], 0

@@ -4,6 +4,7 @@ import http.client
 import json
 import socket
 import subprocess
+import sys
 import threading
 import time
 from datetime import datetime
@@ -23,12 +24,29 @@ NO_CACHES = dict.fromkeys(
 )
 
 
-def generate_events(rows: int, path: Path) -> None:
-    with duckdb.connect() as database:
+def events_file(folder: Path, rows: int, *, shuffled: bool = False) -> Path:
+    """Generates the file unless it is there."""
+    path = folder / f"events-{rows}{'-shuffled' if shuffled else ''}.json"
+    if path.exists():
+        return path
+    print(f"Generating {path}", file=sys.stderr)
+    folder.mkdir(parents=True, exist_ok=True)
+    order = 'ORDER BY hash("timestamp", user_id)' if shuffled else ""
+    with duckdb.connect(config={"temp_directory": str(folder / "sorting")}) as database:
         database.execute((Path(__file__).parent / "events.sql").read_text().replace("$rows", str(rows)))
         partial = path.with_suffix(".partial")
-        database.execute("COPY generated TO ? (FORMAT json)", [str(partial)])
-        partial.rename(path)
+        database.execute(f"COPY (FROM generated {order}) TO ? (FORMAT json)", [str(partial)])
+    return partial.rename(path)
+
+
+def time_load(engine: "DuckDB | Henge", events: Path) -> float:
+    """In seconds, with the file in the page cache."""
+    with events.open("rb") as file:
+        while file.read(1 << 24):
+            pass
+    began = time.perf_counter()
+    engine.load(events)
+    return time.perf_counter() - began
 
 
 def folder_bytes(folder: Path) -> int:
@@ -40,11 +58,13 @@ def time_of(text: str) -> datetime:
 
 
 class DuckDB:
-    """In this process, on a database file, with its default settings."""
+    """In this process, on a database file. Settings that are not given are its defaults."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, memory_mib: int | None = None) -> None:
         self.folder = folder
         self.database = duckdb.connect(folder / "events.duckdb")
+        if memory_mib:
+            self.database.execute(f"SET memory_limit = '{memory_mib}MiB'")
 
     def close(self) -> None:
         self.database.close()
@@ -69,14 +89,18 @@ class DuckDB:
 
 
 class Henge:
-    """A server process with its default settings, asked over HTTP."""
+    """A server process, asked over HTTP. Settings that are not given are its defaults."""
 
-    def __init__(self, binary: Path, folder: Path) -> None:
+    def __init__(
+        self, binary: Path, folder: Path, memory_mib: int | None = None, segment_granularity: str = "day"
+    ) -> None:
         self.folder = folder
+        self.segment_granularity = segment_granularity
+        limit = ["--memory", f"{memory_mib}M"] if memory_mib else []
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         self.process = subprocess.Popen(
-            [binary, "serve", "--data-dir", folder, "--http", f"127.0.0.1:{port}"]
+            [binary, "serve", "--data-dir", folder, "--http", f"127.0.0.1:{port}", *limit]
         )
         self.connection = http.client.HTTPConnection("127.0.0.1", port)
         self.peak_heap_bytes = 0
@@ -123,7 +147,7 @@ class Henge:
                 "dataSource": "events",
                 "timestampSpec": {"column": "timestamp", "format": "iso"},
                 "dimensionsSpec": {"dimensions": dimensions},
-                "granularitySpec": {"segmentGranularity": "day", "rollup": False},
+                "granularitySpec": {"segmentGranularity": self.segment_granularity, "rollup": False},
             },
             "ioConfig": {
                 "inputSource": {"type": "local", "files": [str(events)]},
