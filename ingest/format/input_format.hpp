@@ -48,5 +48,11 @@ enum class FormatUse : std::uint8_t { Files, Messages };
 
 /// Druid's inputFormat, whose `type` names the format, or the older parseSpec, whose `format` does.
 InputFormatPtr readInputFormat(const JsonField& field, FormatUse use);
+/// The same, but one that names no format is tsv.
+InputFormatPtr readParseSpec(const JsonField& field, FormatUse use);
+
+inline bool isParseSpec(const JsonField& format) {
+  return format["format"].present() || !format["type"].present();
+}
 
 }  // namespace henge

@@ -4,6 +4,8 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "ingest/format/flatten/flattener.hpp"
+#include "ingest/format/json/event_bounds.hpp"
 
 namespace henge {
 namespace {
@@ -12,8 +14,6 @@ namespace ondemand = simdjson::ondemand;
 using simdjson::error_code;
 
 static_assert(kInputPadding >= simdjson::SIMDJSON_PADDING);
-
-constexpr std::size_t kMaxEventDepth = 200;
 
 /// simdjson's own check refuses integers past 64 bits, which are good JSON and good ids.
 bool isJsonNumber(std::string_view text) {
@@ -39,22 +39,6 @@ bool isJsonNumber(std::string_view text) {
   return text.empty();
 }
 
-/// The length of the object that `text` starts with, or of all of it if that never closes.
-std::size_t objectLength(std::string_view text) {
-  int depth = 0;
-  bool quoted = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    at += quoted && letter == '\\' ? 1 : 0;
-    quoted = quoted != (letter == '"');
-    depth += !quoted && letter == '{' ? 1 : 0;
-    if (!quoted && letter == '}' && --depth == 0) {
-      return at + 1;
-    }
-  }
-  return text.size();
-}
-
 /// What people and Python most often write that is not JSON. simdjson calls all of it an improper structure.
 std::optional<std::string_view> findCommonMistake(std::string_view text) {
   bool quoted = false;
@@ -66,13 +50,18 @@ std::optional<std::string_view> findCommonMistake(std::string_view text) {
       continue;
     }
     if (rest.starts_with("NaN") || rest.starts_with("Infinity")) {
-      return "NaN and Infinity are not JSON numbers; write null instead";
+      return "NaN and Infinity are not JSON numbers; write null instead, or set ALLOW_NON_NUMERIC_NUMBERS in "
+             "featureSpec";
     }
     if (rest[0] == '\'') {
-      return "names and texts need double quotes, not single ones";
+      return "names and texts need double quotes, not single ones, unless featureSpec has "
+             "ALLOW_SINGLE_QUOTES";
     }
     if (rest[0] == ',' && trim(rest.substr(1)).substr(0, 1).find_first_of("}]") == 0) {
-      return "a comma must not come before a closing bracket";
+      return "a comma must not come before a closing bracket, unless featureSpec has ALLOW_TRAILING_COMMA";
+    }
+    if (rest.starts_with("//") || rest.starts_with("/*")) {
+      return "comments need ALLOW_COMMENTS in featureSpec";
     }
   }
   return std::nullopt;
@@ -87,10 +76,25 @@ std::string describeJsonError(error_code error, std::string_view event) {
     case simdjson::INCORRECT_TYPE:
       return "An event must be a JSON object";
     case simdjson::INCOMPLETE_ARRAY_OR_OBJECT:
-      return "The JSON object is cut short; in a file, each must be on one line";
+      return "The JSON object is cut short";
     default:
       return fmt::format("Malformed JSON: {}",
                          findCommonMistake(event).value_or(simdjson::error_message(error)));
+  }
+}
+
+/// Drops what may stand between the events of a line, in an array or not.
+std::string_view withoutSeparators(std::string_view text) {
+  while (true) {
+    // Files that were joined with cat have marks in the middle.
+    const auto rest =
+        withoutByteOrderMark(text.substr(std::min(text.size(), text.find_first_not_of(" \t,]"))));
+    // A block may end between an array's bracket and its first item.
+    const bool opensArray = rest.starts_with('[') && (startsArrayOfEvents(rest) || trim(rest).size() == 1);
+    if (!opensArray && rest.size() == text.size()) {
+      return text;
+    }
+    text = rest.substr(opensArray ? 1 : 0);
   }
 }
 
@@ -98,6 +102,12 @@ std::string describeJsonError(error_code error, std::string_view event) {
 
 class JsonEvents::Parser {
  public:
+  explicit Parser(FlattenSpecPtr flatten) {
+    if (flatten) {
+      flattener_.emplace(std::move(flatten));
+    }
+  }
+
   /// Fills the sink's fields. Says TRAILING_CONTENT if more follows the object.
   error_code parse(std::string_view text, EventSink& rows) {
     ondemand::document document;
@@ -108,15 +118,10 @@ class JsonEvents::Parser {
     if (auto error = document.get_object().get(event)) {
       return error;
     }
-    for (auto member : event) {
-      std::string_view name;
-      if (auto error = member.unescaped_key().get(name)) {
-        return error;
-      }
-      auto value = member.value();
-      if (auto error = readValue(value, rows.field(name), 0)) {
-        return error;
-      }
+    if (auto error = flattener_ ? flatten(event, rows) : readMembers(event, [&](auto name, Value& value) {
+          return readValue(value, rows.field(name), 0);
+        })) {
+      return error;
     }
     return document.current_location().error() == simdjson::OUT_OF_BOUNDS ? simdjson::SUCCESS
                                                                           : simdjson::TRAILING_CONTENT;
@@ -124,6 +129,21 @@ class JsonEvents::Parser {
 
  private:
   using Value = simdjson::simdjson_result<ondemand::value>;
+
+  template <class Read>
+  static error_code readMembers(ondemand::object& object, const Read& read) {
+    for (auto member : object) {
+      std::string_view name;
+      if (auto error = member.unescaped_key().get(name)) {
+        return error;
+      }
+      auto value = member.value();
+      if (auto error = read(name, value)) {
+        return error;
+      }
+    }
+    return simdjson::SUCCESS;
+  }
 
   /// Values that nothing reads are visited too, because simdjson checks only what is visited.
   static error_code readValue(Value& value, EventField* field, std::size_t depth) {
@@ -134,12 +154,8 @@ class JsonEvents::Parser {
     if (type == ondemand::json_type::array || type == ondemand::json_type::object) {
       return readContainer(value, type, field, depth + 1);
     }
-    Scalar scalar{Scalar::Kind::Text};
-    if (type == ondemand::json_type::string) {
-      if (auto error = value.get_string().get(scalar.text)) {
-        return error;
-      }
-    } else if (auto error = readToken(value.value_unsafe().raw_json_token(), type, scalar)) {
+    Scalar scalar;
+    if (auto error = readScalar(value, type, scalar)) {
       return error;
     }
     if (field != nullptr && !field->isNested) {
@@ -148,7 +164,12 @@ class JsonEvents::Parser {
     return simdjson::SUCCESS;
   }
 
-  static error_code readToken(std::string_view token, ondemand::json_type type, Scalar& scalar) {
+  static error_code readScalar(Value& value, ondemand::json_type type, Scalar& scalar) {
+    if (type == ondemand::json_type::string) {
+      scalar.kind = Scalar::Kind::Text;
+      return value.get_string().get(scalar.text);
+    }
+    auto token = value.value_unsafe().raw_json_token();
     while (static_cast<unsigned char>(token.back()) <= ' ') {
       token.remove_suffix(1);
     }
@@ -170,6 +191,9 @@ class JsonEvents::Parser {
       field->values.clear();
     }
     if (type == ondemand::json_type::array) {
+      if (field != nullptr) {
+        field->isList = true;
+      }
       for (auto item : value.get_array()) {
         if (auto error = readValue(item, field, depth)) {
           return error;
@@ -186,45 +210,110 @@ class JsonEvents::Parser {
     return simdjson::SUCCESS;
   }
 
+  error_code flatten(ondemand::object& event, EventSink& rows) {
+    nodes_.assign(1, {JsonNode::Shape::Object});
+    if (auto error =
+            readMembers(event, [&](auto name, Value& value) { return addNode(value, name, 0, 1); })) {
+      return error;
+    }
+    nodes_[0].span = nodes_.size();
+    flattener_->write(nodes_[0], rows);
+    return simdjson::SUCCESS;
+  }
+
+  error_code addNode(Value& value, std::string_view name, std::size_t parent, std::size_t depth) {
+    ondemand::json_type type{};
+    if (auto error = value.type().get(type)) {
+      return error;
+    }
+    ++nodes_[parent].size;
+    const auto at = nodes_.size();
+    nodes_.push_back({.name = name});
+    if (type != ondemand::json_type::array && type != ondemand::json_type::object) {
+      return readScalar(value, type, nodes_[at].value);
+    }
+    if (depth > kMaxEventDepth) {
+      return simdjson::DEPTH_ERROR;
+    }
+    nodes_[at].shape = type == ondemand::json_type::array ? JsonNode::Shape::List : JsonNode::Shape::Object;
+    const auto error = addChildren(value, at, depth + 1);
+    nodes_[at].span = nodes_.size() - at;
+    return error;
+  }
+
+  error_code addChildren(Value& container, std::size_t parent, std::size_t depth) {
+    if (nodes_[parent].shape == JsonNode::Shape::List) {
+      for (auto item : container.get_array()) {
+        if (auto error = addNode(item, {}, parent, depth)) {
+          return error;
+        }
+      }
+      return simdjson::SUCCESS;
+    }
+    ondemand::object object;
+    if (auto error = container.get_object().get(object)) {
+      return error;
+    }
+    return readMembers(object, [&](auto name, Value& value) { return addNode(value, name, parent, depth); });
+  }
+
   ondemand::parser parser_;
+  std::optional<Flattener> flattener_;
+  std::vector<JsonNode> nodes_;
 };
 
-JsonEvents::JsonEvents(EventSink& rows) : rows_(rows), parser_(std::make_unique<Parser>()) {}
+JsonEvents::JsonEvents(EventSink& rows, FlattenSpecPtr flatten)
+    : rows_(rows), parser_(std::make_unique<Parser>(std::move(flatten))) {}
 
 JsonEvents::~JsonEvents() = default;
 
 void JsonEvents::readRecord(std::string_view text, const EventPlace& place) {
-  // Files that were joined with cat have marks in the middle.
-  text = trim(withoutByteOrderMark(text));
-  bool split = false;
-  while (!text.empty()) {
-    const auto event = text.substr(0, split ? objectLength(text) : text.size());
-    const auto error = parser_->parse(event, rows_);
-    if (error != simdjson::SUCCESS && !split && text[0] == '{' && objectLength(text) < text.size()) {
-      rows_.forgetEvent();
-      split = true;
-      continue;
-    }
-    if (error == simdjson::SUCCESS) {
-      rows_.endEvent(place, event);
-    } else {
-      rows_.rejectEvent(place, event, describeJsonError(error, event));
-    }
-    text = trim(text.substr(event.size()));
+  if (!readIfOneEvent(text, place)) {
+    readLines(text, place, 0);
   }
 }
 
 void JsonEvents::readLines(std::string_view text, EventPlace place, std::int64_t step) {
-  // A file with CR alone between its lines would otherwise be searched to its end for every line.
-  for (auto lineFeed = text.find('\n'); !text.empty(); place.number += step) {
-    const auto line = text.substr(0, std::min(lineFeed, text.substr(0, lineFeed).find('\r')));
-    readRecord(line, place);
-    const auto used = std::min(text.size(), line.size() + (line.size() + 1 == lineFeed ? 2 : 1));
-    text.remove_prefix(used);
-    if (lineFeed != std::string_view::npos) {
-      lineFeed = lineFeed < used ? text.find('\n') : lineFeed - used;
+  while (!text.empty()) {
+    auto length = firstLine(text).size();
+    if (!readIfOneEvent(text.substr(0, length), place)) {
+      length = readToLineEnd(text, place, step);
     }
+    text.remove_prefix(length);
+    text.remove_prefix(lineEndLength(text));
+    place.number += step;
   }
+}
+
+bool JsonEvents::readIfOneEvent(std::string_view text, const EventPlace& place) {
+  text = trim(text);
+  if (!text.starts_with('{') || !text.ends_with('}')) {
+    return false;
+  }
+  const bool isOne = parser_->parse(text, rows_) == simdjson::SUCCESS;
+  isOne ? rows_.endEvent(place, text) : rows_.forgetEvent();
+  return isOne;
+}
+
+std::size_t JsonEvents::readToLineEnd(std::string_view text, EventPlace& place, std::int64_t step) {
+  const auto indent = text.find_first_not_of(" \t");
+  auto rest = text;
+  while (!(rest = withoutSeparators(rest)).empty() && !isLineEnd(rest[0])) {
+    auto length = rest[0] == '{' ? 0 : firstLine(rest).size();
+    if (length == 0) {
+      const auto bounds = measureObject(rest);
+      length = bounds.end == ObjectBounds::End::Closed ? bounds.length : brokenObjectLength(rest, indent);
+    }
+    const auto event = rest.substr(0, length);
+    if (const auto error = rest[0] == '{' ? parser_->parse(event, rows_) : simdjson::INCORRECT_TYPE) {
+      rows_.rejectEvent(place, event, describeJsonError(error, event));
+    } else {
+      rows_.endEvent(place, event);
+    }
+    place.number += step * countLineEnds(event);
+    rest.remove_prefix(length);
+  }
+  return text.size() - rest.size();
 }
 
 }  // namespace henge

@@ -1,39 +1,62 @@
 #include "ingest/format/json_format.hpp"
 
+#include "ingest/format/json/event_bounds.hpp"
+#include "ingest/format/json/json_features.hpp"
 #include "ingest/format/json_events.hpp"
-#include "ingest/format/line_blocks.hpp"
 
 namespace henge {
 namespace {
 
 class JsonFormat final : public InputFormat {
  public:
-  explicit JsonFormat(bool messagesAreLines) : messagesAreLines_(messagesAreLines) {}
+  JsonFormat(const JsonField& field, FlattenSpecPtr flatten)
+      : flatten_(std::move(flatten)),
+        features_(readJsonFeatures(field["featureSpec"])),
+        messagesAreLines_(field["assumeNewlineDelimited"].flagOr(false)) {
+    // It keeps the good objects before a bad one in a message, which is how Henge always reads.
+    if (field["useJsonNodeReader"].flagOr(false) && messagesAreLines_) {
+      field["useJsonNodeReader"].reject("cannot go with assumeNewlineDelimited");
+    }
+  }
 
   [[nodiscard]] BlockReader readFile(ByteStream& stream, std::string name, std::size_t blockBytes,
                                      const FormatContext& /*context*/) const override {
-    const auto source = excerpt(name, 1000) + ", line";
-    return [source, lines = std::make_shared<LineBlocks>(stream, std::move(name),
-                                                         blockBytes)]() -> std::optional<EventBlock> {
-      auto next = lines->next();
-      if (!next) {
-        return std::nullopt;
-      }
-      const auto block = std::make_shared<const LineBlock>(std::move(*next));
-      return EventBlock{block->text().size(), [source, block](EventSink& sink) {
-                          JsonEvents(sink).readLines(block->text(), {source, block->firstLine});
-                        }};
-    };
+    LineBlocks lines(stream, std::move(name), blockBytes);
+    const bool isArray = isStrict() && startsArrayOfEvents(lines.peekBytes(4 * kKiB));
+    auto rule = isArray ? objectArrayRule(lines.name()) : objectSequenceRule();
+    return readBlocks(std::move(lines), std::move(rule),
+                      [this](std::string_view text, EventPlace place, EventSink& sink) {
+                        std::string strict;
+                        JsonEvents(sink, flatten_).readLines(respell(text, true, strict), place);
+                      });
   }
 
   [[nodiscard]] MessageParser readMessages(EventSink& sink, const FormatContext& /*context*/) const override {
-    return [this, events = std::make_shared<JsonEvents>(sink)](std::string_view message,
-                                                               const EventPlace& place) {
-      messagesAreLines_ ? events->readLines(message, place, 0) : events->readRecord(message, place);
+    return [this, events = std::make_shared<JsonEvents>(sink, flatten_)](std::string_view message,
+                                                                         const EventPlace& place) {
+      std::string strict;
+      message = respell(message, messagesAreLines_, strict);
+      while (!message.empty()) {
+        events->readRecord(messagesAreLines_ ? takeLine(message) : std::exchange(message, {}), place);
+      }
     };
   }
 
  private:
+  [[nodiscard]] bool isStrict() const { return features_ == JsonFeatures(); }
+
+  /// The text as strict JSON, which `buffer` holds if it had to change.
+  std::string_view respell(std::string_view text, bool keepsLines, std::string& buffer) const {
+    if (isStrict()) {
+      return text;
+    }
+    buffer = toStrictJson(text, features_, keepsLines);
+    buffer.append(kInputPadding, ' ');
+    return {buffer.data(), buffer.size() - kInputPadding};
+  }
+
+  FlattenSpecPtr flatten_;
+  JsonFeatures features_;
   /// Whether each line of a message stands alone, so that a bad one spoils no other.
   bool messagesAreLines_;
 };
@@ -41,18 +64,12 @@ class JsonFormat final : public InputFormat {
 }  // namespace
 
 InputFormatPtr readJsonFormat(const JsonField& field, FormatUse /*use*/) {
-  // It keeps the good objects before a bad one in a message, which is how Henge always reads.
-  if (field["useJsonNodeReader"].flagOr(false) && field["assumeNewlineDelimited"].flagOr(false)) {
-    field["useJsonNodeReader"].reject("cannot go with assumeNewlineDelimited");
-  }
-  field["flattenSpec"]["fields"].refuseIfSet();
-  if (!field["flattenSpec"]["useFieldDiscovery"].flagOr(true)) {
-    field["flattenSpec"].reject("is not supported");
-  }
-  for (const auto& feature : field["featureSpec"].keys()) {
-    field["featureSpec"][feature].refuseIfSet();
-  }
-  return std::make_shared<JsonFormat>(field["assumeNewlineDelimited"].flagOr(false));
+  return std::make_shared<JsonFormat>(field, readFlattenSpec(field["flattenSpec"]));
+}
+
+InputFormatPtr readLowercaseJsonFormat(const JsonField& field, FormatUse /*use*/) {
+  field["flattenSpec"].refuseIfSet();
+  return std::make_shared<JsonFormat>(field, std::make_shared<FlattenSpec>(FlattenSpec{.lowersNames = true}));
 }
 
 }  // namespace henge

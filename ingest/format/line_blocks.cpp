@@ -1,51 +1,49 @@
 #include "ingest/format/line_blocks.hpp"
 
-#include "ingest/format/event_sink.hpp"
+#include <array>
 
 namespace henge {
 namespace {
 
-/// Such files would load in part or not at all, with errors that miss the cause.
-void refuseOtherFormats(std::string_view start, const std::string& name) {
-  using namespace std::string_view_literals;
-  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF") || start.starts_with("{\0"sv) ||
-      start.starts_with("\0{"sv)) {
-    fail(ErrorKind::InvalidInput, "[{}] is UTF-16 or UTF-32 text; save it as UTF-8", name);
-  }
-  for (const auto magic : {"PK\3\4"sv, "BZh"sv, "\x28\xB5\x2F\xFD"sv, "\xFD\x37zXZ"sv}) {
-    if (start.starts_with(magic)) {
-      fail(ErrorKind::InvalidInput, "[{}] is compressed with zip, bzip2, zstd or xz; only gzip is supported",
-           name);
-    }
-  }
-  constexpr std::size_t kTarMagicAt = 257;
-  const auto tarMagic = start.substr(std::min(start.size(), kTarMagicAt));
-  if (tarMagic.starts_with("ustar\0"sv) || tarMagic.starts_with("ustar  \0"sv)) {
-    fail(ErrorKind::InvalidInput, "[{}] is a tar archive; unpack it first", name);
-  }
-  const auto text = trim(withoutByteOrderMark(start));
-  if (text.starts_with('[') && trim(text.substr(1)).starts_with('{')) {
-    fail(ErrorKind::InvalidInput,
-         "[{}] is a JSON array; it must have one object on each line (jq -c '.[]' makes that)", name);
-  }
+constexpr std::size_t kSignatureBytes = 512;
+
+bool isWideText(std::string_view start) {
+  const auto hasZerosFrom = [&](std::size_t at) {
+    return start.size() >= 4 && start[at] == 0 && start[at + 2] == 0 && start[1 - at] != 0;
+  };
+  return start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF") || hasZerosFrom(0) ||
+         hasZerosFrom(1) || start.starts_with(std::string_view("\0\0\xFE\xFF", 4));
 }
 
-/// LF, CR LF and CR alone each end a line, also within one file.
-std::int64_t countLineEnds(std::string_view text) {
-  // One pass, in stretches that a byte can count, which the compiler turns into vector instructions.
-  constexpr std::size_t kStretch = 240;
-  std::int64_t count = text.ends_with('\r') || text.ends_with('\n') ? 1 : 0;
-  for (; text.size() > 1; text.remove_prefix(std::min(kStretch, text.size() - 1))) {
-    std::uint8_t ends = 0;
-    for (std::size_t at = 0, size = std::min(kStretch, text.size() - 1); at < size; ++at) {
-      const std::uint8_t feed = text[at] == '\n' ? 1 : 0;
-      const std::uint8_t carriageReturn = text[at] == '\r' ? 1 : 0;
-      const std::uint8_t noFeedFollows = text[at + 1] != '\n' ? 1 : 0;
-      ends += feed | (carriageReturn & noFeedFollows);
-    }
-    count += ends;
+/// A workbook is a zip file, so what arrives here is its first member.
+bool isWorkbookMember(std::string_view start) {
+  return start.starts_with("application/vnd.oasis.opendocument") ||
+         (start.starts_with('<') && start.find("//schemas.openxmlformats.org/") != std::string_view::npos);
+}
+
+/// Such files would load in part or not at all, with errors that miss the cause.
+void refuseOtherFormats(std::string_view start, const std::string& name) {
+  constexpr std::string_view kWorkbook = "is a spreadsheet; save it as CSV in UTF-8";
+  constexpr auto kSignatures = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"PAR1\x15", "is a Parquet file, which is not supported; export it as JSON, CSV or Avro"},
+      {"Obj\x01", "is an Avro file; set the inputFormat's type to avro_ocf"},
+      {"\xD0\xCF\x11\xE0", kWorkbook},
+  });
+  if (isWideText(start)) {
+    fail(ErrorKind::InvalidInput, "[{}] is UTF-16 or UTF-32 text; save it as UTF-8", name);
   }
-  return count;
+  if (isWorkbookMember(withoutByteOrderMark(start))) {
+    fail(ErrorKind::InvalidInput, "[{}] {}", name, kWorkbook);
+  }
+  if (start.starts_with("ORC") && start.find('\0') != std::string_view::npos) {
+    fail(ErrorKind::InvalidInput,
+         "[{}] is an ORC file, which is not supported; export it as JSON, CSV or Avro", name);
+  }
+  for (const auto& [signature, problem] : kSignatures) {
+    if (start.starts_with(signature)) {
+      fail(ErrorKind::InvalidInput, "[{}] {}", name, problem);
+    }
+  }
 }
 
 }  // namespace
@@ -54,50 +52,79 @@ std::string_view LineBlock::text() const {
   return {padded.data(), padded.size() - kInputPadding};
 }
 
-std::optional<LineBlock> LineBlocks::next() {
-  if (stream_ == nullptr) {
+LineBlocks::LineBlocks(ByteStream& stream, std::string name, std::size_t blockBytes)
+    : stream_(&stream), name_(std::move(name)), blockBytes_(blockBytes) {
+  const auto start = peekBytes(kSignatureBytes);
+  refuseOtherFormats(start, name_);
+  skip(start.size() - withoutByteOrderMark(start).size());
+}
+
+std::string_view LineBlocks::peekBytes(std::size_t bytes) {
+  if (const auto before = rest_.size(); stream_ != nullptr && before < bytes) {
+    rest_.reserve(bytes + kInputPadding);
+    rest_.resize(bytes);
+    rest_.resize(before + stream_->read(std::span(rest_).subspan(before)));
+    stream_ = rest_.size() == bytes ? stream_ : nullptr;
+  }
+  return {rest_.data(), std::min(bytes, rest_.size())};
+}
+
+std::string_view LineBlocks::wholeRecords(std::size_t bytes, const RecordRule& rule) {
+  for (;; bytes = std::min(2 * bytes, kMaxLineBytes)) {
+    const auto text = peekBytes(bytes);
+    if (text.size() < bytes) {
+      if (rule.checkLast && !text.empty()) {
+        rule.checkLast(text, line_);
+      }
+      return text;
+    }
+    if (const auto length = rule.wholeLength(text, line_); length > 0) {
+      return text.substr(0, length);
+    }
+    if (bytes >= kMaxLineBytes) {
+      const auto blankLines = countLineEnds(text.substr(0, text.find_first_not_of(",\t\r\n ")));
+      fail(ErrorKind::InvalidInput,
+           "Line {} of [{}] starts an event that is longer than the limit of {} MiB{}", line_ + blankLines,
+           name_, kMaxLineBytes / kMiB, rule.hint);
+    }
+  }
+}
+
+std::string_view LineBlocks::peek(std::size_t bytes) {
+  return wholeRecords(bytes, {});
+}
+
+void LineBlocks::skip(std::size_t bytes) {
+  line_ += countLineEnds({rest_.data(), bytes});
+  rest_.erase(rest_.begin(), rest_.begin() + static_cast<std::ptrdiff_t>(bytes));
+}
+
+std::optional<LineBlock> LineBlocks::next(const RecordRule& rule) {
+  const auto text = wholeRecords(blockBytes_, rule);
+  if (text.empty()) {
     return std::nullopt;
   }
+  const auto first = std::exchange(line_, line_ + countLineEnds(text));
   auto bytes = std::exchange(rest_, {});
-  for (std::size_t searched = 0; readMore(bytes); searched = bytes.size() - 1) {
-    // The last byte is left out, since it may be the first half of a CR LF.
-    const auto found = std::string_view(bytes.data(), bytes.size() - 1).substr(searched).find_last_of("\r\n");
-    if (found != std::string_view::npos) {
-      const auto end = searched + found + (bytes[searched + found + 1] == '\n' ? 2 : 1);
-      return cut(std::move(bytes), end);
-    }
-    if (bytes.size() > kMaxLineBytes) {
-      fail(ErrorKind::InvalidInput, "Line {} of [{}] is longer than the limit of {} MiB", line_, name_,
-           kMaxLineBytes / kMiB);
-    }
-  }
-  stream_ = nullptr;
-  const auto end = bytes.size();
-  return cut(std::move(bytes), end);
+  rest_.assign(bytes.begin() + std::ssize(text), bytes.end());
+  bytes.resize(text.size());
+  bytes.resize(text.size() + kInputPadding, ' ');
+  return LineBlock{std::move(bytes), first};
 }
 
-bool LineBlocks::readMore(Buffer<char>& bytes) {
-  const auto before = bytes.size();
-  if (const auto needed = before + blockBytes_ + kInputPadding; needed > bytes.capacity()) {
-    // Doubles for a line that spans many blocks.
-    bytes.reserve(std::max(needed, 2 * before));
-  }
-  bytes.resize(before + blockBytes_);
-  const auto count = stream_->read({&bytes[before], blockBytes_});
-  bytes.resize(before + count);
-  return count == blockBytes_;
-}
-
-LineBlock LineBlocks::cut(Buffer<char> bytes, std::size_t end) {
-  const std::string_view text(bytes.data(), end);
-  if (line_ == 1) {
-    refuseOtherFormats(text, name_);
-  }
-  const auto firstLine = std::exchange(line_, line_ + countLineEnds(text));
-  rest_.assign(bytes.begin() + static_cast<std::ptrdiff_t>(end), bytes.end());
-  bytes.resize(end);
-  bytes.resize(end + kInputPadding, ' ');
-  return {std::move(bytes), firstLine};
+BlockReader readBlocks(LineBlocks lines, RecordRule rule, BlockParser parse) {
+  auto source = excerpt(lines.name(), 1000) + ", line";
+  return [source = std::move(source), lines = std::make_shared<LineBlocks>(std::move(lines)),
+          rule = std::move(rule), parse = std::move(parse)]() -> std::optional<EventBlock> {
+    auto next = lines->next(rule);
+    if (!next) {
+      return std::nullopt;
+    }
+    const auto block = std::make_shared<const LineBlock>(std::move(*next));
+    return EventBlock{block->text().size(), [source, block, parse](EventSink& sink) {
+                        parse(block->text(), {source, block->firstLine}, sink);
+                      }};
+  };
 }
 
 }  // namespace henge

@@ -16,7 +16,7 @@ using FormatReader = InputFormatPtr (*)(const JsonField&, FormatUse);
 InputFormatPtr readTextParser(const JsonField& parser, FormatUse use) {
   static const Choices<bool> kEncodings{{"UTF-8", true}, {"UTF8", true}};
   std::ignore = parser["encoding"].chooseOr(kEncodings, true);
-  return readInputFormat(parser["parseSpec"], use);
+  return readParseSpec(parser["parseSpec"], use);
 }
 
 /// Others tune the Java client and are ignored, or would secure the connection and are refused.

@@ -98,10 +98,8 @@ TEST_CASE_METHOD(InputFiles, "a file of another kind is refused as what it is") 
   using namespace std::string_literals;
   CHECK_FAILS(textOf(fileOf("\xFF\xFE{\0"s)), InvalidInput, "save it as UTF-8");
   CHECK_FAILS(textOf(fileOf("{\0\"\0"s)), InvalidInput, "save it as UTF-8");
-  CHECK_FAILS(textOf(fileOf("PK\3\4")), InvalidInput, "only gzip");
-  CHECK_FAILS(textOf(fileOf("[\n  {\"t\": 1}\n]\n")), InvalidInput, "is a JSON array");
-  CHECK_FAILS(textOf(fileOf(gzipped(std::string(257, '\0') + "ustar  \0{}\n"s))), InvalidInput,
-              "tar archive");
+  CHECK_FAILS(textOf(fileOf("PAR1\x15")), InvalidInput, "Parquet");
+  CHECK_FAILS(textOf(fileOf("\xD0\xCF\x11\xE0")), InvalidInput, "spreadsheet");
 }
 
 TEST_CASE_METHOD(InputFiles, "a line has a limit") {

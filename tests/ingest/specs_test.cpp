@@ -98,11 +98,7 @@ TEST_CASE("a batch's input and tuning are refused by their field") {
            {R"("inputSource": {"type": "local", "baseDir": "."})", "filter]: is required"},
            {R"("inputSource": {"type": "local", "systemFields": ["__file_uri"]})", "systemFields]"},
            {R"("firehose": {"type": "local"})", "firehose]"},
-           {R"("inputFormat": {"type": "csv"})", "inputFormat.type]: [csv]"},
-           {R"("inputFormat": {"type": "json", "flattenSpec": {"fields": [{}]}})", "flattenSpec.fields]"},
-           {R"("inputFormat": {"type": "json", "flattenSpec": {"useFieldDiscovery": false}})",
-            "flattenSpec]"},
-           {R"("inputFormat": {"type": "json", "featureSpec": {"ALLOW_COMMENTS": true}})", "ALLOW_COMMENTS]"},
+           {R"("inputFormat": {"type": "parquet"})", "inputFormat.type]: [parquet]"},
            {R"("appendToExisting": "yes")", "appendToExisting]: [yes]"},
            {R"("dropExisting": true)", "dropExisting]: needs granularitySpec.intervals"},
        }) {

@@ -1,0 +1,58 @@
+// Gives a sink the cells of a format that has no types, such as CSV. Not thread-safe.
+#pragma once
+
+#include <deque>
+#include <span>
+
+#include "base/json_reader.hpp"
+#include "ingest/format/event_sink.hpp"
+
+namespace henge {
+
+struct CellRule {
+  std::string listDelimiter = "\x01";
+  bool parsesNumbers = false;
+  /// Numbers are written as 1.234,5.
+  bool hasDecimalCommas = false;
+};
+
+/// Whether it is a number such as 1,5 or 1.234,5.
+bool hasDecimalComma(std::string_view cell);
+
+/// Reads `listDelimiter`.
+CellRule readCellRule(const JsonField& format);
+
+/// Reads `columns`. One without a name gets defaultColumnName().
+std::vector<std::string> readColumnNames(const JsonField& format);
+
+/// Druid's name for a column that has none: column_1 for the first.
+std::string defaultColumnName(std::size_t index);
+
+std::optional<std::string> findRepeatedName(std::span<const std::string> names);
+
+class CellWriter {
+ public:
+  /// The rule must outlive this.
+  CellWriter(EventSink& sink, const CellRule& rule) : sink_(sink), rule_(rule) {}
+
+  /// Fills the current event from the cells of `row`, as far as both names and cells go. A cell without
+  /// data() is null.
+  void write(std::span<const std::string> names, std::span<const std::string_view> cells,
+             std::string_view row);
+
+ private:
+  void writeList(std::string_view cell, EventField& field);
+  Scalar valueOf(std::string_view text) {
+    text = rule_.hasDecimalCommas ? withDecimalPoint(text) : text;
+    return rule_.parsesNumbers ? numberOrText(text) : Scalar{Scalar::Kind::Cell, text};
+  }
+  std::string_view withDecimalPoint(std::string_view text);
+  Scalar numberOrText(std::string_view text);
+
+  EventSink& sink_;
+  const CellRule& rule_;
+  /// The current event's numbers that JSON would spell otherwise than their cells do.
+  std::deque<std::string> respelled_;
+};
+
+}  // namespace henge

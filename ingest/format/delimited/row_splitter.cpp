@@ -1,0 +1,139 @@
+#include "ingest/format/delimited/row_splitter.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "ingest/format/text_lines.hpp"
+
+namespace henge {
+namespace {
+
+constexpr auto kNowhere = std::string_view::npos;
+
+}  // namespace
+
+std::size_t DelimitedRow::usedCells() const {
+  auto used = cells.size();
+  while (used > 0 && trim(cells[used - 1]).empty()) {
+    --used;
+  }
+  return used;
+}
+
+RowSplitter::RowSplitter(Dialect dialect)
+    : dialect_(std::move(dialect)),
+      distrustsQuotes_(dialect_.quotes == Dialect::Quotes::Lenient && dialect_.delimiter != "," &&
+                       dialect_.delimiter != ";") {}
+
+const DelimitedRow& RowSplitter::split(std::string_view text) {
+  row_.cells.clear();
+  row_.lines = 1;
+  row_.hasStrayQuote = row_.mayGoOn = false;
+  escaped_.clear();
+  // Files that were joined with cat have marks in the middle.
+  auto at = text.size() - withoutByteOrderMark(text).size();
+  for (;; at += dialect_.delimiter.size()) {
+    at = dialect_.isPadded ? skipSpaces(text, at) : at;
+    const bool isQuoted = at < text.size() && text[at] == '"' && dialect_.quotes != Dialect::Quotes::None;
+    const auto end = isQuoted ? addQuotedCell(text, at) : kNowhere;
+    row_.hasStrayQuote = row_.hasStrayQuote || (isQuoted && end == kNowhere);
+    at = end == kNowhere ? addPlainCell(text, at) : end;
+    if (at == text.size() || isLineEnd(text[at])) {
+      break;
+    }
+  }
+  row_.text = text.substr(0, at);
+  row_.length = at + lineEndLength(text.substr(at));
+  if (!escaped_.empty()) {
+    undoubleQuotes();
+  }
+  return row_;
+}
+
+bool RowSplitter::endsCell(std::string_view text, std::size_t at) const {
+  const auto& delimiter = dialect_.delimiter;
+  return at == text.size() || isLineEnd(text[at]) ||
+         (text[at] == delimiter[0] && (delimiter.size() == 1 || text.substr(at).starts_with(delimiter)));
+}
+
+std::size_t RowSplitter::skipSpaces(std::string_view text, std::size_t at) const {
+  while (!endsCell(text, at) && text[at] == ' ') {
+    ++at;
+  }
+  return at;
+}
+
+std::size_t RowSplitter::addPlainCell(std::string_view text, std::size_t at) {
+  const char first = dialect_.delimiter[0];
+  auto end = at;
+  for (;; ++end) {
+    while (end < text.size() && text[end] != first && !isLineEnd(text[end])) {
+      ++end;
+    }
+    if (endsCell(text, end)) {
+      break;
+    }
+  }
+  const auto cell = dialect_.isPadded ? trim(text.substr(at, end - at)) : text.substr(at, end - at);
+  row_.cells.push_back(cell.empty() ? std::string_view() : cell);
+  return end;
+}
+
+std::size_t RowSplitter::addQuotedCell(std::string_view text, std::size_t at) {
+  const auto firstQuote = text.find('"', at + 1);
+  auto closing = firstQuote;
+  while (closing != kNowhere && text.substr(closing).starts_with("\"\"")) {
+    closing = text.find('"', closing + 2);
+  }
+  const auto cell = text.substr(at + 1, closing - at - 1);
+  const bool spansLines = firstLine(cell).size() < cell.size();
+  if (spansLines && looksLikeRows(cell)) {
+    return kNowhere;
+  }
+  if (closing == kNowhere) {
+    row_.mayGoOn = true;
+    return kNowhere;
+  }
+  const auto end = skipSpaces(text, closing + 1);
+  if (!endsCell(text, end)) {
+    return kNowhere;
+  }
+  if (closing != firstQuote) {
+    escaped_.push_back(row_.cells.size());
+  }
+  row_.lines += spansLines ? countLineEnds(cell) : 0;
+  row_.cells.push_back(cell);
+  return end;
+}
+
+bool RowSplitter::looksLikeRows(std::string_view quoted) const {
+  return distrustsQuotes_ && quoted.find(dialect_.delimiter) != kNowhere;
+}
+
+void RowSplitter::undoubleQuotes() {
+  unescaped_.clear();
+  // So that the cells already made never move.
+  unescaped_.reserve(row_.text.size());
+  for (const auto index : escaped_) {
+    const auto start = unescaped_.size();
+    const auto cell = row_.cells[index];
+    for (std::size_t at = 0; at < cell.size(); at += cell[at] == '"' ? 2 : 1) {
+      unescaped_ += cell[at];
+    }
+    row_.cells[index] = std::string_view(unescaped_).substr(start);
+  }
+}
+
+std::size_t RowSplitter::wholeRowsLength(std::string_view text) {
+  text = text.substr(0, wholeLinesLength(text));
+  // Only the rows that hold a quote need splitting.
+  for (std::size_t at = 0, quote = 0; (quote = text.find('"', at)) != kNowhere; at += row_.length) {
+    at += text.substr(at, quote - at).find_last_of("\r\n") + 1;
+    if (split(text.substr(at)).mayGoOn) {
+      return at;
+    }
+  }
+  return text.size();
+}
+
+}  // namespace henge

@@ -1,0 +1,257 @@
+#include "ingest/format/delimited/table_layout.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "ingest/format/cell_writer.hpp"
+
+namespace henge {
+namespace {
+
+constexpr std::size_t kHeadBytes = 256 * kKiB;
+constexpr std::size_t kHeadRows = 100;
+
+/// A row that is not blank, near the start of a file.
+struct HeadRow {
+  /// Where it starts and ends in the head.
+  std::size_t start;
+  std::size_t end;
+  std::size_t cells;
+  std::size_t usedCells;
+  std::size_t filledCells;
+  /// It has the time field's name, or else all the names in `columns`.
+  bool isHeader;
+};
+
+/// The start of a file as one dialect splits it.
+struct HeadReading {
+  Dialect dialect;
+  std::vector<HeadRow> rows{};
+
+  /// The commonest count among the rows from `first` on; of two, the larger.
+  [[nodiscard]] std::size_t usual(std::size_t HeadRow::* count, std::size_t first = 0) const {
+    std::map<std::size_t, std::size_t> times;
+    std::pair<std::size_t, std::size_t> best;
+    for (const auto& row : std::span(rows).subspan(first)) {
+      best = std::max(best, {++times[row.*count], row.*count});
+    }
+    return best.second;
+  }
+
+  /// Only titles may come before a header: rows with fewer cells filled than it has.
+  [[nodiscard]] std::optional<std::size_t> findHeader() const {
+    std::size_t fullest = 0;
+    for (std::size_t at = 0; at < rows.size(); fullest = std::max(fullest, rows[at++].filledCells)) {
+      if (rows[at].isHeader && rows[at].filledCells > fullest &&
+          rows[at].cells >= usual(&HeadRow::usedCells, at + 1)) {
+        return at;
+      }
+    }
+    return std::nullopt;
+  }
+};
+
+/// Excel's "sep=;" on the first line.
+std::optional<std::string> declaredDelimiter(std::string_view line) {
+  line.remove_prefix(line.starts_with('"') ? 1 : 0);
+  const bool declares = line.size() > 4 && lowerCase(line.substr(0, 4)) == "sep=" &&
+                        line.find_first_not_of("\",;\t ", 5) == std::string_view::npos;
+  return declares ? std::optional(std::string(1, line[4])) : std::nullopt;
+}
+
+bool startsAsJson(std::string_view text) {
+  text = trim(text);
+  text = text.starts_with('[') ? trim(text.substr(1)) : text;
+  return text.starts_with('{') && trim(text.substr(1)).starts_with('"');
+}
+
+std::string quotedDelimiter(std::string_view delimiter) {
+  return delimiter == "\t" ? R"("\t")" : fmt::format(R"("{}")", excerpt(delimiter));
+}
+
+/// As people type it: "time, page, size".
+bool hasSpacesAfterDelimiters(std::string_view header, const Dialect& dialect) {
+  RowSplitter splitter({dialect.delimiter, Dialect::Quotes::None});
+  const auto& row = splitter.split(header);
+  const auto used = row.usedCells();
+  return used > 1 && std::ranges::all_of(std::span(row.cells).subspan(1, used - 1),
+                                         [](std::string_view cell) { return cell.starts_with(' '); });
+}
+
+class LayoutSearch {
+ public:
+  LayoutSearch(LineBlocks& lines, const TableLayout& stated, std::string_view timeField)
+      : lines_(lines), stated_(stated), timeField_(timeField) {}
+
+  TableLayout run(std::int64_t linesToSkip) {
+    const auto declared = declaredDelimiter(firstLine(lines_.peek(kHeadBytes)));
+    skipLines(std::max<std::int64_t>(linesToSkip, declared ? 1 : 0));
+    refuseJson();
+    const auto reading = declared ? readHead(*declared) : chooseReading();
+    if (reading.rows.empty()) {
+      return stated_;
+    }
+    const auto header = reading.findHeader();
+    auto layout = stated_.columns.empty() ? readHeader(reading, header.value_or(0)) : stated_;
+    layout.dialect.delimiter = reading.dialect.delimiter;
+    if (header && !stated_.columns.empty()) {
+      layout.dialect.isPadded =
+          hasSpacesAfterDelimiters(head_.substr(reading.rows[*header].start), layout.dialect);
+    }
+    layout.decimalsAreUnknown = stated_.decimalsAreUnknown;
+    const auto firstRow = header || stated_.columns.empty() ? header.value_or(0) + 1 : 0;
+    layout.mostCells = std::max(layout.columns.size(), reading.usual(&HeadRow::cells, firstRow));
+    lines_.skip(firstRow == 0 ? 0 : reading.rows[firstRow - 1].end);
+    return layout;
+  }
+
+ private:
+  /// Drops that many lines and the blank ones after them, and leaves `head_` at what follows.
+  void skipLines(std::int64_t count) {
+    while (true) {
+      head_ = lines_.peek(kHeadBytes);
+      auto rest = head_;
+      while (!rest.empty() && (count > 0 || trim(firstLine(rest)).empty())) {
+        takeLine(rest);
+        --count;
+      }
+      if (rest.size() == head_.size()) {
+        return;
+      }
+      lines_.skip(head_.size() - rest.size());
+    }
+  }
+
+  /// JSON may rightly be the only column, or the first of several between tabs.
+  void refuseJson() const {
+    const auto& delimiter = stated_.dialect.delimiter;
+    const bool mayBeCell = !stated_.columns.empty() &&
+                           (stated_.columns.size() == 1 ||
+                            (delimiter != "," && firstLine(head_).find(delimiter) != std::string_view::npos));
+    if (!mayBeCell && startsAsJson(head_)) {
+      fail(ErrorKind::InvalidInput, "[{}] holds JSON; set the inputFormat's type to json", lines_.name());
+    }
+  }
+
+  [[nodiscard]] bool isHeader(const DelimitedRow& row) const {
+    if (stated_.columns.empty()) {
+      return !timeField_.empty() &&
+             std::ranges::any_of(row.cells, [&](std::string_view cell) { return trim(cell) == timeField_; });
+    }
+    const auto cells = std::span(row.cells).first(row.usedCells());
+    return std::ranges::equal(cells, stated_.columns, isColumnName) &&
+           (cells.size() > 1 || stated_.columns[0] == timeField_);
+  }
+
+  [[nodiscard]] HeadReading readHead(const std::string& delimiter) const {
+    HeadReading reading{{delimiter, stated_.dialect.quotes, true}};
+    RowSplitter splitter(reading.dialect);
+    for (std::size_t at = 0; at < head_.size() && reading.rows.size() < kHeadRows;) {
+      const auto& row = splitter.split(head_.substr(at));
+      const auto filled = std::ranges::count_if(row.cells, [](auto cell) { return !trim(cell).empty(); });
+      if (filled > 0) {
+        reading.rows.push_back({at, at + row.length, row.cells.size(), row.usedCells(),
+                                static_cast<std::size_t>(filled), isHeader(row)});
+      }
+      at += row.length;
+    }
+    return reading;
+  }
+
+  /// Whether the spec's names bear out this way to split the file.
+  [[nodiscard]] bool fits(const HeadReading& reading) const {
+    const auto wanted = stated_.columns.size();
+    return reading.findHeader() || (wanted > 0 && reading.usual(&HeadRow::cells) == wanted) ||
+           (wanted > 0 && reading.usual(&HeadRow::usedCells) == wanted);
+  }
+
+  /// The spec's delimiter, unless that fails to split the rows and another clearly does.
+  [[nodiscard]] HeadReading chooseReading() const {
+    auto given = readHead(stated_.dialect.delimiter);
+    if (given.rows.empty() || fits(given)) {
+      return given;
+    }
+    const bool splitsNothing = given.rows[0].cells == 1 && given.usual(&HeadRow::cells) == 1;
+    std::optional<std::string> likely;
+    for (const auto* delimiter : {",", ";", "\t", "|"}) {
+      auto other = readHead(delimiter);
+      const auto cells = other.usual(&HeadRow::cells);
+      if (cells > 1 && fits(other) && (other.findHeader() || splitsNothing)) {
+        return other;
+      }
+      likely = !likely && cells > 1 && splitsNothing ? delimiter : likely;
+    }
+    if (likely) {
+      fail(ErrorKind::InvalidInput, "The cells of [{}] seem to be separated by {}, not {}; set delimiter",
+           lines_.name(), quotedDelimiter(*likely), quotedDelimiter(stated_.dialect.delimiter));
+    }
+    return given;
+  }
+
+  [[nodiscard]] TableLayout readHeader(const HeadReading& reading, std::size_t index) const {
+    const auto& row = reading.rows[index];
+    RowSplitter splitter(reading.dialect);
+    const auto& header = splitter.split(head_.substr(row.start));
+    try {
+      refuseTitle(reading, index);
+      return layoutOfHeader(header, {reading.dialect.delimiter, reading.dialect.quotes});
+    } catch (const Error& error) {
+      fail(ErrorKind::InvalidInput, "Line {} of [{}] reads [{}]. {}",
+           lines_.line() + countLineEnds(head_.substr(0, row.start)), lines_.name(), excerpt(header.text),
+           error.what());
+    }
+  }
+
+  static void refuseTitle(const HeadReading& reading, std::size_t index) {
+    const auto& row = reading.rows[index];
+    const auto usual = reading.usual(&HeadRow::usedCells, index + 1);
+    if (row.cells < usual || (!row.isHeader && row.filledCells == 1 && usual > 2)) {
+      fail(
+          ErrorKind::InvalidInput,
+          "As a header it names {} of the {} cells that the rows have. If it is a title, set skipHeaderRows; "
+          "if a cell holds the delimiter, put quotes around it",
+          row.filledCells, usual);
+    }
+  }
+
+  LineBlocks& lines_;
+  const TableLayout& stated_;
+  std::string_view timeField_;
+  std::string_view head_;
+};
+
+}  // namespace
+
+TableLayout layoutOfHeader(const DelimitedRow& header, Dialect dialect) {
+  if (!isUtf8(header.text)) {
+    fail(ErrorKind::InvalidInput, "The header is not UTF-8; save it as UTF-8");
+  }
+  if (header.hasStrayQuote && dialect.quotes == Dialect::Quotes::Strict) {
+    fail(ErrorKind::InvalidInput, "A quote in the header is not closed");
+  }
+  dialect.isPadded = hasSpacesAfterDelimiters(header.text, dialect);
+  TableLayout layout{.dialect = std::move(dialect), .leastCells = header.usedCells()};
+  for (const auto cell : header.cells) {
+    const auto name = trim(cell);
+    layout.columns.push_back(name.empty() ? defaultColumnName(layout.columns.size()) : std::string(name));
+  }
+  if (const auto repeated = findRepeatedName(layout.columns)) {
+    fail(ErrorKind::InvalidInput,
+         "The header has [{}] twice. Rename one; or set columns and skipHeaderRows instead of "
+         "findColumnsFromHeader",
+         excerpt(*repeated));
+  }
+  return layout;
+}
+
+TableLayout findLayout(LineBlocks& lines, const TableLayout& stated, std::int64_t linesToSkip,
+                       std::string_view timeField) {
+  return LayoutSearch(lines, stated, timeField).run(linesToSkip);
+}
+
+bool isColumnName(std::string_view cell, std::string_view name) {
+  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  return std::ranges::equal(trim(cell), name, {}, lower, lower);
+}
+
+}  // namespace henge

@@ -1,0 +1,119 @@
+#include "tests/ingest/format/reading.hpp"
+
+namespace henge::test {
+namespace {
+
+FormatReading csvWithHeader(std::string_view more = "") {
+  return FormatReading(fmt::format(R"("type": "csv", "findColumnsFromHeader": true{})", more));
+}
+
+FormatReading csvWithColumns(std::string_view more = "") {
+  return FormatReading(fmt::format(R"("type": "csv", "columns": ["t", "a", "b"]{})", more));
+}
+
+TEST_CASE("quoted CSV cells hold delimiters, quotes and lines, and only an unquoted empty one is null") {
+  CHECK(csvWithHeader().file(
+            "t,a,b\n1,\"x,y\",\"say \"\"hi\"\"\"\n2,\"up\r\n\ndown\",5\" disk\n3,,\"\"\n4, x ,y") ==
+        Events{"2: t=1 a=x,y b=say \"hi\"", "3: t=2 a=up\r\n\ndown b=5\" disk",
+               "6: t=3 b=", "7: t=4 a= x  b=y"});
+}
+
+TEST_CASE("a table as people save it reads like the clean one") {
+  for (const auto* text : {
+           "t,a,b\n1,x,y\n2,z,w\n",
+           "\xEF\xBB\xBF\"t\",\"a\",\"b\"\r\n\"1\",\"x\",\"y\"\r\n2,z,w",
+           "t,a,b\r1,x,y\r2,z,w\r",
+           "t;a;b\n1;x;y\n2;z;w\n",
+           "t\ta\tb\n1\tx\ty\n2\tz\tw\n",
+           "sep=|\nt|a|b\n1|x|y\n2|z|w\n",
+           "\n,,\nt,a,b\n\n1,x,y\n,,\n  \n2,z,w\n,,\n",
+           "Sales\nExported today,,\n\nt,a,b\n1,x,y\n2,z,w\n",
+           "Sales, by day\nt;a;b\n1;x;y\n2;z;w\n",
+           " t ,a , b\n1,x,y\n2,z,w\n",
+           "t,a,b,,\n1,x,y,,\n2,z,w,,\n",
+           "t,a,b\n1,x,y,\n2,z,w,\n",
+           "t,a,b\n1,x,y\n\xEF\xBB\xBFt,a,b\n2,z,w\n",
+           "t, a, b\n1, x, \"y\"\n2, z, w\n",
+       }) {
+    CAPTURE(text);
+    CHECK(withoutPlaces(csvWithHeader().file(text)) == Events{"t=1 a=x b=y", "t=2 a=z b=w"});
+    CHECK(withoutPlaces(csvWithColumns().file(text)) == Events{"t=1 a=x b=y", "t=2 a=z b=w"});
+  }
+}
+
+TEST_CASE("a table that is in doubt fails, with the cause and the remedy") {
+  for (const auto& [text, message] : std::initializer_list<std::pair<const char*, const char*>>{
+           {"t,a,a\n1,x,y\n", "Line 1 of [input] reads [t,a,a]. The header has [a] twice"},
+           {"Sales\nday,a,b\n1,x,y\n2,z,w\n", "set skipHeaderRows"},
+           {"day;a;b\n1;x;y\n", R"(separated by ";", not ","; set delimiter)"},
+           {"t,\"a,b\n1,x,y\n", "quote in the header is not closed"},
+           {"t,caf\xE9\n1,x\n", "save it as UTF-8"},
+           {"t,a\n1,x\n2,caf\xE9\n", "input, line 3: The text is not UTF-8"},
+           {"\xFF\xFEt", "UTF-16"},
+           {"t;a\n1;2,5\n", "[2,5] may have a decimal comma. If it has, set decimalSeparator"},
+           {"t,a,b\n1,x,y\nt,b,a\n2,w,z\n", "columns in another order"},
+           {"{\"t\": 1}\n", "set the inputFormat's type to json"},
+       }) {
+    CAPTURE(text);
+    CHECK_FAILS(csvWithHeader().file(text), InvalidInput, message);
+  }
+  CHECK_FAILS(csvWithColumns().file("t,b,a\n1,y,x\n"), InvalidInput, "columns in another order");
+}
+
+TEST_CASE("a row with a stray quote or the wrong number of cells is counted, and spoils no other") {
+  const auto events =
+      csvWithHeader().file("t,a,b\n1,\"open,y\n2,\"x\",y\n3,x,y,z\n4,x\n5,x,y\n6,\"open\n7,x,y\n");
+  CHECK(withoutProblems(events) == Events{"2: bad", "3: t=2 a=x b=y", "4: bad",
+                                          "5: t=4 a=x (The row has 2 cells for 3 columns)", "6: t=5 a=x b=y",
+                                          "7: bad", "8: t=7 a=x b=y"});
+  CHECK_THAT(events[0], Catch::Contains("starts with a quote"));
+  CHECK_THAT(events[2], Catch::Contains("4 cells for 3 columns"));
+}
+
+TEST_CASE("decimalSeparator says how numbers are written") {
+  const auto* text = "t;a;b\n1;-1.234,5;1.234\n2;0,25;192.168.100.200\n3;1.5;a,1\n";
+  CHECK(withoutPlaces(csvWithHeader(R"(, "decimalSeparator": ",")").file(text)) ==
+        Events{"t=1 a=-1234.5 b=1234", "t=2 a=0.25 b=192.168.100.200", "t=3 a=1.5 b=a,1"});
+  CHECK(csvWithHeader(R"(, "decimalSeparator": ".")").file("t;a\n1;1,234") == Events{"2: t=1 a=1,234"});
+  CHECK_FAILS(csvWithHeader(R"(, "delimiter": ";")").file("t;a\n1;1,234"), InvalidInput, "decimalSeparator");
+}
+
+TEST_CASE("skipHeaderRows, listDelimiter, unnamed columns and tryParseNumbers work as in Druid") {
+  CHECK(csvWithColumns(R"(, "skipHeaderRows": 2, "listDelimiter": "::")").file("a\nb,c,d\n1,x::y,z\n") ==
+        Events{"3: t=1 a=[x|y] b=z"});
+  CHECK(csvWithHeader().file(",t\n0,x\x01y\n") == Events{"2: column_1=0 t=[x|y]"});
+  CHECK(csvWithColumns(R"(, "tryParseNumbers": true)").file("007,+1.50,1x") == Events{"1: t=7 a=1.5 b=1x"});
+}
+
+TEST_CASE("in TSV a quote is text unless it encloses a whole cell") {
+  CHECK(FormatReading(R"("type": "tsv", "columns": ["t", "a", "b"])")
+            .file("1\t\"x\"\t\"y\" z\n2\t\"open\tw\n3\t\"a\tb\"\n4\t\"up\ndown\"\t\n") ==
+        Events{"1: t=1 a=x b=\"y\" z", "2: t=2 a=\"open b=w", "3: t=3 a=\"a b=b\"", "4: t=4 a=up\ndown"});
+  CHECK(FormatReading(R"("type": "tsv", "delimiter": "|~", "findColumnsFromHeader": true)")
+            .file("t|~a\n1|~x|y\n") == Events{"2: t=1 a=x|y"});
+}
+
+TEST_CASE("a parseSpec has hasHeaderRow, and is tsv unless it names a format") {
+  CHECK(FormatReading(R"("columns": ["t", "a"])").file("1\tx,y\n") == Events{"1: t=1 a=x,y"});
+  CHECK(FormatReading(R"("format": "csv", "hasHeaderRow": true)").file("t,a\n1,x\n") == Events{"2: t=1 a=x"});
+}
+
+TEST_CASE("a message holds rows, and one that would fail a file is only counted") {
+  CHECK(withoutProblems(
+            csvWithColumns().messages({"1,x,y", "2,\"u\nv\",w\n3,x,y\n", "", "4,\xE9,y", "5,\"x"})) ==
+        Events{"0: t=1 a=x b=y", "1: t=2 a=u\nv b=w", "1: t=3 a=x b=y", "3: bad", "4: bad"});
+  CHECK(withoutProblems(csvWithHeader().messages({"t,a\n1,x", "2,y", "t,t\n1,2"})) ==
+        Events{"0: t=1 a=x", "1: bad", "2: bad"});
+}
+
+TEST_CASE("a delimited format that cannot work is refused by its field") {
+  CHECK_FAILS(FormatReading(R"("type": "csv")"), InvalidInput, "required unless findColumnsFromHeader");
+  CHECK_FAILS(FormatReading(R"("type": "csv", "columns": ["a", "a"])"), InvalidInput, "has [a] twice");
+  CHECK_FAILS(FormatReading(R"("type": "csv", "columns": ["a,b"])"), InvalidInput,
+              "list each name by itself");
+  CHECK_FAILS(csvWithColumns(R"(, "delimiter": "")"), InvalidInput, "delimiter]: must not be empty");
+  CHECK_FAILS(csvWithColumns(R"(, "listDelimiter": ",")"), InvalidInput, "must differ from the delimiter");
+}
+
+}  // namespace
+}  // namespace henge::test
