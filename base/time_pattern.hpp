@@ -18,6 +18,13 @@ class TimePattern {
     Icu,  ///< The letters that mean the same in ICU's SimpleDateFormat, and Q for the quarter.
   };
 
+  enum class Reading : std::uint8_t {
+    AsJoda,
+    /// Refuses what Joda reads as another time than was meant, such as 24 for yyyy. As with ISO times, one
+    /// that the clocks skipped moves forward by the gap.
+    Careful,
+  };
+
   /// A run of one letter, or, where the letter is zero, literal text.
   struct Part {
     char letter = 0;
@@ -35,7 +42,10 @@ class TimePattern {
   [[nodiscard]] std::string format(Timestamp time, const TimeZone& zone = {}) const;
 
   /// Null unless the whole text fits and names a time that exists. Without an offset it is in `zone`.
-  [[nodiscard]] std::optional<Timestamp> parse(std::string_view text, const TimeZone& zone = {}) const;
+  [[nodiscard]] std::optional<Timestamp> parse(std::string_view text, const TimeZone& zone = {},
+                                               Reading reading = Reading::AsJoda) const;
+
+  [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
 
   /// Times within one such stretch of a wall clock are written alike. A minute at most.
   [[nodiscard]] Millis precision() const;

@@ -1,6 +1,7 @@
 // Reads a time by a pattern: first the fields as the text gives them, then the instant that they name.
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/iso_time.hpp"
@@ -32,6 +33,12 @@ class ParsedFields {
     auto hour = valueOr('H', valueOr('k', 0) % 24);
     hour = (valueOr('a', hour / 12) * 12) + (valueOr('K', valueOr('h', hour)) % 12);
     return *day + hour * 1h + valueOr('m', 0) * 1min + valueOr('s', 0) * 1s + Millis(valueOr('S', 0));
+  }
+
+  /// Joda moves a date to the weekday that it names, and takes 12 o'clock without AM or PM for midnight.
+  [[nodiscard]] bool areDoubtful(LocalTime local) const {
+    const auto day = dateOf(local).day;
+    return valueOr('d', day) != day || (valueOr('h', 0) == 12 && !hasAny("a"));
   }
 
  private:
@@ -95,11 +102,13 @@ constexpr auto kFieldRanges = std::to_array<FieldRange>({{'y', 9, -kLargestParse
 /// Each method takes its part from the front of the text, and says whether it was there.
 class PatternScanner {
  public:
-  PatternScanner(std::string_view text, TimeZone zone) : rest_(text), zone_(std::move(zone)) {}
+  PatternScanner(std::string_view text, TimeZone zone, TimePattern::Reading reading)
+      : rest_(text), zone_(std::move(zone)), isCareful_(reading == TimePattern::Reading::Careful) {}
 
   bool take(const TimePattern::Part& part, bool beforeNumber) {
+    const bool afterNumber = std::exchange(afterNumber_, part.isNumber());
     if (part.isNumber()) {
-      return part.letter == 'S' ? takeFraction(part.count) : takeNumber(part, beforeNumber);
+      return part.letter == 'S' ? takeFraction(part.count) : takeNumber(part, beforeNumber, afterNumber);
     }
     switch (part.letter) {
       case 'G':
@@ -123,11 +132,11 @@ class PatternScanner {
 
   [[nodiscard]] std::optional<Timestamp> finish() const {
     const auto local = rest_.empty() ? fields_.localTime() : std::nullopt;
-    if (!local) {
+    if (!local || (isCareful_ && fields_.areDoubtful(*local))) {
       return std::nullopt;
     }
     const auto time = zone_.toInstant(*local);
-    return zone_.toLocal(time) == *local ? std::optional(time) : std::nullopt;
+    return isCareful_ || zone_.toLocal(time) == *local ? std::optional(time) : std::nullopt;
   }
 
  private:
@@ -159,7 +168,7 @@ class PatternScanner {
     return false;
   }
 
-  bool takeNumber(const TimePattern::Part& part, bool beforeNumber) {
+  bool takeNumber(const TimePattern::Part& part, bool beforeNumber, bool afterNumber) {
     const auto& range = *std::ranges::find(kFieldRanges, part.letter, &FieldRange::letter);
     const bool isYear = range.digits == 9;
     const bool negative = range.least < 0 && takeText("-");
@@ -169,6 +178,12 @@ class PatternScanner {
     const bool isShortYear = isYear && part.count == 2 && digits.size() == 2 && !hasSign;
     if (isShortYear) {
       value += value < 50 ? 2000 : 1900;
+    }
+    // Where nothing parts two numbers, a missing digit could be of either.
+    const bool lacksDigits = (isYear && !isShortYear && digits.size() < 4) ||
+                             ((beforeNumber || afterNumber) && digits.size() < part.count);
+    if (isCareful_ && lacksDigits) {
+      return false;
     }
     fields_.set(part.letter, value);
     return value >= range.least && value <= range.most;
@@ -233,13 +248,16 @@ class PatternScanner {
 
   std::string_view rest_;
   TimeZone zone_;
+  bool isCareful_;
+  bool afterNumber_ = false;
   ParsedFields fields_;
 };
 
 }  // namespace
 
-std::optional<Timestamp> TimePattern::parse(std::string_view text, const TimeZone& zone) const {
-  PatternScanner scanner(text, zone);
+std::optional<Timestamp> TimePattern::parse(std::string_view text, const TimeZone& zone,
+                                            Reading reading) const {
+  PatternScanner scanner(text, zone, reading);
   for (std::size_t at = 0; at < parts_.size(); ++at) {
     if (!scanner.take(parts_[at], at + 1 < parts_.size() && parts_[at + 1].isNumber())) {
       return std::nullopt;

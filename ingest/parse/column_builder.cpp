@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "query/expression/cast.hpp"
+#include "query/expression/utf16.hpp"
 #include "segment/dictionary_order.hpp"
 
 namespace henge {
@@ -40,14 +42,49 @@ std::optional<std::int64_t> readLong(std::string_view text) {
 
 }  // namespace
 
+ValueType typeAsSpelled(std::span<const Scalar> values) {
+  if (values.size() > 1 || values[0].kind != Scalar::Kind::Number) {
+    return ValueType::String;
+  }
+  // The last two are for a stored Infinity and NaN.
+  if (values[0].text.find_first_of(".eEIN") != std::string_view::npos) {
+    return ValueType::Double;
+  }
+  return parseLong(values[0].text) ? ValueType::Long : ValueType::String;
+}
+
+std::vector<ColumnRule> spelledColumns() {
+  using enum ValueType;
+  return {{.type = String, .lists = DimensionSpec::Lists::AsGiven, .typeFor = typeAsSpelled},
+          {.type = Long, .typeFor = typeAsSpelled},
+          {.type = Double, .typeFor = typeAsSpelled}};
+}
+
+std::optional<Scalar> booleanAsLong(std::span<const Scalar> values) {
+  if (values.size() != 1 || values[0].kind != Scalar::Kind::Boolean) {
+    return std::nullopt;
+  }
+  return Scalar{Scalar::Kind::Number, values[0].text == "true" ? "1" : "0"};
+}
+
 bool ColumnBuilder::append(std::span<const Scalar> values) {
+  if (!values.empty() && values[0].kind == Scalar::Kind::State) {
+    values_.type == ValueType::State ? appendTexts(values) : appendNull();
+    return true;
+  }
   if (values.empty() || (values.size() == 1 && values[0].kind == Scalar::Kind::Null) ||
       (rule_.typeFor != nullptr && rule_.typeFor(values) != values_.type)) {
     appendNull();
     return true;
   }
   if (values_.type == ValueType::String) {
-    appendTexts(values);
+    if (rule_.findsType) {
+      appendFindingType(values);
+    } else if (rule_.maxLength && values.size() == 1) {
+      appendCut(values[0]);
+    } else {
+      appendTexts(values);
+    }
     return true;
   }
   if (values.size() == 1 && (isNumeric(values_.type) ? appendNumber(values[0]) : appendState(values[0]))) {
@@ -91,6 +128,33 @@ bool ColumnBuilder::appendState(const Scalar& value) {
     appendTexts({&bytes, 1});
   }
   return state.has_value();
+}
+
+/// The values are kept as text until take(), so that a later word leaves them as they were written.
+void ColumnBuilder::appendFindingType(std::span<const Scalar> values) {
+  constexpr double kLargestExact = 0x1p53;
+  const auto boolean = booleanAsLong(values);
+  values = boolean ? std::span(&*boolean, 1) : values;
+  appendTexts(values);
+  if (found_ == ValueType::String) {
+    return;
+  }
+  const auto spelled = typeAsSpelled(values);
+  const auto number = isNumeric(spelled) ? parseDouble(values[0].text) : std::nullopt;
+  hasWideLong_ = hasWideLong_ || (spelled == ValueType::Long && std::abs(*number) >= kLargestExact);
+  found_ = number ? commonType(found_.value_or(spelled), spelled) : ValueType::String;
+  if (hasWideLong_ && found_ == ValueType::Double) {
+    found_ = ValueType::String;
+  }
+}
+
+void ColumnBuilder::appendCut(const Scalar& value) {
+  std::size_t end = 0;
+  for (std::size_t count = 0; count < *rule_.maxLength && end < value.text.size(); ++count) {
+    end = expression::nextCharacter(value.text, end);
+  }
+  const auto cut = end < value.text.size() ? Scalar{Scalar::Kind::Text, value.text.substr(0, end)} : value;
+  appendTexts({&cut, 1});
 }
 
 void ColumnBuilder::appendTexts(std::span<const Scalar> values) {
@@ -146,6 +210,9 @@ ColumnPtr ColumnBuilder::take() {
   }
   const auto type = values_.type;
   auto column = makeColumn(std::move(values_), isNumeric(type) ? nullptr : dictionary_.snapshot());
+  if (found_ && isNumeric(*found_)) {
+    column = makeColumn(castColumn(std::move(column), *found_)->readAll());
+  }
   *this = ColumnBuilder(rule_);
   return column;
 }

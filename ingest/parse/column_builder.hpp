@@ -13,7 +13,19 @@ struct ColumnRule {
   ValueType (*typeFor)(std::span<const Scalar> values) = nullptr;
   /// For a State column: turns a ready-made sketch into a state, or gives null.
   std::optional<std::string> (*importState)(std::string_view text) = nullptr;
+  /// For a String column: it becomes one of longs or doubles if all its values are such.
+  bool findsType = false;
+  std::optional<std::size_t> maxLength{};
 };
+
+/// The type that JSON spells. Whatever is in a list is text.
+ValueType typeAsSpelled(std::span<const Scalar> values);
+
+/// A column for each type that JSON can spell.
+std::vector<ColumnRule> spelledColumns();
+
+/// 1 or 0. Null unless the values are one boolean.
+std::optional<Scalar> booleanAsLong(std::span<const Scalar> values);
 
 class ColumnBuilder {
  public:
@@ -37,6 +49,8 @@ class ColumnBuilder {
 
  private:
   void appendNull();
+  void appendFindingType(std::span<const Scalar> values);
+  void appendCut(const Scalar& value);
   void appendTexts(std::span<const Scalar> values);
   bool appendNumber(const Scalar& value);
   bool appendState(const Scalar& value);
@@ -51,6 +65,9 @@ class ColumnBuilder {
   std::shared_ptr<Dictionary::Storage> held_ = std::make_shared<Dictionary::Storage>();
   std::size_t interned_ = 0;
   std::size_t rows_ = 0;
+  /// The type that holds all values so far, if the rule finds one.
+  std::optional<ValueType> found_;
+  bool hasWideLong_ = false;
 };
 
 }  // namespace henge

@@ -1,5 +1,7 @@
 #include "ingest/parse/metric_columns.hpp"
 
+#include <ranges>
+
 #include "query/aggregators/families.hpp"
 #include "query/aggregators/row_metric.hpp"
 #include "query/aggregators/sketches/data_sketches.hpp"
@@ -8,17 +10,6 @@
 
 namespace henge {
 namespace {
-
-/// Whatever is in a list is text.
-ValueType typeAsSpelled(std::span<const Scalar> values) {
-  if (values.size() > 1 || values[0].kind != Scalar::Kind::Number) {
-    return ValueType::String;
-  }
-  if (values[0].text.find_first_of(".eE") != std::string_view::npos) {
-    return ValueType::Double;
-  }
-  return parseLong(values[0].text) ? ValueType::Long : ValueType::String;
-}
 
 /// In Base64 every quantiles sketch starts with this letter, and no number does.
 ValueType numberOrSketch(std::span<const Scalar> values) {
@@ -38,16 +29,7 @@ Buffer<std::uint32_t> rowsThatPass(const Expr& filter, const MetricSources& sour
   return passed;
 }
 
-}  // namespace
-
-std::vector<ColumnRule> spelledColumns() {
-  using enum ValueType;
-  return {{.type = String, .lists = DimensionSpec::Lists::AsGiven, .typeFor = typeAsSpelled},
-          {.type = Long, .typeFor = typeAsSpelled},
-          {.type = Double, .typeFor = typeAsSpelled}};
-}
-
-std::vector<ColumnRule> inputColumnsOf(const AggregatorSpec& metric) {
+std::vector<ColumnRule> columnsForEvents(const AggregatorSpec& metric) {
   using enum ValueType;
   if (metric.function == "thetaSketch" && optionOf(metric, kInputIsThetaOption) != 0) {
     return {{.type = State, .importState = importThetaSketch}};
@@ -66,13 +48,47 @@ std::vector<ColumnRule> inputColumnsOf(const AggregatorSpec& metric) {
   return {{*functionOf(metric).inputType, DimensionSpec::Lists::AsGiven}};
 }
 
+/// Adds those of the rows that hold a state, and gives the others. In them alone a null is a value, which
+/// first and last may pick.
+Buffer<std::uint32_t> addStates(RowMetric& metric, const Column& states, const Buffer<std::uint32_t>& rows) {
+  const auto dictionary = states.dictionary();
+  const auto ids = states.readAll().ids;
+  Buffer<std::uint32_t> withState;
+  Buffer<std::uint32_t> others;
+  for (const auto row : rows) {
+    if (ids[row] == kNullId) {
+      others.push_back(row);
+    } else if (!(*dictionary)[ids[row]].empty()) {
+      withState.push_back(row);
+    }
+  }
+  if (!withState.empty()) {
+    metric.add(std::array{copyRows(states, withState)}, withState);
+  }
+  return others;
+}
+
+}  // namespace
+
+std::vector<ColumnRule> inputColumnsOf(const AggregatorSpec& metric, bool readsStoredRows) {
+  auto rules = columnsForEvents(metric);
+  if (readsStoredRows && functionOf(metric).takesStates && rules.back().type != ValueType::State) {
+    rules.push_back({.type = ValueType::State, .typeFor = typeAsSpelled});
+  }
+  return rules;
+}
+
 ColumnPtr metricOfEachRow(const AggregatorSpec& spec, const MetricSources& sources,
                           const SpelledFields::OnFailure& onFailure) {
   RowMetric metric(spec, sources.times);
-  const auto passed =
+  auto passed =
       spec.filter ? rowsThatPass(*spec.filter, sources, onFailure) : sequence(sources.times->rows());
-  for (const auto& all : sources.values) {
-    metric.add(std::array{spec.filter ? copyRows(*all, passed) : all}, passed);
+  for (const auto& all : std::views::reverse(sources.values)) {
+    if (all->type() == ValueType::State) {
+      passed = addStates(metric, *all, passed);
+    } else if (!passed.empty()) {
+      metric.add(std::array{passed.size() < all->rows() ? copyRows(*all, passed) : all}, passed);
+    }
   }
   const auto addComputed = [&](const Table& table, SpelledFields::Rows rows) {
     // Read at once, so that a failure comes before any row is added.

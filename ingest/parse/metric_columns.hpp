@@ -6,11 +6,9 @@
 
 namespace henge {
 
-/// A column for each type that JSON can spell.
-std::vector<ColumnRule> spelledColumns();
-
-/// Mostly one column. Where the spelling of a value decides what it means, one for each meaning.
-std::vector<ColumnRule> inputColumnsOf(const AggregatorSpec& metric);
+/// Mostly one column. Where the spelling of a value decides what it means, one for each meaning, with
+/// that of states last.
+std::vector<ColumnRule> inputColumnsOf(const AggregatorSpec& metric, bool readsStoredRows);
 
 struct MetricSources {
   /// As inputColumnsOf() gave them. Empty unless the metric reads one of the events' fields as it is.

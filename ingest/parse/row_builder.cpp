@@ -1,17 +1,17 @@
 #include "ingest/parse/row_builder.hpp"
 
 #include "ingest/parse/metric_columns.hpp"
+#include "ingest/parse/time_problems.hpp"
 #include "ingest/parse/timestamp.hpp"
+#include "ingest/parse/transformer.hpp"
 
 namespace henge {
 namespace {
 
 /// Bounds a table's memory when short events spread over many columns.
 constexpr std::size_t kMaxCells = 4 * kMiB;
-/// Bounds what is remembered of events whose keys are data.
-constexpr std::size_t kMaxFields = 4 * DataSchema::kMaxColumns;
 
-std::string describeBadValue(const RowBuilder::Field& field, ValueType type) {
+std::string describeBadValue(const KnownField& field, ValueType type) {
   const auto wanted = type == ValueType::State ? "sketch that can be read" : typeName(type);
   if (field.isNested || field.values.size() > 1) {
     return fmt::format("Field [{}] holds {}, which is no {}", excerpt(field.name),
@@ -28,46 +28,51 @@ RowBuilder::RowBuilder(const DataSchema& schema, std::function<void(Table)> emit
       emit_(std::move(emit)),
       rowBuckets_(schema.rollup.granularity),
       segmentBuckets_(schema.segmentGranularity),
-      timeField_(&fieldNamed(schema.timestamp.field)) {
-  timeField_->isWanted = true;
+      fields_(schema),
+      timeField_(fields_.named(schema.timestamp.field)),
+      doubtsMillis_(schema.timestamp.format == TimestampSpec::Format::Auto && !schema.readsStoredRows &&
+                    !schema.transform.setsTime()) {
+  timeField_.isRead = true;
   for (const auto& dimension : schema.dimensions) {
-    dimensions_.emplace_back(dimension.name,
-                             addColumn(fieldNamed(dimension.name), {dimension.type, dimension.lists}));
+    addDimension(dimension);
   }
   for (const auto& metric : schema.rollup.metrics) {
     addMetricInputs(metric);
   }
-}
-
-RowBuilder::Field& RowBuilder::fieldNamed(std::string_view name) {
-  if (const auto known = fieldsByName_.find(name); known != fieldsByName_.end()) {
-    return *known->second;
+  if (!schema.transform.empty()) {
+    transformer_ = std::make_unique<Transformer>(schema.transform, fields_);
   }
-  auto& field = fields_.emplace_back(Field{{}, std::string(name)});
-  field.mayBecomeDimension = schema_.discoversDimensions && !schema_.notDimensions.contains(name);
-  field.isWanted = field.mayBecomeDimension;
-  fieldsByName_.emplace(field.name, &field);
-  return field;
 }
 
-std::size_t RowBuilder::addColumn(Field& field, const ColumnRule& rule) {
-  field.isWanted = true;
-  field.columns.push_back(columns_.size());
+RowBuilder::~RowBuilder() = default;
+
+std::size_t RowBuilder::addColumn(std::string_view field, const ColumnRule& rule) {
+  auto& known = fields_.named(field);
+  known.isRead = true;
+  known.columns.push_back(columns_.size());
   columns_.emplace_back(rule);
   return columns_.size() - 1;
+}
+
+void RowBuilder::addDimension(const DimensionSpec& dimension) {
+  const ColumnRule rule{.type = dimension.findsType ? ValueType::String : dimension.type,
+                        .lists = dimension.lists,
+                        .findsType = dimension.findsType,
+                        .maxLength = dimension.maxLength};
+  dimensions_.emplace_back(dimension.name, addColumn(dimension.name, rule));
 }
 
 void RowBuilder::addMetricInputs(const AggregatorSpec& metric) {
   auto& inputs = metricInputs_.emplace_back();
   if (metric.input && metric.input->kind == Expr::Kind::Column && metric.input->name != kTimeColumn) {
-    for (const auto& rule : inputColumnsOf(metric)) {
-      inputs.values.push_back(addColumn(fieldNamed(metric.input->name), rule));
+    for (const auto& rule : inputColumnsOf(metric, schema_.readsStoredRows)) {
+      inputs.values.push_back(addColumn(metric.input->name, rule));
     }
   } else if (metric.input) {
     addExpressionInputs(*metric.input);
   }
   if (metric.time) {
-    inputs.times = addColumn(fieldNamed(metric.time->name), {ValueType::Long});
+    inputs.times = addColumn(metric.time->name, {ValueType::Long});
   }
   if (metric.filter) {
     addExpressionInputs(*metric.filter);
@@ -81,118 +86,151 @@ void RowBuilder::addExpressionInputs(const Expr& expr) {
   for (const auto& name : names) {
     if (name != kTimeColumn && !expressionInputs_.contains(name)) {
       for (const auto& rule : spelledColumns()) {
-        expressionInputs_[name].push_back(addColumn(fieldNamed(name), rule));
+        expressionInputs_[name].push_back(addColumn(name, rule));
       }
     }
   }
 }
 
-RowBuilder::Field* RowBuilder::field(std::string_view name) {
-  if (fieldsSeen_ == lastOrder_.size() || lastOrder_[fieldsSeen_]->name != name) {
-    if (!schema_.discoversDimensions && fields_.size() > kMaxFields && !fieldsByName_.contains(name)) {
-      return nullptr;
-    }
-    lastOrder_.resize(std::max(lastOrder_.size(), fieldsSeen_ + 1));
-    lastOrder_[fieldsSeen_] = &fieldNamed(name);
+EventField* RowBuilder::namedField(std::string_view name) {
+  auto* field = fields_.next(name);
+  if (field == nullptr) {
+    return nullptr;
   }
-  auto* field = lastOrder_[fieldsSeen_++];
-  field->values.clear();
-  field->isNested = false;
-  return field->isWanted ? field : nullptr;
+  field->mayBecomeDimension = false;
+  return field->isRead ? field : nullptr;
+}
+
+void RowBuilder::doubtEvent(std::string_view problem) {
+  if (doubt_.empty()) {
+    doubt_ = problem;
+  }
 }
 
 void RowBuilder::endEvent(const EventPlace& place, std::string_view input) {
-  const auto& given = timeField_->values;
-  const bool missing = !timeField_->isNested && (given.empty() || given[0].kind == Scalar::Kind::Null);
-  auto time = missing ? schema_.timestamp.whenMissing : std::nullopt;
+  const auto& spec = schema_.timestamp;
+  const auto& given = timeField_.values;
+  const bool missing = !timeField_.isNested && (given.empty() || given[0].kind == Scalar::Kind::Null);
+  auto time = missing ? spec.whenMissing : std::nullopt;
   if (!missing && given.size() == 1) {
-    time = readEventTime(given[0].text, schema_.timestamp);
+    time = readEventTime(given[0], spec);
   }
   if (!time) {
-    const auto name = excerpt(timeField_->name);
-    rejectEvent(
-        place, input,
-        missing
-            ? fmt::format("The timestamp field [{}] is missing", name)
-            : fmt::format("The timestamp field [{}] holds [{}], which is not a time of the timestampSpec's "
-                          "format in the years 0 to 9999",
-                          name, given.size() == 1 ? excerpt(given[0].text) : "a list or object"));
+    // Finding the remedy is slow, and only the first are shown.
+    const bool isShown = ++badTimes_ <= RowReport::kMaxSamples;
+    rejectEvent(place, input, isShown ? describeTimeProblem(spec, timeField_, fields_.ofEvent()) : "");
     return;
   }
-  if (schema_.intervals && std::ranges::none_of(*schema_.intervals, [&](const auto& interval) {
-        return interval.contains(*time);
-      })) {
-    ++report_.thrownAway;
-  } else if (schema_.discoversDimensions && !discoverDimensions()) {
-    rejectEvent(place, input,
-                fmt::format("The events have more than {} different fields", DataSchema::kMaxColumns));
-    return;
-  } else {
-    appendRow(*time, place, input);
+  if (doubtsMillis_ && !missing && !kLikelyYears.contains(*time)) {
+    const auto doubt = describeUnlikelyMillis(timeField_);
+    doubtsMillis_ = !doubt.empty();
+    doubtEvent(doubt);
+  }
+  passOn({place, input, ParsedEvent::Fate::Kept, doubt_, *time, fields_.ofEvent()});
+}
+
+void RowBuilder::rejectEvent(const EventPlace& place, std::string_view input, std::string problem) {
+  passOn({place, input, ParsedEvent::Fate::Unparseable, problem});
+}
+
+void RowBuilder::forgetEvent() {
+  fields_.forgetEvent();
+  doubt_.clear();
+  timeField_.values.clear();
+  timeField_.isNested = false;
+}
+
+void RowBuilder::passOn(const ParsedEvent& event) {
+  if (!transformer_) {
+    add(event);
+  } else if (transformer_->hold(event); transformer_->isFull()) {
+    releaseTransformed();
   }
   forgetEvent();
+}
+
+void RowBuilder::releaseTransformed() {
+  transformer_->release([&](const ParsedEvent& event) { add(event); });
+  forgetEvent();
+}
+
+void RowBuilder::add(const ParsedEvent& event) {
+  const auto holdsTime = [&](const Interval& interval) { return interval.contains(event.time); };
+  if (event.fate == ParsedEvent::Fate::Unparseable) {
+    ++report_.unparseable;
+    sample(event.place, event.input, event.problem);
+  } else if (event.fate == ParsedEvent::Fate::ThrownAway ||
+             (schema_.intervals && std::ranges::none_of(*schema_.intervals, holdsTime))) {
+    ++report_.thrownAway;
+  } else if (schema_.discoversDimensions && !discoverDimensions(event)) {
+    ++report_.unparseable;
+    sample(event.place, event.input,
+           fmt::format("The events have more than {} different fields", DataSchema::kMaxColumns));
+  } else {
+    appendRow(event);
+  }
   if (times_.size() * columns_.size() > kMaxCells) {
     flush();
   }
 }
 
-bool RowBuilder::discoverDimensions() {
-  const auto isNew = [](const Field* field) {
+bool RowBuilder::discoverDimensions(const ParsedEvent& event) {
+  const auto isNew = [](const KnownField* field) {
     return field->mayBecomeDimension && std::ranges::any_of(field->values, [](const Scalar& value) {
              return value.kind != Scalar::Kind::Null;
            });
   };
-  const auto seen = std::span(lastOrder_).first(fieldsSeen_);
-  if (dimensions_.size() + static_cast<std::size_t>(std::ranges::count_if(seen, isNew)) >
-      DataSchema::kMaxColumns) {
-    return false;
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(event.fields, isNew));
+  if (count == 0 || dimensions_.size() + count > DataSchema::kMaxColumns) {
+    return count == 0;
   }
-  for (auto* field : seen) {
+  using enum DimensionSpec::Lists;
+  for (auto* field : event.fields) {
     if (isNew(field)) {
       field->mayBecomeDimension = false;
-      dimensions_.emplace_back(field->name, addColumn(*field, {ValueType::String}));
+      addDimension(schema_.discoversTypes ? DimensionSpec::ofFoundType(field->name)
+                                          : DimensionSpec{field->name, ValueType::String,
+                                                          schema_.readsStoredRows ? AsGiven : Sorted});
     }
   }
   return true;
 }
 
-void RowBuilder::appendRow(Timestamp time, const EventPlace& place, std::string_view input) {
-  bool clean = true;
-  for (auto* field : std::span(lastOrder_).first(fieldsSeen_)) {
+void RowBuilder::appendRow(const ParsedEvent& event) {
+  bool clean = event.problem.empty();
+  if (!clean) {
+    sample(event.place, event.input, event.problem);
+  }
+  for (const auto* field : event.fields) {
     for (const auto number : field->columns) {
       auto& column = columns_[number];
       column.padTo(times_.size());
-      // A key that an event repeats is seen twice, with its last value.
       if (column.rows() == times_.size() && (!column.append(field->values) || field->isNested) &&
           std::exchange(clean, false)) {
-        sample(place, input, describeBadValue(*field, column.type()));
+        sample(event.place, event.input, describeBadValue(*field, column.type()));
       }
     }
+    // Druid would store it, so leaving it out must not pass unseen.
+    if (field->isNested && field->mayBecomeDimension && schema_.discoversTypes &&
+        std::exchange(clean, false)) {
+      sample(event.place, event.input,
+             fmt::format("Field [{}] holds nested JSON, which is not stored; take values out of it with "
+                         "inputFormat.flattenSpec, and list it in dimensionExclusions",
+                         excerpt(field->name)));
+    }
   }
-  times_.push_back(toMillis(time));
+  times_.push_back(toMillis(event.time));
   if (computesMetrics_) {
-    cleanPlaces_.push_back(clean ? std::optional(place) : std::nullopt);
+    cleanPlaces_.push_back(clean ? std::optional(event.place) : std::nullopt);
   }
   ++(clean ? report_.processed : report_.processedWithError);
 }
 
-void RowBuilder::rejectEvent(const EventPlace& place, std::string_view input, std::string problem) {
-  ++report_.unparseable;
-  sample(place, input, std::move(problem));
-  forgetEvent();
-}
-
-void RowBuilder::sample(const EventPlace& place, std::string_view input, std::string problem) {
+void RowBuilder::sample(const EventPlace& place, std::string_view input, std::string_view problem) {
   if (report_.samples.size() < RowReport::kMaxSamples) {
     report_.samples.push_back(
-        {fmt::format("{} {}", place.source, place.number), std::move(problem), excerpt(input, 1000)});
+        {fmt::format("{} {}", place.source, place.number), std::string(problem), excerpt(input, 1000)});
   }
-}
-
-void RowBuilder::forgetEvent() {
-  fieldsSeen_ = 0;
-  timeField_->values.clear();
-  timeField_->isNested = false;
 }
 
 ColumnPtr RowBuilder::truncatedTimes() {
@@ -255,7 +293,11 @@ void RowBuilder::flush() {
 }
 
 RowReport RowBuilder::finish() {
+  if (transformer_) {
+    releaseTransformed();
+  }
   flush();
+  badTimes_ = 0;
   return std::exchange(report_, {});
 }
 

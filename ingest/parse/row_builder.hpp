@@ -1,31 +1,26 @@
 // Turns the fields of events into columns, whatever format they came in. Not thread-safe.
 #pragma once
 
-#include <deque>
 #include <functional>
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
 #include "ingest/parse/column_builder.hpp"
-#include "ingest/spec/data_schema.hpp"
+#include "ingest/parse/event_fields.hpp"
 #include "segment/table.hpp"
 
 namespace henge {
 
+class Transformer;
+
 class RowBuilder final : public EventSink {
  public:
-  /// What is done with one input field.
-  struct Field : EventField {
-    std::string name;
-    std::vector<std::size_t> columns{};
-    bool isWanted = false;
-    bool mayBecomeDimension = false;
-  };
-
-  /// `emit` gets unsorted tables of the time, the dimensions, and each row's own value of each metric.
+  /// `emit` gets unsorted tables of the time, the dimensions, and each row's own value of each metric. The
+  /// lookups that the schema names must have been filled in.
   RowBuilder(const DataSchema& schema, std::function<void(Table)> emit);
+  ~RowBuilder() override;
 
-  Field* field(std::string_view name) override;
+  EventField* field(std::string_view name) override { return fields_.next(name); }
+  EventField* namedField(std::string_view name) override;
+  void doubtEvent(std::string_view problem) override;
   /// Adds the fields as a row, or counts the event as bad or thrown away.
   void endEvent(const EventPlace& place, std::string_view input) override;
   void rejectEvent(const EventPlace& place, std::string_view input, std::string problem) override;
@@ -35,10 +30,6 @@ class RowBuilder final : public EventSink {
   RowReport finish();
 
  private:
-  struct NameHash {
-    std::size_t operator()(std::string_view name) const { return checksum(name); }
-  };
-
   /// Places in columns_.
   struct MetricInputs {
     /// Empty if it reads anything but one of the event's fields as it is.
@@ -46,13 +37,16 @@ class RowBuilder final : public EventSink {
     std::optional<std::size_t> times{};
   };
 
-  Field& fieldNamed(std::string_view name);
-  std::size_t addColumn(Field& field, const ColumnRule& rule);
+  std::size_t addColumn(std::string_view field, const ColumnRule& rule);
+  void addDimension(const DimensionSpec& dimension);
   void addMetricInputs(const AggregatorSpec& metric);
   void addExpressionInputs(const Expr& expr);
-  [[nodiscard]] bool discoverDimensions();
-  void appendRow(Timestamp time, const EventPlace& place, std::string_view input);
-  void sample(const EventPlace& place, std::string_view input, std::string problem);
+  void passOn(const ParsedEvent& event);
+  void releaseTransformed();
+  void add(const ParsedEvent& event);
+  [[nodiscard]] bool discoverDimensions(const ParsedEvent& event);
+  void appendRow(const ParsedEvent& event);
+  void sample(const EventPlace& place, std::string_view input, std::string_view problem);
   ColumnPtr truncatedTimes();
   void addMetrics(Table& table, std::span<const ColumnPtr> built, const ColumnPtr& eventTimes);
   void flush();
@@ -64,12 +58,15 @@ class RowBuilder final : public EventSink {
   BucketCursor rowBucket_{rowBuckets_};
   BucketCursor segmentBucket_{segmentBuckets_};
 
-  std::deque<Field> fields_;
-  boost::unordered_flat_map<std::string_view, Field*, NameHash> fieldsByName_;
-  /// Events mostly repeat the order of their fields, so the last one's predicts the next name.
-  std::vector<Field*> lastOrder_;
-  std::size_t fieldsSeen_ = 0;
-  Field* timeField_;
+  EventFields fields_;
+  KnownField& timeField_;
+  /// Whether a number far from today may be seconds or a date. Not once another such time was neither.
+  bool doubtsMillis_;
+  /// Of the current event. Empty if there is none.
+  std::string doubt_;
+  std::size_t badTimes_ = 0;
+  /// Null without a transformSpec.
+  std::unique_ptr<Transformer> transformer_;
 
   Buffer<std::int64_t> times_;
   std::vector<ColumnBuilder> columns_;

@@ -1,22 +1,13 @@
-// Druid's `druid` input source, which reads a datasource's stored rows as events.
+// Reads a datasource's stored rows as events.
 #pragma once
 
 #include "ingest/format/input_format.hpp"
-#include "query/expression/expr.hpp"
+#include "ingest/spec/stored_input.hpp"
 
 namespace henge {
 
-struct StoredInput {
-  SegmentChoice choice;
-  std::optional<Expr> filter{};
-  /// Null for all.
-  std::optional<std::vector<std::string>> columns{};
-};
-
-StoredInput readStoredInput(const JsonField& field);
-
-/// Gives the visible rows of the segments. All arguments must outlive the reader and its blocks.
-BlockReader readStoredEvents(const StoredInput& input, std::span<const SegmentEntry> segments,
-                             std::size_t blockBytes, const IngestContext& context);
+/// Gives the visible rows of one segment. All arguments must outlive the reader and its blocks.
+BlockReader readStoredEvents(const StoredInput& input, const SegmentEntry& segment, std::size_t blockBytes,
+                             const IngestContext& context);
 
 }  // namespace henge

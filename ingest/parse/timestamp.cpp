@@ -7,22 +7,28 @@
 namespace henge {
 namespace {
 
-constexpr Interval kEventYears{fromMillis(-62'167'219'200'000), fromMillis(253'402'300'800'000)};
+/// Text such as 1.70671E+12 is what a spreadsheet leaves of a time, with its last digits gone.
+std::optional<double> readFractionalCount(const Scalar& value) {
+  const bool isRounded =
+      value.kind != Scalar::Kind::Number && value.text.find_first_of("eE") != value.text.npos;
+  const auto count = isRounded ? std::nullopt : parseDouble(value.text);
+  return count && std::isfinite(*count) ? count : std::nullopt;
+}
 
-std::optional<Timestamp> readEpochCount(std::string_view text, std::int64_t unitsPerMilli) {
-  if (const auto whole = parseLong(text)) {
+std::optional<Timestamp> readEpochCount(const Scalar& value, std::int64_t unitsPerMilli) {
+  if (const auto whole = parseLong(value.text)) {
     return fromMillis(floorDivide(*whole, unitsPerMilli));
   }
-  const auto count = parseDouble(text);
-  if (!count || !std::isfinite(*count)) {
+  const auto count = readFractionalCount(value);
+  if (!count) {
     return std::nullopt;
   }
   return fromMillis(truncateToLong(std::floor(*count / static_cast<double>(unitsPerMilli))));
 }
 
-std::optional<Timestamp> readEpochSeconds(std::string_view text) {
-  const auto seconds = parseDouble(text);
-  if (!seconds || !std::isfinite(*seconds)) {
+std::optional<Timestamp> readEpochSeconds(const Scalar& value) {
+  const auto seconds = readFractionalCount(value);
+  if (!seconds) {
     return std::nullopt;
   }
   // Rounded to a microsecond first, since the double nearest to .123 may lie just below it.
@@ -36,29 +42,44 @@ std::optional<Timestamp> readIsoTime(std::string_view text, const TimeZone& zone
   return wholeYear ? tryParseTime(text, zone) : std::nullopt;
 }
 
-std::optional<Timestamp> readInFormat(std::string_view text, const TimestampSpec& spec) {
+/// As in Druid, a number is always milliseconds: 1700000000 is in January 1970.
+std::optional<Timestamp> readIsoOrMillis(const Scalar& value, const TimeZone& zone) {
+  if (value.kind == Scalar::Kind::Number) {
+    return readEpochCount(value, 1);
+  }
+  const auto whole = parseLong(value.text);
+  return whole ? fromMillis(*whole) : readIsoTime(value.text, zone);
+}
+
+std::optional<Timestamp> readInFormat(const Scalar& value, const TimestampSpec& spec) {
   switch (spec.format) {
     case TimestampSpec::Format::Iso:
-      return readIsoTime(text, spec.zone);
+      return readIsoTime(value.text, spec.zone);
     case TimestampSpec::Format::Seconds:
-      return readEpochSeconds(text);
+      return readEpochSeconds(value);
     case TimestampSpec::Format::Milliseconds:
-      return readEpochCount(text, 1);
+      return readEpochCount(value, 1);
     case TimestampSpec::Format::Microseconds:
-      return readEpochCount(text, 1'000);
+      return readEpochCount(value, 1'000);
     case TimestampSpec::Format::Nanoseconds:
-      return readEpochCount(text, 1'000'000);
+      return readEpochCount(value, 1'000'000);
+    case TimestampSpec::Format::Pattern:
+      return spec.pattern->parse(value.text, spec.zone, TimePattern::Reading::Careful);
     default:
-      // As in Druid, a number is always milliseconds: 1700000000 is in January 1970.
-      const auto counted = readEpochCount(text, 1);
-      return counted ? counted : readIsoTime(text, spec.zone);
+      return readIsoOrMillis(value, spec.zone);
   }
 }
 
 }  // namespace
 
-std::optional<Timestamp> readEventTime(std::string_view text, const TimestampSpec& spec) {
-  const auto time = readInFormat(trim(text), spec);
+std::string_view bareTimeText(std::string_view text) {
+  text = trim(text);
+  const bool isQuoted = text.size() > 1 && text.front() == '"' && text.back() == '"';
+  return isQuoted ? trim(text.substr(1, text.size() - 2)) : text;
+}
+
+std::optional<Timestamp> readEventTime(const Scalar& value, const TimestampSpec& spec) {
+  const auto time = readInFormat({value.kind, bareTimeText(value.text)}, spec);
   return time && kEventYears.contains(*time) ? time : std::nullopt;
 }
 

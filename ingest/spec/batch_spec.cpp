@@ -39,7 +39,8 @@ void readNativeInput(const JsonField& body, BatchSpec& spec) {
   }
   const auto source = io["firehose"].present() ? io["firehose"] : io["inputSource"].required();
   if (const auto type = lowerCase(source["type"].textOr("")); type == "druid" || type == "ingestsegment") {
-    source["type"].reject("is not supported");
+    spec.stored = readStoredInput(source, spec.schema);
+    return;
   }
   spec.input = readInputSource(source);
   spec.format = readFormatOfSpec(body, FormatUse::Files);

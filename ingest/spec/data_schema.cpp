@@ -1,6 +1,10 @@
 #include "ingest/spec/data_schema.hpp"
 
+#include "base/iso_time.hpp"
 #include "base/json_time.hpp"
+#include "ingest/parse/timestamp_spec.hpp"
+#include "ingest/parse/transform_lookups.hpp"
+#include "query/expression/parser.hpp"
 #include "query/native/aggregator_parser.hpp"
 #include "query/native/filter_parser.hpp"
 #include "segment/table.hpp"
@@ -10,38 +14,35 @@ namespace {
 
 constexpr std::size_t kMaxNameBytes = 255;
 
-TimestampSpec readTimestampSpec(const JsonField& field) {
-  using enum TimestampSpec::Format;
-  static const Choices<TimestampSpec::Format> kFormats{{"auto", Auto},           {"iso", Iso},
-                                                       {"posix", Seconds},       {"ruby", Seconds},
-                                                       {"millis", Milliseconds}, {"micro", Microseconds},
-                                                       {"nano", Nanoseconds}};
-  TimestampSpec spec{field["column"].textOr("timestamp"), field["format"].chooseOr(kFormats, Auto)};
-  if (field["timeZone"].present()) {
-    spec.zone = field["timeZone"].parsed(TimeZone::named);
-  }
-  if (field["missingValue"].present()) {
-    spec.whenMissing = readTime(field["missingValue"]);
-  }
-  return spec;
-}
-
 DimensionSpec readDimensionSpec(const JsonField& field) {
   using enum DimensionSpec::Lists;
   static const Choices<DimensionSpec::Lists> kLists{
       {"sorted_array", Sorted}, {"sorted_set", SortedDistinct}, {"array", AsGiven}};
+  static const Choices<std::optional<ValueType>> kTypes{{"string", ValueType::String},
+                                                        {"long", ValueType::Long},
+                                                        {"float", ValueType::Float},
+                                                        {"double", ValueType::Double},
+                                                        {"auto", std::nullopt}};
   if (!field.isObject()) {
     return {field.text()};
   }
-  field["maxStringLength"].refuseIfSet();
-  const auto type = field["type"].present() ? native::readValueType(field["type"]) : ValueType::String;
-  if (isArray(type)) {
-    field["type"].reject("arrays cannot be stored; use string, long, float or double");
+  auto type = field["type"].chooseOr(kTypes, {ValueType::String});
+  if (!type) {
+    type = field["castToType"].chooseOr(kTypes, {});
+    return type ? DimensionSpec{field["name"].text(), *type, AsGiven}
+                : DimensionSpec::ofFoundType(field["name"].text());
   }
-  return {field["name"].text(), type, field["multiValueHandling"].chooseOr(kLists, Sorted)};
+  DimensionSpec spec{field["name"].text(), *type};
+  for (const auto& options : {field, field["columnFormatSpec"]}) {
+    spec.lists = options["multiValueHandling"].chooseOr(kLists, spec.lists);
+    if (options["maxStringLength"].present()) {
+      spec.maxLength = options["maxStringLength"].integer(0);
+    }
+  }
+  return spec;
 }
 
-void readColumns(const JsonField& field, DataSchema& schema) {
+void readDimensionsAndMetrics(const JsonField& dimensions, const JsonField& metrics, DataSchema& schema) {
   std::set<std::string> names;
   const auto claim = [&](const JsonField& column, const std::string& name) {
     if (name.empty() || name == kTimeColumn) {
@@ -56,8 +57,6 @@ void readColumns(const JsonField& field, DataSchema& schema) {
     schema.notDimensions.insert(name);
   };
 
-  const auto dimensions = field["dimensionsSpec"];
-  dimensions["useSchemaDiscovery"].refuseIfSet();
   dimensions["spatialDimensions"].refuseIfSet();
   if (!dimensions["forceSegmentSortByTime"].flagOr(true)) {
     dimensions["forceSegmentSortByTime"].reject("cannot be false: segments are always sorted by time");
@@ -68,15 +67,16 @@ void readColumns(const JsonField& field, DataSchema& schema) {
       claim(item, schema.dimensions.emplace_back(std::move(dimension)).name);
     }
   }
-  for (const auto& item : field["metricsSpec"].items()) {
+  for (const auto& item : metrics.items()) {
     const auto& metric = schema.rollup.metrics.emplace_back(native::readMetric(item));
     claim(item, metric.name);
     for (const auto* read : {&metric.input, &metric.time}) {
       addColumnsOf(read->value_or(Expr()), schema.notDimensions);
     }
   }
-  schema.discoversDimensions =
-      dimensions["dimensions"].items().empty() || dimensions["includeAllDimensions"].flagOr(false);
+  schema.discoversTypes = dimensions["useSchemaDiscovery"].flagOr(false);
+  schema.discoversDimensions = schema.discoversTypes || dimensions["dimensions"].items().empty() ||
+                               dimensions["includeAllDimensions"].flagOr(false);
   for (const auto& name : dimensions["dimensionExclusions"].texts()) {
     if (std::ranges::find(schema.dimensions, name, &DimensionSpec::name) != schema.dimensions.end()) {
       dimensions["dimensionExclusions"].reject(
@@ -87,17 +87,43 @@ void readColumns(const JsonField& field, DataSchema& schema) {
   schema.notDimensions.insert({schema.timestamp.field, std::string(kTimeColumn), ""});
 }
 
+/// An `arbitrary` spec makes each of its intervals one time chunk.
+Granularity granularityOfChunks(const JsonField& field) {
+  std::vector<Interval> chunks;
+  for (const auto& item : field.items()) {
+    chunks.push_back(item.parsed(parseInterval));
+  }
+  if (chunks.empty() || chunks[0].empty()) {
+    field.reject("must cover some time in an arbitrary granularitySpec");
+  }
+  const Granularity asFirst{Period{.exact = chunks[0].end - chunks[0].start}, chunks[0].start};
+  const auto months = [](std::int64_t count) { return Granularity{Period{.months = count}}; };
+  for (const auto& granularity : {months(1), months(3), months(12), asFirst}) {
+    const TimeBuckets buckets(granularity);
+    if (std::ranges::all_of(chunks,
+                            [&](const auto& chunk) { return buckets.bucketOf(chunk.start) == chunk; })) {
+      return granularity;
+    }
+  }
+  field.reject(
+      "in an arbitrary granularitySpec, they must all be months, quarters or years, or be of one length and "
+      "in step; use the type uniform");
+}
+
 void readGranularitySpec(const JsonField& field, DataSchema& schema) {
-  static const Choices<bool> kTypes{{"uniform", true}};
-  std::ignore = field["type"].chooseOr(kTypes, true);
-  schema.segmentGranularity = readGranularityOr(field["segmentGranularity"], {.period = Period{.days = 1}});
+  static const Choices<bool> kIsArbitrary{{"uniform", false}, {"arbitrary", true}};
+  schema.segmentGranularity =
+      field["type"].chooseOr(kIsArbitrary, false)
+          ? granularityOfChunks(field["intervals"])
+          : readGranularityOr(field["segmentGranularity"], {.period = Period{.days = 1}});
   schema.rollup.granularity = readGranularityOr(field["queryGranularity"], Granularity::every(1ms));
   schema.rollup.enabled = field["rollup"].flagOr(true);
-  if (schema.rollup.granularity.meanLength() > schema.segmentGranularity.meanLength()) {
-    field["queryGranularity"].reject("is coarser than segmentGranularity");
-  }
   if (schema.rollup.granularity.isAll()) {
-    field["queryGranularity"].reject("[all] is not supported, because rows would have no time");
+    if (schema.segmentGranularity.isAll()) {
+      field["queryGranularity"].reject("cannot be [all] when segmentGranularity is: rows would have no time");
+    }
+    // A row's time never leaves its segment.
+    schema.rollup.granularity = schema.segmentGranularity;
   }
   const auto given = field["intervals"];
   if (!given.present() || (given.isArray() && given.items().empty())) {
@@ -116,6 +142,10 @@ void readGranularitySpec(const JsonField& field, DataSchema& schema) {
 
 }  // namespace
 
+bool TransformSpec::setsTime() const {
+  return std::ranges::count(transforms, kTimeColumn, &NamedExpr::name) > 0;
+}
+
 std::string readName(const JsonField& field) {
   auto name = field.text();
   const auto isForbidden = [](char letter) {
@@ -129,15 +159,46 @@ std::string readName(const JsonField& field) {
   return name;
 }
 
+void readColumns(const JsonField& field, DataSchema& schema) {
+  readDimensionsAndMetrics(field["dimensionsSpec"], field["metricsSpec"], schema);
+}
+
+TransformSpec readTransformSpec(const JsonField& field) {
+  static const Choices<bool> kTypes{{"expression", true}};
+  TransformSpec spec{.filter = native::readOptionalFilter(field["filter"])};
+  std::set<std::string> names;
+  for (const auto& item : field["transforms"].items()) {
+    std::ignore = item["type"].chooseOr(kTypes, true);
+    const auto name = item["name"].text();
+    if (!names.insert(name).second) {
+      item["name"].reject(fmt::format("the transform name [{}] is used twice", excerpt(name)));
+    }
+    if (names.size() > DataSchema::kMaxColumns) {
+      item.reject(fmt::format("a spec has at most {} transforms", DataSchema::kMaxColumns));
+    }
+    auto expr = item["expression"].parsed(parseExpression);
+    if (renewNow(expr) && name == kTimeColumn) {
+      item["expression"].reject("cannot call now(): an event that is read again must get the same time");
+    }
+    addLookupsOf(expr, spec.lookups);
+    spec.transforms.push_back({name, std::move(expr)});
+  }
+  addLookupsOf(spec.filter.value_or(Expr()), spec.lookups);
+  return spec;
+}
+
 DataSchema readDataSchema(const JsonField& field) {
   DataSchema schema{readName(field.required()["dataSource"])};
-  if (field["parser"].present()) {
-    field["parser"].reject("is not supported; use timestampSpec, dimensionsSpec and ioConfig.inputFormat");
-  }
-  field["transformSpec"]["filter"].refuseIfSet();
-  field["transformSpec"]["transforms"].refuseIfSet();
-  schema.timestamp = readTimestampSpec(field["timestampSpec"].required());
-  readColumns(field, schema);
+  const auto parseSpec = field["parser"]["parseSpec"];
+  const auto ownOrParsers = [&](std::string_view key) {
+    return field[key].present() || !parseSpec.present() ? field[key] : parseSpec[key];
+  };
+  schema.transform = readTransformSpec(field["transformSpec"]);
+  const auto timestamp = ownOrParsers("timestampSpec");
+  // A parser has a default.
+  schema.timestamp =
+      readTimestampSpec(field["parser"].present() ? timestamp : timestamp.required(), schema.transform);
+  readDimensionsAndMetrics(ownOrParsers("dimensionsSpec"), field["metricsSpec"], schema);
   readGranularitySpec(field["granularitySpec"], schema);
   return schema;
 }

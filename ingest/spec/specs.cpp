@@ -101,6 +101,10 @@ StreamSpec readStreamSpec(std::string_view json) {
   if (spec.tuning.partitioning.kind != PartitionBounds::Kind::Dynamic) {
     tuning.reject("asks for hashed or range partitions, which a stream gets only from compaction");
   }
+  if (const auto& lookups = spec.schema.transform.lookups; !lookups.empty()) {
+    body["dataSchema"]["transformSpec"].reject(fmt::format(
+        "names the lookup [{}], which a stream cannot use; apply it in queries", excerpt(*lookups.begin())));
+  }
   // As in Druid. Specs that began as a batch task keep them, and every new event would be thrown away.
   spec.schema.intervals.reset();
   spec.id = {root["id"].present() ? readName(root["id"]) : spec.schema.datasource};

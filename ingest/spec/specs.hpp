@@ -1,8 +1,8 @@
 // Druid's batch task and Kafka supervisor specs. The readers throw InvalidInput, naming the field.
 #pragma once
 
-#include "ingest/parse/stored_events.hpp"
-#include "ingest/spec/data_schema.hpp"
+#include "ingest/format/input_format.hpp"
+#include "ingest/spec/stored_input.hpp"
 #include "ingest/spec/tuning.hpp"
 #include "storage/stream_policy.hpp"
 

@@ -1,13 +1,16 @@
 #include "ingest/task/batch_load.hpp"
 
 #include "base/codec.hpp"
+#include "ingest/build/fetch_segment.hpp"
 #include "ingest/build/inventory.hpp"
 #include "ingest/build/part_store.hpp"
 #include "ingest/parse/row_builder.hpp"
+#include "ingest/parse/stored_checks.hpp"
+#include "ingest/parse/stored_events.hpp"
+#include "ingest/parse/transform_lookups.hpp"
 #include "ingest/task/block_dealer.hpp"
 #include "ingest/task/input_blocks.hpp"
 #include "ingest/task/splits.hpp"
-#include "segment/segment_reader.hpp"
 
 namespace henge {
 namespace {
@@ -107,11 +110,31 @@ BlockReader readOwnBlocks(const FileShare& share, const BatchSpec& spec, std::si
   };
 }
 
+void parseStoredRows(BatchParse& parse, const BatchSpec& spec, const std::vector<SegmentEntry>& segments,
+                     std::size_t blockBytes, const IngestContext& context) {
+  checkStoredInput(*spec.stored, spec.schema, segments);
+  TaskStep step{.phase = "reading", .note = fmt::format("Reading {} segments", segments.size())};
+  for (const auto& segment : segments) {
+    step.bytesFound += segment.file.bytes;
+  }
+  context.report(step);
+  const auto open = [&](std::size_t index) {
+    auto reader = readStoredEvents(*spec.stored, segments[index], blockBytes, context);
+    context.report({.bytesRead = segments[index].file.bytes});
+    return reader;
+  };
+  parse.run({segments.size(), open}, blockBytes);
+}
+
 /// Gives the fingerprint of the files.
 std::string parseInput(BatchParse& parse, const BatchSpec& spec, const LoadOrder& order,
                        const IngestContext& context) {
   auto blockBytes = std::clamp(2 * context.memoryShare() / kBlockCopies / context.work.executor.lanes(),
                                64 * kKiB, kMaxBlockBytes);
+  if (spec.stored) {
+    parseStoredRows(parse, spec, order.inputs, blockBytes, context);
+    return {};
+  }
   auto files = spec.input(context);
   auto fingerprint = fingerprintOf(files);
   const auto own = shareOfInput(std::move(files), spec.splits, order.share);
@@ -135,12 +158,7 @@ std::vector<SegmentEntry> mergeChunks(const BatchSpec& spec, const LoadOrder& or
   context.report({.phase = "partitioning"});
   PartStore store(spec.schema, spec.tuning, context);
   for (const auto& entry : codec::decode<MergeRound>(order.share.handover).segments) {
-    const auto bytes = context.deepStorage.read(entry.file.key);
-    if (!bytes) {
-      fail(ErrorKind::Unavailable, "[{}] is missing from deep storage [{}]", entry.file.key,
-           context.deepStorage.location());
-    }
-    store.addStored(0, openSegment(*bytes, entry.file.key, context.work.memory).table);
+    store.addStored(0, fetchSegment(entry.file, context));
   }
   SegmentNumbering numbering{.version = order.attempt,
                              .filePrefix = fmt::format("merged-{}-", order.share.index)};
@@ -160,13 +178,28 @@ void checkStatedIntervals(const DataSchema& schema, std::uint64_t maxTimeChunks)
 TaskEntry describeBatch(const JsonField& root, std::uint64_t maxTimeChunks) {
   const auto spec = readBatchSpec(root);
   checkStatedIntervals(spec.schema, spec.tuning.maxTimeChunks.value_or(maxTimeChunks));
+  auto lookups = spec.schema.transform.lookups;
+  if (spec.stored && spec.stored->filter) {
+    addLookupsOf(*spec.stored->filter, lookups);
+  }
   return {.id = {},
           .type = {},
           .datasource = spec.schema.datasource,
           .effect = spec.appends ? TaskEffect::Append : TaskEffect::Replace,
           .scope = spec.schema.intervals,
           .reads = spec.stored ? std::vector{spec.stored->choice} : std::vector<SegmentChoice>(),
+          .lookups = std::move(lookups),
           .maxPeons = spec.maxPeons};
+}
+
+void runBatch(const JsonField& root, const LoadOrder& order, const IngestContext& context,
+              LoadOutcome& outcome) {
+  auto spec = readBatchSpec(root);
+  fillLookups(spec.schema.transform, order.lookups);
+  if (spec.stored && spec.stored->filter) {
+    fillLookups(*spec.stored->filter, order.lookups);
+  }
+  runBatchLoad(spec, order, context, outcome);
 }
 
 }  // namespace
@@ -197,9 +230,7 @@ void runBatchLoad(const BatchSpec& spec, const LoadOrder& order, const IngestCon
 }
 
 TaskKind batchTask() {
-  return {describeBatch,
-          [](const JsonField& root, const LoadOrder& order, const IngestContext& context,
-             LoadOutcome& outcome) { runBatchLoad(readBatchSpec(root), order, context, outcome); }};
+  return {describeBatch, runBatch};
 }
 
 }  // namespace henge

@@ -255,8 +255,8 @@ class Parser {
       arguments[1] = Expr::lookup(*lookup);
     } else if (name == "now") {
       // Here, so that every node and row sees one time, and no cached answer has an earlier one.
-      const auto now = std::chrono::system_clock::now().time_since_epoch();
-      call.expr = Expr::literal(std::int64_t{now / std::chrono::milliseconds(1)});
+      call.expr = {.name = name};
+      renewNow(call.expr);
     }
     return call;
   }
@@ -271,6 +271,18 @@ class Parser {
 }  // namespace henge::expression
 
 namespace henge {
+
+bool renewNow(Expr& expr) {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  bool isCalled = false;
+  forEachNode(expr, [&](Expr& node) {
+    if (node.kind == Expr::Kind::Literal && node.name == "now") {
+      node.value = std::int64_t{now / std::chrono::milliseconds(1)};
+      isCalled = true;
+    }
+  });
+  return isCalled;
+}
 
 Expr parseExpression(std::string_view source) {
   if (source.size() > expression::kMaxSourceBytes) {

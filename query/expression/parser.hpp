@@ -9,4 +9,7 @@ namespace henge {
 /// or of || is one call of `and` or `or`. Throws InvalidInput for whatever checkExpr would, too.
 Expr parseExpression(std::string_view source);
 
+/// Sets what now() gave when the expression was parsed to the present. False if it has no such call.
+bool renewNow(Expr& expr);
+
 }  // namespace henge

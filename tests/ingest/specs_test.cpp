@@ -77,12 +77,10 @@ TEST_CASE("a schema that is wrong, or asks for what does not work, is refused by
            {R"("dimensionsSpec": {"dimensions": ["a", "a"]})", "dimensions[1]]: the column name [a]"},
            {R"("dimensionsSpec": {"dimensions": ["a", "__time"]})", "dimensions[1]]: a column cannot"},
            {R"("dimensionsSpec": {"dimensions": [{"name": "a", "type": "json"}]})", "[0].type]: [json]"},
-           {R"("dimensionsSpec": {"dimensions": [{"name": "a", "maxStringLength": 0}]})", "maxStringLength]"},
            {R"("dimensionsSpec": {"dimensions": ["a"], "dimensionExclusions": ["a"]})", "Exclusions]: [a]"},
            {R"("metricsSpec": [{"type": "noSuchSketch", "name": "u"}])", "[0].type]: [noSuchSketch]"},
            {R"("metricsSpec": [{"type": "longSum", "name": "n"}])", "[0].fieldName]: is required"},
-           {R"("granularitySpec": {"type": "arbitrary"})", "granularitySpec.type]: [arbitrary]"},
-           {R"("granularitySpec": {"queryGranularity": "week"})", "queryGranularity]: is coarser"},
+           {R"("granularitySpec": {"type": "arbitrary"})", "intervals]: must cover some time"},
            {R"("granularitySpec": {"intervals": ["2024-01-01/2024-01-01"]})", "granularitySpec.intervals"},
        }) {
     CAPTURE(members);

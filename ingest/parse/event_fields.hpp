@@ -1,0 +1,63 @@
+// The fields that events have had, and which of them the current one has. Not thread-safe.
+#pragma once
+
+#include <deque>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "ingest/format/event_sink.hpp"
+#include "ingest/spec/data_schema.hpp"
+
+namespace henge {
+
+/// What is done with one input field.
+struct KnownField : EventField {
+  std::string name;
+  /// The places of the columns that it fills.
+  std::vector<std::size_t> columns{};
+  bool isRead = false;
+  bool mayBecomeDimension = false;
+};
+
+/// A whole event on its way to a row. It owns nothing.
+struct ParsedEvent {
+  enum class Fate : std::uint8_t { Kept, ThrownAway, Unparseable };
+
+  EventPlace place;
+  std::string_view input;
+  Fate fate = Fate::Kept;
+  /// Empty if there is none.
+  std::string_view problem{};
+  Timestamp time{};
+  /// A key that the event repeats is here twice, with its last value.
+  std::span<KnownField* const> fields{};
+};
+
+class EventFields {
+ public:
+  explicit EventFields(const DataSchema& schema) : schema_(schema) {}
+
+  /// Lives as long as this does.
+  KnownField& named(std::string_view name);
+
+  /// As EventSink::field.
+  KnownField* next(std::string_view name);
+
+  /// Also those that nothing reads.
+  [[nodiscard]] std::span<KnownField* const> ofEvent() const { return std::span(lastOrder_).first(seen_); }
+  void forgetEvent() { seen_ = 0; }
+
+ private:
+  struct NameHash {
+    std::size_t operator()(std::string_view name) const { return checksum(name); }
+  };
+
+  const DataSchema& schema_;
+  std::deque<KnownField> fields_;
+  boost::unordered_flat_map<std::string_view, KnownField*, NameHash> byName_;
+  /// Events mostly repeat the order of their fields, so the last one's predicts the next name.
+  std::vector<KnownField*> lastOrder_;
+  std::size_t seen_ = 0;
+};
+
+}  // namespace henge

@@ -1,0 +1,14 @@
+// Reads a timestampSpec.
+#pragma once
+
+#include "ingest/spec/data_schema.hpp"
+
+namespace henge {
+
+/// A format's name or a Joda pattern. Throws InvalidInput.
+TimestampSpec timestampSpecOf(std::string_view format);
+
+/// Refuses a pattern that would misread every time, such as yyyy-mm-dd.
+TimestampSpec readTimestampSpec(const JsonField& field, const TransformSpec& transform);
+
+}  // namespace henge
