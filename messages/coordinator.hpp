@@ -120,13 +120,16 @@ HENGE_FIELDS(FlushStreams, datasource)
 
 struct StageSegments {
   static constexpr std::string_view kPurpose =
-      "Answer once these are loaded, so that publishing them is one step";
+      "Answer once these are loaded, and no peon holds rows that the task hides, so that publishing is one "
+      "step";
   using Answer = Done;
 
+  /// Without one, the segments stay loaded only for a while after the last request.
   TaskId task;
   std::vector<SegmentFile> segments;
+  Version attempt{};
 };
-HENGE_FIELDS(StageSegments, task, segments)
+HENGE_FIELDS(StageSegments, task, segments, attempt)
 
 struct AwaitQueryable {
   static constexpr std::string_view kPurpose =
@@ -147,8 +150,12 @@ struct ListedSegment {
   std::vector<std::string> metrics{};
   /// Null until it is loaded.
   std::optional<NodeId> server{};
+  PartitionBounds partition{};
+  RollupSpec rollup{};
+  std::uint32_t compactedAs = 0;
 };
-HENGE_FIELDS(ListedSegment, id, datasource, interval, bytes, rows, dimensions, metrics, server)
+HENGE_FIELDS(ListedSegment, id, datasource, interval, bytes, rows, dimensions, metrics, server, partition,
+             rollup, compactedAs)
 
 struct SegmentList {
   std::vector<ListedSegment> published{};

@@ -15,6 +15,24 @@ struct PostTask {
 };
 HENGE_FIELDS(PostTask, task)
 
+struct ShutDownTasks {
+  static constexpr std::string_view kPurpose =
+      "Fail this task, or all of this datasource, unless it has ended";
+  using Answer = Done;
+
+  std::variant<TaskId, std::string> which;
+};
+HENGE_FIELDS(ShutDownTasks, which)
+
+struct ReportTask {
+  static constexpr std::string_view kPurpose = "This is how far the task that I run has come";
+  using Answer = Done;
+
+  TaskId task;
+  TaskProgress progress;
+};
+HENGE_FIELDS(ReportTask, task, progress)
+
 struct PostSupervisor {
   static constexpr std::string_view kPurpose =
       "Store this supervisor; one of the same id publishes and gives way";
@@ -47,9 +65,9 @@ struct GetSupervisor {
 };
 HENGE_FIELDS(GetSupervisor, supervisor)
 
-/// Its GetTask and ListTasks say that a task is running until its rows can be queried.
-struct OverlordProtocol : Protocol<DirectoryChanged, PostTask, GetTask, ListTasks, PostSupervisor,
-                                   TerminateSupervisor, ListSupervisors, GetSupervisor> {
+/// Its GetTask and ListTasks say that a task is running until its rows can be queried, and have its progress.
+struct OverlordProtocol : Protocol<DirectoryChanged, PostTask, GetTask, ListTasks, ShutDownTasks, ReportTask,
+                                   PostSupervisor, TerminateSupervisor, ListSupervisors, GetSupervisor> {
   static constexpr std::string_view kRole = "overlord";
 };
 

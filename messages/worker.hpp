@@ -1,21 +1,41 @@
-// A worker starts peons. A batch peon runs one attempt at a task; a stream peon runs one epoch of a stream,
-// and has a reader for each Kafka partition.
+// A worker starts peons. A batch peon runs its share of one attempt at a task; a stream peon runs one epoch
+// of a stream, and has a reader for each Kafka partition.
 #pragma once
 
 #include "ingest/source/kafka.hpp"
+#include "ingest/task/task.hpp"
 #include "messages/coordinator.hpp"
 #include "messages/metadata.hpp"
 
 namespace henge {
 
-struct AwaitOutcome {
-  static constexpr std::string_view kPurpose =
-      "Answer once the segments are in deep storage, or the load has failed";
-  using Answer = LoadOutcome;
-};
-HENGE_FIELDS(AwaitOutcome)
+struct RunOrder {
+  static constexpr std::string_view kPurpose = "Do your share of this round, unless you have begun it";
+  using Answer = Done;
 
-struct BatchPeonProtocol : Protocol<AwaitOutcome> {
+  LoadOrder order;
+};
+HENGE_FIELDS(RunOrder, order)
+
+struct LoadNews {
+  /// Since the peon began.
+  PeonProgress progress{};
+  /// Lines for the task's log.
+  std::vector<std::string> notes{};
+  /// Of the latest round, once its files are in deep storage or it has failed.
+  std::optional<LoadOutcome> outcome{};
+};
+HENGE_FIELDS(LoadNews, progress, notes, outcome)
+
+struct FollowLoad {
+  static constexpr std::string_view kPurpose = "Say how far you have come, in a moment or once you are done";
+  using Answer = LoadNews;
+
+  std::uint64_t knownNotes = 0;
+};
+HENGE_FIELDS(FollowLoad, knownNotes)
+
+struct BatchPeonProtocol : Protocol<RunOrder, FollowLoad> {
   static constexpr std::string_view kRole = "peon";
 };
 
@@ -54,14 +74,12 @@ HENGE_FIELDS(ReadBatch, from)
 struct PartitionReaderProtocol : Protocol<ReadBatch> {};
 
 struct StartLoad {
-  static constexpr std::string_view kPurpose = "Start a peon for this attempt; it ends with its owner";
+  static constexpr std::string_view kPurpose = "Start a peon for an attempt; it ends with its owner";
   using Answer = Ref<BatchPeonProtocol>;
 
-  std::string spec;
-  Version attempt;
   Ref<Protocol<>> owner;
 };
-HENGE_FIELDS(StartLoad, spec, attempt, owner)
+HENGE_FIELDS(StartLoad, owner)
 
 struct StartStream {
   static constexpr std::string_view kPurpose = "Start a peon for this epoch; it ends when drained or fenced";

@@ -9,8 +9,10 @@ struct BadRow {
   std::string place;
   std::string problem;
   std::string input;
+  /// With null for the bad value.
+  bool wasKept = false;
 };
-HENGE_FIELDS(BadRow, place, problem, input)
+HENGE_FIELDS(BadRow, place, problem, input, wasKept)
 
 /// With Druid's meanings.
 struct RowReport {
@@ -24,6 +26,9 @@ struct RowReport {
   std::vector<BadRow> samples{};
 
   void add(const RowReport& other);
+  [[nodiscard]] std::uint64_t rowsSeen() const {
+    return processed + processedWithError + unparseable + thrownAway;
+  }
 };
 HENGE_FIELDS(RowReport, processed, processedWithError, unparseable, thrownAway, bytes, samples)
 
@@ -37,6 +42,46 @@ enum class TaskState : std::uint8_t { Running, Succeeded, Failed };
 
 /// What a task does to the rows that its datasource already has.
 enum class TaskEffect : std::uint8_t { Append, Replace, Swap, Kill };
+
+/// What one peon has done in an attempt.
+struct PeonProgress {
+  /// Of its node's HTTP port.
+  std::string host{};
+  std::uint16_t port = 0;
+  std::string phase{};
+  std::uint64_t bytesFound = 0;
+  std::uint64_t bytesRead = 0;
+  RowReport rows{};
+  std::uint64_t segments = 0;
+};
+HENGE_FIELDS(PeonProgress, host, port, phase, bytesFound, bytesRead, rows, segments)
+
+enum class TaskStage : std::uint8_t {
+  Waiting,  ///< For an earlier rewrite of the same time.
+  Pending,  ///< For a slot.
+  Preparing,
+  Building,
+  Publishing
+};
+
+/// Only for people to read. It is stored when an attempt begins and when the task ends; between those, only
+/// the overlord knows it.
+struct TaskProgress {
+  /// Past this, the peons' notes are left out of the log.
+  static constexpr std::size_t kMaxLogBytes = 32 * kKiB;
+
+  TaskStage stage = TaskStage::Waiting;
+  std::vector<PeonProgress> peons{};
+  /// It only grows, so that a client can follow it by offset.
+  std::string log{};
+
+  void note(Timestamp time, std::string_view line);
+  /// Takes the other's place unless lines would be lost.
+  void advanceTo(const TaskProgress& later);
+  /// Of all the peons.
+  [[nodiscard]] RowReport rows() const;
+};
+HENGE_FIELDS(TaskProgress, stage, peons, log)
 
 struct TaskEntry {
   TaskId id;
@@ -66,8 +111,14 @@ struct TaskEntry {
   /// The folder in deep storage of files that came with the spec. It is deleted once the task has ended.
   std::string uploads{};
   KillReport kills{};
+  /// Higher goes first. Null for Druid's default.
+  std::optional<std::int64_t> priority{};
+  TaskProgress progress{};
+  std::uint64_t segmentsRead = 0;
+  std::uint64_t segmentsPublished = 0;
 };
 HENGE_FIELDS(TaskEntry, id, type, datasource, effect, state, created, ended, submitted, attempts, attempt,
-             attemptBegan, error, rows, scope, reads, lookups, inputs, maxPeons, isAutomatic, uploads, kills)
+             attemptBegan, error, rows, scope, reads, lookups, inputs, maxPeons, isAutomatic, uploads,
+             kills, priority, progress, segmentsRead, segmentsPublished)
 
 }  // namespace henge

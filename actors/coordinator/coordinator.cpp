@@ -39,11 +39,15 @@ void Coordinator::wantedChanged() {
   for (const auto& [id, segment] : catalog().segments) {
     files.emplace_hint(files.end(), id, segment.file);
   }
-  for (const auto& [task, staged] : staged_) {
-    for (const auto& file : staged) {
-      files.emplace(file.id, file);
+  const auto addAll = [&](const auto& stagings) {
+    for (const auto& [key, staged] : stagings) {
+      for (const auto& file : staged) {
+        files.emplace(file.id, file);
+      }
     }
-  }
+  };
+  addAll(staged_);
+  addAll(stagedForAWhile_);
   for (const auto& [id, retiring] : retiring_) {
     files.emplace(id, retiring.first);
   }
@@ -167,11 +171,26 @@ void Coordinator::on(const FlushStreams& message, Reply<Done> reply) {
         std::move(reply));
 }
 
+void Coordinator::stageForAWhile(const std::vector<SegmentFile>& files) {
+  const auto number = ++lastStaging_;
+  stagedForAWhile_.emplace(number, files);
+  after(2 * kRequestTimeout, [this, number] {
+    stagedForAWhile_.erase(number);
+    wantedChanged();
+  });
+}
+
 void Coordinator::on(StageSegments message, Reply<Done> reply) {
-  if (!catalog().tasks.contains(message.task)) {
+  const auto task = catalog().tasks.find(message.task);
+  Generations hidden;
+  if (message.task.value.empty()) {
+    stageForAWhile(message.segments);
+  } else if (task != catalog().tasks.end() && task->second.attempt == message.attempt) {
+    staged_[message.task] = message.segments;
+    hidden = generationsHiddenBy(task->second, catalog());
+  } else {
     fail(ErrorKind::Unavailable, "The coordinator does not know task [{}] to be running", message.task.value);
   }
-  staged_[message.task] = message.segments;
   wantedChanged();
   const auto isLoaded = [this](const SegmentFile& file) {
     if (const auto obstacle = assignments_.obstacleTo(file.id)) {
@@ -179,9 +198,12 @@ void Coordinator::on(StageSegments message, Reply<Done> reply) {
     }
     return bool(assignments_.serverOf(file.id));
   };
-  await([files = std::move(message.segments),
-         isLoaded] { return std::ranges::count_if(files, isLoaded) == std::ssize(files); },
-        std::move(reply));
+  await(
+      [this, files = std::move(message.segments), isLoaded, hidden] {
+        return std::ranges::count_if(files, isLoaded) == std::ssize(files) &&
+               handoffs_.areReleased(hidden, catalog());
+      },
+      std::move(reply));
 }
 
 void Coordinator::on(AwaitQueryable message, Reply<Done> reply) {

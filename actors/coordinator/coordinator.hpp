@@ -41,6 +41,7 @@ class Coordinator final : public Actor {
   void catalogChanged();
   void wantedChanged();
   void brokersChanged();
+  void stageForAWhile(const std::vector<SegmentFile>& files);
   void placeSegments();
   void notifyHistoricals();
   void viewChanged();
@@ -54,6 +55,9 @@ class Coordinator final : public Actor {
 
   Assignments assignments_;
   std::map<TaskId, std::vector<SegmentFile>> staged_;
+  /// By the number of the request, which named no task.
+  std::map<std::uint64_t, std::vector<SegmentFile>> stagedForAWhile_;
+  std::uint64_t lastStaging_ = 0;
   /// Files that the catalog lacks, each with the last view that may have had it. They stay loaded until no
   /// broker plans from that view.
   std::map<SegmentId, std::pair<SegmentFile, std::uint64_t>> retiring_;

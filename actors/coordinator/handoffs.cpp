@@ -2,6 +2,28 @@
 
 namespace henge {
 
+Generations generationsHiddenBy(const TaskEntry& task, const Catalog& catalog) {
+  Generations generations;
+  for (const auto& [id, segment] : catalog.segments) {
+    const bool mayBeHidden =
+        task.effect == TaskEffect::Replace
+            ? segment.datasource == task.datasource && segment.published <= task.attemptBegan
+            : task.effect == TaskEffect::Swap && task.inputs.contains(id);
+    if (segment.stream && mayBeHidden) {
+      auto& latest = generations[{segment.datasource, segment.stream->supervisor}];
+      latest = std::max(latest, segment.stream->generation);
+    }
+  }
+  return generations;
+}
+
+void Handoffs::Stream::throwIfStuck() const {
+  if (obstacle) {
+    fail(obstacle->kind(), "Supervisor [{}] cannot hand off its rows: {}", report.stream.supervisor.value,
+         obstacle->what());
+  }
+}
+
 bool Handoffs::update(ReportStream report, const Catalog& catalog) {
   const auto entry = catalog.streams.find(report.stream);
   auto known = streams_.find(report.stream);
@@ -104,11 +126,21 @@ bool Handoffs::isFlushed(const std::string& datasource) const {
     const auto& [key, stream] = entry;
     const bool holdsRows =
         key.datasource == datasource && (stream.flushAsked || stream.firstLive < stream.flushBelow);
-    if (holdsRows && stream.obstacle) {
-      fail(stream.obstacle->kind(), "Supervisor [{}] cannot hand off its rows: {}", key.supervisor.value,
-           stream.obstacle->what());
+    if (holdsRows) {
+      stream.throwIfStuck();
     }
     return holdsRows;
+  });
+}
+
+bool Handoffs::areReleased(const Generations& generations, const Catalog& catalog) const {
+  return std::ranges::all_of(generations, [&](const auto& entry) {
+    const auto& [key, generation] = entry;
+    const auto* stream = findCurrent(key, catalog);
+    if (stream != nullptr && stream->firstLive <= generation) {
+      stream->throwIfStuck();
+    }
+    return stream == nullptr || stream->report.firstHeldGeneration > generation;
   });
 }
 
@@ -162,6 +194,9 @@ SegmentList Handoffs::list(const Catalog& catalog, const Assignments& assignment
       }
     }
     listed.server = assignments.nodeOf(id);
+    listed.partition = segment.partition;
+    listed.rollup = segment.rollup;
+    listed.compactedAs = segment.compactedAs;
   }
   for (const auto& [key, stream] : streams_) {
     if (findCurrent(key, catalog) != nullptr) {

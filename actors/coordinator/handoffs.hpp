@@ -7,6 +7,12 @@
 
 namespace henge {
 
+/// The latest generation of each stream.
+using Generations = std::map<StreamKey, std::uint64_t>;
+
+/// Those with a segment that the task's current attempt may hide.
+Generations generationsHiddenBy(const TaskEntry& task, const Catalog& catalog);
+
 class Handoffs {
  public:
   /// True if the peon is new. Throws Conflict if a later epoch has fenced it.
@@ -23,6 +29,10 @@ class Handoffs {
   void beginFlush(const std::string& datasource);
   /// Throws if waiting longer is unlikely to help.
   [[nodiscard]] bool isFlushed(const std::string& datasource) const;
+
+  /// Whether the peons have let go of these and all before them. Until then a broker may read their rows from
+  /// the peon, where nothing is hidden. Throws like isFlushed.
+  [[nodiscard]] bool areReleased(const Generations& generations, const Catalog& catalog) const;
 
   [[nodiscard]] ClusterView view(const Catalog& catalog, const Assignments& assignments) const;
   [[nodiscard]] SegmentList list(const Catalog& catalog, const Assignments& assignments) const;
@@ -43,6 +53,8 @@ class Handoffs {
     std::uint64_t flushBelow = 0;
     /// Why a published generation does not load.
     std::optional<Error> obstacle{};
+
+    void throwIfStuck() const;
   };
 
   /// Null unless the stream has a peon of the catalog's epoch.

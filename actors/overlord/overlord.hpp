@@ -4,6 +4,7 @@
 
 #include "actors/metadata/catalog_follower.hpp"
 #include "actors/overlord/colleagues.hpp"
+#include "actors/overlord/task_queue.hpp"
 #include "actors/services.hpp"
 
 namespace henge {
@@ -18,6 +19,8 @@ class Overlord final : public Actor {
   void on(PostTask message, const Reply<TaskId>& reply);
   void on(GetTask message, const Reply<TaskEntry>& reply);
   void on(ListTasks message, const Reply<std::vector<ListedTask>>& reply);
+  void on(ShutDownTasks message, const Reply<Done>& reply);
+  void on(ReportTask message);
   void on(PostSupervisor message, const Reply<Done>& reply);
   void on(TerminateSupervisor message, const Reply<Done>& reply);
   void on(ListSupervisors message, const Reply<std::vector<SupervisorEntry>>& reply);
@@ -30,25 +33,36 @@ class Overlord final : public Actor {
   struct Child {
     /// Null for a moment after it has stopped, while the catalog catches up with what it did.
     Ref<P> actor;
-    NodeId worker;
+    std::optional<NodeId> worker{};
   };
 
   [[nodiscard]] const Catalog& catalog() const { return follower_.catalog(); }
   void commit(Change change, Callback<Record> then);
+  /// Adds what only the overlord knows of a task that runs.
+  void addProgress(TaskEntry& task) const;
+  void stopTasks(StopTasks change, Callback<Record> then);
 
   void reconcile();
-  void startTasks();
-  /// The worker with the fewest of these children, and below its slots if `limited`.
-  template <class Children>
-  [[nodiscard]] const NodeInfo* chooseWorker(const Children& children, bool limited) const;
-  template <class Role, class Children, class Entry>
-  void startChild(Children& children, const typename Children::key_type& key, const NodeInfo& worker,
-                  const Entry& entry);
+  void runQueue();
+  void startRunner(const TaskEntry& task, const std::vector<const NodeInfo*>& workers);
+  void stopRunnersOfFailedTasks();
+  void startSupervisors();
+  [[nodiscard]] Colleagues colleaguesWith(const NodeInfo* worker) const;
+  template <class Children, class P>
+  void adopt(Children& children, const typename Children::key_type& key, Child<P> child);
 
   const Services& services_;
   Directory directory_;
   CatalogFollower follower_{*this, [this] { reconcile(); }};
   std::map<TaskId, Child<Protocol<>>> runners_;
+  /// The workers that each runner has a slot on.
+  SlotHolders slots_;
+  /// As the runners last reported it. It outlives an attempt that is lost.
+  std::map<TaskId, TaskProgress> progress_;
+  std::set<TaskId> waiting_;
+  /// The metadata store is being asked to stop these, or how they ended.
+  std::set<TaskId> beingCancelled_;
+  std::set<TaskId> beingLookedUp_;
   std::map<SupervisorId, Child<SupervisorProtocol>> supervisors_;
 };
 

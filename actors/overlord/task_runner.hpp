@@ -1,7 +1,7 @@
 // Takes one attempt at a batch task through its steps, and stops when the task has ended or the attempt is
-// lost. The overlord starts another for a task that is still running.
+// lost. The overlord starts another for a task that is still running. The peons end with this actor.
 //
-//   flush streams -> begin attempt -> peon loads -> historicals stage -> commit -> brokers switch
+//   flush streams -> begin attempt -> peons load, in rounds -> historicals stage -> commit -> brokers switch
 #pragma once
 
 #include "actors/overlord/colleagues.hpp"
@@ -13,30 +13,51 @@ class TaskRunner final : public Actor {
  public:
   using Speaks = Protocol<>;
 
-  TaskRunner(const Services& services, Colleagues colleagues, TaskEntry task)
-      : services_(services), colleagues_(std::move(colleagues)), task_(std::move(task)) {}
+  TaskRunner(const Services& services, Colleagues colleagues, Ref<OverlordProtocol> overlord,
+             std::vector<NodeInfo> workers, TaskEntry task);
 
   void start() override;
 
   [[nodiscard]] Status status() const override {
-    return {{"task", task_.id.value}, {"step", std::string(step_)}};
+    return {{"task", task_.id.value}, {"peons", std::to_string(peons_.size())}};
   }
 
  private:
-  /// A callback that goes on with `next`, or gives the attempt up.
+  struct Peon {
+    NodeInfo node;
+    Ref<BatchPeonProtocol> actor{};
+    Ticket watch{};
+    std::uint64_t knownNotes = 0;
+    /// Of this round.
+    std::optional<LoadOutcome> outcome{};
+  };
+
+  /// A callback that goes on with `next`, or gives the attempt up. It does neither once the outcome is known.
   template <class Next>
   auto then(std::string_view step, Next next);
+  void giveUp(std::string_view reason);
+  void note(std::string_view line);
+  void report();
 
+  void flushStreams(std::set<std::string> datasources);
   void beginAttempt();
-  void startPeon(std::string spec);
-  void awaitOutcome(const Ref<BatchPeonProtocol>& peon);
-  void stage(const LoadOutcome& outcome);
+  void fetchLookups(LoadOrder order, std::set<std::string> names);
+  void startPeons(const LoadOrder& order);
+  void runRound(std::vector<LoadOrder> orders);
+  void follow(std::size_t index);
+  void takeNews(std::size_t index, LoadNews news);
+  void gather();
+  void conclude(LoadOutcome outcome);
   void end(LoadOutcome outcome);
 
   const Services& services_;
   Colleagues colleagues_;
+  Ref<OverlordProtocol> overlord_;
   TaskEntry task_;
-  std::string_view step_;
+  /// In the order of TaskProgress::peons and of the shares.
+  std::vector<Peon> peons_;
+  std::vector<LoadOrder> orders_;
+  bool isConcluded_ = false;
 };
 
 }  // namespace henge

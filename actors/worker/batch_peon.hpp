@@ -1,8 +1,7 @@
-// Runs one attempt at a batch task, and keeps its outcome for as long as its owner lives.
+// Runs one share of each round of an attempt at a batch task, and lives as long as its owner.
 #pragma once
 
 #include "actors/services.hpp"
-#include "ingest/task/task.hpp"
 
 namespace henge {
 
@@ -10,37 +9,38 @@ class BatchPeon final : public Actor {
  public:
   using Speaks = BatchPeonProtocol;
 
-  BatchPeon(const Services& services, StartLoad order) : services_(services), order_(std::move(order)) {}
+  BatchPeon(const Services& services, Ref<Protocol<>> owner)
+      : services_(services), owner_(std::move(owner)) {}
 
-  void start() override {
-    watch(order_.owner, [this] { stop(); });
-    offload(
-        services_.runtime.drivers(),
-        [spec = std::move(order_.spec), attempt = order_.attempt,
-         context = services_.ingestion(scope_.token())] { return runTask({spec, attempt}, context); },
-        [this](Result<LoadOutcome> outcome) {
-          outcome_ = outcome.ok() ? std::move(outcome.value()) : LoadOutcome{.error = outcome.error().what()};
-          if (waiting_) {
-            (*waiting_)(*outcome_);
-          }
-        });
+  void start() override;
+
+  void on(RunOrder message);
+  void on(FollowLoad message, const Reply<LoadNews>& reply);
+
+  [[nodiscard]] Status status() const override {
+    return {{"phase", progress_.phase}, {"done", outcome_ ? "true" : "false"}};
   }
-
-  void on(AwaitOutcome /*message*/, const Reply<LoadOutcome>& reply) {
-    waiting_ = reply;
-    if (outcome_) {
-      reply(*outcome_);
-    }
-  }
-
-  [[nodiscard]] Status status() const override { return {{"done", outcome_ ? "true" : "false"}}; }
 
  private:
+  struct Follower {
+    std::uint64_t knownNotes;
+    Reply<LoadNews> reply;
+    Ticket timer;
+  };
+
+  void add(const TaskStep& step);
+  void note(std::string_view line);
+  void answerFollower();
+
   const Services& services_;
-  StartLoad order_;
+  Ref<Protocol<>> owner_;
   WorkScope scope_;
+  std::uint32_t roundsBegun_ = 0;
+  PeonProgress progress_;
+  std::vector<std::string> notes_;
+  std::size_t noteBytes_ = 0;
   std::optional<LoadOutcome> outcome_;
-  std::optional<Reply<LoadOutcome>> waiting_;
+  std::optional<Follower> follower_;
 };
 
 }  // namespace henge

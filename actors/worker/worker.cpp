@@ -15,7 +15,7 @@ void Worker::on(const DirectoryChanged& message) {
 }
 
 Ref<BatchPeonProtocol> Worker::on(StartLoad message) {
-  auto peon = services_.runtime.spawn<BatchPeon>(services_, std::move(message));
+  auto peon = services_.runtime.spawn<BatchPeon>(services_, std::move(message.owner));
   ++loads_;
   watch(peon, [this] { --loads_; });
   return peon;

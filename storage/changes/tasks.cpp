@@ -1,5 +1,7 @@
 #include "storage/changes/tasks.hpp"
 
+#include "base/text.hpp"
+
 namespace henge {
 namespace {
 
@@ -11,12 +13,66 @@ TaskEntry& editTask(Decision& decision, const TaskId& id) {
   return decision.record.tasks.emplace_back(task->second);
 }
 
+void addInputs(const Catalog& catalog, const SegmentChoice& choice, std::map<SegmentId, Intervals>& inputs) {
+  const auto wanted = condense(choice.intervals);
+  for (const auto& [id, segment] : catalog.segments) {
+    if (segment.datasource != choice.datasource || !(choice.ids.empty() || choice.ids.contains(id))) {
+      continue;
+    }
+    if (auto time = intersect(segment.visible(), wanted); !time.empty()) {
+      auto& all = inputs[id];
+      time.insert(time.end(), all.begin(), all.end());
+      all = condense(std::move(time));
+    }
+  }
+}
+
+/// Returns what is wrong, if anything.
+std::optional<std::string> fixInputs(const Catalog& catalog, TaskEntry& task) {
+  task.inputs.clear();
+  for (const auto& choice : task.reads) {
+    addInputs(catalog, choice, task.inputs);
+    for (const auto& id : choice.ids) {
+      if (!task.inputs.contains(id)) {
+        return fmt::format("Datasource [{}] has no used segment [{}] in the time that the task reads",
+                           choice.datasource, excerpt(id.value));
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+/// Publishing rows made from such an input would bring them back.
+std::optional<std::string> findChangedInput(const Catalog& catalog, const TaskEntry& task) {
+  for (const auto& [id, time] : task.inputs) {
+    const auto segment = catalog.segments.find(id);
+    if (segment == catalog.segments.end() || !subtract(time, segment->second.visible()).empty()) {
+      return fmt::format("Segment [{}] was replaced or marked unused while the task read it", id.value);
+    }
+  }
+  return std::nullopt;
+}
+
+void finish(TaskEntry& task, const std::optional<std::string>& error, Timestamp now) {
+  task.state = error ? TaskState::Failed : TaskState::Succeeded;
+  task.error = error.value_or("");
+  task.ended = now;
+  task.inputs.clear();
+  for (auto& peon : task.progress.peons) {
+    peon.rows.samples.clear();
+  }
+  task.progress.note(now, error ? "FAILED: " + *error
+                                : fmt::format("SUCCESS: published {} segments", task.segmentsPublished));
+}
+
 }  // namespace
 
 void decideChange(Decision& decision, const SubmitTask& change) {
   auto& task = decision.record.tasks.emplace_back(change.task);
   task.created = decision.now;
   task.submitted = decision.record.position;
+  task.progress.note(decision.now,
+                     fmt::format("Submitted: {} for datasource [{}]", task.type, task.datasource));
   decision.record.taskSpecs.emplace_back(task.id, change.spec);
 }
 
@@ -25,6 +81,28 @@ void decideChange(Decision& decision, const BeginAttempt& change) {
   ++task.attempts;
   task.attempt = decision.issueVersion();
   task.attemptBegan = decision.record.position;
+  task.progress.advanceTo(change.progress);
+  task.progress.note(decision.now, fmt::format("Attempt {} begins", task.attempts));
+  if (const auto error = fixInputs(decision.catalog, task)) {
+    finish(task, error, decision.now);
+    return;
+  }
+  task.segmentsRead = task.inputs.size();
+  for (const auto& [id, time] : task.inputs) {
+    decision.record.segments.push_back(decision.catalog.segments.at(id));
+  }
+}
+
+std::vector<SegmentEntry> inputsOf(const Record& beginning) {
+  auto inputs = beginning.segments;
+  for (auto& segment : inputs) {
+    segment.hidden = subtract({segment.interval}, beginning.tasks.at(0).inputs.at(segment.file.id));
+  }
+  // Ids end in a partition number, so among equals the shorter comes first.
+  std::ranges::stable_sort(inputs, {}, [](const SegmentEntry& segment) {
+    return std::tuple(segment.interval.start, segment.published, segment.file.id.value.size());
+  });
+  return inputs;
 }
 
 void decideChange(Decision& decision, const EndTask& change) {
@@ -33,13 +111,43 @@ void decideChange(Decision& decision, const EndTask& change) {
     fail(ErrorKind::Conflict, "A later attempt at task [{}] has begun", task.id.value);
   }
   const auto& outcome = change.outcome;
-  task.state = outcome.error ? TaskState::Failed : TaskState::Succeeded;
-  task.error = outcome.error.value_or("");
+  const bool swaps = task.effect == TaskEffect::Swap;
+  const auto error = swaps && !outcome.error ? findChangedInput(decision.catalog, task) : outcome.error;
   task.rows = outcome.rows;
-  task.ended = decision.now;
-  if (!outcome.error) {
-    decision.hideReplaced(task.datasource, outcome.replaced, task.attemptBegan);
+  task.progress.advanceTo(change.progress);
+  if (!error) {
+    if (swaps) {
+      for (const auto& [id, time] : task.inputs) {
+        decision.hide(decision.catalog.segments.at(id), time);
+      }
+    } else {
+      decision.hideReplaced(task.datasource, outcome.replaced, task.attemptBegan);
+    }
     decision.publish(outcome.segments, std::nullopt);
+    task.segmentsPublished = outcome.segments.size();
+  }
+  finish(task, error, decision.now);
+}
+
+bool StopTasks::covers(const TaskEntry& task) const {
+  return std::visit(Overloaded{[&](const TaskId& id) { return id == task.id; },
+                               [&](const std::string& datasource) { return datasource == task.datasource; }},
+                    which);
+}
+
+void decideChange(Decision& decision, const StopTasks& change) {
+  for (const auto& [id, running] : decision.catalog.tasks) {
+    if (change.covers(running)) {
+      auto& task = editTask(decision, id);
+      if (const auto progress = change.progress.find(id); progress != change.progress.end()) {
+        task.progress.advanceTo(progress->second);
+      }
+      task.rows = task.progress.rows();
+      finish(task, change.reason, decision.now);
+    }
+  }
+  if (decision.record.tasks.empty()) {
+    fail(ErrorKind::NotFound, "No such task is running or waiting");
   }
 }
 

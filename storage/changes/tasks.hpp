@@ -13,11 +13,16 @@ struct SubmitTask {
 };
 HENGE_FIELDS(SubmitTask, task, spec)
 
-/// Fences earlier attempts, and marks the beginning of a replace.
+/// Fences earlier attempts, marks the beginning of a replace, and fixes the inputs. The record has the task,
+/// and its inputs' entries as they stand. A task that names a segment that is not there fails instead.
 struct BeginAttempt {
   TaskId task;
+  TaskProgress progress{};
 };
-HENGE_FIELDS(BeginAttempt, task)
+HENGE_FIELDS(BeginAttempt, task, progress)
+
+/// LoadOrder::inputs, from the record of a BeginAttempt.
+std::vector<SegmentEntry> inputsOf(const Record& beginning);
 
 /// What an attempt at a batch load came to.
 struct LoadOutcome {
@@ -32,17 +37,31 @@ struct LoadOutcome {
 HENGE_FIELDS(LoadOutcome, error, rows, segments, replaced, handover)
 
 /// Publishes the segments and ends the task in one step, so that a crash cannot load a file twice.
+/// A swap whose inputs are no longer all visible fails instead.
 struct EndTask {
   TaskId task;
   Version attempt;
   LoadOutcome outcome;
+  TaskProgress progress{};
 };
-HENGE_FIELDS(EndTask, task, attempt, outcome)
+HENGE_FIELDS(EndTask, task, attempt, outcome, progress)
 
-using TaskChange = std::variant<SubmitTask, BeginAttempt, EndTask>;
+/// Fails tasks whatever they are doing, so that no attempt can publish. NotFound if none is running.
+struct StopTasks {
+  /// One task, or all of a datasource.
+  std::variant<TaskId, std::string> which;
+  std::string reason;
+  std::map<TaskId, TaskProgress> progress{};
+
+  [[nodiscard]] bool covers(const TaskEntry& task) const;
+};
+HENGE_FIELDS(StopTasks, which, reason, progress)
+
+using TaskChange = std::variant<SubmitTask, BeginAttempt, EndTask, StopTasks>;
 
 void decideChange(Decision& decision, const SubmitTask& change);
 void decideChange(Decision& decision, const BeginAttempt& change);
 void decideChange(Decision& decision, const EndTask& change);
+void decideChange(Decision& decision, const StopTasks& change);
 
 }  // namespace henge

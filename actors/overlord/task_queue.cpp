@@ -1,0 +1,112 @@
+#include "actors/overlord/task_queue.hpp"
+
+namespace henge {
+namespace {
+
+// Druid's.
+constexpr std::int64_t kLoadPriority = 50;
+constexpr std::int64_t kSwapPriority = 25;
+
+Intervals scopeOf(const TaskEntry& task) {
+  return task.scope ? condense(*task.scope) : Intervals{kEternity};
+}
+
+/// The rewrites of one datasource that have been seen so far.
+class Rewrites {
+ public:
+  void add(const TaskEntry& task, QueueMoves& moves) {
+    const auto scope = scopeOf(task);
+    if (!intersect(claimed_, scope).empty()) {
+      moves.waiting.insert(task.id);
+    }
+    claimed_.insert(claimed_.end(), scope.begin(), scope.end());
+    claimed_ = condense(std::move(claimed_));
+    if (task.effect == TaskEffect::Swap) {
+      swaps_.emplace_back(task.id, scope);
+      return;
+    }
+    for (const auto& [swap, time] : swaps_) {
+      if (!intersect(time, scope).empty()) {
+        moves.cancellations.emplace(swap, task.id);
+      }
+    }
+  }
+
+ private:
+  Intervals claimed_;
+  std::vector<std::pair<TaskId, Intervals>> swaps_;
+};
+
+/// One kind of slot on all workers.
+class SlotPool {
+ public:
+  SlotPool(const std::vector<NodeInfo>& nodes, const SlotHolders& holders, bool forSwaps) {
+    for (const auto& node : nodes) {
+      if (node.worker) {
+        workers_.push_back(&node);
+      }
+    }
+    for (const auto& [task, slots] : holders) {
+      for (const auto& worker : slots.workers) {
+        taken_[worker] += slots.areForSwaps == forSwaps ? 1 : 0;
+      }
+    }
+  }
+
+  /// One each on the least busy. A peon uses all of its node's cores, so a second there would gain nothing.
+  std::vector<const NodeInfo*> take(std::size_t wanted) {
+    auto chosen = workers_;
+    std::erase_if(chosen, [&](const NodeInfo* node) { return taken_[node->id] >= node->taskSlots; });
+    std::ranges::stable_sort(chosen, {}, [&](const NodeInfo* node) { return taken_.at(node->id); });
+    chosen.resize(std::min(chosen.size(), wanted));
+    for (const auto* node : chosen) {
+      ++taken_[node->id];
+    }
+    return chosen;
+  }
+
+ private:
+  std::vector<const NodeInfo*> workers_;
+  std::map<NodeId, std::uint32_t> taken_;
+};
+
+}  // namespace
+
+QueueMoves planQueue(const std::map<TaskId, TaskEntry>& tasks, const SlotHolders& holders,
+                     const std::vector<NodeInfo>& nodes) {
+  std::vector<const TaskEntry*> queue;
+  queue.reserve(tasks.size());
+  for (const auto& [id, task] : tasks) {
+    queue.push_back(&task);
+  }
+  std::ranges::sort(queue, {}, &TaskEntry::submitted);
+
+  QueueMoves moves;
+  std::map<std::string_view, Rewrites> rewrites;
+  for (const auto* task : queue) {
+    if (task->effect == TaskEffect::Replace || task->effect == TaskEffect::Swap) {
+      rewrites[task->datasource].add(*task, moves);
+    }
+  }
+  std::erase_if(queue, [&](const TaskEntry* task) {
+    return holders.contains(task->id) || moves.waiting.contains(task->id) ||
+           moves.cancellations.contains(task->id);
+  });
+  std::ranges::stable_sort(queue, std::greater(), [](const TaskEntry* task) {
+    return task->priority.value_or(task->effect == TaskEffect::Swap ? kSwapPriority : kLoadPriority);
+  });
+
+  SlotPool loads(nodes, holders, false);
+  SlotPool swaps(nodes, holders, true);
+  for (const auto* task : queue) {
+    const bool kills = task->effect == TaskEffect::Kill;
+    auto workers =
+        (task->effect == TaskEffect::Swap ? swaps : loads).take(kills ? 0 : std::max(task->maxPeons, 1U));
+    if (kills || !workers.empty()) {
+      moves.starts.emplace_back(task, std::move(workers));
+    }
+  }
+  return moves;
+}
+
+}  // namespace henge
