@@ -7,6 +7,8 @@
 #include <boost/json/value_stack.hpp>
 
 #include "base/json_list.hpp"
+#include "base/json_mask.hpp"
+#include "base/json_writer.hpp"
 
 namespace henge {
 namespace {
@@ -79,7 +81,38 @@ std::shared_ptr<const json::value> parseTree(std::string_view text) {
   return std::make_shared<const json::value>(parser.handler().stack.release());
 }
 
+void writeMasked(JsonWriter& out, const json::value& value, std::vector<std::string_view>& keys,
+                 const JsonMask& mask) {
+  if (const auto* object = value.if_object()) {
+    out.beginObject();
+    for (const auto& member : *object) {
+      writeMasked(out.key(keys.emplace_back(member.key())), member.value(), keys, mask);
+      keys.pop_back();
+    }
+    out.endObject();
+  } else if (const auto* array = value.if_array()) {
+    out.beginArray();
+    for (const auto& item : *array) {
+      writeMasked(out, item, keys, mask);
+    }
+    out.endArray();
+  } else if (value.is_null() || value.is_bool()) {
+    value.is_null() ? out.null() : out.flag(value.get_bool());
+  } else {
+    const JsonField field(&value, "");
+    const auto masked = mask(keys, field.text());
+    masked ? out.text(*masked) : out.value(field.scalar());
+  }
+}
+
 }  // namespace
+
+std::string maskJson(std::string_view text, const JsonMask& mask) {
+  JsonWriter out;
+  std::vector<std::string_view> keys;
+  writeMasked(out, *parseTree(text), keys, mask);
+  return out.take();
+}
 
 JsonList::JsonList(std::string_view text) : value_(parseTree(text)) {
   if (!value_->is_array()) {

@@ -118,7 +118,7 @@ struct TaskEntry {
   std::uint64_t segmentsPublished = 0;
 };
 HENGE_FIELDS(TaskEntry, id, type, datasource, effect, state, created, ended, submitted, attempts, attempt,
-             attemptBegan, error, rows, scope, reads, lookups, inputs, maxPeons, isAutomatic, uploads,
-             kills, priority, progress, segmentsRead, segmentsPublished)
+             attemptBegan, error, rows, scope, reads, lookups, inputs, maxPeons, isAutomatic, uploads, kills,
+             priority, progress, segmentsRead, segmentsPublished)
 
 }  // namespace henge

@@ -166,9 +166,22 @@ StreamDirective Coordinator::on(ReportStream message) {
 }
 
 void Coordinator::on(const FlushStreams& message, Reply<Done> reply) {
-  handoffs_.beginFlush(message.datasource);
-  await([this, datasource = message.datasource] { return handoffs_.isFlushed(datasource); },
-        std::move(reply));
+  // A new peon must first have again what the one before it showed, or those rows would outlast a replace.
+  const auto isFlushed = [this, datasource = message.datasource, isAsked = false]() mutable {
+    const auto isCatchingUp = [&](const auto& supervisor) {
+      const auto& stream = supervisor.second.stream;
+      return stream.datasource == datasource && handoffs_.isCatchingUp(stream, catalog());
+    };
+    if (!follower_.isLoaded() || std::ranges::any_of(catalog().supervisors, isCatchingUp)) {
+      isAsked = false;
+      return false;
+    }
+    if (!std::exchange(isAsked, true)) {
+      handoffs_.beginFlush(datasource);
+    }
+    return handoffs_.isFlushed(datasource);
+  };
+  await(isFlushed, std::move(reply));
 }
 
 void Coordinator::stageForAWhile(const std::vector<SegmentFile>& files) {

@@ -110,6 +110,7 @@ void Metadata::on(ListTasks message, const Reply<std::vector<ListedTask>>& reply
         std::vector<ListedTask> listed;
         for (auto& task : store.listTasks(message.since)) {
           task.rows.samples.clear();
+          task.progress.log.clear();
           listed.push_back({std::move(task)});
         }
         return listed;

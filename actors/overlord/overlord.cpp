@@ -195,7 +195,9 @@ void Overlord::runQueue() {
       slots.workers.clear();
     }
   }
-  auto moves = planQueue(catalog().tasks, slots_, directory_.nodes);
+  auto workerNodes = directory_.nodes;
+  std::erase_if(workerNodes, [](const NodeInfo& node) { return !node.worker; });
+  auto moves = planQueue(catalog().tasks, slots_, workerNodes);
   waiting_ = std::move(moves.waiting);
   for (const auto& [task, workers] : moves.starts) {
     startRunner(*task, workers);

@@ -40,11 +40,9 @@ class Rewrites {
 /// One kind of slot on all workers.
 class SlotPool {
  public:
-  SlotPool(const std::vector<NodeInfo>& nodes, const SlotHolders& holders, bool forSwaps) {
-    for (const auto& node : nodes) {
-      if (node.worker) {
-        workers_.push_back(&node);
-      }
+  SlotPool(const std::vector<NodeInfo>& workers, const SlotHolders& holders, bool forSwaps) {
+    for (const auto& node : workers) {
+      workers_.push_back(&node);
     }
     for (const auto& [task, slots] : holders) {
       for (const auto& worker : slots.workers) {
@@ -73,7 +71,7 @@ class SlotPool {
 }  // namespace
 
 QueueMoves planQueue(const std::map<TaskId, TaskEntry>& tasks, const SlotHolders& holders,
-                     const std::vector<NodeInfo>& nodes) {
+                     const std::vector<NodeInfo>& workers) {
   std::vector<const TaskEntry*> queue;
   queue.reserve(tasks.size());
   for (const auto& [id, task] : tasks) {
@@ -96,14 +94,13 @@ QueueMoves planQueue(const std::map<TaskId, TaskEntry>& tasks, const SlotHolders
     return task->priority.value_or(task->effect == TaskEffect::Swap ? kSwapPriority : kLoadPriority);
   });
 
-  SlotPool loads(nodes, holders, false);
-  SlotPool swaps(nodes, holders, true);
+  SlotPool loads(workers, holders, false);
+  SlotPool swaps(workers, holders, true);
   for (const auto* task : queue) {
     const bool kills = task->effect == TaskEffect::Kill;
-    auto workers =
-        (task->effect == TaskEffect::Swap ? swaps : loads).take(kills ? 0 : std::max(task->maxPeons, 1U));
-    if (kills || !workers.empty()) {
-      moves.starts.emplace_back(task, std::move(workers));
+    auto& slots = task->effect == TaskEffect::Swap ? swaps : loads;
+    if (auto chosen = slots.take(kills ? 0 : task->maxPeons); kills || !chosen.empty()) {
+      moves.starts.emplace_back(task, std::move(chosen));
     }
   }
   return moves;

@@ -29,6 +29,6 @@ struct QueueMoves {
 };
 
 QueueMoves planQueue(const std::map<TaskId, TaskEntry>& tasks, const SlotHolders& holders,
-                     const std::vector<NodeInfo>& nodes);
+                     const std::vector<NodeInfo>& workers);
 
 }  // namespace henge

@@ -104,10 +104,13 @@ void TaskRunner::beginAttempt() {
     if (!task_.reads.empty()) {
       note(fmt::format("Reading {} segments", task_.inputs.size()));
     }
-    insist(colleagues_.metadata, GetTaskSpec{task_.id},
-           then("reading its spec", [this, inputs = inputsOf(record)](std::string spec) {
-             fetchLookups({std::move(spec), task_.attempt, inputs}, task_.lookups);
-           }));
+    insist(
+        colleagues_.metadata, GetTaskSpec{task_.id},
+        then("reading its spec", [this, inputs = inputsOf(record)](std::string spec) {
+          fetchLookups(
+              {.spec = std::move(spec), .attempt = task_.attempt, .inputs = inputs, .uploads = task_.uploads},
+              task_.lookups);
+        }));
   };
   insist(colleagues_.metadata, services_.commitOf(BeginAttempt{task_.id, task_.progress}),
          then("beginning", begun));

@@ -118,6 +118,11 @@ void addServeCommand(CLI::App& app, henge::ServeOptions& options) {
       ->transform(sizeOfAtLeast("1K"))
       ->type_name("SIZE")
       ->default_str("");
+  serve
+      ->add_option("--task-slots", options.taskSlots,
+                   "How many loads, and compactions, a worker runs at once")
+      ->check(CLI::Range(1, 4).description(""))
+      ->type_name("N");
   serve->add_option("--max-time-chunks", options.maxTimeChunks, "How many one task may cover")
       ->check(CLI::Range(1, 1'000'000).description(""))
       ->type_name("N");

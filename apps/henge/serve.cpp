@@ -166,6 +166,7 @@ void serve(const ServeOptions& options) {
                  .tier = options.tier,
                  .capacityBytes = options.capacityBytes > 0 ? options.capacityBytes
                                                             : std::filesystem::space(dataFolder).capacity,
+                 .taskSlots = options.taskSlots,
                  .admission = admissionLimitsOf(options),
                  .memcached = memcached,
                  .dial = dialerFor(runtime, join),

@@ -22,6 +22,7 @@ struct ServeOptions {
   std::string tier = "_default_tier";
   /// Zero for the size of the disk.
   std::uint64_t capacityBytes = 0;
+  std::uint32_t taskSlots = 2;
   std::string memcached;
   /// Zero for as many as suit the memory.
   std::size_t maxRunningQueries = 0;

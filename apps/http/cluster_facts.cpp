@@ -5,9 +5,6 @@
 namespace henge::http {
 namespace {
 
-/// For how long an ended task is listed, as by Druid's default.
-constexpr Millis kRecentTasks = 24h;
-
 class FactGathering : public std::enable_shared_from_this<FactGathering> {
  public:
   FactGathering(Gateway& gateway, Millis timeout, Callback<ClusterFacts> then)

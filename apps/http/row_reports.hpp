@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json_writer.hpp"
-#include "storage/entries.hpp"
+#include "storage/task_entry.hpp"
 
 namespace henge::http {
 
@@ -14,8 +14,9 @@ inline void writeRowCounts(JsonWriter& out, const RowReport& rows) {
 
 inline void writeBadRows(JsonWriter& out, const RowReport& rows) {
   out.beginArray();
-  for (const auto& [place, problem, input] : rows.samples) {
+  for (const auto& [place, problem, input, wasKept] : rows.samples) {
     out.beginObject().key("input").text(input).key("place").text(place);
+    out.key("errorType").text(wasKept ? "processedWithError" : "unparseable");
     out.key("details").beginArray().text(problem).endArray().endObject();
   }
   out.endArray();

@@ -4,7 +4,10 @@ namespace henge::http {
 
 TaskStatus statusOf(const TaskEntry& task) {
   if (task.state == TaskState::Running) {
-    return {"RUNNING", task.attempts == 0 ? "WAITING" : "RUNNING", -1ms};
+    if (task.progress.stage == TaskStage::Waiting) {
+      return {"RUNNING", "WAITING", -1ms};
+    }
+    return {"RUNNING", task.progress.stage == TaskStage::Pending ? "PENDING" : "RUNNING", -1ms};
   }
   return {task.state == TaskState::Succeeded ? "SUCCESS" : "FAILED", "NONE", task.ended - task.created};
 }

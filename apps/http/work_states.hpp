@@ -5,6 +5,9 @@
 
 namespace henge::http {
 
+/// For how long an ended task is listed, as by Druid's default.
+inline constexpr Millis kRecentTasks = 24h;
+
 struct TaskStatus {
   /// A task that waits is RUNNING too, since Airflow takes any other word for a failure.
   std::string_view status;

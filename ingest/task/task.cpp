@@ -28,6 +28,9 @@ TaskEntry describeTask(std::string_view spec, std::uint64_t maxTimeChunks) {
   if (root["id"].present()) {
     task.id = {readName(root["id"])};
   }
+  if (const auto priority = root["context"]["priority"]; priority.present()) {
+    task.priority = priority.integer(INT64_MIN);
+  }
   return task;
 }
 

@@ -171,7 +171,7 @@ def test_a_task_waits_for_a_worker_to_come_back(start_pair):
     wait_until_equal(lambda: leader.role_figures("member", "nodes"), ["1"])
     task = leader.submit(batch_spec(events(0, 10)))
     status = leader.task_status(task)
-    assert (status["status"], status["runnerStatusCode"]) == ("RUNNING", "WAITING")
+    assert (status["status"], status["runnerStatusCode"]) == ("RUNNING", "PENDING")
     assert "no report" in leader.get(f"{TASKS}/{task}/reports").error(404)
     joiner.start()
     assert leader.await_task(task)["status"] == "SUCCESS"

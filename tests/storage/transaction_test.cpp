@@ -23,6 +23,15 @@ struct Ledger {
     return commit(EndTask{{task}, begin(task), {.segments = {segment}, .replaced = replaced}});
   }
 
+  /// Gives the record of the beginning.
+  Record beginReading(const std::string& id, TaskEffect effect, SegmentChoice choice) {
+    auto submit = submitOf(id);
+    submit.task.effect = effect;
+    submit.task.reads = {std::move(choice)};
+    commit(submit);
+    return commit(BeginAttempt{{id}});
+  }
+
   Version beginStream(const Offsets& starts) {
     const auto epoch = commit(BeginEpoch{wikiStream()}).streams.at(0).epoch;
     commit(AddPartitions{wikiStream(), epoch, starts});
@@ -101,6 +110,70 @@ TEST_CASE_METHOD(Ledger, "only the latest attempt can end a task, and only once"
   CHECK(commit(EndTask{{"task"}, second, {}}).tasks.at(0).attempts == 2);
   CHECK_FAILS(commit(EndTask{{"task"}, second, {}}), Conflict, "[task] is not running");
   CHECK_FAILS(commit(BeginAttempt{{"task"}}), Conflict, "[task] is not running");
+}
+
+TEST_CASE_METHOD(Ledger, "a task reads the visible rows of its time as of its beginning, earliest first") {
+  load(segmentOf("z-day", hours(0, 24)));
+  load(segmentOf("hour", hours(5, 6)), {hours(5, 6)});
+  load(segmentOf("next-day", hours(24, 48)));
+  load(segmentOf("elsewhere", hours(0, 24), "other"));
+  const auto beginning = beginReading("reindex", TaskEffect::Replace, {"wiki", {hours(2, 12)}});
+  load(segmentOf("late", hours(0, 24)));
+
+  const auto inputs = inputsOf(beginning);
+  REQUIRE(inputs.size() == 2);
+  CHECK(inputs[0].visible() == Intervals{hours(2, 5), hours(6, 12)});
+  CHECK(inputs[1].file.id.value == "hour");
+  CHECK(catalog.tasks.at({"reindex"}).inputs.size() == 2);
+  CHECK(visible("z-day") == Intervals{hours(0, 5), hours(6, 24)});
+}
+
+TEST_CASE_METHOD(Ledger, "a task that names a missing segment fails as it begins") {
+  load(segmentOf("day", hours(0, 24)));
+  const auto task =
+      beginReading("swap", TaskEffect::Swap, {"wiki", {hours(0, 24)}, {{"day"}, {"gone"}}}).tasks.at(0);
+  CHECK(task.state == TaskState::Failed);
+  CHECK(task.error.find("no used segment [gone]") != std::string::npos);
+}
+
+TEST_CASE_METHOD(Ledger, "a swap hides what it read, and nothing else") {
+  load(segmentOf("days", hours(0, 48)));
+  load(segmentOf("unnamed", hours(0, 24)));
+  const auto attempt =
+      beginReading("swap", TaskEffect::Swap, {"wiki", {hours(0, 24)}, {{"days"}}}).lastVersion;
+  commit(EndTask{{"swap"}, attempt, {.segments = {segmentOf("merged", hours(0, 24))}}});
+  CHECK(visible("days") == Intervals{hours(24, 48)});
+  CHECK(visible("unnamed") == Intervals{hours(0, 24)});
+  CHECK(visible("merged") == Intervals{hours(0, 24)});
+}
+
+TEST_CASE_METHOD(Ledger, "a swap cannot bring back rows that went while it ran") {
+  load(segmentOf("day", hours(0, 24)));
+  const auto attempt = beginReading("swap", TaskEffect::Swap, {"wiki", {hours(0, 24)}}).lastVersion;
+  SECTION("replaced in part") {
+    load(segmentOf("hour", hours(5, 6)), {hours(5, 6)});
+  }
+  SECTION("marked unused") {
+    commit(MarkUnused{{.datasource = "wiki"}});
+  }
+  const auto record = commit(EndTask{{"swap"}, attempt, {.segments = {segmentOf("merged", hours(0, 24))}}});
+  CHECK(record.tasks.at(0).state == TaskState::Failed);
+  CHECK(record.segments.empty());
+}
+
+TEST_CASE_METHOD(Ledger, "a task that was stopped cannot publish") {
+  const auto attempt = begin("running");
+  commit(submitOf("waiting"));
+  auto elsewhere = submitOf("elsewhere");
+  elsewhere.task.datasource = "other";
+  commit(elsewhere);
+
+  const auto record = commit(StopTasks{std::string("wiki"), "enough"});
+  CHECK(record.tasks.size() == 2);
+  CHECK(record.tasks.at(0).error == "enough");
+  CHECK(catalog.tasks.size() == 1);
+  CHECK_FAILS(commit(EndTask{{"running"}, attempt, {}}), Conflict, "is not running");
+  CHECK_FAILS(commit(StopTasks{TaskId{"running"}, "again"}), NotFound, "No such task");
 }
 
 TEST_CASE_METHOD(Ledger, "versions rise even if the clock stands still or goes back") {

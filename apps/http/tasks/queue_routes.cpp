@@ -1,0 +1,195 @@
+#include "apps/http/tasks/queue_routes.hpp"
+
+#include "apps/http/tasks/task_json.hpp"
+#include "apps/http/work_states.hpp"
+#include "base/iso_time.hpp"
+#include "base/json_list.hpp"
+
+namespace henge::http {
+namespace {
+
+using ListedTasks = std::vector<ListedTask>;
+
+/// Half of what the metadata store lets wait.
+constexpr std::size_t kMaxStatusesAsked = 5000;
+
+/// A task is listed if it meets all that is set.
+struct TaskFilter {
+  /// As TaskStatus::runnerStatus.
+  std::optional<std::string_view> state;
+  std::optional<std::string> datasource;
+  std::optional<std::string> type;
+  std::optional<Interval> created;
+  std::int64_t maxComplete = INT64_MAX;
+
+  [[nodiscard]] bool matches(const TaskEntry& task) const {
+    return (!state || statusOf(task).runnerStatus == *state) &&
+           (!datasource || task.datasource == *datasource) && (!type || task.type == *type) &&
+           (!created || created->contains(task.created));
+  }
+};
+
+std::string_view runnerStatusNamed(const std::string& state) {
+  static const std::map<std::string, std::string_view> kStates{
+      {"waiting", "WAITING"}, {"pending", "PENDING"}, {"running", "RUNNING"}, {"complete", "NONE"}};
+  const auto found = kStates.find(lowerCase(state));
+  if (found == kStates.end()) {
+    fail(ErrorKind::InvalidInput, "Parameter [state] takes waiting, pending, running or complete, not [{}]",
+         excerpt(state));
+  }
+  return found->second;
+}
+
+TaskFilter readTaskFilter(const Call& call) {
+  TaskFilter filter;
+  for (auto [name, value] : call.parameters) {
+    if (name == "state") {
+      filter.state = runnerStatusNamed(value);
+    } else if (name == "datasource") {
+      filter.datasource = value;
+    } else if (name == "type") {
+      filter.type = value;
+    } else if (name == "createdTimeInterval") {
+      std::ranges::replace(value, '_', '/');
+      filter.created = parseInterval(value);
+    } else if (name == "max" || name == "n") {
+      filter.maxComplete = parseLong(value).value_or(-1);
+      if (filter.maxComplete < 0) {
+        fail(ErrorKind::InvalidInput, "Parameter [{}] must be a whole number of at least 0, not [{}]", name,
+             excerpt(value));
+      }
+    }
+  }
+  return filter;
+}
+
+void sendTaskList(const Call& call, const TaskFilter& filter) {
+  const auto since =
+      filter.created ? filter.created->start : call.gateway.services().runtime.clock().now() - kRecentTasks;
+  const auto send = [filter](const Call& listed, ListedTasks tasks) {
+    std::ranges::sort(tasks, std::greater(), [](const ListedTask& each) { return each.task.submitted; });
+    JsonWriter out;
+    out.beginArray();
+    auto room = filter.maxComplete;
+    for (const auto& [task, worker] : tasks) {
+      if (filter.matches(task) && (task.state == TaskState::Running || room-- > 0)) {
+        writeTaskStatus(out, task);
+      }
+    }
+    listed.respond({out.endArray().take()});
+  };
+  call.gateway.request(call.gateway.overlord(), ListTasks{since}, call.unlessFailed(send));
+}
+
+void listTasks(const Call& call, std::string&& /*body*/) {
+  sendTaskList(call, readTaskFilter(call));
+}
+
+void listTasksInState(const Call& call, const std::string& state) {
+  auto filter = readTaskFilter(call);
+  filter.state = runnerStatusNamed(state);
+  sendTaskList(call, filter);
+}
+
+/// As in Druid, an id that names no task is left out.
+void sendStatusesOf(const Call& call, const std::set<TaskId>& ids) {
+  const auto answers = std::make_shared<std::vector<Result<TaskEntry>>>();
+  const auto send = call.unlessFailed([answers](const Call& asked, Done) {
+    JsonWriter out;
+    out.beginObject();
+    for (auto& task : *answers) {
+      if (task.ok() || task.error().kind() != ErrorKind::NotFound) {
+        writeBriefTaskStatus(out.key(task.value().id.value), task.value());
+      }
+    }
+    asked.respond({out.endObject().take()});
+  });
+  for (const auto& id : ids) {
+    call.gateway.request(call.gateway.overlord(), GetTask{id},
+                         [answers, send, count = ids.size()](Result<TaskEntry> task) {
+                           answers->push_back(std::move(task));
+                           if (answers->size() == count) {
+                             send(Result(Done{}));
+                           }
+                         });
+  }
+}
+
+void postTaskStatuses(const Call& call, std::string&& body) {
+  const auto read = [body = std::move(body)] {
+    const JsonList list(body);
+    std::set<TaskId> ids;
+    for (const auto& item : list.items()) {
+      ids.insert({item.text()});
+    }
+    if (ids.empty() || ids.size() > kMaxStatusesAsked) {
+      fail(ErrorKind::InvalidInput, "The body must list 1 to {} task ids, not {}", kMaxStatusesAsked,
+           ids.size());
+    }
+    return ids;
+  };
+  call.gateway.offload(call.gateway.services().runtime.drivers(), read, call.unlessFailed(sendStatusesOf));
+}
+
+void writeWorker(JsonWriter& out, const NodeInfo& node, const ListedTasks& tasks) {
+  const auto& facts = node.facts;
+  out.beginObject().key("worker").beginObject().key("scheme").text("http");
+  out.key("host").text(fmt::format("{}:{}", facts.host, facts.port)).key("ip").text(facts.host);
+  out.key("capacity").count(node.taskSlots).key("version").text(facts.version);
+  out.key("category").text("_default_worker_category").endObject().key("runningTasks").beginArray();
+  const auto isHere = [&](const PeonProgress& peon) {
+    return peon.host == facts.host && peon.port == facts.port;
+  };
+  std::uint64_t slotsUsed = 0;
+  for (const auto& [task, worker] : tasks) {
+    if (task.state == TaskState::Running && std::ranges::any_of(task.progress.peons, isHere)) {
+      out.text(task.id.value);
+      slotsUsed += task.effect == TaskEffect::Swap ? 0 : 1;
+    }
+  }
+  out.endArray().key("currCapacityUsed").count(slotsUsed).key("availabilityGroups").beginArray().endArray();
+  out.key("blacklistedUntil").null().endObject();
+}
+
+void listWorkers(const Call& call, std::string&& /*body*/) {
+  const auto send = [](const Call& listed, const ListedTasks& tasks) {
+    JsonWriter out;
+    out.beginArray();
+    for (const auto& node : listed.gateway.directory().nodes) {
+      if (node.worker) {
+        writeWorker(out, node, tasks);
+      }
+    }
+    listed.respond({out.endArray().take()});
+  };
+  call.gateway.request(call.gateway.overlord(), ListTasks{kEternity.end}, call.unlessFailed(send));
+}
+
+void getWorkerCapacity(const Call& call, std::string&& /*body*/) {
+  std::uint64_t slots = 0;
+  for (const auto& node : call.gateway.directory().nodes) {
+    slots += node.worker ? node.taskSlots : 0;
+  }
+  JsonWriter out;
+  out.beginObject().key("currentClusterCapacity").count(slots);
+  call.respond({out.key("maximumCapacityWithAutoScale").integer(-1).endObject().take()});
+}
+
+}  // namespace
+
+std::vector<Route> taskQueueRoutes() {
+  return {{"GET", "/druid/indexer/v1/tasks", listTasks},
+          {"GET", "/druid/indexer/v1/waitingTasks",
+           [](const Call& call, std::string&& /*body*/) { listTasksInState(call, "waiting"); }},
+          {"GET", "/druid/indexer/v1/pendingTasks",
+           [](const Call& call, std::string&& /*body*/) { listTasksInState(call, "pending"); }},
+          {"GET", "/druid/indexer/v1/runningTasks",
+           [](const Call& call, std::string&& /*body*/) { listTasksInState(call, "running"); }},
+          {"GET", "/druid/indexer/v1/completeTasks",
+           [](const Call& call, std::string&& /*body*/) { listTasksInState(call, "complete"); }},
+          {"POST", "/druid/indexer/v1/taskStatus", postTaskStatuses},
+          {"GET", "/druid/indexer/v1/workers", listWorkers},
+          {"GET", "/druid/indexer/v1/totalWorkerCapacity", getWorkerCapacity}};
+}
+
+}  // namespace henge::http
