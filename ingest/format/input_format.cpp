@@ -11,10 +11,15 @@ namespace henge {
 
 InputFormatPtr readInputFormat(const JsonField& field, FormatUse use) {
   static const Choices<InputFormatPtr (*)(const JsonField&, FormatUse)> kFormats{
-      {"json", readJsonFormat},     {"jsonLowercase", readLowercaseJsonFormat},
-      {"csv", readCsvFormat},       {"tsv", readTsvFormat},
-      {"regex", readRegexFormat},   {"lines", readLinesFormat},
-      {"avro_ocf", readAvroFormat}, {"javascript", readJavaScriptFormat},
+      {"json", readJsonFormat},
+      {"jsonLowercase", readLowercaseJsonFormat},
+      {"csv", readCsvFormat},
+      {"tsv", readTsvFormat},
+      {"regex", readRegexFormat},
+      {"lines", readLinesFormat},
+      {"avro_ocf", readAvroFormat},
+      {"avro_stream", readAvroStreamFormat},
+      {"javascript", readJavaScriptFormat},
   };
   const auto name = field.required()["format"].present() ? field["format"] : field["type"];
   return name.choose(kFormats)(field, use);

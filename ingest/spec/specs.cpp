@@ -67,13 +67,11 @@ InputFormatPtr readFormatOfSpec(const JsonField& body, FormatUse use) {
   if (format.present()) {
     format.reject("cannot go with dataSchema.parser; give only one of them");
   }
-  static const Choices<FormatReader> kParsers{
-      {"string", readTextParser},
-      {"hadoopyString", readTextParser},
-      {"map", readTextParser},
-      {"avro_hadoop", [](const JsonField& avro,
-                         FormatUse its) { return readAvroFormat(avro["parseSpec"].required(), its); }},
-      {"avro_stream", readInputFormat}};
+  static const Choices<FormatReader> kParsers{{"string", readTextParser},
+                                              {"hadoopyString", readTextParser},
+                                              {"map", readTextParser},
+                                              {"avro_hadoop", readAvroFormat},
+                                              {"avro_stream", readInputFormat}};
   return parser["type"].chooseOr<FormatReader>(kParsers, readTextParser)(parser, use);
 }
 

@@ -1,10 +1,10 @@
 #include "ingest/format/avro/codecs.hpp"
 
+#include <map>
+
 #include <archive.h>
 #include <snappy.h>
 #include <zlib.h>
-
-#include <map>
 
 #include "base/error.hpp"
 #include "base/text.hpp"

@@ -48,7 +48,8 @@ std::optional<StoredBlock> Container::next() {
   }
   StoredBlock block{readLong(), readBytes(readLong())};
   if (readBytes(kMarkerBytes) != marker_ || static_cast<std::uint64_t>(block.records) > kMaxBlockBytes) {
-    fail(ErrorKind::InvalidInput, "It is damaged after record {}, or other files were joined to it", records_);
+    fail(ErrorKind::InvalidInput, "It is damaged after record {}, or other files were joined to it",
+         records_);
   }
   records_ += block.records;
   return block;
@@ -77,8 +78,8 @@ std::int64_t Container::readLong() {
 std::string Container::readBytes(std::int64_t count) {
   const auto size = static_cast<std::size_t>(count);
   if (size > kMaxBlockBytes) {
-    fail(ErrorKind::InvalidInput, "It is damaged after record {}, or a block passes the limit of {} MiB", records_,
-         kMaxBlockBytes / kMiB);
+    fail(ErrorKind::InvalidInput, "It is damaged after record {}, or a block passes the limit of {} MiB",
+         records_, kMaxBlockBytes / kMiB);
   }
   std::optional<Reservation> memory;
   if (size > kMiB) {

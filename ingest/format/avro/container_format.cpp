@@ -51,7 +51,8 @@ std::string describeFault(const Error& error) {
 class ContainerFormat final : public InputFormat {
  public:
   explicit ContainerFormat(const JsonField& field)
-      : settings_(readSettings(field)), reader_(field["schema"].present() ? readSchema(field["schema"]) : nullptr) {}
+      : settings_(readSettings(field)),
+        reader_(field["schema"].present() ? readSchema(field["schema"]) : nullptr) {}
 
   [[nodiscard]] BlockReader readFile(ByteStream& stream, std::string name, std::size_t blockBytes,
                                      const FormatContext& context) const override {
@@ -123,7 +124,8 @@ class ContainerFormat final : public InputFormat {
           records_ += block->records;
           bytes += block->bytes.size();
           blocks.push_back(std::move(*block));
-          if ((bytes + (blocks.size() * sizeof(StoredBlock))) * (decoding_->codec != nullptr ? kUsualGrowth : 1) >=
+          if ((bytes + (blocks.size() * sizeof(StoredBlock))) *
+                  (decoding_->codec != nullptr ? kUsualGrowth : 1) >=
               blockBytes) {
             break;
           }
@@ -149,7 +151,8 @@ class ContainerFormat final : public InputFormat {
     if (container.schema().empty()) {
       return nullptr;
     }
-    return std::make_shared<const Decoding>(container, Schema(container.schema()), reader_.get(), settings_.options);
+    return std::make_shared<const Decoding>(container, Schema(container.schema()), reader_.get(),
+                                            settings_.options);
   }
 
   void readMessage(std::string_view message, EventPlace place, LastHeader& last, JsonEvents& events,

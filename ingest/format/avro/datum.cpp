@@ -95,7 +95,8 @@ class DatumReader {
   void readSymbol(const Step& step, JsonWriter& out) {
     const auto& symbol = step.symbols[checked(whole(), step.symbols.size())];
     if (!symbol) {
-      fail(ErrorKind::InvalidInput, "The data has a symbol that the spec's enum lacks, and that has no default");
+      fail(ErrorKind::InvalidInput,
+           "The data has a symbol that the spec's enum lacks, and that has no default");
     }
     out.text(*symbol);
   }

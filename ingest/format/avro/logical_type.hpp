@@ -18,7 +18,8 @@ struct LogicalType {
 /// As Avro prescribes, one that is unknown means nothing.
 LogicalType readLogicalType(const JsonField& type);
 
-/// A JSON number. `bytes` are two's complement, the high byte first. Throws InvalidInput if there are too many.
+/// A JSON number. `bytes` are two's complement, the high byte first. Throws InvalidInput if there are too
+/// many.
 std::string textOfDecimal(std::string_view bytes, int scale);
 
 /// In ISO 8601. Null if the type is no time, or the value lies beyond any calendar.

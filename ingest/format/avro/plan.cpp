@@ -38,8 +38,9 @@ const Type* findReading(const Type& written, const Type& wanted) {
   const auto& branches = wanted.members;
   auto found = std::ranges::find(branches, &written);
   if (found == branches.end()) {
-    found = std::ranges::find_if(
-        branches, [&](const Type* branch) { return canRead(written, *branch) && answersTo(*branch, written.name); });
+    found = std::ranges::find_if(branches, [&](const Type* branch) {
+      return canRead(written, *branch) && answersTo(*branch, written.name);
+    });
   }
   if (found == branches.end() && (isNumber(written.kind) || isText(written.kind))) {
     found = std::ranges::find_if(branches, [&](const Type* branch) { return canRead(written, *branch); });
@@ -71,7 +72,8 @@ void Options::writeBytes(JsonWriter& out, std::string_view bytes, const LogicalT
 Plan::Plan(const Schema& writer, const Schema& reader, Options options) : options_(options) {
   const auto& written = writer.root();
   if (written.kind != Kind::Record && written.kind != Kind::Map && written.kind != Kind::Union) {
-    fail(ErrorKind::InvalidInput, "The Avro schema is of type [{}], but events must be records", written.name);
+    fail(ErrorKind::InvalidInput, "The Avro schema is of type [{}], but events must be records",
+         written.name);
   }
   resolve(written, reader.root(), false, 0);
   resolved_.clear();
@@ -81,9 +83,9 @@ Plan::Plan(const Schema& writer, const Schema& reader, Options options) : option
 }
 
 std::string Plan::wrapperOf(const Type& wanted, const Type& branch, bool isField) const {
-  const bool wraps = options_.extractUnionsByType && isField && wanted.kind == Kind::Union &&
-                     branch.kind != Kind::Null &&
-                     std::ranges::count_if(wanted.members, [](auto* type) { return type->kind != Kind::Null; }) > 1;
+  const bool wraps =
+      options_.extractUnionsByType && isField && wanted.kind == Kind::Union && branch.kind != Kind::Null &&
+      std::ranges::count_if(wanted.members, [](auto* type) { return type->kind != Kind::Null; }) > 1;
   return wraps ? branch.name : "";
 }
 
@@ -95,7 +97,8 @@ const Step* Plan::resolve(const Type& written, const Type& wanted, bool isField,
   if (depth > kMaxPlanDepth) {
     fail(ErrorKind::InvalidInput, "The Avro schema nests deeper than the limit of {} levels", kMaxPlanDepth);
   }
-  auto& step = steps_.emplace_back(Step{.written = written.kind, .fixedBytes = written.fixedBytes, .logical = written.logical});
+  auto& step = steps_.emplace_back(
+      Step{.written = written.kind, .fixedBytes = written.fixedBytes, .logical = written.logical});
   known = &step;
   if (written.kind == Kind::Union) {
     for (const auto* branch : written.members) {
@@ -105,7 +108,8 @@ const Step* Plan::resolve(const Type& written, const Type& wanted, bool isField,
   }
   const auto* read = findReading(written, wanted);
   if (read == nullptr) {
-    step.mismatch = fmt::format("The data has [{}] where the spec's schema has [{}]", written.name, wanted.name);
+    step.mismatch =
+        fmt::format("The data has [{}] where the spec's schema has [{}]", written.name, wanted.name);
     return &step;
   }
   step.read = read->kind;
@@ -116,8 +120,8 @@ const Step* Plan::resolve(const Type& written, const Type& wanted, bool isField,
     step.members.push_back({resolve(*written.members[0], *read->members[0], false, depth + 1)});
   }
   for (const auto& symbol : written.symbols) {
-    step.symbols.push_back(read == &written || std::ranges::count(read->symbols, symbol) > 0 ? symbol
-                                                                                             : read->fallbackSymbol);
+    step.symbols.push_back(
+        read == &written || std::ranges::count(read->symbols, symbol) > 0 ? symbol : read->fallbackSymbol);
   }
   return &step;
 }
@@ -130,7 +134,8 @@ void Plan::resolveFields(Step& step, const Type& written, const Type& read, std:
   for (const auto& field : written.fields) {
     auto match = unread.find(field.name);
     if (match == unread.end()) {
-      match = std::ranges::find_if(unread, [&](const auto& entry) { return answersTo(*entry.second, field.name); });
+      match = std::ranges::find_if(unread,
+                                   [&](const auto& entry) { return answersTo(*entry.second, field.name); });
     }
     if (match == unread.end()) {
       step.members.push_back({resolve(*field.type, *field.type, false, depth + 1)});
@@ -144,7 +149,8 @@ void Plan::resolveFields(Step& step, const Type& written, const Type& read, std:
   }
   for (const auto& [name, field] : unread) {
     if (!field->fallback) {
-      step.mismatch = fmt::format("The data has no field [{}], and the spec's schema gives it no default", name);
+      step.mismatch =
+          fmt::format("The data has no field [{}], and the spec's schema gives it no default", name);
       return;
     }
     JsonWriter out;

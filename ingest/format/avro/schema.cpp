@@ -1,9 +1,9 @@
 #include "ingest/format/avro/schema.hpp"
 
-#include <avro.h>
-
 #include <algorithm>
 #include <mutex>
+
+#include <avro.h>
 
 namespace henge::avro {
 namespace {
@@ -26,7 +26,8 @@ JsonDocument documentHolding(std::string_view schema) {
   try {
     return JsonDocument(fmt::format(R"({{"schema": {}}})", schema));
   } catch (const Error&) {
-    fail(ErrorKind::InvalidInput, "The Avro schema is not JSON of at most {} levels", JsonDocument::kMaxDepth);
+    fail(ErrorKind::InvalidInput, "The Avro schema is not JSON of at most {} levels",
+         JsonDocument::kMaxDepth);
   }
 }
 

@@ -38,8 +38,8 @@ class StreamFormat final : public InputFormat {
   }
 
   [[nodiscard]] MessageParser readMessages(EventSink& sink, const FormatContext& /*context*/) const override {
-    return [this, &sink, events = std::make_shared<JsonEvents>(sink, settings_.flatten)](std::string_view message,
-                                                                                        const EventPlace& place) {
+    return [this, &sink, events = std::make_shared<JsonEvents>(sink, settings_.flatten)](
+               std::string_view message, const EventPlace& place) {
       // A tombstone.
       if (message.empty()) {
         return;
@@ -86,8 +86,9 @@ class StreamFormat final : public InputFormat {
     if (error.kind() != ErrorKind::Corrupt) {
       return error.what();
     }
-    return fmt::format("The message is not one Avro record of the spec's schema{}",
-                       message[0] == '\0' ? "; it may begin with a schema registry's id, which is not supported" : "");
+    return fmt::format(
+        "The message is not one Avro record of the spec's schema{}",
+        message[0] == '\0' ? "; it may begin with a schema registry's id, which is not supported" : "");
   }
 
   Settings settings_;

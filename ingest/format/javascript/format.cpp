@@ -44,7 +44,8 @@ void parseBlock(std::string_view text, EventPlace place, Function& function, Ans
   while (!text.empty()) {
     std::vector<std::string_view> lines;
     std::vector<std::int64_t> numbers;
-    for (const auto before = text.size(); !text.empty() && before - text.size() < kRequestBytes; ++place.number) {
+    for (const auto before = text.size(); !text.empty() && before - text.size() < kRequestBytes;
+         ++place.number) {
       if (const auto line = withoutByteOrderMark(takeLine(text)); !trim(line).empty()) {
         lines.push_back(line);
         numbers.push_back(place.number);
@@ -71,8 +72,9 @@ class Messages {
     if (trim(message).empty()) {
       return;
     }
-    const auto overrun = function_.call(
-        {&message, 1}, [&](std::size_t /*index*/, const Frame& answer) { answers_.read(answer, message, place); });
+    const auto overrun = function_.call({&message, 1}, [&](std::size_t /*index*/, const Frame& answer) {
+      answers_.read(answer, message, place);
+    });
     overruns_ = overrun ? overruns_ + 1 : 0;
     if (overruns_ == kMaxOverrunsInARow) {
       fail(ErrorKind::ResourceLimit, "{}, for {} messages in a row up to {} {}", overrun->problem, overruns_,

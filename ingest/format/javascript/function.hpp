@@ -29,7 +29,8 @@ class Function {
   ~Function();
 
   /// After an overrun, answers may be missing for the lines before it too.
-  [[nodiscard]] std::optional<Overrun> call(std::span<const std::string_view> lines, const OnAnswer& onAnswer);
+  [[nodiscard]] std::optional<Overrun> call(std::span<const std::string_view> lines,
+                                            const OnAnswer& onAnswer);
 
  private:
   std::string_view source_;

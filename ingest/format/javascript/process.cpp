@@ -1,16 +1,16 @@
 #include "ingest/format/javascript/process.hpp"
 
+#include <csignal>
+#include <fstream>
+#include <mutex>
+#include <system_error>
+
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#include <csignal>
-#include <fstream>
-#include <mutex>
-#include <system_error>
 
 #include "ingest/format/event_sink.hpp"
 
@@ -52,10 +52,11 @@ int spawnWith(int socket, pid_t& id) {
   const std::array<const char*, 2> arguments{kProcessName.data(), nullptr};
   // The cap counts what is mapped, so the allocator must not keep what has been freed.
   const std::array<const char*, 4> environment{
-      "TZ=UTC", "MALLOC_ARENA_MAX=1", "MALLOC_CONF=retain:false,narenas:1,background_thread:false,dirty_decay_ms:0",
-      nullptr};
-  const int problem = posix_spawn(&id, "/proc/self/exe", &actions, nullptr, const_cast<char**>(arguments.data()),
-                                  const_cast<char**>(environment.data()));
+      "TZ=UTC", "MALLOC_ARENA_MAX=1",
+      "MALLOC_CONF=retain:false,narenas:1,background_thread:false,dirty_decay_ms:0", nullptr};
+  const int problem =
+      posix_spawn(&id, "/proc/self/exe", &actions, nullptr, const_cast<char**>(arguments.data()),
+                  const_cast<char**>(environment.data()));
   posix_spawn_file_actions_destroy(&actions);
   return problem;
 }

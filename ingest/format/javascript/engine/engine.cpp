@@ -39,7 +39,8 @@ constexpr std::string_view kPrelude = R"((function () {
   };
 })())";
 
-const JSClass kGlobalClass{"global", JSCLASS_GLOBAL_FLAGS, &JS::DefaultGlobalClassOps, nullptr, nullptr, nullptr};
+const JSClass kGlobalClass{"global", JSCLASS_GLOBAL_FLAGS, &JS::DefaultGlobalClassOps, nullptr, nullptr,
+                           nullptr};
 
 JSContext* startContext() {
   auto* context = JS_Init() ? JS_NewContext(kMemoryCapBytes) : nullptr;
@@ -104,7 +105,8 @@ void Engine::define(std::string_view source, ByteWriter& out) {
   parse.setUndefined();
   global = nullptr;
   JS_GC(context);
-  global = JS_NewGlobalObject(context, &kGlobalClass, nullptr, JS::DontFireOnNewGlobalHook, JS::RealmOptions());
+  global =
+      JS_NewGlobalObject(context, &kGlobalClass, nullptr, JS::DontFireOnNewGlobalHook, JS::RealmOptions());
   const JSAutoRealm realm(context, global);
   JS::RootedValue wrap(context);
   JS::RootedValue function(context);

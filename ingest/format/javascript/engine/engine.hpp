@@ -1,4 +1,5 @@
-// SpiderMonkey, running one user's function at a time. A process has one engine, on one thread, until it ends.
+// SpiderMonkey, running one user's function at a time. A process has one engine, on one thread, until it
+// ends.
 #pragma once
 
 #include "ingest/format/javascript/protocol.hpp"

@@ -1,13 +1,13 @@
 // The JavaScript process. The kernel enforces its caps, so they also hold inside the engine's own routines.
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <unistd.h>
-
-#include <atomic>
-#include <csignal>
-#include <cstdio>
 
 #include "ingest/format/javascript/engine/engine.hpp"
 
