@@ -1,91 +1,41 @@
 #include "ingest/source/input_source.hpp"
 
-#include <fstream>
-#include <sstream>
-
-#include <fnmatch.h>
+#include "ingest/source/kinds/kinds.hpp"
+#include "ingest/source/upload.hpp"
 
 namespace henge {
 namespace {
 
-class StandardStream final : public ByteStream {
+class BlobStream final : public ByteStream {
  public:
-  explicit StandardStream(std::unique_ptr<std::istream> stream) : stream_(std::move(stream)) {}
+  explicit BlobStream(Blob blob) : blob_(std::move(blob)) {}
 
   std::size_t read(std::span<char> buffer) override {
-    return static_cast<std::size_t>(stream_->read(buffer.data(), std::ssize(buffer)).gcount());
+    const auto count = blob_.bytes().copy(buffer.data(), buffer.size(), taken_);
+    taken_ += count;
+    return count;
   }
 
  private:
-  std::unique_ptr<std::istream> stream_;
+  Blob blob_;
+  std::size_t taken_ = 0;
 };
 
-struct LocalInput {
-  /// Searched with its subfolders for names that match `pattern`.
-  std::optional<Path> folder{};
-  std::string pattern{};
-  std::vector<Path> files{};
-};
-
-/// Druid's filters have only * and ?, so a bracket stands for itself.
-std::string withLiteralBrackets(std::string_view pattern) {
-  std::string escaped;
-  for (const char letter : pattern) {
-    escaped.append(letter == '[' || letter == '\\' ? 1 : 0, '\\').push_back(letter);
-  }
-  return escaped;
+InputSource readInlineSource(const JsonField& field) {
+  return inlineSource(field["data"].text());
 }
 
-std::vector<Path> listFiles(const LocalInput& input) {
-  std::set<Path> files;
-  std::error_code problem;
-  if (input.folder) {
-    const auto pattern = withLiteralBrackets(input.pattern);
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(*input.folder, problem)) {
-      if (entry.is_regular_file() && fnmatch(pattern.c_str(), entry.path().filename().c_str(), 0) == 0) {
-        files.insert(std::filesystem::absolute(entry.path()).lexically_normal());
-      }
-    }
-    if (problem) {
-      fail(ErrorKind::InvalidInput, "Cannot read baseDir [{}]: {}", input.folder->string(),
-           problem.message());
-    }
-    if (files.empty() && input.files.empty()) {
-      fail(ErrorKind::InvalidInput, "No file under baseDir [{}] matches the filter [{}]",
-           input.folder->string(), input.pattern);
-    }
+InputSource readCombiningSource(const JsonField& field) {
+  std::vector<InputSource> delegates;
+  std::ranges::transform(field["delegates"].items(), std::back_inserter(delegates), readInputSource);
+  if (delegates.empty()) {
+    field["delegates"].reject("needs at least one source");
   }
-  for (const auto& file : input.files) {
-    if (!std::filesystem::is_regular_file(file, problem)) {
-      fail(ErrorKind::InvalidInput, "Cannot read [{}]: {}", file.string(),
-           problem ? problem.message() : "it is no file");
-    }
-    files.insert(std::filesystem::absolute(file).lexically_normal());
-  }
-  return {files.begin(), files.end()};
-}
-
-InputSource readLocalInput(const JsonField& field) {
-  LocalInput input;
-  if (field["baseDir"].present()) {
-    input.folder = field["baseDir"].text();
-    input.pattern = field["filter"].text();
-  }
-  for (const auto& file : field["files"].texts()) {
-    input.files.emplace_back(file);
-  }
-  if (!input.folder && input.files.empty()) {
-    field.reject("needs baseDir and filter, or files");
-  }
-  return [input](const IngestContext&) {
+  return [delegates](const IngestContext& context) {
     std::vector<InputFile> files;
-    for (const auto& path : listFiles(input)) {
-      files.push_back({path, std::filesystem::file_size(path), [path] {
-                         auto file = std::make_unique<std::ifstream>(path, std::ios::binary);
-                         file->exceptions(std::ios::failbit);
-                         file->exceptions(std::ios::badbit);
-                         return std::make_unique<StandardStream>(std::move(file));
-                       }});
+    for (const auto& delegate : delegates) {
+      std::ranges::move(delegate(context), std::back_inserter(files));
+      checkFileCount(files.size());
     }
     return files;
   };
@@ -93,22 +43,25 @@ InputSource readLocalInput(const JsonField& field) {
 
 }  // namespace
 
-InputSource inlineSource(std::string data) {
-  return [data = std::move(data)](const IngestContext&) {
-    return std::vector<InputFile>{
-        {"inline data", data.size(),
-         [data] { return std::make_unique<StandardStream>(std::make_unique<std::istringstream>(data)); }}};
-  };
+InputFile inlineFile(std::string data) {
+  const Blob blob(std::move(data));
+  return {"inline data", blob.size(), [blob] { return std::make_unique<BlobStream>(blob); }};
 }
 
-InputSource hadoopPathsSource(const JsonField& paths) {
-  paths.reject("is not supported");
+InputSource inlineSource(std::string data) {
+  return [file = inlineFile(std::move(data))](const IngestContext&) { return std::vector{file}; };
 }
 
 InputSource readInputSource(const JsonField& field) {
-  static const Choices<InputSource (*)(const JsonField&)> kSources{
-      {"local", readLocalInput},
-      {"inline", [](const JsonField& source) { return inlineSource(source["data"].text()); }}};
+  static const Choices<InputSource (*)(const JsonField&)> kSources{{"local", readLocalSource},
+                                                                   {"inline", readInlineSource},
+                                                                   {"http", readUrlSource},
+                                                                   {"ftp", readUrlSource},
+                                                                   {"s3", readS3Source},
+                                                                   {"static-s3", readS3Source},
+                                                                   {"hdfs", readHdfsSource},
+                                                                   {"combining", readCombiningSource},
+                                                                   {"uploaded", readUploadedSource}};
   field["systemFields"].refuseIfSet();
   return field.required()["type"].choose(kSources)(field);
 }

@@ -23,6 +23,7 @@ using InputSource = std::function<std::vector<InputFile>(const IngestContext&)>;
 /// Druid's inputSource, or the older firehose. Only reads the spec.
 InputSource readInputSource(const JsonField& field);
 
+InputFile inlineFile(std::string data);
 InputSource inlineSource(std::string data);
 
 /// The paths of index_hadoop's static inputSpec: local, hdfs:// or s3a://, with commas, globs and folders.

@@ -1,63 +1,75 @@
 #include "ingest/source/unpack.hpp"
 
-#include <zlib.h>
+#include "ingest/source/packing/archive_reader.hpp"
+#include "ingest/source/packing/decompress.hpp"
 
 namespace henge {
 namespace {
 
-class PlainOrGzip final : public Unpacked {
+/// A tar.gz of gzip files has three. Without a limit, a file that contains itself would never end.
+constexpr std::size_t kMaxPackingLayers = 4;
+
+class UnpackedFile final : public Unpacked {
  public:
-  explicit PlainOrGzip(const InputFile& file) : name_(file.name), stored_(file.open()) {
-    refill();
-    isGzip_ = std::string_view(buffer_.data(), zlib_.avail_in).starts_with("\x1F\x8B");
-    inflateInit2(&zlib_, MAX_WBITS + 16);
-  }
-  PlainOrGzip(const PlainOrGzip&) = delete;
-  PlainOrGzip& operator=(const PlainOrGzip&) = delete;
-  ~PlainOrGzip() override { inflateEnd(&zlib_); }
+  explicit UnpackedFile(const InputFile& file) : name_(file.name), stored_(file.open()) {}
 
   std::optional<std::string> nextMember() override {
-    return std::exchange(begun_, true) ? std::nullopt : std::optional(name_);
-  }
-
-  std::size_t read(std::span<char> buffer) override {
-    if (!isGzip_) {
-      const auto held = std::min<std::size_t>(zlib_.avail_in, buffer.size());
-      std::copy_n(std::exchange(zlib_.next_in, zlib_.next_in + held), held, buffer.data());
-      zlib_.avail_in -= held;
-      return held + stored_->read(buffer.subspan(held));
+    member_.reset();
+    if (stored_ && enter(std::move(stored_), name_, 0)) {
+      return name_;
     }
-    zlib_.next_out = reinterpret_cast<Bytef*>(buffer.data());
-    zlib_.avail_out = buffer.size();
-    while (zlib_.avail_out > 0 && (zlib_.avail_in > 0 || refill() || zlib_.total_in > 0)) {
-      if (const int status = inflate(&zlib_, Z_NO_FLUSH); status == Z_STREAM_END) {
-        inflateReset(&zlib_);
-      } else if (status != Z_OK) {
-        fail(ErrorKind::InvalidInput, "[{}] is damaged or cut short", name_);
+    while (!archives_.empty()) {
+      auto& reader = *archives_.back().reader;
+      auto name = reader.nextFile();
+      if (!name) {
+        archives_.pop_back();
+      } else if (enter(reader.openFile(), *name, archives_.back().layers)) {
+        return name;
       }
     }
-    return buffer.size() - zlib_.avail_out;
+    return std::nullopt;
   }
 
+  std::size_t read(std::span<char> buffer) override { return member_ ? member_->read(buffer) : 0; }
+
  private:
-  bool refill() {
-    zlib_.next_in = reinterpret_cast<Bytef*>(buffer_.data());
-    zlib_.avail_in = stored_->read(buffer_);
-    return zlib_.avail_in > 0;
+  struct OpenArchive {
+    std::unique_ptr<ArchiveReader> reader;
+    /// Around its files.
+    std::size_t layers;
+  };
+
+  /// Takes off compression. True if that leaves a member to read, and false if it leaves an archive.
+  bool enter(std::unique_ptr<ByteStream> stream, const std::string& name, std::size_t layers) {
+    auto found = recognise(std::move(stream), name, name);
+    while (found.packing != Packing::None) {
+      if (++layers > kMaxPackingLayers) {
+        fail(ErrorKind::ResourceLimit, "[{}] is packed in more than the limit of {} layers", name,
+             kMaxPackingLayers);
+      }
+      if (found.packing == Packing::Zip || found.packing == Packing::Tar) {
+        archives_.push_back(
+            {std::make_unique<ArchiveReader>(found.packing, std::move(found.stream), name), layers});
+        return false;
+      }
+      found = recognise(decompress(found.packing, std::move(found.stream), name), found.innerName, name);
+    }
+    member_ = std::move(found.stream);
+    return true;
   }
 
   std::string name_;
+  /// Null once begun.
   std::unique_ptr<ByteStream> stored_;
-  std::vector<char> buffer_ = std::vector<char>(256 * kKiB);
-  z_stream zlib_{};
-  bool isGzip_ = false;
-  bool begun_ = false;
+  /// Each is a file of the one before.
+  std::vector<OpenArchive> archives_;
+  std::unique_ptr<ByteStream> member_;
 };
 
 }  // namespace
 
 std::unique_ptr<Unpacked> unpack(const InputFile& file) {
-  return std::make_unique<PlainOrGzip>(file);
+  return std::make_unique<UnpackedFile>(file);
 }
 
 }  // namespace henge

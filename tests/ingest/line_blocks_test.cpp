@@ -107,20 +107,5 @@ TEST_CASE_METHOD(InputFiles, "a line has a limit") {
               "Line 2 of");
 }
 
-TEST_CASE_METHOD(InputFiles, "a folder's matching files are read once each, in order of path") {
-  const auto& root = folder.path();
-  std::filesystem::create_directory(root / "more");
-  for (const std::string name : {"b.json", "a.json", "more/c[1].json", "d.txt"}) {
-    writeFile(root / name, name + " ");
-  }
-  writeFile(root / "empty.json", "");
-  CHECK(textOf({root, "*.json", {root / "more/../a.json"}}) == "a.json b.json more/c[1].json ");
-  CHECK(textOf({root, "?[1].json"}) == "more/c[1].json ");
-  CHECK_FAILS(textOf({root, "*.csv"}), InvalidInput, "matches the filter [*.csv]");
-  CHECK_FAILS(textOf({root / "none", "*"}), InvalidInput, "Cannot read baseDir");
-  CHECK_FAILS(textOf({.files = {root / "none"}}), InvalidInput, "none]: No such file");
-  CHECK_FAILS(textOf({.files = {root}}), InvalidInput, "it is no file");
-}
-
 }  // namespace
 }  // namespace henge::test

@@ -1,0 +1,157 @@
+#include "ingest/source/upload.hpp"
+
+#include <simdjson.h>
+
+#include "base/json_writer.hpp"
+
+namespace henge {
+namespace {
+
+/// `offset` is of any byte in the piece.
+std::string uploadKeyOf(const std::string& folder, std::size_t file, std::uint64_t offset) {
+  return fmt::format("{}/{}-{}", folder, file, offset / UploadWriter::kPieceBytes);
+}
+
+class UploadedStream final : public ByteStream {
+ public:
+  UploadedStream(const IngestContext& context, std::size_t number, UploadedFile file)
+      : storage_(context.deepStorage),
+        work_(context.work),
+        folder_(context.uploads),
+        number_(number),
+        file_(std::move(file)) {}
+
+  std::size_t read(std::span<char> buffer) override {
+    std::size_t filled = 0;
+    while (filled < buffer.size() && offset_ < file_.bytes) {
+      const auto within = offset_ % UploadWriter::kPieceBytes;
+      if (within == 0) {
+        fetchPiece();
+      }
+      const auto count = piece_.bytes().copy(&buffer[filled], buffer.size() - filled, within);
+      filled += count;
+      offset_ += count;
+    }
+    return filled;
+  }
+
+ private:
+  void fetchPiece() {
+    work_.throwIfStopped();
+    piece_ = storage_.read(uploadKeyOf(folder_, number_, offset_)).value_or(Blob());
+    if (piece_.size() != std::min(UploadWriter::kPieceBytes, file_.bytes - offset_)) {
+      fail(ErrorKind::Corrupt, "A part of the uploaded file [{}] is missing from deep storage", file_.name);
+    }
+  }
+
+  DeepStorage& storage_;
+  WorkContext work_;
+  std::string folder_;
+  std::size_t number_;
+  UploadedFile file_;
+  std::uint64_t offset_ = 0;
+  Blob piece_;
+};
+
+/// Copies a JSON object but for the member at `path`, which becomes the input source. Any firehose goes too.
+std::string withInputSource(std::string_view object, std::span<const std::string_view> path,
+                            std::string_view source) {
+  if (path.empty()) {
+    return std::string(source);
+  }
+  const simdjson::padded_string padded(object);
+  simdjson::ondemand::parser parser;
+  simdjson::ondemand::document document = parser.iterate(padded);
+  std::string_view inner = "{}";
+  JsonWriter out;
+  out.beginObject();
+  for (auto member : document.get_object()) {
+    const std::string_view name = member.unescaped_key();
+    const auto value = trim(simdjson::to_json_string(member.value()).value());
+    if (name == path.front()) {
+      inner = value == "null" ? "{}" : value;
+    } else if (name != "firehose") {
+      out.key(name).token(value);
+    }
+  }
+  return out.key(path.front()).token(withInputSource(inner, path.subspan(1), source)).endObject().take();
+}
+
+}  // namespace
+
+UploadWriter::UploadWriter(DeepStorage& storage, std::string folder, MemoryBudget& memory)
+    : storage_(storage), folder_(std::move(folder)), reservation_(memory, "An upload", kPieceBytes) {
+  piece_.reserve(kPieceBytes);
+}
+
+void UploadWriter::beginFile(std::string name) {
+  if (files_.size() == kMaxFiles) {
+    fail(ErrorKind::ResourceLimit, "An upload may have {} files at most; pack them in an archive", kMaxFiles);
+  }
+  files_.push_back({std::move(name)});
+}
+
+void UploadWriter::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const auto fitting = bytes.substr(0, kPieceBytes - piece_.size());
+    piece_ += fitting;
+    bytes.remove_prefix(fitting.size());
+    if (piece_.size() == kPieceBytes) {
+      storePiece();
+    }
+  }
+}
+
+void UploadWriter::endFile() {
+  if (!piece_.empty()) {
+    storePiece();
+  }
+}
+
+void UploadWriter::storePiece() {
+  auto& file = files_.back();
+  if (!storage_.create(uploadKeyOf(folder_, files_.size() - 1, file.bytes), piece_)) {
+    fail(ErrorKind::Conflict, "Another upload is using [{}]", folder_);
+  }
+  file.bytes += piece_.size();
+  piece_.clear();
+}
+
+std::string specWithUploads(std::string_view spec, const std::vector<UploadedFile>& files) {
+  const JsonDocument document(spec);
+  const auto type = document.root()["type"];
+  if (lowerCase(type.text()) != "index" && lowerCase(type.text()) != "index_parallel") {
+    type.reject("must be index or index_parallel for files that are uploaded");
+  }
+  if (const auto io = document.root()["spec"]["ioConfig"]; io.present() && !io.isObject()) {
+    io.reject("must be an object");
+  }
+  JsonWriter source;
+  source.beginObject().key("type").text("uploaded").key("files").beginArray();
+  for (const auto& file : files) {
+    source.beginObject().key("name").text(file.name).key("bytes").count(file.bytes).endObject();
+  }
+  constexpr std::array<std::string_view, 3> kPath{"spec", "ioConfig", "inputSource"};
+  return withInputSource(withoutByteOrderMark(spec), kPath, source.endArray().endObject().take());
+}
+
+InputSource readUploadedSource(const JsonField& field) {
+  std::vector<UploadedFile> uploaded;
+  for (const auto& file : field["files"].items()) {
+    uploaded.push_back({file["name"].text(), static_cast<std::uint64_t>(file["bytes"].integer(0))});
+  }
+  return [uploaded](const IngestContext& context) {
+    if (context.uploads.empty()) {
+      fail(ErrorKind::InvalidInput, "No files came with this spec; send both to POST /henge/v1/load");
+    }
+    std::vector<InputFile> files;
+    for (const auto& file : uploaded) {
+      files.push_back({file.name, file.bytes, [context, number = files.size(), file] {
+                         return std::make_unique<UploadedStream>(context, number, file);
+                       }});
+    }
+    return files;
+  };
+}
+
+}  // namespace henge
