@@ -9,13 +9,13 @@
 namespace henge::http {
 namespace {
 
-std::map<std::string, std::string> readParameters(std::string_view query) {
-  std::map<std::string, std::string> parameters;
+std::vector<std::pair<std::string, std::string>> readParameters(std::string_view query) {
+  std::vector<std::pair<std::string, std::string>> parameters;
   while (!query.empty()) {
     const auto pair = query.substr(0, query.find('&'));
     const auto name = pair.substr(0, pair.find('='));
-    parameters.emplace(percentDecoded(name),
-                       percentDecoded(pair.substr(std::min(pair.size(), name.size() + 1))));
+    parameters.emplace_back(percentDecoded(name),
+                            percentDecoded(pair.substr(std::min(pair.size(), name.size() + 1))));
     query.remove_prefix(std::min(query.size(), pair.size() + 1));
   }
   return parameters;
@@ -65,6 +65,16 @@ std::string percentDecoded(std::string_view text) {
   return decoded;
 }
 
+std::vector<std::string> Call::values(const std::string& parameter) const {
+  std::vector<std::string> values;
+  for (auto& [name, value] : readParameters(query)) {
+    if (name == parameter) {
+      values.push_back(std::move(value));
+    }
+  }
+  return values;
+}
+
 bool Call::flag(const std::string& parameter, bool fallback) const {
   const auto given = parameters.find(parameter);
   return given == parameters.end() ? fallback : lowerCase(given->second) == "true";
@@ -90,8 +100,18 @@ void Gateway::handle(Request request, const Responder& respond) {
     for (const auto& route : routes_) {
       const auto ids = matchPath(route.path, request.path);
       if (ids && route.method == request.method) {
-        route.handle({*this, respond, ids->front(), ids->back(), readParameters(request.query),
-                      request.abandoned, std::move(request.contentType), std::move(request.readBody)},
+        const auto parameters = readParameters(request.query);
+        route.handle({.gateway = *this,
+                      .respond = respond,
+                      .id = ids->front(),
+                      .innerId = ids->back(),
+                      .parameters = {parameters.begin(), parameters.end()},
+                      .query = std::move(request.query),
+                      .abandoned = request.abandoned,
+                      .contentType = std::move(request.contentType),
+                      .readBody = std::move(request.readBody),
+                      .author = std::move(request.author),
+                      .comment = std::move(request.comment)},
                      std::move(request.body));
         return;
       }

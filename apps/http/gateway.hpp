@@ -22,9 +22,16 @@ struct Call {
   std::string innerId{};
   /// Of the query string, decoded. One without a value has the empty text.
   std::map<std::string, std::string> parameters{};
+  /// These are as in the Request.
+  std::string query{};
   std::stop_token abandoned{};
   std::string contentType{};
   BodyReader readBody{};
+  std::string author{};
+  std::string comment{};
+
+  /// Of a parameter that may be repeated, in their order.
+  [[nodiscard]] std::vector<std::string> values(const std::string& parameter) const;
 
   /// As in Druid, a parameter that is given is true only if it says so.
   [[nodiscard]] bool flag(const std::string& parameter, bool fallback) const;
@@ -88,6 +95,7 @@ class Gateway final : public Actor {
 
   /// This node's own broker is preferred to those of others.
   void setNode(NodeId node) { node_ = std::move(node); }
+  [[nodiscard]] const NodeId& node() const { return node_; }
 
   // These throw Unavailable if the cluster has none.
   [[nodiscard]] Ref<BrokerProtocol> broker() const;

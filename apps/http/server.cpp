@@ -1,7 +1,5 @@
 #include "apps/http/server.hpp"
 
-#include <deque>
-
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/detached.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -10,12 +8,14 @@
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/asio/write.hpp>
+#include <boost/beast/core/buffers_to_string.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/basic_dynamic_body.hpp>
 #include <boost/beast/http/error.hpp>
 #include <boost/beast/http/parser.hpp>
-#include <boost/beast/http/string_body.hpp>
 
 #include "apps/http/errors.hpp"
+#include "apps/http/exchange_queue.hpp"
 
 namespace henge::http {
 namespace {
@@ -29,33 +29,66 @@ using beast::http::field;
 constexpr std::chrono::seconds kSocketTimeout{300};
 constexpr std::size_t kReadBytes = 64 * kKiB;
 
-using RequestParser = beast::http::request_parser<beast::http::string_body>;
-
-/// Carries a response's parts to the server's thread. Null says that no more will come.
-struct PartQueue {
-  explicit PartQueue(const asio::any_io_executor& executor)
-      : arrival(executor, asio::steady_timer::time_point::max()) {}
-
-  static void push(const std::shared_ptr<PartQueue>& queue, std::optional<Response> part) {
-    asio::post(queue->arrival.get_executor(), [queue, part = std::move(part)]() mutable {
-      queue->parts.push_back(std::move(part));
-      queue->arrival.cancel();
-    });
-  }
-
-  asio::steady_timer arrival;
-  std::deque<std::optional<Response>> parts;
-};
-
-Responder responderFor(const std::shared_ptr<PartQueue>& queue) {
-  const std::shared_ptr<void> closer(nullptr, [queue](void*) { PartQueue::push(queue, std::nullopt); });
-  return [queue, closer](Response part) { PartQueue::push(queue, std::move(part)); };
-}
+/// A string body would make room at once for all that an upload announces.
+using RequestParser = beast::http::request_parser<beast::http::basic_dynamic_body<beast::flat_buffer>>;
 
 /// A page on another site must not be able to post specs through its visitor's browser.
 bool isCrossSite(const RequestParser::value_type& request) {
   const std::string_view origin = request[field::origin];
   return !origin.empty() && !origin.ends_with("://" + std::string(request[field::host]));
+}
+
+std::string_view pathOf(const RequestParser::value_type& request) {
+  const std::string_view target = request.target();
+  return target.substr(0, target.find('?'));
+}
+
+bool isUpload(const RequestParser::value_type& request) {
+  auto path = pathOf(request);
+  path.remove_suffix(path.ends_with('/') ? 1 : 0);
+  return request.method() == beast::http::verb::post && path == kUploadPath;
+}
+
+Response tooLargeResponse(const RequestParser::value_type& request) {
+  return errorResponse(
+      413, isUpload(request)
+               ? fmt::format("The upload is larger than the limit of {} GiB", kMaxUploadBytes / kGiB)
+               : fmt::format("The body is larger than the limit of {} MiB", kMaxBodyBytes / kMiB));
+}
+
+/// Also sets the limit for a body that does not announce its size.
+std::optional<Response> checkHead(RequestParser& parser) {
+  const auto& head = parser.get();
+  const auto limit = isUpload(head) ? kMaxUploadBytes : kMaxBodyBytes;
+  parser.body_limit(limit);
+  if (parser.content_length().value_or(0) > limit) {
+    return tooLargeResponse(head);
+  }
+  if (isCrossSite(head)) {
+    return errorResponse(403, "Requests from pages of other sites are refused");
+  }
+  if (!head[field::content_encoding].empty() && head[field::content_encoding] != "identity") {
+    return errorResponse(415, "Content-Encoding is not supported; send the body as it is");
+  }
+  return std::nullopt;
+}
+
+/// What has come of it so far.
+std::string takeBody(RequestParser& parser) {
+  return beast::buffers_to_string(std::exchange(parser.get().body(), {}).data());
+}
+
+Request requestOf(RequestParser& parser) {
+  const auto& head = parser.get();
+  const std::string_view target = head.target();
+  const auto path = pathOf(head);
+  return {.method = head.method() == beast::http::verb::head ? "GET" : std::string(head.method_string()),
+          .path = std::string(path),
+          .query = std::string(target.substr(std::min(target.size(), path.size() + 1))),
+          .body = takeBody(parser),
+          .contentType = std::string(head[field::content_type]),
+          .author = std::string(head["X-Druid-Author"]),
+          .comment = std::string(head["X-Druid-Comment"])};
 }
 
 class Connection : public std::enable_shared_from_this<Connection> {
@@ -67,21 +100,32 @@ class Connection : public std::enable_shared_from_this<Connection> {
     socket_.set_option(tcp::no_delay(true));
     do {
       RequestParser parser;
-      parser.body_limit(kMaxBodyBytes);
+      parser.body_limit(UINT64_MAX);
       parser.header_limit(kReadBytes);
-      const auto refusal = co_await read(parser);
+      auto refusal = co_await read(parser, Extent::Head);
+      refusal = refusal ? refusal : checkHead(parser);
+      if (!refusal && !isUpload(parser.get())) {
+        refusal = co_await read(parser, Extent::Whole);
+      }
       if (refusal) {
         co_await refuse(*refusal);
       } else {
-        co_await answer(parser.release());
+        co_await answer(parser);
       }
     } while (keepAlive_);
   }
 
  private:
-  asio::awaitable<std::optional<Response>> read(RequestParser& parser) {
-    bool checkedHead = false;
-    while (!parser.is_done()) {
+  enum class Extent : std::uint8_t { Head, Piece, Whole };
+
+  /// Gives the refusal, if there is one.
+  asio::awaitable<std::optional<Response>> read(RequestParser& parser, Extent extent) {
+    if (extent != Extent::Head && beast::iequals(parser.get()[field::expect], "100-continue")) {
+      parser.get().erase(field::expect);
+      co_await write("HTTP/1.1 100 Continue\r\n\r\n");
+    }
+    while (!parser.is_done() && !(extent == Extent::Head && parser.is_header_done()) &&
+           !(extent == Extent::Piece && parser.get().body().size() > 0)) {
       beast::error_code problem = beast::http::error::need_more;
       if (buffer_.size() > 0) {
         buffer_.consume(parser.put(buffer_.data(), problem));
@@ -89,21 +133,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
       if (problem == beast::http::error::need_more) {
         co_await receive();
       } else if (problem == beast::http::error::body_limit) {
-        co_return errorResponse(
-            413, fmt::format("The body is larger than the limit of {} MiB", kMaxBodyBytes / kMiB));
+        co_return tooLargeResponse(parser.get());
       } else if (problem) {
         co_return errorResponse(400, "Malformed HTTP request: " + problem.message());
-      } else if (parser.is_header_done() && !std::exchange(checkedHead, true)) {
-        const auto& head = parser.get();
-        if (isCrossSite(head)) {
-          co_return errorResponse(403, "Requests from pages of other sites are refused");
-        }
-        if (!head[field::content_encoding].empty() && head[field::content_encoding] != "identity") {
-          co_return errorResponse(415, "Content-Encoding is not supported; send the body as it is");
-        }
-        if (beast::iequals(head[field::expect], "100-continue")) {
-          co_await write("HTTP/1.1 100 Continue\r\n\r\n");
-        }
       }
     }
     co_return std::nullopt;
@@ -121,30 +153,53 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
   }
 
-  asio::awaitable<void> answer(RequestParser::value_type request) {
-    keepAlive_ = request.keep_alive() && request.version() >= 11;
-    chunks_ = request.version() >= 11;
-    const bool headOnly = request.method() == beast::http::verb::head;
-    const std::string_view target = request.target();
-    const auto mark = target.find('?');
-    const auto query = mark == std::string_view::npos ? std::string_view() : target.substr(mark + 1);
-    const auto queue = std::make_shared<PartQueue>(socket_.get_executor());
-    const auto abandonment = std::make_shared<std::stop_source>();
-    watchForHangUp(abandonment);
-    handler_({headOnly ? "GET" : std::string(request.method_string()), std::string(target.substr(0, mark)),
-              std::string(query), std::move(request.body()), abandonment->get_token(),
-              std::string(request[field::content_type])},
-             responderFor(queue));
-    for (bool first = true;; first = false) {
-      while (queue->parts.empty()) {
+  /// Feeds the route the body for as long as it asks. Null if the exchange is over.
+  asio::awaitable<std::optional<Response>> nextPart(RequestParser& parser, ExchangeQueue& queue) {
+    while (queue.parts.empty()) {
+      if (const auto taker = std::exchange(queue.taker, nullptr)) {
+        std::optional<Response> refusal;
+        try {
+          refusal = co_await read(parser, Extent::Piece);
+        } catch (...) {
+          taker(std::nullopt);
+          throw;
+        }
+        taker(refusal ? std::nullopt : std::optional(takeBody(parser)));
+        if (refusal) {
+          co_return refusal;
+        }
+      } else {
         beast::error_code cancelled;
-        co_await queue->arrival.async_wait(asio::redirect_error(asio::use_awaitable, cancelled));
+        co_await queue.arrival.async_wait(asio::redirect_error(asio::use_awaitable, cancelled));
       }
-      const auto part = std::move(queue->parts.front());
-      queue->parts.pop_front();
+    }
+    auto part = std::move(queue.parts.front());
+    queue.parts.pop_front();
+    co_return part;
+  }
+
+  asio::awaitable<void> answer(RequestParser& parser) {
+    keepAlive_ = parser.get().keep_alive() && parser.get().version() >= 11;
+    chunks_ = parser.get().version() >= 11;
+    const bool headOnly = parser.get().method() == beast::http::verb::head;
+    const auto queue = std::make_shared<ExchangeQueue>(socket_.get_executor());
+    const auto abandonment = std::make_shared<std::stop_source>();
+    auto request = requestOf(parser);
+    if (isUpload(parser.get())) {
+      request.readBody = bodyReaderFor(queue);
+    } else {
+      request.abandoned = abandonment->get_token();
+      watchForHangUp(abandonment);
+    }
+    handler_(std::move(request), responderFor(queue));
+    for (bool first = true;; first = false) {
+      const auto part = co_await nextPart(parser, *queue);
       if (!part) {
         keepAlive_ = false;
         co_return;
+      }
+      if (!parser.is_done()) {
+        co_return co_await refuse(*part);
       }
       auto bytes = first ? head(*part) : std::string();
       bytes += headOnly ? std::string() : frame(*part, first);

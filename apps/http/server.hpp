@@ -33,6 +33,9 @@ struct Request {
   std::string contentType{};
   /// Set, in place of the body, for a POST to kUploadPath.
   BodyReader readBody{};
+  /// The headers X-Druid-Author and X-Druid-Comment.
+  std::string author{};
+  std::string comment{};
 };
 
 /// A response, or the next part of one.

@@ -1,0 +1,121 @@
+// Tasks whose files come with their spec.
+//
+//   BeginUpload -> (a piece of the body -> deep storage)* -> PostTask
+//
+// The catalog hears of the folder first, so that it is collected even if this node dies halfway.
+#include "apps/http/gateway.hpp"
+#include "apps/http/upload/load_form.hpp"
+#include "base/json_writer.hpp"
+
+namespace henge::http {
+namespace {
+
+/// Sees one upload through. The next piece is read only when the last has been dealt with.
+class Uploader final : public Actor {
+ public:
+  using Speaks = Protocol<>;
+
+  explicit Uploader(const Call& call)
+      : services_(call.gateway.services()),
+        metadata_(call.gateway.metadata()),
+        overlord_(call.gateway.overlord()),
+        readBody_(call.readBody),
+        respond_(call.respond),
+        folder_(fmt::format("uploads/{:016x}{:016x}", services_.random.next(), services_.random.next())),
+        form_(std::make_shared<LoadForm>(services_, call.contentType, folder_)) {}
+
+  void start() override {
+    deadline_ = now() + kUploadPatience / 2;
+    request(metadata_, services_.commitOf(BeginUpload{folder_}), thenRead<Record>());
+  }
+
+  [[nodiscard]] Status status() const override { return {{"folder", folder_}}; }
+
+ private:
+  template <class T>
+  Callback<T> thenRead() {
+    return [this](const Result<T>& step) { step.ok() ? readPiece() : giveUp(step.error()); };
+  }
+
+  void readPiece() {
+    readBody_([address = self().address](std::optional<std::string> piece) {
+      post(address, [piece = std::move(piece)](Actor& actor) mutable {
+        static_cast<Uploader&>(actor).take(std::move(piece));
+      });
+    });
+  }
+
+  void take(std::optional<std::string> piece) {
+    if (!piece) {
+      giveUp({ErrorKind::Cancelled, "The upload broke off"});
+    } else if (now() >= deadline_) {
+      giveUp({ErrorKind::ResourceLimit, fmt::format("The upload took longer than the limit of {} hours",
+                                                    kUploadPatience / 2 / std::chrono::hours(1))});
+    } else if (piece->empty()) {
+      offload(
+          services_.runtime.io(), [form = form_] { return form->finish(); },
+          [this](Result<SubmitTask> task) {
+            task.ok() ? submit(std::move(task.value())) : giveUp(task.error());
+          });
+    } else {
+      offload(
+          services_.runtime.io(), [form = form_, bytes = std::move(*piece)] { form->take(bytes); },
+          thenRead<Done>());
+    }
+  }
+
+  void submit(SubmitTask task) {
+    request(overlord_, PostTask{std::move(task)}, [this](Result<TaskId> id) {
+      if (id.ok()) {
+        answer({JsonWriter().beginObject().key("task").text(id.value().value).endObject().take()});
+      } else if (isTransient(id.error())) {
+        // The task may have been stored all the same, so the catalog must decide about its files.
+        answer(errorResponse(id.error()));
+      } else {
+        giveUp(id.error());
+      }
+    });
+  }
+
+  void giveUp(const Error& error) {
+    offload(
+        services_.runtime.io(),
+        [&storage = services_.deepStorage, folder = folder_] { storage.clear(folder, {}); },
+        [this, error](const Result<Done>&) { answer(errorResponse(error)); });
+  }
+
+  void answer(Response response) {
+    respond_(std::move(response));
+    stop();
+  }
+
+  const Services& services_;
+  Ref<MetadataProtocol> metadata_;
+  Ref<OverlordProtocol> overlord_;
+  BodyReader readBody_;
+  Responder respond_;
+  std::string folder_;
+  std::shared_ptr<LoadForm> form_;
+  SteadyTime deadline_;
+};
+
+void postUpload(const Call& call, std::string&& /*body*/) {
+  const auto& nodes = call.gateway.directory().nodes;
+  const auto own = std::ranges::find(nodes, call.gateway.node(), &NodeInfo::id);
+  if (own == nodes.end()) {
+    fail(ErrorKind::Unavailable, "This node has not joined its cluster yet");
+  }
+  if (own->storageId.empty()) {
+    fail(ErrorKind::InvalidInput,
+         "This node has no deep storage to keep files in; send them to a coordinator, historical or worker");
+  }
+  call.gateway.services().runtime.spawn<Uploader>(call);
+}
+
+}  // namespace
+
+std::vector<Route> uploadRoutes() {
+  return {{"POST", kUploadPath, postUpload}};
+}
+
+}  // namespace henge::http
