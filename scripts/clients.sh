@@ -1,5 +1,5 @@
-# Sourced after common.sh. Installs the libraries that tests/clients drives into the build folder, where they
-# stay until their list changes.
+# Sourced after common.sh. Installs the libraries and servers that tests/clients drives into the build folder,
+# where they stay until their list changes.
 clients=$HENGE_BUILD_DIR/clients
 
 # Makes $clients/node hold what tests/clients/node/package-lock.json pins.
@@ -25,9 +25,27 @@ prepare_java() {
     return
   fi
   rm --recursive --force "$folder"
-  for profile in avatica-oldest avatica-newest druidry; do
+  for profile in avatica-oldest avatica-newest druidry hdfs; do
     mvn --batch-mode --quiet --file "$pom" --activate-profiles "$profile" dependency:copy-dependencies \
       -Dmaven.repo.local="$clients/maven" -DoutputDirectory="$folder/$profile"
   done
   cp "$pom" "$folder/pom.xml.installed"
+}
+
+# Makes $clients/servers hold these programs of conda-forge. Debian has no MinIO, and its nginx starts a service.
+prepare_servers() {
+  local folder=$clients/servers wanted=(minio-server=2025.01.20.14.49.07 nginx=1.31.1 openssl=3)
+  install_packages curl
+  if cmp --silent - "$folder/installed" <<<"${wanted[*]}"; then
+    return
+  fi
+  rm --recursive --force "$folder"
+  if command -v micromamba >/dev/null; then
+    micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "${wanted[@]}"
+  else
+    # Debian has no conda client, but PyPI has the conda project's library.
+    "$venv/bin/pip" install --quiet --disable-pip-version-check py-rattler==0.28.0
+    "$venv/bin/python" scripts/install_conda_packages.py "$folder" "${wanted[@]}"
+  fi
+  echo "${wanted[*]}" >"$folder/installed"
 }

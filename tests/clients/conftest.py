@@ -1,12 +1,15 @@
-"""One node for all the clients, holding the twelve `edits` and many `numbers`."""
+"""One node for all the clients, with the twelve `edits` and many `numbers`; empty ones for the servers."""
 
 import contextlib
 import json
 from pathlib import Path
 
 import pytest
-from events import batch_spec, json_lines, local_files
-from processes import Node
+
+pytest.register_assert_rewrite("client", "remote")
+
+from events import batch_spec, json_lines, local_files  # noqa: E402
+from processes import Node  # noqa: E402
 
 EDITS = Path(__file__).with_name("edits.jsonl")
 NUMBERS = 60_000
@@ -19,6 +22,33 @@ def schema_of(datasource, dimensions):
         "dimensionsSpec": {"dimensions": dimensions},
         "granularitySpec": {"segmentGranularity": "month", "rollup": False},
     }
+
+
+@pytest.fixture
+def closing():
+    """Closes what it is given when the test ends, last first."""
+    with contextlib.ExitStack() as stack:
+        yield lambda resource: stack.enter_context(contextlib.closing(resource))
+
+
+@pytest.fixture(scope="module")
+def keep():
+    """As `closing`, for all the tests of a file."""
+    with contextlib.ExitStack() as stack:
+        yield lambda resource: stack.enter_context(contextlib.closing(resource))
+
+
+@pytest.fixture(scope="module")
+def start_with(keep, tmp_path_factory):
+    """Starts an empty node that has these environment variables, for all the tests of a file."""
+
+    def start(**variables):
+        with pytest.MonkeyPatch.context() as patch:
+            for name, value in variables.items():
+                patch.setenv(name, value)
+            return keep(Node(tmp_path_factory.mktemp("kept") / "node", [])).start().await_ready()
+
+    return start
 
 
 @pytest.fixture(scope="session")

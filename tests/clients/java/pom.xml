@@ -61,5 +61,21 @@
         </dependency>
       </dependencies>
     </profile>
+    <profile>
+      <id>hdfs</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-client-minicluster</artifactId>
+          <version>3.4.1</version>
+        </dependency>
+        <!-- The mini cluster's name node is made with its help. -->
+        <dependency>
+          <groupId>org.mockito</groupId>
+          <artifactId>mockito-core</artifactId>
+          <version>4.11.0</version>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 </project>
