@@ -10,8 +10,16 @@ void sendSupervisorId(const Call& call, Done /*done*/) {
   call.respond({JsonWriter().beginObject().key("id").text(call.id).endObject().take()});
 }
 
+void refuseCompactionSupervisor(std::string_view spec) {
+  const JsonDocument document(spec);
+  if (const auto type = document.root()["type"]; lowerCase(type.textOr("")) == "autocompact") {
+    type.reject("[autocompact] is not supported; post its spec to /druid/coordinator/v1/config/compaction");
+  }
+}
+
 void postSupervisor(const Call& call, std::string&& body) {
   const auto read = [body = std::move(body)] {
+    refuseCompactionSupervisor(body);
     const auto spec = readStreamSpec(body);
     return PostSupervisor{{{spec.schema.datasource, spec.id}, std::string(withoutByteOrderMark(body))}};
   };
