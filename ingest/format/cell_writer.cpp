@@ -39,6 +39,8 @@ CellRule readCellRule(const JsonField& format) {
   if (rule.listDelimiter.empty()) {
     format["listDelimiter"].reject("must not be empty");
   }
+  static const Choices<bool> kIsComma{{".", false}, {",", true}};
+  rule.hasDecimalCommas = format["decimalSeparator"].chooseOr(kIsComma, false);
   return rule;
 }
 

@@ -19,7 +19,7 @@ struct CellRule {
 /// Whether it is a number such as 1,5 or 1.234,5.
 bool hasDecimalComma(std::string_view cell);
 
-/// Reads `listDelimiter`.
+/// Reads `listDelimiter` and `decimalSeparator`.
 CellRule readCellRule(const JsonField& format);
 
 /// Reads `columns`. One without a name gets defaultColumnName().

@@ -67,6 +67,14 @@ std::optional<std::string_view> findCommonMistake(std::string_view text) {
   return std::nullopt;
 }
 
+std::string_view describeComment(std::string_view line) {
+  if (line.starts_with('#')) {
+    return "; such a comment needs ALLOW_YAML_COMMENTS in featureSpec";
+  }
+  return line.starts_with("//") || line.starts_with("/*") ? "; comments need ALLOW_COMMENTS in featureSpec"
+                                                          : "";
+}
+
 std::string describeJsonError(error_code error, std::string_view event) {
   switch (error) {
     case simdjson::UTF8_ERROR:
@@ -74,7 +82,7 @@ std::string describeJsonError(error_code error, std::string_view event) {
     case simdjson::DEPTH_ERROR:
       return fmt::format("The event nests deeper than {} levels", kMaxEventDepth);
     case simdjson::INCORRECT_TYPE:
-      return "An event must be a JSON object";
+      return fmt::format("An event must be a JSON object{}", describeComment(event));
     case simdjson::INCOMPLETE_ARRAY_OR_OBJECT:
       return "The JSON object is cut short";
     default:

@@ -1,5 +1,6 @@
 #include "ingest/parse/row_builder.hpp"
 
+#include "ingest/format/cell_writer.hpp"
 #include "ingest/parse/metric_columns.hpp"
 #include "ingest/parse/time_problems.hpp"
 #include "ingest/parse/timestamp.hpp"
@@ -17,8 +18,11 @@ std::string describeBadValue(const KnownField& field, ValueType type) {
     return fmt::format("Field [{}] holds {}, which is no {}", excerpt(field.name),
                        field.isNested ? "nested JSON" : "a list", wanted);
   }
-  return fmt::format("Field [{}] holds [{}], which is no {}", excerpt(field.name),
-                     excerpt(field.values[0].text), wanted);
+  const auto& value = field.values[0];
+  const bool hasComma = value.kind == Scalar::Kind::Cell && isNumeric(type) && hasDecimalComma(value.text);
+  return fmt::format(
+      "Field [{}] holds [{}], which is no {}{}", excerpt(field.name), excerpt(value.text), wanted,
+      hasComma ? R"(; for a decimal comma, set the inputFormat's decimalSeparator to ",")" : "");
 }
 
 }  // namespace

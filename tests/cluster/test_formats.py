@@ -74,11 +74,17 @@ def test_a_parse_spec_without_a_format_is_tsv(server, tmp_path):
 
 
 def test_a_bad_row_is_reported_with_its_file_and_line(server, tmp_path):
-    text = 'time,page\n1,"two\nlines"\n2,too,many\n'
+    text = 'time,page\n2024-01-01,"two\nlines"\n2024-01-02,too,many\n'
     report = server.task_report(server.load(file_spec(tmp_path / "ragged", text, FILES["csv"][0])))
     samples = json.dumps(report["unparseableEvents"])
     assert "ragged, line 4" in samples
     assert "3 cells for 2 columns" in samples
+
+
+def test_a_decimal_comma_between_tabs_is_reported_with_the_option_to_set(server, tmp_path):
+    input_format = {"type": "tsv", "columns": ["time", "id"]}
+    report = server.task_report(server.load(file_spec(tmp_path / "tabs", "2024-01-01\t1,5\n", input_format)))
+    assert "decimalSeparator" in json.dumps(report["unparseableEvents"])
 
 
 def test_a_file_in_doubt_fails_with_the_option_to_set(server, tmp_path):

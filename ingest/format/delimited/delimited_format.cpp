@@ -46,8 +46,6 @@ class DelimitedFormat final : public InputFormat {
     }
     stated_.leastCells = stated_.columns.size();
     rule_.parsesNumbers = field["tryParseNumbers"].flagOr(false);
-    static const Choices<bool> kIsComma{{".", false}, {",", true}};
-    rule_.hasDecimalCommas = field["decimalSeparator"].chooseOr(kIsComma, false);
     stated_.decimalsAreUnknown = !field["decimalSeparator"].present() && rule_.listDelimiter != ",";
   }
 

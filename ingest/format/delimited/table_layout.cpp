@@ -38,12 +38,18 @@ struct HeadReading {
     return best.second;
   }
 
+  /// Whether most of the rows after it fill cells that it has no name for.
+  [[nodiscard]] bool isTooShortForHeader(std::size_t index) const {
+    const auto below = std::span(rows).subspan(index + 1);
+    const auto isLonger = [&](const HeadRow& row) { return row.usedCells > rows[index].cells; };
+    return 2 * std::ranges::count_if(below, isLonger) > std::ssize(below);
+  }
+
   /// Only titles may come before a header: rows with fewer cells filled than it has.
   [[nodiscard]] std::optional<std::size_t> findHeader() const {
     std::size_t fullest = 0;
     for (std::size_t at = 0; at < rows.size(); fullest = std::max(fullest, rows[at++].filledCells)) {
-      if (rows[at].isHeader && rows[at].filledCells > fullest &&
-          rows[at].cells >= usual(&HeadRow::usedCells, at + 1)) {
+      if (rows[at].isHeader && rows[at].filledCells > fullest && !isTooShortForHeader(at)) {
         return at;
       }
     }
@@ -70,12 +76,22 @@ std::string quotedDelimiter(std::string_view delimiter) {
 }
 
 /// As people type it: "time, page, size".
-bool hasSpacesAfterDelimiters(std::string_view header, const Dialect& dialect) {
-  RowSplitter splitter({dialect.delimiter, Dialect::Quotes::None});
-  const auto& row = splitter.split(header);
-  const auto used = row.usedCells();
-  return used > 1 && std::ranges::all_of(std::span(row.cells).subspan(1, used - 1),
-                                         [](std::string_view cell) { return cell.starts_with(' '); });
+bool hasSpacesAfterDelimiters(std::string_view text, const Dialect& dialect) {
+  RowSplitter splitter({dialect.delimiter, dialect.quotes, true});
+  auto row = splitter.split(text).text;
+  row = row.substr(0, row.find_last_not_of(dialect.delimiter + ' ') + 1);
+  bool isPadded = false;
+  bool isQuoted = false;
+  for (auto rest = row; !rest.empty(); rest.remove_prefix(1)) {
+    isQuoted = isQuoted != (rest[0] == '"');
+    if (!isQuoted && rest.starts_with(dialect.delimiter)) {
+      if (!rest.substr(dialect.delimiter.size()).starts_with(' ')) {
+        return false;
+      }
+      isPadded = true;
+    }
+  }
+  return isPadded;
 }
 
 class LayoutSearch {
@@ -94,9 +110,12 @@ class LayoutSearch {
     const auto header = reading.findHeader();
     auto layout = stated_.columns.empty() ? readHeader(reading, header.value_or(0)) : stated_;
     layout.dialect.delimiter = reading.dialect.delimiter;
-    if (header && !stated_.columns.empty()) {
-      layout.dialect.isPadded =
-          hasSpacesAfterDelimiters(head_.substr(reading.rows[*header].start), layout.dialect);
+    if (!stated_.columns.empty()) {
+      const auto telling =
+          std::span(reading.rows).subspan(header.value_or(0), header ? 1 : std::dynamic_extent);
+      layout.dialect.isPadded = std::ranges::all_of(telling, [&](const HeadRow& row) {
+        return hasSpacesAfterDelimiters(head_.substr(row.start), layout.dialect);
+      });
     }
     layout.decimalsAreUnknown = stated_.decimalsAreUnknown;
     const auto firstRow = header || stated_.columns.empty() ? header.value_or(0) + 1 : 0;
@@ -176,7 +195,7 @@ class LayoutSearch {
     for (const auto* delimiter : {",", ";", "\t", "|"}) {
       auto other = readHead(delimiter);
       const auto cells = other.usual(&HeadRow::cells);
-      if (cells > 1 && fits(other) && (other.findHeader() || splitsNothing)) {
+      if (cells > 1 && fits(other) && (other.findHeader() || cells > given.usual(&HeadRow::cells))) {
         return other;
       }
       likely = !likely && cells > 1 && splitsNothing ? delimiter : likely;
@@ -205,7 +224,7 @@ class LayoutSearch {
   static void refuseTitle(const HeadReading& reading, std::size_t index) {
     const auto& row = reading.rows[index];
     const auto usual = reading.usual(&HeadRow::usedCells, index + 1);
-    if (row.cells < usual || (!row.isHeader && row.filledCells == 1 && usual > 2)) {
+    if (reading.isTooShortForHeader(index) || (!row.isHeader && row.filledCells == 1 && usual > 2)) {
       fail(
           ErrorKind::InvalidInput,
           "As a header it names {} of the {} cells that the rows have. If it is a title, set skipHeaderRows; "

@@ -31,7 +31,7 @@ void Flattener::write(const JsonNode& event, EventSink& sink) {
       continue;
     }
     const auto found = search_.find(path);
-    if (path.givesList) {
+    if (path.givesList && !(path.function && found.size() == 1)) {
       field->isList = true;
       for (const auto* item : found) {
         addItem(*item, *field);

@@ -70,6 +70,16 @@ TEST_CASE("a row with a stray quote or the wrong number of cells is counted, and
   CHECK_THAT(events[2], Catch::Contains("4 cells for 3 columns"));
 }
 
+TEST_CASE("without a header, the rows show their delimiter and their padding") {
+  CHECK(csvWithColumns().file("1, x, \"y,z\"\n2, w, v\n") == Events{"1: t=1 a=x b=y,z", "2: t=2 a=w b=v"});
+  CHECK(csvWithColumns().file("1, x, y\n2,w, v\n") == Events{"1: t=1 a= x b= y", "2: t=2 a=w b= v"});
+  CHECK(csvWithColumns(R"(, "decimalSeparator": ",")").file("1;2,5;x\n") == Events{"1: t=1 a=2.5 b=x"});
+}
+
+TEST_CASE("one long row does not make a title of the header") {
+  CHECK(withoutProblems(csvWithHeader().file("t,a\n1,x\n2,too,many\n")) == Events{"2: t=1 a=x", "3: bad"});
+}
+
 TEST_CASE("decimalSeparator says how numbers are written") {
   const auto* text = "t;a;b\n1;-1.234,5;1.234\n2;0,25;192.168.100.200\n3;1.5;a,1\n";
   CHECK(withoutPlaces(csvWithHeader(R"(, "decimalSeparator": ",")").file(text)) ==

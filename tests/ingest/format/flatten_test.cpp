@@ -55,9 +55,9 @@ TEST_CASE("JSONPath's functions pass over what is no number, and give null for n
                       {"$.sizes.max()", "7.0"},
                       {"$.sizes.sum()", "12.0"},
                       {"$.sizes.avg()", "4.0"},
-                      {"$.sizes[0:2].stddev()", "[1.5]"},
+                      {"$.sizes[0:2].stddev()", "1.5"},
                       {"$.empty.sum()", "null"},
-                      {"$..price.sum()", "[17.5]"},
+                      {"$..price.sum()", "17.5"},
                       {"$.items[*].tags.length()", "[2|null|0]"}});
 }
 

@@ -89,6 +89,12 @@ TEST_CASE("each feature allows what it names, and only that") {
               "featureSpec.STRICT_DUPLICATE_DETECTION]");
 }
 
+TEST_CASE("a line of comment is told which feature it needs") {
+  const auto events = plainJson().file("// one\n# two\n");
+  CHECK_THAT(events.at(0), Catch::Contains("ALLOW_COMMENTS"));
+  CHECK_THAT(events.at(1), Catch::Contains("ALLOW_YAML_COMMENTS"));
+}
+
 TEST_CASE("jsonLowercase changes names and not values") {
   CHECK(FormatReading(R"("format": "jsonLowercase")").file(R"({"T": 1, "Page": "Home"})") ==
         Events{"1: t=1 page=Home"});
