@@ -85,10 +85,12 @@ bool hasSpacesAfterDelimiters(std::string_view text, const Dialect& dialect) {
   for (auto rest = row; !rest.empty(); rest.remove_prefix(1)) {
     isQuoted = isQuoted != (rest[0] == '"');
     if (!isQuoted && rest.starts_with(dialect.delimiter)) {
-      if (!rest.substr(dialect.delimiter.size()).starts_with(' ')) {
+      // Many readers see an opening quote only right after the delimiter, so it may go without a space.
+      const auto after = rest.substr(dialect.delimiter.size());
+      if (!after.starts_with(' ') && !after.starts_with('"')) {
         return false;
       }
-      isPadded = true;
+      isPadded = isPadded || after.starts_with(' ');
     }
   }
   return isPadded;

@@ -72,6 +72,7 @@ TEST_CASE("a row with a stray quote or the wrong number of cells is counted, and
 
 TEST_CASE("without a header, the rows show their delimiter and their padding") {
   CHECK(csvWithColumns().file("1, x, \"y,z\"\n2, w, v\n") == Events{"1: t=1 a=x b=y,z", "2: t=2 a=w b=v"});
+  CHECK(csvWithColumns().file("1, x,\"y,z\"\n") == Events{"1: t=1 a=x b=y,z"});
   CHECK(csvWithColumns().file("1, x, y\n2,w, v\n") == Events{"1: t=1 a= x b= y", "2: t=2 a=w b= v"});
   CHECK(csvWithColumns(R"(, "decimalSeparator": ",")").file("1;2,5;x\n") == Events{"1: t=1 a=2.5 b=x"});
 }
