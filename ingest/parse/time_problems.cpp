@@ -7,6 +7,16 @@ namespace henge {
 namespace {
 
 constexpr std::size_t kMaxNamesShown = 10;
+constexpr std::string_view kDayCountRemedy =
+    "it looks like a spreadsheet's count of days, so format the column as a date before saving";
+
+bool isSpreadsheetDayCount(std::string_view text) {
+  // The years 1980 to 2049.
+  constexpr double kLeast = 29'221;
+  constexpr double kMost = 54'789;
+  const auto days = parseDouble(text).value_or(0);
+  return days >= kLeast && days < kMost;
+}
 
 std::string withoutCaseOrSpacing(std::string_view name) {
   auto bare = lowerCase(withoutByteOrderMark(name));
@@ -34,6 +44,9 @@ std::string remedyForTime(std::string_view text) {
   }
   if (formats.size() == 1) {
     return fmt::format("set timestampSpec.format to [{}]", formats[0]);
+  }
+  if (isSpreadsheetDayCount(trim(text))) {
+    return std::string(kDayCountRemedy);
   }
   if (parseDouble(trim(text)) && text.find_first_of("eE") != std::string_view::npos) {
     return "a number written so has lost digits, so export the column in full";
@@ -75,15 +88,16 @@ std::string_view likelierFormatOf(std::string_view digits) {
   // As seconds, the years 2008 to 2039.
   constexpr std::int64_t kLeastSeconds = 1'200'000'000;
   constexpr std::int64_t kMostSeconds = 2'200'000'000;
-  static const TimePattern kDate(kCompact.substr(0, 8));
+  static const std::array kDates{TimePattern("yyyy"), TimePattern("yyyyMM"), TimePattern("yyyyMMdd")};
   const auto number = parseLong(digits);
-  if (!number || digits.size() < 8 || digits.size() > kCompact.size() || digits.size() % 2 != 0) {
+  if (!number || digits.size() < 4 || digits.size() > kCompact.size() || digits.size() % 2 != 0) {
     return {};
   }
   if (digits.size() == 10) {
     return *number >= kLeastSeconds && *number < kMostSeconds ? "posix" : "";
   }
-  const auto date = kDate.parse(digits.substr(0, 8));
+  const auto dateDigits = digits.substr(0, 8);
+  const auto date = kDates[(dateDigits.size() / 2) - 2].parse(dateDigits, {}, TimePattern::Reading::Careful);
   return date && kLikelyYears.contains(*date) ? kCompact.substr(0, digits.size()) : "";
 }
 
@@ -103,14 +117,21 @@ std::string describeTimeProblem(const TimestampSpec& spec, const KnownField& tim
 
 std::string describeUnlikelyMillis(const KnownField& time) {
   const auto digits = bareTimeText(time.values[0].text);
+  // Spreadsheets save short numbers as times; programs that write JSON do not.
+  if (digits.size() < 8 && time.values[0].kind != Scalar::Kind::Cell) {
+    return {};
+  }
   const auto format = likelierFormatOf(digits);
-  if (format.empty()) {
+  if (format.empty() && !isSpreadsheetDayCount(digits)) {
     return {};
   }
   return fmt::format(
-      "The timestamp field [{}] holds [{}], which the format [auto] reads as milliseconds; set "
-      "timestampSpec.format to [{}], or to [millis] if that is meant",
-      excerpt(time.name), digits, format);
+      "The timestamp field [{}] holds [{}], which the format [auto] reads as milliseconds; {}, or use "
+      "[millis] "
+      "if that is meant",
+      excerpt(time.name), digits,
+      format.empty() ? std::string(kDayCountRemedy)
+                     : fmt::format("set timestampSpec.format to [{}]", format));
 }
 
 }  // namespace henge

@@ -79,8 +79,13 @@ std::string_view bareTimeText(std::string_view text) {
 }
 
 std::optional<Timestamp> readEventTime(const Scalar& value, const TimestampSpec& spec) {
-  const auto time = readInFormat({value.kind, bareTimeText(value.text)}, spec);
-  return time && kEventYears.contains(*time) ? time : std::nullopt;
+  const auto time = value.kind == Scalar::Kind::Number
+                        ? readInFormat(value, spec)
+                        : readInFormat({value.kind, bareTimeText(value.text)}, spec);
+  if (!time || !kEventYears.contains(*time)) {
+    return std::nullopt;
+  }
+  return *time;
 }
 
 }  // namespace henge

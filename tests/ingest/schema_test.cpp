@@ -106,6 +106,18 @@ TEST_CASE_METHOD(Loader, "auto reads seconds and compact dates as Druid does, bu
   CHECK(report.processedWithError == 1);
 }
 
+TEST_CASE_METHOD(Loader, "a year, a month or a spreadsheet's day in a CSV file is not misread in silence") {
+  const SpecParts csv{.io = R"("inputFormat": {"type": "csv", "columns": ["t"]})"};
+  for (const auto& [time, remedy] :
+       std::initializer_list<std::pair<const char*, const char*>>{{"2024", "[yyyy]"},
+                                                                  {"202401", "[yyyyMM]"},
+                                                                  {"45322", "count of days"},
+                                                                  {"45322.5", "count of days"}}) {
+    CHECK_THAT(run(csv, time).rows.samples.at(0).problem, Contains(remedy));
+  }
+  CHECK(run(csv, "1000").rows.processed == 1);
+}
+
 TEST_CASE_METHOD(Loader, "an arbitrary granularitySpec makes each interval a segment") {
   const auto outcome = run({R"("granularitySpec": {"type": "arbitrary",
                                 "intervals": ["1970-01-01T01/1970-01-01T03", "1970-01-01T05/1970-01-01T07"]})"},
