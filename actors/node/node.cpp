@@ -8,6 +8,7 @@
 #include "actors/historical/loader.hpp"
 #include "actors/metadata/metadata.hpp"
 #include "actors/overlord/overlord.hpp"
+#include "actors/retention/retainer.hpp"
 #include "actors/worker/worker.hpp"
 
 namespace henge {
@@ -47,9 +48,10 @@ NodeInfo startNode(const Services& services, NodeOptions options) {
     node.metadata = runtime.spawn<Metadata>(
         services, std::make_shared<MetadataStore>(options.dataFolder / "metadata", services.deepStorage,
                                                   services.random.next()));
+    runtime.spawn<Retainer>(services, node.metadata);
     node.balancer = runtime.spawn<Balancer>();
     node.coordinator = runtime.spawn<Coordinator>(node.metadata, node.balancer);
-    runtime.spawn<Compactor>(services, node.metadata);
+    usesDirectory(runtime.spawn<Compactor>(services, node.metadata));
   }
   if (options.roles.contains(Role::Historical)) {
     const auto cache = std::make_shared<const SegmentCache>(

@@ -1,4 +1,6 @@
 // Takes a kill task through its steps, and stops when the task has ended or the attempt is lost.
+//
+//   begin attempt -> retire a batch of segments, until there are none -> end
 #pragma once
 
 #include "actors/overlord/colleagues.hpp"
@@ -13,9 +15,19 @@ class KillRunner final : public Actor {
   KillRunner(const Services& services, Colleagues colleagues, TaskEntry task)
       : services_(services), colleagues_(std::move(colleagues)), task_(std::move(task)) {}
 
-  [[nodiscard]] Status status() const override { return {{"task", task_.id.value}}; }
+  void start() override;
+
+  [[nodiscard]] Status status() const override {
+    return {{"task", task_.id.value}, {"segmentsKilled", std::to_string(task_.kills.segments)}};
+  }
 
  private:
+  /// Goes on with `next`, or gives the attempt up.
+  void commitStep(Change change, std::function<void()> next);
+  void readOrder(std::string spec);
+  void killBatches(const KillOrder& order);
+  void end(std::optional<std::string> error);
+
   const Services& services_;
   Colleagues colleagues_;
   TaskEntry task_;

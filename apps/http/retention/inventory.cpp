@@ -1,0 +1,56 @@
+#include "apps/http/retention/inventory.hpp"
+
+namespace henge::http {
+namespace {
+
+/// Points into `nodes`.
+Inventory inventoryOf(Segments segments, const SegmentList& list, const std::vector<NodeInfo>& nodes,
+                      Timestamp now) {
+  Inventory inventory{now};
+  for (const auto& listed : list.published) {
+    if (const auto node = std::ranges::find(nodes, listed.server.value_or(NodeId()), &NodeInfo::id);
+        node != nodes.end()) {
+      inventory.servers.emplace(listed.id, &*node);
+    }
+  }
+  sortSegments(segments);
+  for (auto& segment : segments) {
+    auto& used = inventory.servers.contains(segment.file.id) ? inventory.served : inventory.missing;
+    (segment.unusedSince ? inventory.unused : used).push_back(std::move(segment));
+  }
+  return inventory;
+}
+
+}  // namespace
+
+void sendInventory(const Call& call, FindSegments wanted, InventoryWriter write) {
+  const auto askCoordinator = [write](const Call& asked, Segments segments) {
+    const auto send = [write, segments = std::move(segments)](const Call& listed, SegmentList list) {
+      sendWrittenLater(listed, [=, list = std::move(list), nodes = listed.gateway.directory().nodes,
+                                now = listed.gateway.services().runtime.clock().now()](JsonWriter& out) {
+        write(out, listed, inventoryOf(segments, list, nodes, now));
+      });
+    };
+    asked.gateway.request(asked.gateway.coordinator(), ListSegments{}, asked.unlessFailed(send));
+  };
+  call.gateway.request(call.gateway.metadata(), std::move(wanted), call.unlessFailed(askCoordinator));
+}
+
+std::uint64_t bytesIn(const Segments& segments) {
+  std::uint64_t bytes = 0;
+  for (const auto& segment : segments) {
+    bytes += segment.file.bytes;
+  }
+  return bytes;
+}
+
+bool showsRowsIn(const SegmentEntry& segment, const Interval& interval) {
+  return !intersect(segment.visible(), {interval}).empty();
+}
+
+void writeWithServers(JsonWriter& out, const SegmentEntry& segment, const Inventory& inventory) {
+  writeSegment(out.beginObject().key("metadata"), segment);
+  out.key("servers").beginArray().text(addressOf(inventory.serverOf(segment))).endArray().endObject();
+}
+
+}  // namespace henge::http
