@@ -1,28 +1,14 @@
 // Druid's index, index_parallel and index_hadoop tasks.
 #include <cmath>
 
-#include "ingest/spec/specs.hpp"
+#include "ingest/parse/transform_lookups.hpp"
+#include "ingest/spec/spec_parts.hpp"
 #include "segment/table.hpp"
 
 namespace henge {
 namespace {
 
 constexpr std::uint64_t kMaxPeons = 1000;
-
-/// Bytes, or with a unit such as 500MiB or 1g.
-std::uint64_t readByteCount(const JsonField& field) {
-  const auto text = lowerCase(trim(field.text()));
-  const auto unitAt = std::min(text.size(), text.find_first_not_of("0123456789"));
-  const auto unit = std::string_view(text).substr(unitAt);
-  const auto power = unit.empty() ? 0 : std::string_view("kmgtp").find(unit[0]) + 1;
-  const auto suffix = unit.substr(power > 0 ? 1 : 0);
-  const auto bytes =
-      parseDouble(text.substr(0, unitAt)).value_or(0) * std::pow(suffix.empty() ? 1000 : 1024, power);
-  if (bytes < 1 || !(suffix.empty() || (power > 0 && (suffix == "i" || suffix == "ib")))) {
-    field.reject("must be a number of bytes above 0, or one with a unit such as 500MiB");
-  }
-  return static_cast<std::uint64_t>(std::min(bytes, 1e18));
-}
 
 SplitHint readSplitHint(const JsonField& field) {
   static const Choices<bool> kTypes{{"maxSize", true}, {"segments", true}};
@@ -80,6 +66,20 @@ void checkPartitionDimensions(const JsonField& tuning, const BatchSpec& spec) {
 
 }  // namespace
 
+std::uint64_t readByteCount(const JsonField& field) {
+  const auto text = lowerCase(trim(field.text()));
+  const auto unitAt = std::min(text.size(), text.find_first_not_of("0123456789"));
+  const auto unit = std::string_view(text).substr(unitAt);
+  const auto power = unit.empty() ? 0 : std::string_view("kmgtp").find(unit[0]) + 1;
+  const auto suffix = unit.substr(power > 0 ? 1 : 0);
+  const auto bytes =
+      parseDouble(text.substr(0, unitAt)).value_or(0) * std::pow(suffix.empty() ? 1000 : 1024, power);
+  if (bytes < 1 || !(suffix.empty() || (power > 0 && (suffix == "i" || suffix == "ib")))) {
+    field.reject("must be a number of bytes above 0, or one with a unit such as 500MiB");
+  }
+  return static_cast<std::uint64_t>(std::min(bytes, 1e18));
+}
+
 BatchSpec readBatchSpec(const JsonField& root) {
   static const Choices<bool> kIsHadoop{{"index", false}, {"index_parallel", false}, {"index_hadoop", true}};
   static const Choices<bool> kNativeParts{{"index", true}, {"index_parallel", true}};
@@ -109,6 +109,21 @@ BatchSpec readBatchSpec(const JsonField& root) {
     io["dropExisting"].reject("needs granularitySpec.intervals, and cannot go with appendToExisting");
   }
   return spec;
+}
+
+std::set<std::string> lookupsOf(const BatchSpec& spec) {
+  auto names = spec.schema.transform.lookups;
+  if (spec.stored && spec.stored->filter) {
+    addLookupsOf(*spec.stored->filter, names);
+  }
+  return names;
+}
+
+void fillLookups(BatchSpec& spec, const NamedLookups& lookups) {
+  fillLookups(spec.schema.transform, lookups);
+  if (spec.stored && spec.stored->filter) {
+    fillLookups(*spec.stored->filter, lookups);
+  }
 }
 
 }  // namespace henge

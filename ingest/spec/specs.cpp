@@ -2,6 +2,7 @@
 
 #include "base/json_time.hpp"
 #include "ingest/format/avro_format.hpp"
+#include "ingest/spec/spec_parts.hpp"
 
 namespace henge {
 namespace {
@@ -39,6 +40,8 @@ std::map<std::string, std::string> readConsumerProperties(const JsonField& field
   return properties;
 }
 
+}  // namespace
+
 KafkaSource readKafkaSource(const JsonField& field) {
   for (const auto* key :
        {"topicPattern", "lateMessageRejectionPeriod", "lateMessageRejectionStartDateTime",
@@ -55,8 +58,6 @@ KafkaSource readKafkaSource(const JsonField& field) {
   return {topic, readConsumerProperties(field["consumerProperties"].required()),
           field["useEarliestOffset"].flagOr(false)};
 }
-
-}  // namespace
 
 InputFormatPtr readFormatOfSpec(const JsonField& body, FormatUse use) {
   const auto parser = body["dataSchema"]["parser"];

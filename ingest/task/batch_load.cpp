@@ -7,7 +7,7 @@
 #include "ingest/parse/row_builder.hpp"
 #include "ingest/parse/stored_checks.hpp"
 #include "ingest/parse/stored_events.hpp"
-#include "ingest/parse/transform_lookups.hpp"
+#include "ingest/spec/spec_parts.hpp"
 #include "ingest/task/block_dealer.hpp"
 #include "ingest/task/input_blocks.hpp"
 #include "ingest/task/splits.hpp"
@@ -178,27 +178,20 @@ void checkStatedIntervals(const DataSchema& schema, std::uint64_t maxTimeChunks)
 TaskEntry describeBatch(const JsonField& root, std::uint64_t maxTimeChunks) {
   const auto spec = readBatchSpec(root);
   checkStatedIntervals(spec.schema, spec.tuning.maxTimeChunks.value_or(maxTimeChunks));
-  auto lookups = spec.schema.transform.lookups;
-  if (spec.stored && spec.stored->filter) {
-    addLookupsOf(*spec.stored->filter, lookups);
-  }
   return {.id = {},
           .type = {},
           .datasource = spec.schema.datasource,
           .effect = spec.appends ? TaskEffect::Append : TaskEffect::Replace,
           .scope = spec.schema.intervals,
           .reads = spec.stored ? std::vector{spec.stored->choice} : std::vector<SegmentChoice>(),
-          .lookups = std::move(lookups),
+          .lookups = lookupsOf(spec),
           .maxPeons = spec.maxPeons};
 }
 
 void runBatch(const JsonField& root, const LoadOrder& order, const IngestContext& context,
               LoadOutcome& outcome) {
   auto spec = readBatchSpec(root);
-  fillLookups(spec.schema.transform, order.lookups);
-  if (spec.stored && spec.stored->filter) {
-    fillLookups(*spec.stored->filter, order.lookups);
-  }
+  fillLookups(spec, order.lookups);
   runBatchLoad(spec, order, context, outcome);
 }
 

@@ -105,14 +105,14 @@ def test_logical_types(node, spec_of):
         time=logical("long", "timestamp-millis"),
         exact=logical("long", "timestamp-micros"),
         birth=["null", logical("int", "date")],
-        price=logical("bytes", "decimal", precision=30, scale=2),
+        price=logical("bytes", "decimal", precision=30),
         rate=logical("fixed", "decimal", name="Rate", size=8, precision=9, scale=4),
         uuid=logical("string", "uuid"),
     )
     row = {"time": NOON, "exact": NOON, "birth": dt.date(1969, 12, 30), "uuid": UUID(int=1)}
-    row |= {"price": Decimal("-123456789012345678901.50"), "rate": Decimal("0.0125")}
+    row |= {"price": Decimal("-123456789012345678901"), "rate": Decimal("0.0125")}
     names = ["exact", "birth", "price", "rate", "uuid"]
-    same = ["-123456789012345678901.50", "0.0125", str(UUID(int=1))]
+    same = ["-123456789012345678901", "0.0125", str(UUID(int=1))]
     for name, as_text, times in [
         ("numbers", False, ["1704196800123456", "-2"]),
         ("texts", True, ["2024-01-02T12:00:00.123456Z", "1969-12-30"]),

@@ -1,0 +1,61 @@
+// What the fields of many events hold, kept in little memory. Not thread-safe.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "base/json_reader.hpp"
+#include "ingest/sample/recorded_event.hpp"
+
+namespace henge {
+
+struct FieldProfile {
+  std::string name;
+  // Counts of values.
+  std::uint64_t wholes = 0;
+  std::uint64_t fractions = 0;
+  std::uint64_t texts = 0;
+  /// Texts such as 1,5 or $3, and fractions such as 1.250, whose point may part thousands.
+  std::uint64_t spelledNumbers = 0;
+  std::uint64_t likeThousands = 0;
+  bool hasLists = false;
+  bool isNested = false;
+  std::string firstText{};
+  /// The different values with the lowest hashes, which come from all over the sample, and how often each
+  /// came.
+  std::map<std::uint32_t, std::pair<std::string, std::uint64_t>> values{};
+
+  void add(const RecordedField::Item& item);
+
+  /// The narrowest that loses nothing.
+  [[nodiscard]] ValueType type() const;
+};
+
+class Profile {
+ public:
+  static constexpr std::size_t kMaxEvents = 20'000;
+  static constexpr std::size_t kMaxPaths = 200;
+
+  /// Says whether there is room for more. Throws InvalidInput if there are more fields than a datasource may
+  /// have.
+  bool add(const RecordedEvent& event);
+
+  /// In the order in which they first came.
+  std::vector<FieldProfile> fields;
+  std::size_t events = 0;
+  /// Why the first event that the format rejected was.
+  std::string firstRejection;
+  /// By name, the JSONPath of each value within an object.
+  std::map<std::string, std::string> paths;
+  /// The names of what no path gives a plain value of, or that came after kMaxPaths.
+  std::set<std::string> unflattened;
+
+ private:
+  FieldProfile& fieldNamed(const std::string& name);
+  void addPaths(const JsonField& value, const std::string& name, const std::string& path);
+
+  std::map<std::string, std::size_t> places_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace henge
