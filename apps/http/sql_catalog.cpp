@@ -3,6 +3,7 @@
 #include "apps/http/work_states.hpp"
 #include "base/iso_time.hpp"
 #include "base/json_writer.hpp"
+#include "ingest/sql/sql_spec.hpp"
 
 namespace henge::http {
 namespace {
@@ -197,12 +198,7 @@ sql::Catalog catalogOf(const ClusterFacts& facts, const sql::NamedTables& named)
   auto catalog = sql::catalogOfSystemTables();
   catalog.lookups.insert(facts.descriptions.lookups.begin(), facts.descriptions.lookups.end());
   for (const auto& [name, schema] : facts.descriptions.datasources) {
-    auto& fields = catalog.datasources[name];
-    for (const auto& column : schema) {
-      const auto type = column.name == kTimeColumn ? sql::Type{sql::TypeKind::Timestamp}
-                                                   : sql::typeOfStored(column.type, column.complexName);
-      fields.push_back({column.name, type, column.isMixed});
-    }
+    catalog.datasources[name] = sqlFieldsOf(schema);
   }
   for (const auto& [name, addRows] : {std::pair{"segments", &addSegments},
                                       {"servers", &addServers},

@@ -2,7 +2,9 @@
 
 #include "apps/http/cluster_facts.hpp"
 #include "apps/http/query_cursor.hpp"
-#include "query/sql/request/context.hpp"
+#include "ingest/sql/sql_spec.hpp"
+#include "ingest/task/task.hpp"
+#include "query/sql/ingestion/ingestion.hpp"
 #include "query/sql/request/parameters.hpp"
 #include "query/sql/syntax/parser.hpp"
 
@@ -13,42 +15,66 @@ namespace {
 struct SqlJob {
   sql::Request request;
   std::string id;
+  SqlUse use;
+  Timestamp now;
+  std::uint64_t maxTimeChunks;
   sql::ast::Statement statement{};
   sql::NamedTables named{};
   sql::Options options{};
+  sql::IngestionOptions ingestion{};
   std::optional<sql::ast::Position> errorPosition{};
 
-  void parse(Timestamp now) {
+  void parse() {
     // An error in the text is still given the id from the context.
     id = sql::queryIdIn(request.context).value_or(id);
     statement = sql::parseStatement(request.text);
     sql::applyAssignments(request.context, statement.assignments);
     id = sql::queryIdIn(request.context).value_or(id);
-    options = sql::readContext(request.context, now);
+    if (use == SqlUse::Task) {
+      ingestion = sql::readIngestionContext(request.context, now);
+      options = {.settings = ingestion.settings, .timeout = kRequestTimeout};
+    } else {
+      options = sql::readContext(request.context, now);
+    }
     named = sql::NamedTables(statement.tables);
   }
 
-  [[nodiscard]] sql::PlannedQuery plan(const ClusterFacts& facts) const {
+  [[nodiscard]] PlannedSql plan(const ClusterFacts& facts) const {
     const auto catalog = catalogOf(facts, named);
     if (!request.parameters) {
-      return sql::planStatement(statement, catalog, options.settings, std::nullopt);
+      return {sql::planStatement(statement, catalog, options.settings, std::nullopt)};
     }
     const auto constants = sql::bindParameters(*request.parameters, statement.parameters, options.settings);
-    return sql::planStatement(statement, catalog, options.settings, std::span(constants));
+    if (use == SqlUse::Query) {
+      return {sql::planStatement(statement, catalog, options.settings, std::span(constants))};
+    }
+    // The task plans again, but knows too few names to suggest one.
+    const auto planned = sql::planIngestion(statement, catalog, ingestion, constants);
+    auto task = taskOf(facts.descriptions);
+    return statement.explains ? PlannedSql{explained(planned)} : PlannedSql{.task = std::move(task)};
+  }
+
+  [[nodiscard]] SubmitTask taskOf(const Descriptions& descriptions) const {
+    SqlSpec spec{
+        request, now, descriptions.datasources, {descriptions.lookups.begin(), descriptions.lookups.end()}};
+    std::erase_if(spec.schemas, [&](const auto& entry) { return !named.names().contains(entry.first); });
+    auto json = writeSqlSpec(spec, {"query-" + id});
+    return {describeTask(json, maxTimeChunks), std::move(json)};
   }
 };
 
 class SqlPlanning : public std::enable_shared_from_this<SqlPlanning> {
  public:
-  SqlPlanning(Gateway& gateway, sql::Request request, std::function<void(SqlOutcome)> then)
+  SqlPlanning(Gateway& gateway, sql::Request request, SqlUse use, std::function<void(SqlOutcome)> then)
       : gateway_(gateway),
-        job_(std::make_shared<SqlJob>(SqlJob{std::move(request), newQueryId(gateway)})),
+        job_(std::make_shared<SqlJob>(SqlJob{std::move(request), newQueryId(gateway), use,
+                                             gateway.services().runtime.clock().now(),
+                                             gateway.services().maxTimeChunks})),
         then_(std::move(then)),
         began_(gateway.now()) {}
 
   void parse() {
-    work([now = gateway_.services().runtime.clock().now()](SqlJob& job) { job.parse(now); },
-         &SqlPlanning::gather);
+    work([](SqlJob& job) { job.parse(); }, &SqlPlanning::gather);
   }
 
  private:
@@ -84,13 +110,15 @@ class SqlPlanning : public std::enable_shared_from_this<SqlPlanning> {
          &SqlPlanning::planned);
   }
 
-  void planned(sql::PlannedQuery query) {
+  void planned(PlannedSql sql) {
     const auto& options = job_->options;
-    finish(
-        PlannedSql{std::move(query), options.settings, timeLeft(), options.query, options.stringifiesArrays});
+    finish(PlannedSql{std::move(sql.query), options.settings, timeLeft(), options.query,
+                      options.stringifiesArrays, std::move(sql.task)});
   }
 
-  void finish(Result<PlannedSql> outcome) { then_({job_->id, std::move(outcome), job_->errorPosition}); }
+  void finish(Result<PlannedSql> outcome) {
+    then_({job_->id, std::move(outcome), job_->errorPosition, job_->statement.query != nullptr});
+  }
 
   Gateway& gateway_;
   std::shared_ptr<SqlJob> job_;
@@ -100,8 +128,8 @@ class SqlPlanning : public std::enable_shared_from_this<SqlPlanning> {
 
 }  // namespace
 
-void planSql(Gateway& gateway, sql::Request request, std::function<void(SqlOutcome)> then) {
-  std::make_shared<SqlPlanning>(gateway, std::move(request), std::move(then))->parse();
+void planSql(Gateway& gateway, sql::Request request, std::function<void(SqlOutcome)> then, SqlUse use) {
+  std::make_shared<SqlPlanning>(gateway, std::move(request), use, std::move(then))->parse();
 }
 
 }  // namespace henge::http

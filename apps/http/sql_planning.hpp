@@ -1,4 +1,4 @@
-// From the text of a statement to a plan for a QueryCursor. Use it only on the gateway's thread.
+// From the text of a statement to a plan for a QueryCursor, or a task. Use it only on the gateway's thread.
 //
 //   parse (drivers) --> gather the catalog (broker, coordinator, overlord) --> plan (drivers)
 #pragma once
@@ -16,6 +16,8 @@ struct PlannedSql {
   QueryOptions options{};
   /// sqlStringifyArrays, unless the client left it to the protocol.
   std::optional<bool> stringifiesArrays{};
+  /// For an INSERT or REPLACE that is not only explained. There is then no query.
+  std::optional<SubmitTask> task{};
 };
 
 struct SqlOutcome {
@@ -24,9 +26,13 @@ struct SqlOutcome {
   Result<PlannedSql> planned;
   /// Of an error in the text.
   std::optional<sql::ast::Position> position{};
+  bool wasParsed = false;
 };
 
+enum class SqlUse : std::uint8_t { Query, Task };
+
 /// Calls `then` once, and never at once.
-void planSql(Gateway& gateway, sql::Request request, std::function<void(SqlOutcome)> then);
+void planSql(Gateway& gateway, sql::Request request, std::function<void(SqlOutcome)> then,
+             SqlUse use = SqlUse::Query);
 
 }  // namespace henge::http

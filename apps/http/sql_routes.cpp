@@ -1,6 +1,6 @@
-// Druid's SQL API.
+#include "apps/http/sql_routes.hpp"
+
 #include "apps/http/answer_stream.hpp"
-#include "apps/http/sql_planning.hpp"
 #include "query/sql/request/posted_query.hpp"
 #include "query/sql/writers/row_writers.hpp"
 
@@ -25,43 +25,8 @@ std::optional<sql::PostedQuery> readSqlBody(std::string_view contentType, std::s
   return isText ? std::optional(sql::readPostedText(body)) : std::nullopt;
 }
 
-void answerSql(const Call& call, const sql::AnswerShape& shape, SqlOutcome outcome) {
-  const Headers headers{{"X-Druid-SQL-Query-Id", outcome.id}};
-  const auto streaming = attempt([&] {
-    auto& [query, settings, timeout, options, stringifiesArrays] = outcome.planned.value();
-    auto writer = sql::makeRowWriter(shape, std::move(query.outputs),
-                                     {settings.zone, stringifiesArrays.value_or(true)});
-    streamAnswer(call, {std::move(query.plan), std::move(writer), outcome.id, timeout, options},
-                 {headers, shape.hasHeader ? Headers{{"X-Druid-SQL-Header-Included", "yes"}} : Headers(),
-                  sql::contentTypeOf(shape.format)},
-                 std::move(query.stages));
-  });
-  if (!streaming.ok()) {
-    const auto& place = outcome.position;
-    auto refusal = place ? sqlErrorResponse(streaming.error(), place->line, place->column)
-                         : queryErrorResponse(streaming.error());
-    refusal.headers = {headers.front(), {"X-Druid-Query-Id", outcome.id}};
-    call.respond(std::move(refusal));
-  }
-}
-
 void postSql(const Call& call, std::string&& body) {
-  call.gateway.offload(
-      call.gateway.services().runtime.drivers(),
-      [type = call.contentType, body = std::move(body)]() mutable {
-        return readSqlBody(type, std::move(body));
-      },
-      call.unlessFailed([](const Call& read, std::optional<sql::PostedQuery> posted) {
-        if (!posted) {
-          read.respond(errorResponse(
-              415, fmt::format("Content-Type [{}] is not supported; use application/json, text/plain or {}",
-                               excerpt(read.contentType), kFormType)));
-          return;
-        }
-        planSql(read.gateway, std::move(posted->request), [read, shape = posted->shape](SqlOutcome outcome) {
-          answerSql(read, shape, std::move(outcome));
-        });
-      }));
+  planPostedSql(call, std::move(body), SqlUse::Query, answerSql);
 }
 
 void cancelSql(const Call& call, std::string&& /*body*/) {
@@ -73,6 +38,49 @@ void cancelSql(const Call& call, std::string&& /*body*/) {
 }
 
 }  // namespace
+
+Response sqlRefusal(const Error& error, const SqlOutcome& outcome) {
+  const auto& place = outcome.position;
+  auto refusal = place ? sqlErrorResponse(error, place->line, place->column) : queryErrorResponse(error);
+  refusal.headers = {{"X-Druid-SQL-Query-Id", outcome.id}, {"X-Druid-Query-Id", outcome.id}};
+  return refusal;
+}
+
+void answerSql(const Call& call, const sql::AnswerShape& shape, SqlOutcome outcome) {
+  const auto streaming = attempt([&] {
+    auto& [query, settings, timeout, options, stringifiesArrays, task] = outcome.planned.value();
+    auto writer = sql::makeRowWriter(shape, std::move(query.outputs),
+                                     {settings.zone, stringifiesArrays.value_or(true)});
+    streamAnswer(call, {std::move(query.plan), std::move(writer), outcome.id, timeout, options},
+                 {Headers{{"X-Druid-SQL-Query-Id", outcome.id}},
+                  shape.hasHeader ? Headers{{"X-Druid-SQL-Header-Included", "yes"}} : Headers(),
+                  sql::contentTypeOf(shape.format)},
+                 std::move(query.stages));
+  });
+  if (!streaming.ok()) {
+    call.respond(sqlRefusal(streaming.error(), outcome));
+  }
+}
+
+void planPostedSql(const Call& call, std::string body, SqlUse use, SqlAnswerer answer) {
+  call.gateway.offload(
+      call.gateway.services().runtime.drivers(),
+      [type = call.contentType, body = std::move(body)]() mutable {
+        return readSqlBody(type, std::move(body));
+      },
+      call.unlessFailed([use, answer](const Call& read, std::optional<sql::PostedQuery> posted) {
+        if (!posted) {
+          read.respond(errorResponse(
+              415, fmt::format("Content-Type [{}] is not supported; use application/json, text/plain or {}",
+                               excerpt(read.contentType), kFormType)));
+          return;
+        }
+        const auto then = [read, answer, shape = posted->shape](SqlOutcome outcome) {
+          answer(read, shape, std::move(outcome));
+        };
+        planSql(read.gateway, std::move(posted->request), then, use);
+      }));
+}
 
 std::vector<Route> sqlRoutes() {
   return {{"POST", "/druid/v2/sql", postSql}, {"DELETE", "/druid/v2/sql/*", cancelSql}};

@@ -4,14 +4,10 @@
 namespace henge::http {
 namespace {
 
-void refuseSqlTask(const Call& call, std::string&& /*body*/) {
-  call.respond(unsupportedResponse(
-      "SQL ingestion at /druid/v2/sql/task is not supported; post a task to /druid/indexer/v1/task"));
-}
-
 void refuseStatements(const Call& call, std::string&& /*body*/) {
-  call.respond(unsupportedResponse(
-      "Asynchronous queries at /druid/v2/sql/statements are not supported; post the query to /druid/v2/sql"));
+  call.respond(
+      unsupportedResponse("Asynchronous queries at /druid/v2/sql/statements are not supported; post a query "
+                          "to /druid/v2/sql, and INSERT or REPLACE to /druid/v2/sql/task"));
 }
 
 void refuseSuspension(const Call& call, std::string&& /*body*/) {
@@ -33,8 +29,7 @@ void refuseTerminateAll(const Call& call, std::string&& /*body*/) {
 }  // namespace
 
 std::vector<Route> unsupportedRoutes() {
-  return {{"POST", "/druid/v2/sql/task", refuseSqlTask},
-          {"POST", "/druid/v2/sql/statements", refuseStatements},
+  return {{"POST", "/druid/v2/sql/statements", refuseStatements},
           {"POST", "/druid/indexer/v1/supervisor/*/suspend", refuseSuspension},
           {"POST", "/druid/indexer/v1/supervisor/*/resume", refuseSuspension},
           {"POST", "/druid/indexer/v1/supervisor/suspendAll", refuseSuspension},

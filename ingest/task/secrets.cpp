@@ -5,6 +5,7 @@
 #include <re2/re2.h>
 
 #include "base/json_mask.hpp"
+#include "ingest/sql/sql_spec.hpp"
 
 namespace henge {
 namespace {
@@ -40,7 +41,7 @@ std::optional<std::string> maskSecret(std::span<const std::string_view> keys, st
 }  // namespace
 
 std::string specWithoutSecrets(std::string_view spec) {
-  return maskJson(spec, maskSecret);
+  return isSqlSpec(spec) ? sqlSpecWithoutSecrets(spec) : maskJson(spec, maskSecret);
 }
 
 }  // namespace henge

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "base/text.hpp"
+
 namespace henge::sql {
 
 std::string nameOf(const Type& type) {
@@ -61,6 +63,22 @@ Type typeOfStored(ValueType type, std::string complexName) {
     default:
       return {TypeKind::Array, typeOfStored(elementTypeOf(type)).kind};
   }
+}
+
+std::optional<Type> typeNamed(std::string_view name) {
+  constexpr std::string_view kComplex = "complex<";
+  const auto wanted = lowerCase(name);
+  if (wanted.starts_with(kComplex) && wanted.ends_with('>')) {
+    return typeOfStored(ValueType::State,
+                        std::string(name.substr(kComplex.size(), name.size() - kComplex.size() - 1)));
+  }
+  using enum ValueType;
+  for (const auto type : {Long, Float, Double, String, LongArray, DoubleArray, StringArray}) {
+    if (lowerCase(typeName(type)) == wanted) {
+      return typeOfStored(type);
+    }
+  }
+  return wanted == "array<float>" ? std::optional(typeOfStored(DoubleArray)) : std::nullopt;
 }
 
 }  // namespace henge::sql

@@ -50,6 +50,9 @@ ValueType valueTypeOf(const Type& type);
 /// Of a stored column other than the time.
 Type typeOfStored(ValueType type, std::string complexName = {});
 
+/// By Druid's names, in any letter case: long, ARRAY<STRING>, COMPLEX<thetaSketch> and so on.
+std::optional<Type> typeNamed(std::string_view name);
+
 /// An expression whose values are null or of valueTypeOf(type).
 struct Typed {
   Expr expr{};

@@ -1,8 +1,10 @@
 #include "apps/http/tasks/task_json.hpp"
 
 #include "apps/http/row_reports.hpp"
+#include "apps/http/sql_task_report.hpp"
 #include "apps/http/work_states.hpp"
 #include "base/iso_time.hpp"
+#include "ingest/sql/sql_spec.hpp"
 
 namespace henge::http {
 namespace {
@@ -86,6 +88,9 @@ void writeBriefTaskStatus(JsonWriter& out, const TaskEntry& task) {
 void writeTaskReports(JsonWriter& out, const TaskEntry& task) {
   out.beginObject();
   task.effect == TaskEffect::Kill ? writeKillReport(out, task) : writeIngestionReport(out, task);
+  if (task.type == kSqlTaskType) {
+    writeSqlTaskReport(out, task);
+  }
   out.endObject();
 }
 

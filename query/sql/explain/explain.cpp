@@ -22,13 +22,19 @@ std::string planTextOf(const PlannedQuery& query) {
   return out.endArray().endObject().endArray().take();
 }
 
-std::string resourcesTextOf(const Plan& plan) {
+std::string resourcesTextOf(const Plan& plan, const StatementFacts& facts) {
   std::set<std::string_view> datasources;
+  if (!facts.target.empty()) {
+    datasources.insert(facts.target);
+  }
   for (const Scan* scan : scansOf(plan)) {
     datasources.insert(scan->datasources.begin(), scan->datasources.end());
   }
   JsonWriter out;
   out.beginArray();
+  if (facts.readsExternal) {
+    out.beginObject().key("name").text("EXTERNAL").key("type").text("EXTERNAL").endObject();
+  }
   for (const auto name : datasources) {
     out.beginObject().key("name").text(name).key("type").text("DATASOURCE").endObject();
   }
@@ -37,7 +43,7 @@ std::string resourcesTextOf(const Plan& plan) {
 
 }  // namespace
 
-PlannedQuery explained(const PlannedQuery& query) {
+PlannedQuery explained(const PlannedQuery& query, const StatementFacts& facts) {
   Table row{1};
   std::vector<Output> outputs;
   const auto add = [&](const std::string& name, std::string json) {
@@ -45,8 +51,8 @@ PlannedQuery explained(const PlannedQuery& query) {
     outputs.push_back({{name, {TypeKind::Varchar}}, name});
   };
   add("PLAN", planTextOf(query));
-  add("RESOURCES", resourcesTextOf(query.plan));
-  add("ATTRIBUTES", R"({"statementType":"SELECT"})");
+  add("RESOURCES", resourcesTextOf(query.plan, facts));
+  add("ATTRIBUTES", facts.attributes);
   return {{Values{std::move(row)}}, std::move(outputs), query.parameterTypes};
 }
 

@@ -8,6 +8,9 @@ namespace henge::sql {
 
 PlannedQuery planStatement(const ast::Statement& statement, const Catalog& catalog, const Settings& settings,
                            std::optional<std::span<const Typed>> parameters) {
+  if (const auto& ingestion = statement.ingestion) {
+    ast::failAt(ingestion->position, "{} runs as a task; post it to /druid/v2/sql/task", ingestion->verb());
+  }
   planner::Planning planning(catalog, settings, parameters, statement.parameters.size());
   auto relation = planner::planQuery(*statement.query, {&planning, nullptr});
   settleOrder(relation);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "query/sql/functions/functions.hpp"
+#include "query/sql/ingestion/external_table.hpp"
 #include "query/sql/planner/planner.hpp"
 
 namespace henge::sql::planner {
@@ -47,6 +48,9 @@ class Planning {
   /// Those of the expressions whose subqueries are being planned, the outermost first.
   std::vector<const Binder*>& enclosing() { return enclosing_; }
 
+  /// Null unless the statement is an INSERT or REPLACE.
+  std::optional<std::vector<ExternalTable>>& externals() { return externals_; }
+
  private:
   const Catalog& catalog_;
   const Settings& settings_;
@@ -56,6 +60,7 @@ class Planning {
   std::size_t names_ = 0;
   Size size_;
   std::vector<const Binder*> enclosing_;
+  std::optional<std::vector<ExternalTable>> externals_;
 };
 
 /// Its nodes, with a long literal counted as many.

@@ -37,6 +37,7 @@ Relation planSetOperation(const ast::SetOperation& operation, Scope scope, ast::
 Relation planSource(const ast::Source& source, Scope scope);
 Relation planTable(const ast::Source& source, Scope scope);
 Relation planAppend(const ast::Source& source, Scope scope);
+Relation planExternal(const ast::Source& source, Scope scope);
 
 /// Leaves one of each set of equal rows. Gives the plan's new step.
 Aggregate& makeDistinct(Relation& relation, Planning& planning, std::string_view clause,

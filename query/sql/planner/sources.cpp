@@ -141,6 +141,9 @@ Relation planSource(const ast::Source& source, Scope scope) {
     case ast::Source::Kind::Append:
       relation = planAppend(source, scope);
       break;
+    case ast::Source::Kind::External:
+      relation = planExternal(source, scope);
+      break;
     case ast::Source::Kind::Join:
       relation = planJoin(source, scope);
       break;

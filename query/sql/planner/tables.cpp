@@ -1,6 +1,7 @@
-// Tables by name: a WITH, a datasource, a lookup or a system table.
+// Tables by name: a WITH, a datasource, a lookup or a system table. Also those of table functions.
 #include "base/text.hpp"
 #include "query/expression/functions.hpp"
+#include "query/sql/ingestion/table_functions.hpp"
 #include "query/sql/planner/queries.hpp"
 #include "query/sql/planner/suggestion.hpp"
 
@@ -95,6 +96,9 @@ Relation planStoredTable(const ast::Source& source, Scope scope) {
   if (path.size() == 1 || path[0] == kDatasourceSchema) {
     return scanOf({name}, fieldsOfDatasource(name, scope, source.position));
   }
+  if (scope.planning->externals() && (path[0] == kSystemSchema || path[0] == kInformationSchema)) {
+    failAt(source.position, "INSERT and REPLACE cannot read the tables of {}", path[0]);
+  }
   const auto& catalog = scope.planning->catalog();
   return path[0] == kLookupSchema ? planLookup(name, catalog, source.position)
                                   : planSystemTable(path[0], name, catalog, source.position);
@@ -133,6 +137,30 @@ Relation planAppend(const ast::Source& source, Scope scope) {
     }
   }
   return scanOf(source.path, fields);
+}
+
+Relation planExternal(const ast::Source& source, Scope scope) {
+  auto& planning = *scope.planning;
+  auto& externals = planning.externals();
+  if (!externals) {
+    failAt(source.position,
+           "{} can be read only by an INSERT or REPLACE that is posted to /druid/v2/sql/task",
+           source.call->function);
+  }
+  Relation relation{{Exchange{.number = static_cast<std::uint32_t>(externals->size())}}};
+  auto& table = externals->emplace_back(
+      blaming(source.position, [&] { return readTableCall(*source.call, planning); }));
+  table.position = source.position;
+  planning.grow({1, table.columns.size()}, source.position);
+  Project project;
+  for (auto& [field, column] : table.columns) {
+    column = planning.freshName();
+    project.columns.push_back(column);
+    relation.attributes.push_back({field.name, {Expr::column(column), field.type}});
+  }
+  // Pruning this tells which fields must be parsed.
+  relation.plan.then(std::move(project));
+  return relation;
 }
 
 }  // namespace henge::sql::planner

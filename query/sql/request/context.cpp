@@ -17,16 +17,6 @@ Value assignedValueOf(const ast::Node& node) {
   return node.value;
 }
 
-/// So that its keys are read by the same code as a native query's.
-JsonDocument documentOf(const Context& context) {
-  JsonWriter out;
-  out.beginObject().key("context").beginObject();
-  for (const auto& [key, value] : context) {
-    out.key(key).value(value);
-  }
-  return JsonDocument(out.endObject().endObject().take());
-}
-
 /// In Druid some of these reach the native query that a statement becomes, and change its rows.
 void refuseOtherAnswers(const JsonField& context) {
   native::refuseUnsupportedOptions(context);
@@ -41,19 +31,6 @@ void refuseOtherAnswers(const JsonField& context) {
   }
   static const Choices<bool> kEngines{{"native", true}};
   std::ignore = context["engine"].chooseOr(kEngines, true);
-}
-
-/// Unknown keys are ignored, which for these would give another answer than was meant.
-void refuseMiscasedKeys(const JsonField& context) {
-  for (const auto& given : context.keys()) {
-    for (const std::string_view key :
-         {"sqlTimeZone", "sqlCurrentTimestamp", "sqlOuterLimit", "sqlStringifyArrays",
-          "useApproximateCountDistinct", "groupByEnableMultiValueUnnesting"}) {
-      if (given != key && lowerCase(given) == lowerCase(key)) {
-        context[given].reject(fmt::format("must be written [{}]", key));
-      }
-    }
-  }
 }
 
 Settings readSettings(const JsonField& context, Timestamp now) {
@@ -98,11 +75,31 @@ std::optional<std::string> queryIdIn(const Context& context) {
   return std::get<std::string>(convert(given->second, ValueType::String));
 }
 
+JsonDocument documentOf(const Context& context) {
+  JsonWriter out;
+  out.beginObject().key("context").beginObject();
+  for (const auto& [key, value] : context) {
+    out.key(key).value(value);
+  }
+  return JsonDocument(out.endObject().endObject().take());
+}
+
+void refuseMiscasedKeys(const JsonField& context, std::initializer_list<std::string_view> keys) {
+  for (const auto& given : context.keys()) {
+    for (const auto key : keys) {
+      if (given != key && lowerCase(given) == lowerCase(key)) {
+        context[given].reject(fmt::format("must be written [{}]", key));
+      }
+    }
+  }
+}
+
 Options readContext(const Context& context, Timestamp now) {
   const auto document = documentOf(context);
   const auto keys = document.root()["context"];
   refuseOtherAnswers(keys);
-  refuseMiscasedKeys(keys);
+  refuseMiscasedKeys(keys, {"sqlTimeZone", "sqlCurrentTimestamp", "sqlOuterLimit", "sqlStringifyArrays",
+                            "useApproximateCountDistinct", "groupByEnableMultiValueUnnesting"});
   Options options{readSettings(keys, now), native::readTimeout(keys), native::readOptions(keys)};
   if (const auto stringifies = keys["sqlStringifyArrays"]; stringifies.present()) {
     options.stringifiesArrays = stringifies.flagOr(true);

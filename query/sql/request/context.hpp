@@ -1,6 +1,7 @@
 // What a statement's context chooses. These throw InvalidInput, naming the key.
 #pragma once
 
+#include "base/json_reader.hpp"
 #include "query/plan/plan.hpp"
 #include "query/sql/request/request.hpp"
 #include "query/sql/settings.hpp"
@@ -22,6 +23,12 @@ struct Options {
 void applyAssignments(Context& context, std::span<const ast::Assignment> assignments);
 
 std::optional<std::string> queryIdIn(const Context& context);
+
+/// Has the keys under `context`, so that they are read by the same code as a native query's.
+JsonDocument documentOf(const Context& context);
+
+/// Unknown keys are ignored, which for these would give another answer than was meant.
+void refuseMiscasedKeys(const JsonField& context, std::initializer_list<std::string_view> keys);
 
 Options readContext(const Context& context, Timestamp now);
 

@@ -1,6 +1,5 @@
 #include "query/sql/request/posted_query.hpp"
 
-#include "base/json_reader.hpp"
 #include "query/sql/request/context.hpp"
 
 namespace henge::sql {
@@ -59,15 +58,46 @@ AnswerShape readAnswerShape(const JsonField& body) {
   return shape;
 }
 
+void writeParameter(JsonWriter& out, const Parameter& parameter) {
+  out.beginObject().key("type").text(nameOf({parameter.type.kind})).key("value");
+  const auto* millis = std::get_if<std::int64_t>(&parameter.value);
+  if (parameter.elements) {
+    out.beginArray();
+    for (const auto& element : *parameter.elements) {
+      out.value(element);
+    }
+    out.endArray();
+  } else if (parameter.type.kind == TypeKind::Date && millis != nullptr) {
+    out.integer(floorDivide(*millis, kDay.count()));
+  } else {
+    out.value(parameter.value);
+  }
+  out.endObject();
+}
+
 }  // namespace
+
+Request readRequest(const JsonField& body) {
+  std::vector<Parameter> parameters;
+  std::ranges::transform(body["parameters"].items(), std::back_inserter(parameters), readPostedParameter);
+  return {body["query"].text(), readPostedContext(body["context"]), std::move(parameters)};
+}
+
+void writeRequest(JsonWriter& out, const Request& request) {
+  out.key("query").text(request.text).key("context").beginObject();
+  for (const auto& [key, value] : request.context) {
+    out.key(key).value(value);
+  }
+  out.endObject().key("parameters").beginArray();
+  for (const auto& parameter : request.parameters.value()) {
+    writeParameter(out, parameter);
+  }
+  out.endArray();
+}
 
 PostedQuery readPostedJson(std::string_view json) {
   const JsonDocument document(json);
-  const auto body = document.root();
-  std::vector<Parameter> parameters;
-  std::ranges::transform(body["parameters"].items(), std::back_inserter(parameters), readPostedParameter);
-  return {{body["query"].text(), readPostedContext(body["context"]), std::move(parameters)},
-          readAnswerShape(body)};
+  return {readRequest(document.root()), readAnswerShape(document.root())};
 }
 
 PostedQuery readPostedText(std::string_view text) {

@@ -119,14 +119,31 @@ struct Alias {
   std::vector<std::string> columns{};
 };
 
+struct TableArgument {
+  /// As written before =>, or empty.
+  std::string name{};
+  /// A literal, a parameter, or an ARRAY of those.
+  Node value{};
+};
+
+/// EXTERN, or one of its shorthands.
+struct TableCall {
+  /// In upper case.
+  std::string function{};
+  std::vector<TableArgument> arguments{};
+  /// Of EXTEND.
+  std::vector<Field> columns{};
+};
+
 /// What stands after FROM.
 struct Source {
   enum class Kind : std::uint8_t {
-    Table,   ///< `path`.
-    Query,   ///< `query`.
-    Unnest,  ///< Of `expression`.
-    Append,  ///< TABLE(APPEND(...)) of the datasources in `path`.
-    Join,    ///< Of `sides`. A comma is a cross join, and a chain nests to the left.
+    Table,     ///< `path`.
+    Query,     ///< `query`.
+    Unnest,    ///< Of `expression`.
+    Append,    ///< TABLE(APPEND(...)) of the datasources in `path`.
+    Join,      ///< Of `sides`. A comma is a cross join, and a chain nests to the left.
+    External,  ///< `call`.
   };
 
   Kind kind = Kind::Table;
@@ -143,6 +160,8 @@ struct Source {
   bool keepsRight = false;
   bool isNatural = false;
   std::vector<std::string> usingColumns{};
+
+  std::shared_ptr<const TableCall> call{};
 };
 
 struct SelectItem {
@@ -206,14 +225,30 @@ struct Assignment {
   Node value{};
 };
 
+/// What INSERT or REPLACE says around its query.
+struct Ingestion {
+  Position position{};
+  bool replaces = false;
+  Position targetPosition{};
+  std::string target{};
+  /// Null for OVERWRITE ALL.
+  std::optional<Node> overwriteWhere{};
+  /// A keyword is given as a text literal.
+  Node partitionedBy{};
+  std::vector<OrderItem> clusteredBy{};
+
+  [[nodiscard]] std::string_view verb() const { return replaces ? "REPLACE" : "INSERT"; }
+};
+
 struct Statement {
   std::vector<Assignment> assignments{};
   bool explains = false;
   QueryPtr query{};
   /// The place of each question mark.
   std::vector<Position> parameters{};
-  /// The path of each Table source, be it a WITH's name, and each datasource of an Append.
+  /// The path of each Table source, be it a WITH's name, each datasource of an Append, and the target.
   std::vector<std::vector<std::string>> tables{};
+  std::optional<Ingestion> ingestion{};
 };
 
 }  // namespace henge::sql::ast

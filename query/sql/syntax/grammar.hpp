@@ -56,6 +56,16 @@ class Grammar {
   /// Notes that what was read at this level is so high, which a chain brings about without recursion.
   void reachHeight(std::size_t height);
 
+  // ingestion.cpp
+  void ingestion();
+  void target(ast::Ingestion& ingestion);
+  void overwrite(ast::Ingestion& ingestion);
+  ast::Node partitionedBy();
+  ast::Source externalTable();
+  ast::TableArgument tableArgument();
+  ast::Node tableValue();
+  std::vector<Field> extendedColumns();
+
   // queries.cpp
   bool atQuery();
   bool atRestOfQuery();
@@ -67,7 +77,8 @@ class Grammar {
   ast::Query simpleQuery(ast::QueryPtr first);
   ast::Select select();
   ast::SelectItem selectItem();
-  std::vector<ast::OrderItem> orderBy();
+  /// `keyword` stands before BY.
+  std::vector<ast::OrderItem> orderBy(std::string_view keyword = "ORDER");
   void limitAndOffset(ast::Query& query);
   ast::Node rowCount();
 
@@ -83,7 +94,7 @@ class Grammar {
   ast::Source source();
   ast::Source sourceInParentheses();
   ast::Source table();
-  ast::Source tableFunction();
+  ast::Source appendedTables();
   ast::Source unnest();
   std::vector<std::string> columnNames();
 

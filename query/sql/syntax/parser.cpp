@@ -42,11 +42,15 @@ ast::Statement Grammar::statement() {
     statement_.explains = true;
   }
   if (in_.atAnyOf({"ALTER", "BEGIN", "CALL", "COMMIT", "CREATE", "DELETE", "DESCRIBE", "DROP", "GRANT",
-                   "INSERT", "MERGE", "REPLACE", "ROLLBACK", "SHOW", "TRUNCATE", "UPDATE", "UPSERT",
-                   "USE"})) {
-    ast::failAt(in_.position(), "{} is not supported: a statement must be a query", in_.peek().text);
+                   "MERGE", "ROLLBACK", "SHOW", "TRUNCATE", "UPDATE", "UPSERT", "USE"})) {
+    ast::failAt(in_.position(), "{} is not supported: a statement must be a query, INSERT or REPLACE",
+                in_.peek().text);
   }
-  statement_.query = query();
+  if (in_.atAnyOf({"INSERT", "REPLACE"})) {
+    ingestion();
+  } else {
+    statement_.query = query();
+  }
   const bool isClosed = in_.at(";");
   while (in_.at(";")) {
     in_.take();

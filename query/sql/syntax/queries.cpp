@@ -174,9 +174,9 @@ ast::SelectItem Grammar::selectItem() {
   return item;
 }
 
-std::vector<ast::OrderItem> Grammar::orderBy() {
+std::vector<ast::OrderItem> Grammar::orderBy(std::string_view keyword) {
   std::vector<ast::OrderItem> items;
-  if (!in_.accept("ORDER")) {
+  if (!in_.accept(keyword)) {
     return items;
   }
   in_.expect("BY");

@@ -58,7 +58,7 @@ ast::Source Grammar::source() {
   } else if (in_.at({"UNNEST", "("})) {
     source = unnest();
   } else if (in_.at({"TABLE", "("})) {
-    source = tableFunction();
+    source = in_.peek(2).is("APPEND") ? appendedTables() : externalTable();
   } else {
     source = table();
   }
@@ -106,13 +106,9 @@ ast::Source Grammar::table() {
   return table;
 }
 
-ast::Source Grammar::tableFunction() {
+ast::Source Grammar::appendedTables() {
   ast::Source append{.kind = ast::Source::Kind::Append, .position = in_.position()};
-  in_.accept({"TABLE", "("});
-  if (in_.peek().kind == Token::Kind::Word && !in_.at("APPEND")) {
-    in_.unsupported(fmt::format("The table function {}", in_.peek().text));
-  }
-  in_.expect("APPEND");
+  in_.accept({"TABLE", "(", "APPEND"});
   in_.expect("(");
   do {
     append.path.push_back(in_.string("the name of a datasource"));

@@ -53,6 +53,8 @@ const Token& Tokens::peek(std::size_t ahead) {
 }
 
 Token Tokens::take() {
+  mayHoldSecrets_ =
+      (mayHoldSecrets_ && !at({")", ")"})) || (atAnyOf({"EXTERN", "HTTP", "S3"}) && peek(1).is("("));
   addTerms(peek().kind == Token::Kind::Sign && !at("?") && !at("*") ? 0 : 1);
   Token token = std::move(ahead_.front());
   ahead_.pop_front();
@@ -97,7 +99,7 @@ void Tokens::expect(std::string_view text) {
 }
 
 bool Tokens::atClause() {
-  if (atAnyOf({"GROUP", "ORDER"})) {
+  if (atAnyOf({"GROUP", "ORDER", "PARTITIONED", "CLUSTERED"})) {
     return peek(1).is("BY");
   }
   return atAnyOf({"LIMIT", "OFFSET"}) && (peek(1).kind == Token::Kind::Number || peek(1).is("?"));
@@ -167,6 +169,9 @@ void Tokens::unexpected(std::string_view expected) {
   }
   if (token.kind == Token::Kind::End) {
     ast::failAt(token.position, "The statement ends too early: expected {}", expected);
+  }
+  if (mayHoldSecrets_ && token.kind != Token::Kind::Sign) {
+    ast::failAt(token.position, "Received an unexpected token: expected {}", expected);
   }
   ast::failAt(token.position, "Received an unexpected token [{}]: expected {}", excerpt(token.written, 60),
               expected);

@@ -49,6 +49,8 @@ class Tokens {
   Lexer lexer_;
   std::deque<Token> ahead_;
   std::size_t terms_ = 0;
+  /// Among the arguments of a table function that takes passwords, which no error may quote.
+  bool mayHoldSecrets_ = false;
 };
 
 }  // namespace henge::sql::syntax

@@ -228,13 +228,13 @@ TEST_CASE("A syntax error has its place and its cause") {
 }
 
 TEST_CASE("SQL that is not run is refused by name") {
-  checkRefusals({{"insert into t select 1", "INSERT is not supported"},
-                 {"EXPLAIN PLAN FOR REPLACE INTO t", "REPLACE is not supported"},
+  checkRefusals({{"update t set a = 1", "UPDATE is not supported"},
+                 {"EXPLAIN PLAN FOR DELETE FROM t", "DELETE is not supported"},
                  {"WITH RECURSIVE r AS (SELECT 1) SELECT 1", "WITH RECURSIVE is not"},
                  {"SELECT * FROM t, LATERAL (SELECT 1)", "LATERAL is not"},
                  {"SELECT a NOT SIMILAR TO 'b'", "SIMILAR TO is not"},
                  {"SELECT * FROM t PIVOT (SUM(a) FOR b IN (1))", "PIVOT is not"},
-                 {"SELECT * FROM TABLE(EXTERN('a'))", "EXTERN is not"},
+                 {"SELECT * FROM TABLE(TUMBLE('a'))", "TUMBLE is not"},
                  {"SELECT a::int", "CAST(x AS type)"},
                  {"SELECT ARRAY_AGG(a ORDER BY b)", "ORDER BY among"}});
 }
