@@ -1,5 +1,6 @@
 // Turns facts about the cluster into a statement's catalog, with the rows of the schema `sys`.
 #include "apps/http/cluster_facts.hpp"
+#include "apps/http/retention/segment_json.hpp"
 #include "apps/http/work_states.hpp"
 #include "base/iso_time.hpp"
 #include "base/json_writer.hpp"
@@ -23,29 +24,19 @@ std::string namesAsJson(const std::vector<std::string>& names) {
   return out.endArray().take();
 }
 
-std::string addressOf(const NodeInfo& node) {
-  const auto& host = node.facts.host;
-  return fmt::format("{}:{}", host.find(':') == std::string::npos ? host : "[" + host + "]", node.facts.port);
-}
-
 const NodeInfo* findNode(const ClusterFacts& facts, const std::optional<NodeId>& id) {
   const auto node = id ? std::ranges::find(facts.nodes, *id, &NodeInfo::id) : facts.nodes.end();
   return node == facts.nodes.end() ? nullptr : &*node;
 }
 
 void addPublishedSegment(SystemRows& rows, const ListedSegment& segment) {
-  const auto start = formatTime(segment.interval.start);
-  const auto end = formatTime(segment.interval.end);
-  // An id is these three, the version, and the partition unless that is 0, joined by underscores.
-  const auto rest = segment.id.value.substr(segment.datasource.size() + start.size() + end.size() + 3);
-  const auto version = rest.substr(0, rest.find('_'));
-  const auto partition = rest == version ? 0 : parseLong(rest.substr(version.size() + 1)).value_or(0);
+  const auto [version, partition] = nameOf(segment.id);
   const auto served = wholeOf(segment.server ? 1 : 0);
   rows.add(
       {{"segment_id", segment.id.value},
        {"datasource", segment.datasource},
-       {"start", start},
-       {"end", end},
+       {"start", formatTime(segment.interval.start)},
+       {"end", formatTime(segment.interval.end)},
        {"size", wholeOf(segment.bytes)},
        {"version", version},
        {"partition_num", partition},
@@ -56,9 +47,12 @@ void addPublishedSegment(SystemRows& rows, const ListedSegment& segment) {
        {"is_available", served},
        {"is_realtime", 0},
        {"is_overshadowed", 0},
-       {"shard_spec", fmt::format(R"({{"type":"numbered","partitionNum":{},"partitions":0}})", partition)},
+       {"shard_spec", shardSpecOf(segment.id, segment.partition)},
        {"dimensions", namesAsJson(segment.dimensions)},
        {"metrics", namesAsJson(segment.metrics)},
+       {"last_compaction_state",
+        segment.compactedAs == 0 ? Value()
+                                 : compactionStateOf(segment.partition, segment.rollup, segment.dimensions)},
        {"replication_factor", 1}});
 }
 
