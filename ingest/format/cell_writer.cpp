@@ -33,6 +33,10 @@ bool hasDecimalComma(std::string_view cell) {
          countThousandsPoints(cell.substr(0, comma));
 }
 
+bool mayHaveThousandsPoint(std::string_view cell) {
+  return countThousandsPoints(trim(cell)) == 1;
+}
+
 CellRule readCellRule(const JsonField& format) {
   CellRule rule;
   rule.listDelimiter = format["listDelimiter"].textOr(rule.listDelimiter);

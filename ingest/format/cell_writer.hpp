@@ -19,6 +19,9 @@ struct CellRule {
 /// Whether it is a number such as 1,5 or 1.234,5.
 bool hasDecimalComma(std::string_view cell);
 
+/// Whether it is a number such as 1.500, whose point may part thousands.
+bool mayHaveThousandsPoint(std::string_view cell);
+
 /// Reads `listDelimiter` and `decimalSeparator`.
 CellRule readCellRule(const JsonField& format);
 

@@ -74,6 +74,13 @@ void DelimitedEvents::readRow(const DelimitedRow& row, const EventPlace& place) 
                       describeCellCount(row, layout_.columns.size()) +
                           "; name every column, and put quotes around a cell that holds the delimiter");
   } else {
+    if (const auto point = asksDecimals ? std::ranges::find_if(used, mayHaveThousandsPoint) : used.end();
+        point != used.end()) {
+      sink_.doubtEvent(fmt::format(
+          R"(The cells are separated by semicolons, so the point in [{}] may part thousands. If it does, )"
+          R"(set decimalSeparator to ","; if not, to ".")",
+          excerpt(*point)));
+    }
     writeRow(row, place);
   }
 }

@@ -87,6 +87,8 @@ TEST_CASE("decimalSeparator says how numbers are written") {
         Events{"t=1 a=-1234.5 b=1234", "t=2 a=0.25 b=192.168.100.200", "t=3 a=1.5 b=a,1"});
   CHECK(csvWithHeader(R"(, "decimalSeparator": ".")").file("t;a\n1;1,234") == Events{"2: t=1 a=1,234"});
   CHECK_FAILS(csvWithHeader(R"(, "delimiter": ";")").file("t;a\n1;1,234"), InvalidInput, "decimalSeparator");
+  CHECK_THAT(csvWithHeader().file("t;a\n1;1.500").at(0), Catch::Contains("[1.500] may part thousands"));
+  CHECK(csvWithHeader().file("t;a;b\n1;1.50;0.500") == Events{"2: t=1 a=1.50 b=0.500"});
 }
 
 TEST_CASE("skipHeaderRows, listDelimiter, unnamed columns and tryParseNumbers work as in Druid") {
