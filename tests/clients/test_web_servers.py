@@ -11,11 +11,12 @@ from remote import Cutter, Program, event_file, failure_of, host_and_port, loade
 PASSWORD = "hush-4711"
 IDS = list(range(5000))
 NGINX = """
-daemon off; master_process off; pid nginx.pid; error_log stderr;
+daemon off; master_process off; user nobody nogroup; pid nginx.pid; error_log stderr;
 events {{}}
 http {{
   access_log off;
-  client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+  client_body_temp_path body; proxy_temp_path proxy;
+  fastcgi_temp_path fastcgi; uwsgi_temp_path uwsgi; scgi_temp_path scgi;
   server {{
     listen {plain}; listen {secure} ssl;
     ssl_certificate certificate.pem; ssl_certificate_key key.pem;

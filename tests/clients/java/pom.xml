@@ -75,6 +75,12 @@
           <artifactId>mockito-core</artifactId>
           <version>4.11.0</version>
         </dependency>
+        <!-- WebHDFS expects it to come with Java, as it did before 11. -->
+        <dependency>
+          <groupId>javax.xml.bind</groupId>
+          <artifactId>jaxb-api</artifactId>
+          <version>2.3.1</version>
+        </dependency>
       </dependencies>
     </profile>
   </profiles>
