@@ -12,6 +12,7 @@ import pytest
 from client import TASKS, Reply
 from processes import ReservedPort
 from remote import event_file, ids_of, spec_for
+from retention import COLLECTING
 from waiting import wait_for, wait_until_equal
 
 LOAD = "/henge/v1/load"
@@ -53,7 +54,7 @@ def address(keep):
 
 @pytest.fixture(scope="module")
 def node(start, address, deep_storage):
-    shared = ("--deep-storage", deep_storage, "--collect-grace-seconds", "0")
+    shared = ("--deep-storage", deep_storage, *COLLECTING)
     node = start("--roles", "broker,coordinator,overlord,historical", "--listen", address, *shared)
     start("--roles", "worker", "--join", address, *shared)
     return node
