@@ -18,8 +18,7 @@ void checkTimeChunks(std::uint64_t count, std::uint64_t limit, std::string_view 
   if (count > limit) {
     fail(ErrorKind::ResourceLimit,
          "{} more than {} time chunks, which is the limit for one task. Use a coarser segmentGranularity (in "
-         "SQL, PARTITIONED BY), "
-         "load less time in each task, or raise maxTimeChunks in the task's context",
+         "SQL, PARTITIONED BY), load less time in each task, or raise maxTimeChunks in the task's context",
          subject, limit);
   }
 }

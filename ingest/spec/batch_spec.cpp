@@ -42,6 +42,9 @@ void readHadoopInput(const JsonField& body, BatchSpec& spec) {
     input["inputFormat"].reject(
         fmt::format("[{}] is not supported; only text and Avro files can be read", excerpt(reader)));
   }
+  for (const auto* readerSchema : {"avro.schema.input.value", "avro.schema.input.value.path"}) {
+    body["tuningConfig"]["jobProperties"][readerSchema].refuseIfSet();
+  }
   spec.input = hadoopPathsSource(input["paths"]);
   spec.format = readFormatOfSpec(body, FormatUse::Files);
 }

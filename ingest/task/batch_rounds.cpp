@@ -71,6 +71,13 @@ std::vector<LoadOrder> orderMerges(std::vector<LoadOrder> orders, const LoadOutc
   return orders;
 }
 
+/// An overwrite cannot be undone, so a reindex in place spares the part of a chunk that it did not read.
+Intervals replacedOfChunk(const Interval& chunk, const BatchSpec& spec) {
+  const bool isInPlace = spec.stored && spec.stored->choice.datasource == spec.schema.datasource;
+  const auto read = isInPlace ? intersect({chunk}, spec.stored->choice.intervals) : Intervals();
+  return read.empty() ? Intervals{chunk} : read;
+}
+
 }  // namespace
 
 void checkBadRows(const RowReport& report, const Tuning& tuning) {
@@ -88,7 +95,9 @@ void checkParsedRows(const RowReport& report, const BatchSpec& spec) {
 Intervals replacedBy(const std::vector<SegmentEntry>& segments, const BatchSpec& spec) {
   auto replaced = spec.dropsExisting ? spec.schema.intervals.value_or(Intervals()) : Intervals();
   if (!spec.appends) {
-    std::ranges::transform(segments, std::back_inserter(replaced), &SegmentEntry::interval);
+    for (const auto& segment : segments) {
+      std::ranges::copy(replacedOfChunk(segment.interval, spec), std::back_inserter(replaced));
+    }
   }
   return condense(std::move(replaced));
 }

@@ -100,7 +100,7 @@ def test_a_bad_query_is_refused_by_field(node, field, value, named):
 @pytest.mark.parametrize(
     ("path", "value"),
     [
-        ("type", "index_hadoop"),
+        ("type", "index_realtime"),
         ("spec.dataSchema.dataSource", "a/b"),
         ("spec.dataSchema.granularitySpec.queryGranularity", "month"),
         ("spec.ioConfig.inputFormat.type", "papyrus"),

@@ -81,6 +81,7 @@ TEST_CASE_METHOD(OlderSpec, "an older spec that is ambiguous or needs Hadoop is 
            {firehose("", R"("inputSource": {"type": "inline", "data": ""},)"), "firehose]: cannot go with"},
            {firehose("", "", R"("type": "protobuf")"), "parser.type]: [protobuf]"},
            {firehose("", "", R"("encoding": "ISO-8859-1")"), "parser.encoding]: [ISO-8859-1]"},
+           {hadoop(R"("jobProperties": {"avro.schema.input.value.path": "/a.avsc"})"), "value.path]"},
            {hadoop("", R"("type": "granularity")"), "inputSpec.type]: [granularity]"},
            {hadoop("", R"("type": "static", "inputFormat": "org.apache.orc.mapreduce.OrcInputFormat")"),
             "inputSpec.inputFormat]"},

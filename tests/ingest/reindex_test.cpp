@@ -109,6 +109,16 @@ TEST_CASE_METHOD(Reindexer, "a reindex reads only visible rows within its interv
   CHECK_THAT(rowsAfter(kAllAsText, listing("gone")).at(0), Contains("no used segment [gone]"));
 }
 
+TEST_CASE_METHOD(Reindexer, "a reindex in place replaces no more of a chunk than it read") {
+  store("", R"({"t": "2024-01-10"} {"t": "2024-01-20"})");
+  const std::string months = R"("granularitySpec": {"segmentGranularity": "month"})";
+  const auto* source =
+      R"("inputSource": {"type": "druid", "dataSource": "events", "interval": "2023-12-01/2024-01-15")";
+  CHECK(reindex(months, source).replaced == Intervals{parseInterval("2024-01-01/2024-01-15")});
+  CHECK(reindex(months + R"(, "dataSource": "copy")", source).replaced ==
+        Intervals{parseInterval("2024-01-01/2024-02-01")});
+}
+
 TEST_CASE_METHOD(Reindexer, "a firehose keeps the times, and makes no dimension of a metric") {
   store(R"("metricsSpec": [{"type": "count", "name": "n"}])", R"({"t": 5, "a": "x", "b": "y"})");
   CHECK(rowsAfter(kAllAsText) == Lines{"__time=5 a=x b=y n=1"});
