@@ -17,6 +17,8 @@ constexpr std::string_view kSegmentKeys = "segment/";
 constexpr std::string_view kStreamKeys = "stream/";
 constexpr std::string_view kRunningTaskKeys = "running-task/";
 constexpr std::string_view kEndedTaskKeys = "ended-task/";
+/// Then the time, and the id. A list of recent tasks thus reads none of the earlier years' tasks.
+constexpr std::string_view kTaskEndKeys = "task-end/";
 constexpr std::string_view kTaskSpecKeys = "task-spec/";
 constexpr std::string_view kSupervisorKeys = "supervisor/";
 constexpr std::string_view kLookupKeys = "lookup/";
@@ -43,6 +45,10 @@ std::string keyOf(std::string_view prefix, std::string_view id) {
   return std::string(prefix).append(id);
 }
 
+std::string sortableTime(Timestamp time) {
+  return fmt::format("{:020}", std::max<std::int64_t>(0, toMillis(time)));
+}
+
 template <class T>
 std::optional<T> getEntry(rocksdb::DB& database, std::string_view prefix, std::string_view id) {
   std::string bytes;
@@ -55,10 +61,11 @@ std::optional<T> getEntry(rocksdb::DB& database, std::string_view prefix, std::s
 }
 
 template <class T>
-std::vector<T> listEntries(rocksdb::DB& database, std::string_view prefix) {
+std::vector<T> listEntries(rocksdb::DB& database, std::string_view prefix, std::string_view from = "") {
   std::vector<T> entries;
   const std::unique_ptr<rocksdb::Iterator> cursor(database.NewIterator({}));
-  for (cursor->Seek(prefix); cursor->Valid() && cursor->key().starts_with(prefix); cursor->Next()) {
+  for (cursor->Seek(keyOf(prefix, from)); cursor->Valid() && cursor->key().starts_with(prefix);
+       cursor->Next()) {
     entries.push_back(codec::decode<T>(cursor->value().ToStringView()));
   }
   check(cursor->status());
@@ -83,6 +90,9 @@ rocksdb::WriteBatch batchFor(const JournalEntry& entry) {
   for (const auto& task : record.tasks) {
     check(batch.Delete(keyOf(kRunningTaskKeys, task.id.value)));
     put(task.state == TaskState::Running ? kRunningTaskKeys : kEndedTaskKeys, task.id.value, task);
+    if (task.state != TaskState::Running) {
+      put(kTaskEndKeys, sortableTime(task.ended) + task.id.value, task.id);
+    }
   }
   for (const auto& [task, spec] : record.taskSpecs) {
     put(kTaskSpecKeys, task.value, spec);
@@ -230,8 +240,9 @@ std::optional<TaskEntry> MetadataStore::findTask(const TaskId& id) const {
 
 std::vector<TaskEntry> MetadataStore::listTasks(Timestamp since) const {
   auto tasks = entriesOf(catalog_.tasks);
-  std::ranges::copy_if(listEntries<TaskEntry>(*database_, kEndedTaskKeys), std::back_inserter(tasks),
-                       [&](const TaskEntry& task) { return task.ended >= since; });
+  for (const auto& id : listEntries<TaskId>(*database_, kTaskEndKeys, sortableTime(since))) {
+    tasks.push_back(getEntry<TaskEntry>(*database_, kEndedTaskKeys, id.value).value());
+  }
   return tasks;
 }
 

@@ -57,6 +57,19 @@ void commitHistory(MetadataStore& store) {
   commit(submitOf("running"));
 }
 
+TEST_CASE_METHOD(Stores, "a list has the tasks that run, and those that ended since a time") {
+  auto store = open("first");
+  submit(store, "running");
+  for (const auto& [task, time] :
+       {std::pair{"early", kNow}, {"also late", kNow + 1ms}, {"late", kNow + 1ms}}) {
+    submit(store, task);
+    store.commit({{fmt::format("stop {}", task)}, StopTasks{TaskId{task}, "enough"}}, time);
+  }
+  CHECK(store.listTasks(kEternity.start).size() == 4);
+  CHECK(store.listTasks(kNow + 1ms).size() == 3);
+  CHECK(store.listTasks(kEternity.end).size() == 1);
+}
+
 TEST_CASE_METHOD(Stores, "the catalog comes back from RocksDB, and from the journal alone") {
   std::string before;
   {
