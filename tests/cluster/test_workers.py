@@ -1,0 +1,123 @@
+"""Tasks that several workers share, and tasks whose processes die."""
+
+import pytest
+from client import TASKS
+from events import batch_spec, event, events, json_lines, local_files, stored_ids
+from held_input import HeldInput
+from processes import ReservedPort
+from waiting import wait_for, wait_until_equal
+
+ROWS = 3000
+SHARED = {"maxNumConcurrentSubTasks": 3, "splitHintSpec": {"type": "maxSize", "maxSplitSize": 20_000}}
+
+
+@pytest.fixture(scope="module")
+def cluster(start, keep, tmp_path_factory):
+    """A leader without a worker, and three workers."""
+    address = keep(ReservedPort()).address
+    shared = ("--deep-storage", tmp_path_factory.mktemp("deep-storage"))
+    leader = start("--roles", "coordinator,overlord,broker,historical", "--listen", address, *shared)
+    workers = [start("--roles", "worker", "--join", address, *shared) for _ in range(3)]
+    await_workers(leader, 3)
+    return leader, {worker.address: worker for worker in workers}
+
+
+def await_workers(leader, count):
+    wait_until_equal(lambda: len(leader.get("/druid/indexer/v1/workers").json()), count)
+
+
+def progress_of(node, task):
+    return node.get(f"/henge/v1/tasks/{task}/progress").json()
+
+
+def file_of(folder, rows):
+    path = folder / "large.json"
+    path.write_text(json_lines(rows))
+    return local_files(path)
+
+
+@pytest.mark.parametrize(
+    "partitioning",
+    [
+        {"type": "dynamic"},
+        {"type": "hashed", "numShards": 2},
+        {"type": "range", "partitionDimensions": ["page"], "targetRowsPerSegment": 800},
+    ],
+    ids=lambda partitioning: partitioning["type"],
+)
+def test_workers_share_one_large_file(cluster, tmp_path, partitioning):
+    leader, workers = cluster
+    perfect = partitioning["type"] != "dynamic"
+    source = file_of(tmp_path, events(0, ROWS))
+    task = leader.load(
+        batch_spec(source, partitionsSpec=partitioning, forceGuaranteedRollup=perfect, **SHARED)
+    )
+    assert stored_ids(leader) == list(range(ROWS))
+    shares = {peon["worker"]: peon["rows"]["processed"] for peon in progress_of(leader, task)["peons"]}
+    assert shares.keys() == workers.keys()
+    assert min(shares.values()) > ROWS / 6
+    assert sum(shares.values()) == leader.task_report(task)["rowStats"]["buildSegments"]["processed"] == ROWS
+
+
+def test_bad_rows_count_against_the_limit_across_workers(cluster, tmp_path):
+    leader, _ = cluster
+    leader.load(batch_spec(events(0, 4)))
+    bad = range(50, ROWS, 100)
+    source = file_of(tmp_path, [{"time": "teatime"} if n in bad else event(n) for n in range(ROWS)])
+
+    status = leader.await_task(leader.submit(batch_spec(source, maxParseExceptions=len(bad) - 1, **SHARED)))
+    assert f"{len(bad)} rows were bad, and maxParseExceptions allows {len(bad) - 1}" in status["errorMsg"]
+    assert all(
+        peon["rows"]["unparseable"] < len(bad) - 1 for peon in progress_of(leader, status["id"])["peons"]
+    )
+    assert stored_ids(leader) == list(range(4))
+
+    report = leader.task_report(leader.load(batch_spec(source, maxParseExceptions=len(bad), **SHARED)))
+    assert report["rowStats"]["buildSegments"]["unparseable"] == len(bad)
+    lines = [int(row["place"].split()[-1]) for row in report["unparseableEvents"]["buildSegments"]]
+    assert len(set(lines)) == 20
+    assert all(line - 1 in bad for line in lines)
+
+
+def test_a_task_begins_again_when_one_of_its_workers_is_killed(cluster, closing):
+    leader, workers = cluster
+    leader.load(batch_spec(events(0, 4)))
+    held = closing(HeldInput(events(10, ROWS)))
+    task = leader.submit(batch_spec(held.source, **SHARED))
+    held.await_readers(3)
+    victim = workers[progress_of(leader, task)["peons"][1]["worker"]]
+    victim.kill()
+    wait_for(lambda: progress_of(leader, task)["attempts"] > 1)
+    assert stored_ids(leader) == list(range(4))
+    held.release()
+    assert leader.await_task(task)["status"] == "SUCCESS"
+    assert stored_ids(leader) == list(range(10, ROWS))
+    assert leader.task_report(task)["rowStats"]["buildSegments"]["processed"] == ROWS - 10
+    assert "The attempt was interrupted" in leader.get(f"{TASKS}/{task}/log").body.decode()
+    victim.start()
+    await_workers(leader, 3)
+
+
+def test_queued_tasks_outlive_a_restart_in_their_order(start_node, closing):
+    node = start_node("--task-slots", "1").await_ready()
+    held = closing(HeldInput(events(0, 4)))
+    tasks = [node.submit(batch_spec(source)) for source in (held.source, events(4, 8), [event(8)])]
+    stopped = node.submit(batch_spec(events(20, 24)))
+    held.await_readers()
+    node.post(f"{TASKS}/{stopped}/shutdown").json()
+    node.restart()
+    held.await_readers(2)
+    held.release()
+    assert [node.await_task(task)["status"] for task in (*tasks, stopped)] == [*["SUCCESS"] * 3, "FAILED"]
+    assert stored_ids(node) == [5, 7, 8]
+
+
+def test_a_task_that_is_interrupted_three_times_fails_and_changes_nothing(node, closing):
+    node.load(batch_spec(events(0, 4)))
+    held = closing(HeldInput(events(10, 14)))
+    task = node.submit(batch_spec(held.source))
+    for attempt in (1, 2, 3):
+        held.await_readers(attempt)
+        node.restart()
+    assert "interrupted 3 times" in node.await_task(task)["errorMsg"]
+    assert stored_ids(node) == list(range(4))
