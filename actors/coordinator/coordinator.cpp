@@ -29,6 +29,9 @@ void Coordinator::catalogChanged() {
     }
   }
   std::erase_if(staged_, [&](const auto& staged) { return !catalog().tasks.contains(staged.first); });
+  for (auto& [number, files] : stagedForAWhile_) {
+    std::erase_if(files, [&](const SegmentFile& file) { return catalog().segments.contains(file.id); });
+  }
   schemas_ = schemasOf(catalog());
   wantedChanged();
   viewChanged();

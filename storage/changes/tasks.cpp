@@ -61,8 +61,10 @@ void finish(TaskEntry& task, const std::optional<std::string>& error, Timestamp 
   for (auto& peon : task.progress.peons) {
     peon.rows.samples.clear();
   }
-  task.progress.note(now, error ? "FAILED: " + *error
-                                : fmt::format("SUCCESS: published {} segments", task.segmentsPublished));
+  const auto success = task.effect == TaskEffect::Kill
+                           ? fmt::format("SUCCESS: killed {} segments", task.kills.segments)
+                           : fmt::format("SUCCESS: published {} segments", task.segmentsPublished);
+  task.progress.note(now, error ? "FAILED: " + *error : success);
 }
 
 }  // namespace
