@@ -161,15 +161,12 @@ void RowBuilder::releaseTransformed() {
 void RowBuilder::add(const ParsedEvent& event) {
   const auto holdsTime = [&](const Interval& interval) { return interval.contains(event.time); };
   if (event.fate == ParsedEvent::Fate::Unparseable) {
-    ++report_.unparseable;
-    sample(event.place, event.input, event.problem);
+    leaveOut(event, event.problem);
   } else if (event.fate == ParsedEvent::Fate::ThrownAway ||
              (schema_.intervals && std::ranges::none_of(*schema_.intervals, holdsTime))) {
     ++report_.thrownAway;
   } else if (schema_.discoversDimensions && !discoverDimensions(event)) {
-    ++report_.unparseable;
-    sample(event.place, event.input,
-           fmt::format("The events have more than {} different fields", DataSchema::kMaxColumns));
+    leaveOut(event, fmt::format("The events have more than {} different fields", DataSchema::kMaxColumns));
   } else {
     appendRow(event);
   }
@@ -230,10 +227,16 @@ void RowBuilder::appendRow(const ParsedEvent& event) {
   ++(clean ? report_.processed : report_.processedWithError);
 }
 
-void RowBuilder::sample(const EventPlace& place, std::string_view input, std::string_view problem) {
+void RowBuilder::leaveOut(const ParsedEvent& event, std::string_view problem) {
+  ++report_.unparseable;
+  sample(event.place, event.input, problem, false);
+}
+
+void RowBuilder::sample(const EventPlace& place, std::string_view input, std::string_view problem,
+                        bool wasKept) {
   if (report_.samples.size() < RowReport::kMaxSamples) {
-    report_.samples.push_back(
-        {fmt::format("{} {}", place.source, place.number), std::string(problem), excerpt(input, 1000)});
+    report_.samples.push_back({fmt::format("{} {}", place.source, place.number), std::string(problem),
+                               excerpt(input, 1000), wasKept});
   }
 }
 

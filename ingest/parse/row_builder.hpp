@@ -46,7 +46,8 @@ class RowBuilder final : public EventSink {
   void add(const ParsedEvent& event);
   [[nodiscard]] bool discoverDimensions(const ParsedEvent& event);
   void appendRow(const ParsedEvent& event);
-  void sample(const EventPlace& place, std::string_view input, std::string_view problem);
+  void leaveOut(const ParsedEvent& event, std::string_view problem);
+  void sample(const EventPlace& place, std::string_view input, std::string_view problem, bool wasKept = true);
   ColumnPtr truncatedTimes();
   void addMetrics(Table& table, std::span<const ColumnPtr> built, const ColumnPtr& eventTimes);
   void flush();
