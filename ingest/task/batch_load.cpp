@@ -10,6 +10,7 @@
 #include "ingest/spec/spec_parts.hpp"
 #include "ingest/task/block_dealer.hpp"
 #include "ingest/task/input_blocks.hpp"
+#include "ingest/task/reported_file.hpp"
 #include "ingest/task/splits.hpp"
 
 namespace henge {
@@ -77,29 +78,10 @@ class BatchParse {
   std::atomic<bool> isWithinLimit_ = true;
 };
 
-class ReportedStream final : public ByteStream {
- public:
-  ReportedStream(std::unique_ptr<ByteStream> stream, const IngestContext& context)
-      : stream_(std::move(stream)), context_(context) {}
-
-  std::size_t read(std::span<char> buffer) override {
-    context_.work.throwIfStopped();
-    const auto count = stream_->read(buffer);
-    context_.report({.bytesRead = count});
-    return count;
-  }
-
- private:
-  std::unique_ptr<ByteStream> stream_;
-  const IngestContext& context_;
-};
-
 BlockReader readOwnBlocks(const FileShare& share, const BatchSpec& spec, std::size_t blockBytes,
                           const IngestContext& context) {
-  auto file = share.file;
-  file.open = [&] { return std::make_unique<ReportedStream>(share.file.open(), context); };
   const auto blocks =
-      std::make_shared<InputBlocks>(std::vector{std::move(file)}, *spec.format,
+      std::make_shared<InputBlocks>(std::vector{reportedFile(share.file, context)}, *spec.format,
                                     FormatContext{context.work, spec.schema.timestamp.field}, blockBytes);
   return [&share, blocks, offset = std::uint64_t{0}]() mutable {
     auto block = blocks->next();
