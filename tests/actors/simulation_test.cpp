@@ -79,6 +79,14 @@ class SimulatedCluster {
 
   TaskState stateOf(const TaskId& task) { return client_.ask(head_.overlord, GetTask{task}).state; }
 
+  std::string logOf(const TaskId& task) { return client_.ask(head_.overlord, GetTask{task}).progress.log; }
+
+  bool hasCompacted() {
+    return std::ranges::any_of(client_.ask(head_.overlord, ListTasks{}), [](const ListedTask& listed) {
+      return listed.task.isAutomatic && listed.task.state == TaskState::Succeeded;
+    });
+  }
+
   int segmentsServedBy(const NodeInfo& node) {
     return std::stoi(client_.ask(node.historical, GetStatus{}).at(0).second);
   }
@@ -123,8 +131,9 @@ class SimulatedCluster {
   /// first as a crash would.
   bool loses(std::string_view message) {
     static const std::set<std::string_view> kSpared{
-        "OpenQuery",  "OpenFragment",    "FetchRows",   "PostTask",  "GetTask",     "GetSupervisor",
-        "OpenTables", "ListSupervisors", "GetProgress", "StartLoad", "StartStream", "PostSupervisor"};
+        "OpenQuery",     "OpenFragment",   "FetchRows",       "PostTask",    "GetTask",
+        "GetSupervisor", "OpenTables",     "ListSupervisors", "GetProgress", "StartLoad",
+        "StartStream",   "PostSupervisor", "ListTasks"};
     return lossRate_ > 0 && !kSpared.contains(message) && random_.next() % lossRate_ == 0;
   }
 
@@ -180,6 +189,7 @@ TEST_CASE("A stream's totals never dip or double while messages between actors a
   cluster.loseOneIn(0);
   cluster.pass(6min);
   CHECK(cluster.count() == cluster.produced());
+  CHECK(cluster.hasCompacted());
   const auto progress = cluster.progress();
   CHECK(progress.published == progress.offsets);
   CHECK(progress.rowsInMemory + progress.rowsPersisted + progress.rowsSealed == 0);
@@ -215,11 +225,13 @@ TEST_CASE("A replace is one step, and has been taken when its task says so") {
     auto after = appends ? before : EventCounts();
     after[source] = 500;
     const auto task = cluster.load(source, 500, appends);
-    for (int step = 0; step < 5000 && cluster.stateOf(task) == TaskState::Running; ++step) {
+    // An hour, because a historical waits minutes for each load whose message was lost.
+    for (int step = 0; step < 18'000 && cluster.stateOf(task) == TaskState::Running; ++step) {
       const auto counts = cluster.count();
       REQUIRE((counts == before || counts == after));
       cluster.pass(200ms);
     }
+    INFO(cluster.logOf(task));
     REQUIRE(cluster.stateOf(task) == TaskState::Succeeded);
     REQUIRE(cluster.count() == after);
     before = after;

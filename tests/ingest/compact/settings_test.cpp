@@ -177,12 +177,15 @@ TEST_CASE("a coarser time stays in its segment") {
 }
 
 TEST_CASE_METHOD(TwiceLoaded, "a compaction partitions as its tuningConfig says") {
-  const auto partitions =
-      GENERATE(as<std::string>(), R"({"type": "dynamic", "maxRowsPerSegment": 2})",
-               R"({"type": "range", "partitionDimensions": ["page"], "targetRowsPerSegment": 1})");
+  using Kind = PartitionBounds::Kind;
+  const auto [partitions, kind, count] = GENERATE(table<std::string, Kind, std::size_t>({
+      {R"({"type": "dynamic", "maxRowsPerSegment": 2})", Kind::Dynamic, 2},
+      {R"({"type": "range", "partitionDimensions": ["page"], "targetRowsPerSegment": 1})", Kind::Range, 3},
+  }));
   REQUIRE(
       compactAll(R"("tuningConfig": {"type": "compaction", "partitionsSpec": )" + partitions + "}").empty());
-  CHECK(segments.size() == 2);
+  REQUIRE(segments.size() == count);
+  CHECK(segments[0].partition.kind == kind);
   CHECK(rows() == Lines{"__time=1 page=a code=200 hits=2 sum=10", "__time=2 page=b code=404 hits=2 sum=14",
                         "__time=3600001 page=a code=200 hits=2 sum=2"});
 }
