@@ -8,7 +8,7 @@ namespace {
 RowReport parseBatch(const MessageBatch& batch, const StreamSpec& spec, const WorkContext& work,
                      std::function<void(Table)> emit) {
   RowBuilder rows(spec.schema, std::move(emit));
-  const auto parse = spec.format->readMessages(rows, {work, spec.schema.timestamp.field});
+  const auto parse = spec.format->readMessages(rows, formatContextOf(spec.schema, work));
   const auto source = fmt::format("partition {}, offset", batch.partition.number);
   std::size_t begin = 0;
   for (const auto& [offset, bytes] : batch.messages) {

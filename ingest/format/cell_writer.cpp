@@ -37,6 +37,20 @@ bool mayHaveThousandsPoint(std::string_view cell) {
   return countThousandsPoints(trim(cell)) == 1;
 }
 
+bool mayBeIpAddress(std::string_view cell) {
+  return countThousandsPoints(trim(cell)) == 3;
+}
+
+std::optional<std::string> withDecimalPoint(std::string_view cell) {
+  if (!countThousandsPoints(trim(cell)) && !hasDecimalComma(cell)) {
+    return std::nullopt;
+  }
+  std::string number(trim(cell));
+  std::erase(number, '.');
+  std::ranges::replace(number, ',', '.');
+  return number;
+}
+
 CellRule readCellRule(const JsonField& format) {
   CellRule rule;
   rule.listDelimiter = format["listDelimiter"].textOr(rule.listDelimiter);
@@ -98,16 +112,14 @@ void CellWriter::writeList(std::string_view cell, EventField& field) {
   field.values.push_back(valueOf(cell));
 }
 
-std::string_view CellWriter::withDecimalPoint(std::string_view text) {
-  // With three points and no comma it may be an IP address.
-  if (const auto points = countThousandsPoints(trim(text));
-      points != 1 && points != 2 && !hasDecimalComma(text)) {
-    return text;
+Scalar CellWriter::valueWithCommas(std::string_view text) {
+  if (rule_.parsesNumbers && !mayBeIpAddress(text)) {
+    if (auto number = withDecimalPoint(text)) {
+      return numberOrText(respelled_.emplace_back(std::move(*number)));
+    }
   }
-  auto& number = respelled_.emplace_back(trim(text));
-  std::erase(number, '.');
-  std::ranges::replace(number, ',', '.');
-  return number;
+  const bool isLikeNumber = trim(text).find_first_not_of("0123456789.,+-eE") == std::string_view::npos;
+  return {isLikeNumber ? Scalar::Kind::CommaCell : Scalar::Kind::Cell, text};
 }
 
 Scalar CellWriter::numberOrText(std::string_view text) {

@@ -22,6 +22,12 @@ bool hasDecimalComma(std::string_view cell);
 /// Whether it is a number such as 1.500, whose point may part thousands.
 bool mayHaveThousandsPoint(std::string_view cell);
 
+/// Whether it has three points and no comma, so that only a numeric column should take it for a number.
+bool mayBeIpAddress(std::string_view cell);
+
+/// Respells a number such as 1.234,5 as 1234.5. Null for any other text, such as 1.5.
+std::optional<std::string> withDecimalPoint(std::string_view cell);
+
 /// Reads `listDelimiter` and `decimalSeparator`.
 CellRule readCellRule(const JsonField& format);
 
@@ -46,10 +52,12 @@ class CellWriter {
  private:
   void writeList(std::string_view cell, EventField& field);
   Scalar valueOf(std::string_view text) {
-    text = rule_.hasDecimalCommas ? withDecimalPoint(text) : text;
+    if (rule_.hasDecimalCommas && text.find_first_of(".,") != std::string_view::npos) {
+      return valueWithCommas(text);
+    }
     return rule_.parsesNumbers ? numberOrText(text) : Scalar{Scalar::Kind::Cell, text};
   }
-  std::string_view withDecimalPoint(std::string_view text);
+  Scalar valueWithCommas(std::string_view text);
   Scalar numberOrText(std::string_view text);
 
   EventSink& sink_;

@@ -17,8 +17,9 @@ struct Scalar {
     Text,
     Number,
     Boolean,
-    Cell,   ///< Text of a format that has no types, such as CSV, so that it may well mean a number.
-    State,  ///< An aggregator's state, as a segment stores it.
+    Cell,       ///< Text of a format that has no types, such as CSV, so that it may well mean a number.
+    CommaCell,  ///< A cell like a number, where numbers are written as 1.234,5. See withDecimalPoint().
+    State,      ///< An aggregator's state, as a segment stores it.
   };
 
   Kind kind = Kind::Null;

@@ -6,8 +6,20 @@
 #include "ingest/format/json_format.hpp"
 #include "ingest/format/line_format.hpp"
 #include "ingest/format/regex_format.hpp"
+#include "ingest/spec/data_schema.hpp"
 
 namespace henge {
+
+FormatContext formatContextOf(const DataSchema& schema, const WorkContext& work) {
+  FormatContext context{work, schema.timestamp.field, schema.notDimensions, !schema.transform.setsTime()};
+  for (const auto& dimension : schema.dimensions) {
+    context.fields.insert(dimension.name);
+  }
+  for (const auto& [name, expr] : schema.transform.transforms) {
+    addColumnsOf(expr, context.fields);
+  }
+  return context;
+}
 
 InputFormatPtr readInputFormat(const JsonField& field, FormatUse use) {
   static const Choices<InputFormatPtr (*)(const JsonField&, FormatUse)> kFormats{

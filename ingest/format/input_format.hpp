@@ -1,6 +1,8 @@
 // How bytes become events. A file is cut into blocks by one thread, and the blocks are parsed on many.
 #pragma once
 
+#include <set>
+
 #include "ingest/format/event_sink.hpp"
 #include "ingest/source/input_source.hpp"
 
@@ -27,7 +29,14 @@ struct FormatContext {
   WorkContext work;
   /// The field that each event should have its time in, which helps to find a header. May be empty.
   std::string timeField{};
+  /// All that the spec names, by which a header is told from other lines. Empty if there is no spec yet.
+  std::set<std::string, std::less<>> fields{};
+  /// Nothing computes another time from `timeField`.
+  bool storesTimeField = false;
 };
+
+struct DataSchema;
+FormatContext formatContextOf(const DataSchema& schema, const WorkContext& work);
 
 /// Immutable, so safe to share between threads.
 class InputFormat {

@@ -91,6 +91,25 @@ std::string describeJsonError(error_code error, std::string_view event) {
   }
 }
 
+/// Replaces each escape that is half of a surrogate pair, as text that was cut within an emoji has.
+std::string withoutLoneSurrogates(std::string_view json) {
+  constexpr std::size_t kEscapeBytes = 6;
+  const auto isHalf = [&](std::size_t at, std::string_view digits) {
+    return at + kEscapeBytes <= json.size() && json.substr(at, 2) == "\\u" &&
+           (json[at + 2] == 'd' || json[at + 2] == 'D') &&
+           digits.find(json[at + 3]) != std::string_view::npos;
+  };
+  std::string mended(json);
+  for (auto at = json.find('\\'); at != std::string_view::npos; at = json.find('\\', at + 2)) {
+    if (isHalf(at, "89abAB") && isHalf(at + kEscapeBytes, "cdefCDEF")) {
+      at += kEscapeBytes;
+    } else if (isHalf(at, "89abcdefABCDEF")) {
+      mended.replace(at + 2, 4, "fffd");
+    }
+  }
+  return mended;
+}
+
 /// Drops what may stand between the events of a line, in an array or not.
 std::string_view withoutSeparators(std::string_view text) {
   while (true) {
@@ -118,6 +137,18 @@ class JsonEvents::Parser {
 
   /// Fills the sink's fields. Says TRAILING_CONTENT if more follows the object.
   error_code parse(std::string_view text, EventSink& rows) {
+    if (const auto error = parseAsWritten(text, rows); error != simdjson::STRING_ERROR) {
+      return error;
+    }
+    rows.forgetEvent();
+    mended_ = withoutLoneSurrogates(text).append(kInputPadding, ' ');
+    return parseAsWritten({mended_.data(), text.size()}, rows);
+  }
+
+ private:
+  using Value = simdjson::simdjson_result<ondemand::value>;
+
+  error_code parseAsWritten(std::string_view text, EventSink& rows) {
     ondemand::document document;
     ondemand::object event;
     if (auto error = parser_.iterate(text.data(), text.size(), text.size() + kInputPadding).get(document)) {
@@ -134,9 +165,6 @@ class JsonEvents::Parser {
     return document.current_location().error() == simdjson::OUT_OF_BOUNDS ? simdjson::SUCCESS
                                                                           : simdjson::TRAILING_CONTENT;
   }
-
- private:
-  using Value = simdjson::simdjson_result<ondemand::value>;
 
   template <class Read>
   static error_code readMembers(ondemand::object& object, const Read& read) {
@@ -266,6 +294,7 @@ class JsonEvents::Parser {
   }
 
   ondemand::parser parser_;
+  std::string mended_;
   std::optional<Flattener> flattener_;
   std::vector<JsonNode> nodes_;
 };

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "ingest/format/cell_writer.hpp"
 #include "query/expression/cast.hpp"
 #include "query/expression/utf16.hpp"
 #include "segment/dictionary_order.hpp"
@@ -106,6 +107,10 @@ void ColumnBuilder::appendNull() {
 }
 
 bool ColumnBuilder::appendNumber(const Scalar& value) {
+  if (value.kind == Scalar::Kind::CommaCell) {
+    const auto number = withDecimalPoint(value.text);
+    return number && appendNumber({Scalar::Kind::Cell, *number});
+  }
   const auto readWith = [&](auto read) {
     const auto plain = read(value.text);
     return plain ? plain : read(tidyNumber(value));
@@ -184,6 +189,10 @@ void ColumnBuilder::appendTexts(std::span<const Scalar> values) {
 std::uint32_t ColumnBuilder::hold(const Scalar& value) {
   if (value.kind == Scalar::Kind::Null) {
     return kNullId;
+  }
+  // An expression may read it as a number.
+  if (value.kind == Scalar::Kind::CommaCell && rule_.typeFor != nullptr && !mayBeIpAddress(value.text)) {
+    return hold({Scalar::Kind::Cell, withDecimalPoint(value.text).value_or(std::string(value.text))});
   }
   // 1.50 and 15e-1 are the same value, so they get the same text.
   const bool isFraction =

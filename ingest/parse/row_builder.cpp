@@ -19,6 +19,10 @@ std::string describeBadValue(const KnownField& field, ValueType type) {
                        field.isNested ? "nested JSON" : "a list", wanted);
   }
   const auto& value = field.values[0];
+  if (value.kind == Scalar::Kind::CommaCell && isNumeric(type)) {
+    return fmt::format(R"(Field [{}] holds [{}], which is no {} where decimalSeparator is ",")",
+                       excerpt(field.name), excerpt(value.text), wanted);
+  }
   const bool hasComma = value.kind == Scalar::Kind::Cell && isNumeric(type) && hasDecimalComma(value.text);
   return fmt::format(
       "Field [{}] holds [{}], which is no {}{}", excerpt(field.name), excerpt(value.text), wanted,

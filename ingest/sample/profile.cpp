@@ -1,5 +1,6 @@
 #include "ingest/sample/profile.hpp"
 
+#include "ingest/format/cell_writer.hpp"
 #include "ingest/spec/data_schema.hpp"
 
 namespace henge {
@@ -58,7 +59,10 @@ void FieldProfile::add(const RecordedField::Item& item) {
     values.erase(std::prev(values.end()));
   }
   const bool mayBeNumber = item.kind == Scalar::Kind::Number || item.kind == Scalar::Kind::Cell;
-  const auto found = mayBeNumber ? typeOfNumberText(text) : ValueType::String;
+  auto found = mayBeNumber ? typeOfNumberText(text) : ValueType::String;
+  if (item.kind == Scalar::Kind::CommaCell && !mayBeIpAddress(text)) {
+    found = typeOfNumberText(withDecimalPoint(text).value_or(""));
+  }
   if (found == ValueType::Long) {
     ++wholes;
   } else if (found == ValueType::Double) {
@@ -105,6 +109,9 @@ FieldProfile& Profile::fieldNamed(const std::string& name) {
   if (isNew && fields.size() == DataSchema::kMaxColumns) {
     fail(ErrorKind::InvalidInput, "The events have more than {} different fields", DataSchema::kMaxColumns);
   }
+  if (auto hidden = paths.extract(name)) {
+    paths.emplace(hidden.mapped(), hidden.mapped());
+  }
   return isNew ? fields.emplace_back(FieldProfile{name}) : fields[place->second];
 }
 
@@ -113,11 +120,15 @@ void Profile::addPaths(const JsonField& value, const std::string& name, const st
     for (const auto& key : value.keys()) {
       addPaths(value[key], fmt::format("{}.{}", name, key), path + pathStep(key));
     }
-  } else if (value.present() && !paths.contains(name)) {
+    return;
+  }
+  const auto namesake = paths.find(name);
+  const bool isTaken = places_.contains(name) || (namesake != paths.end() && namesake->second != path);
+  if (const auto& key = isTaken ? path : name; value.present() && !paths.contains(key)) {
     const auto isContainer = [](const JsonField& item) { return item.isObject() || item.isArray(); };
     const bool isPlain = !value.isArray() || std::ranges::none_of(value.items(), isContainer);
-    if (isPlain && paths.size() < kMaxPaths && !places_.contains(name)) {
-      paths.emplace(name, path);
+    if (isPlain && paths.size() < kMaxPaths) {
+      paths.emplace(key, path);
     } else if (unflattened.size() < kMaxPaths) {
       unflattened.insert(name);
     }

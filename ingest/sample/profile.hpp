@@ -45,7 +45,7 @@ class Profile {
   std::size_t events = 0;
   /// Why the first event that the format rejected was.
   std::string firstRejection;
-  /// By name, the JSONPath of each value within an object.
+  /// By name, the JSONPath of each value within an object. Where its name is taken, the path is the name.
   std::map<std::string, std::string> paths;
   /// The names of what no path gives a plain value of, or that came after kMaxPaths.
   std::set<std::string> unflattened;

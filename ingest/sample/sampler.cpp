@@ -115,7 +115,7 @@ std::string runSampler(SampleRequest request, IngestContext context, const Kafka
   fillSampleLookups(request);
   const auto& spec = request.spec;
   context.work.deadline = context.work.clock.steady() + request.limits.time;
-  const FormatContext formatContext{context.work, spec.schema.timestamp.field};
+  const auto formatContext = formatContextOf(spec.schema, context.work);
   Preview preview(spec.schema, request.limits, request.eventsAreJson, context.work.memory);
   EventRecorder recorder([&](RecordedEvent event) {
     const bool hasRoom = preview.add(std::move(event));

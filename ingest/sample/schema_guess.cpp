@@ -12,7 +12,7 @@
 namespace henge {
 namespace {
 
-/// A field may still be the time if one value in so many is none, as in a row of totals.
+/// A field may still be the time if one value in so many is none, or just one, as in a row of totals.
 constexpr std::size_t kValuesPerStrayTime = 4;
 /// A day of them would be several full segments.
 constexpr double kBusyRowsPerHour = 1e6;
@@ -51,7 +51,7 @@ std::optional<TimeCandidate> asTime(const FieldProfile& field) {
   for (const auto& [hash, kept] : field.values) {
     if (const std::string_view value = kept.first; !guessTimeFormats({&value, 1}).empty()) {
       candidate.values.push_back(value);
-    } else if (strays += kept.second; strays * kValuesPerStrayTime > all) {
+    } else if (strays += kept.second; strays * kValuesPerStrayTime > all && (strays > 1 || all < 3)) {
       return std::nullopt;
     }
   }

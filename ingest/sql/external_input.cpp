@@ -27,6 +27,14 @@ InputSource readExternalSource(const std::string& json) {
   return readInputSource(document.root());
 }
 
+FormatContext formatContextOf(const sql::ExternalTable& table, const WorkContext& work) {
+  FormatContext context{work, table.timeField};
+  for (const auto& column : table.columns) {
+    context.fields.insert(column.field.name);
+  }
+  return context;
+}
+
 std::vector<InputFile> announced(std::vector<InputFile> files, const IngestContext& context) {
   TaskStep step{.note = fmt::format("Reading {} files", files.size())};
   for (auto& file : files) {
@@ -62,7 +70,7 @@ class ExternalInput::Pass {
         state_(std::move(state)),
         count_(std::move(count)),
         blocks_(announced(input.files_.value(), context), *input.format_,
-                {state_.context, input.table_.timeField}, blockBytes),
+                formatContextOf(input.table_, state_.context), blockBytes),
         roundBytes_(2 * blockBytes * state_.context.executor.lanes()),
         memory_(state_.context.memory, "Parsing"),
         check_(input.table_) {}

@@ -82,7 +82,7 @@ BlockReader readOwnBlocks(const FileShare& share, const BatchSpec& spec, std::si
                           const IngestContext& context) {
   const auto blocks =
       std::make_shared<InputBlocks>(std::vector{reportedFile(share.file, context)}, *spec.format,
-                                    FormatContext{context.work, spec.schema.timestamp.field}, blockBytes);
+                                    formatContextOf(spec.schema, context.work), blockBytes);
   return [&share, blocks, offset = std::uint64_t{0}]() mutable {
     auto block = blocks->next();
     while (block && !share.ownsBlockAt(std::exchange(offset, offset + block->bytes))) {

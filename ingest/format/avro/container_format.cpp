@@ -56,16 +56,16 @@ class ContainerFormat final : public InputFormat {
 
   [[nodiscard]] BlockReader readFile(ByteStream& stream, std::string name, std::size_t blockBytes,
                                      const FormatContext& context) const override {
-    return [file = std::make_shared<File>(*this, stream, excerpt(name, 1000), context.work), blockBytes] {
+    return [file = std::make_shared<File>(*this, stream, excerpt(name, 1000), context), blockBytes] {
       return file->next(blockBytes);
     };
   }
 
   [[nodiscard]] MessageParser readMessages(EventSink& sink, const FormatContext& context) const override {
-    return [this, &sink, work = context.work, events = std::make_shared<JsonEvents>(sink, settings_.flatten),
+    return [this, &sink, context, events = std::make_shared<JsonEvents>(sink, settings_.flatten),
             last = LastHeader()](std::string_view message, const EventPlace& place) mutable {
       try {
-        readMessage(message, place, last, *events, work);
+        readMessage(message, place, last, *events, context);
       } catch (const Error& error) {
         rejectMessage(message, place, "Cannot read the message as Avro. " + describeFault(error), sink);
       }
@@ -81,8 +81,8 @@ class ContainerFormat final : public InputFormat {
 
   class File {
    public:
-    File(const ContainerFormat& format, ByteStream& stream, std::string name, WorkContext work)
-        : format_(format), stream_(stream), name_(std::move(name)), work_(std::move(work)) {}
+    File(const ContainerFormat& format, ByteStream& stream, std::string name, FormatContext context)
+        : format_(format), stream_(stream), name_(std::move(name)), context_(std::move(context)) {}
 
     std::optional<EventBlock> next(std::size_t blockBytes) {
       const auto blocks = std::make_shared<std::vector<StoredBlock>>();
@@ -96,7 +96,7 @@ class ContainerFormat final : public InputFormat {
         return std::nullopt;
       }
       return EventBlock{bytes, [&format = format_, blocks, first, decoding = decoding_, name = name_,
-                                source = name_ + ", record", work = work_](EventSink& sink) {
+                                source = name_ + ", record", work = context_.work](EventSink& sink) {
                           JsonEvents events(sink, format.settings_.flatten);
                           EventPlace place{source, first};
                           try {
@@ -116,11 +116,12 @@ class ContainerFormat final : public InputFormat {
       std::size_t bytes = 0;
       try {
         if (!container_) {
-          container_.emplace([this](std::span<char> buffer) { return stream_.read(buffer); }, work_.memory);
-          decoding_ = format_.decodingOf(*container_);
+          container_.emplace([this](std::span<char> buffer) { return stream_.read(buffer); },
+                             context_.work.memory);
+          decoding_ = format_.decodingOf(*container_, context_);
         }
         while (auto block = container_->next()) {
-          work_.throwIfStopped();
+          context_.work.throwIfStopped();
           records_ += block->records;
           bytes += block->bytes.size();
           blocks.push_back(std::move(*block));
@@ -139,7 +140,7 @@ class ContainerFormat final : public InputFormat {
     const ContainerFormat& format_;
     ByteStream& stream_;
     std::string name_;
-    WorkContext work_;
+    FormatContext context_;
     std::optional<Container> container_;
     std::shared_ptr<const Decoding> decoding_;
     std::int64_t records_ = 0;
@@ -147,27 +148,30 @@ class ContainerFormat final : public InputFormat {
   };
 
   /// Null if the container has no bytes.
-  [[nodiscard]] std::shared_ptr<const Decoding> decodingOf(const Container& container) const {
+  [[nodiscard]] std::shared_ptr<const Decoding> decodingOf(const Container& container,
+                                                           const FormatContext& context) const {
     if (container.schema().empty()) {
       return nullptr;
     }
-    return std::make_shared<const Decoding>(container, Schema(container.schema()), reader_.get(),
-                                            settings_.options);
+    auto decoding = std::make_shared<const Decoding>(container, Schema(container.schema()), reader_.get(),
+                                                     settings_.options);
+    refuseDaysAsTime(decoding->plan, context);
+    return decoding;
   }
 
   void readMessage(std::string_view message, EventPlace place, LastHeader& last, JsonEvents& events,
-                   const WorkContext& work) const {
+                   const FormatContext& context) const {
     const auto read = [&](std::span<char> buffer) {
       const auto count = message.copy(buffer.data(), buffer.size());
       message.remove_prefix(count);
       return count;
     };
-    Container container(read, work.memory);
+    Container container(read, context.work.memory);
     if (auto header = container.codec() + container.schema(); header != last.text) {
-      last = {std::move(header), decodingOf(container)};
+      last = {std::move(header), decodingOf(container, context)};
     }
     while (const auto block = container.next()) {
-      decodeBlock(*block, *last.decoding, place, 0, events, work);
+      decodeBlock(*block, *last.decoding, place, 0, events, context.work);
     }
   }
 

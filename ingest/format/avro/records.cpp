@@ -22,6 +22,23 @@ std::shared_ptr<const Schema> readSchema(const JsonField& field) {
   }
 }
 
+void refuseDaysAsTime(const Plan& plan, const FormatContext& context) {
+  const auto& fields = plan.root().members;
+  const auto time = std::ranges::find(fields, context.timeField, &Step::Member::name);
+  if (plan.options().timesAsText || !context.storesTimeField || time == fields.end()) {
+    return;
+  }
+  const auto isDate = [](const Step::Member& member) {
+    return member.step->logical.meaning == LogicalType::Meaning::Date;
+  };
+  if (isDate(*time) ||
+      (time->step->written == Kind::Union && std::ranges::any_of(time->step->members, isDate))) {
+    fail(ErrorKind::InvalidInput,
+         "The time field [{}] is a date, which Avro counts in days; set timesAsText in the inputFormat",
+         excerpt(context.timeField));
+  }
+}
+
 void deliver(std::string json, const EventPlace& place, JsonEvents& events) {
   const auto size = json.size();
   json.append(kInputPadding, ' ');

@@ -3,6 +3,7 @@
 
 #include "ingest/format/avro/datum.hpp"
 #include "ingest/format/flatten/flatten_spec.hpp"
+#include "ingest/format/input_format.hpp"
 #include "ingest/format/json_events.hpp"
 
 namespace henge::avro {
@@ -17,6 +18,9 @@ Settings readSettings(const JsonField& field);
 
 /// Takes an object, or its text.
 std::shared_ptr<const Schema> readSchema(const JsonField& field);
+
+/// Throws InvalidInput if the event's time would be a count of days, which no time format reads.
+void refuseDaysAsTime(const Plan& plan, const FormatContext& context);
 
 /// `json` is what readDatum() gave.
 void deliver(std::string json, const EventPlace& place, JsonEvents& events);

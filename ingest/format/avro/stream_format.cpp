@@ -37,14 +37,14 @@ class StreamFormat final : public InputFormat {
     fail(ErrorKind::InvalidInput, "[{}] is a file, which avro_stream cannot read; use avro_ocf", name);
   }
 
-  [[nodiscard]] MessageParser readMessages(EventSink& sink, const FormatContext& /*context*/) const override {
-    return [this, &sink, events = std::make_shared<JsonEvents>(sink, settings_.flatten)](
+  [[nodiscard]] MessageParser readMessages(EventSink& sink, const FormatContext& context) const override {
+    return [this, &sink, context, events = std::make_shared<JsonEvents>(sink, settings_.flatten)](
                std::string_view message, const EventPlace& place) {
       // A tombstone.
       if (message.empty()) {
         return;
       }
-      if (auto json = attempt([&] { return decode(message); }); json.ok()) {
+      if (auto json = attempt([&] { return decode(message, context); }); json.ok()) {
         deliver(std::move(json.value()), place, *events);
       } else {
         rejectMessage(message, place, describeFailure(message, json.error()), sink);
@@ -58,7 +58,7 @@ class StreamFormat final : public InputFormat {
     plans_.try_emplace(id, *schema, *schema, settings_.options);
   }
 
-  [[nodiscard]] std::string decode(std::string_view message) const {
+  [[nodiscard]] std::string decode(std::string_view message, const FormatContext& context) const {
     ByteReader bytes(message);
     std::int64_t id = 0;
     if (hasIds_) {
@@ -71,6 +71,7 @@ class StreamFormat final : public InputFormat {
     if (plan == plans_.end()) {
       fail(ErrorKind::InvalidInput, "The spec has no schema with the id {}", id);
     }
+    refuseDaysAsTime(plan->second, context);
     auto json = readDatum(plan->second, bytes);
     // Avro has no other check, and bytes of another schema often decode to something.
     if (bytes.remaining() > 0) {

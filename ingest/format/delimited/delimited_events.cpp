@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ingest/format/delimited/column_names.hpp"
+
 namespace henge {
 namespace {
 
@@ -27,7 +29,7 @@ void DelimitedEvents::read(std::string_view text, EventPlace place) {
     const auto& row = splitter_.split(text);
     if (!allIsUtf8 && !isUtf8(row.text)) {
       refuse(row, place, "The text is not UTF-8; save it as UTF-8");
-    } else if (row.cells.size() < layout_.leastCells && row.lines == 1 &&
+    } else if (row.cells.size() < layout_.leastCells && row.lines == 1 && !row.mayJoinLines &&
                layout_.dialect.quotes == Dialect::Quotes::Lenient) {
       // Quotes that begin one cell and end a later one may be text.
       const auto& plain = splitterWithoutQuotes_.split(row.text);
@@ -45,15 +47,17 @@ void DelimitedEvents::readRow(const DelimitedRow& row, const EventPlace& place) 
   if (used.empty()) {
     return;
   }
-  if (holdsOnlyNames(used)) {
+  const auto time = layout_.timeColumn;
+  if (holdsOnlyNames(used) || isReorderedHeader(used, layout_.columns) ||
+      (time < used.size() && used[time] == layout_.columns[time])) {
     if (used.size() > layout_.columns.size() ||
         !std::ranges::equal(
             used, std::span(layout_.columns).first(used.size()),
             [](auto cell, const auto& name) { return cell.empty() || isColumnName(cell, name); })) {
-      refuse(
-          row, place,
-          "This header has the columns in another order. Set findColumnsFromHeader, and keep each table in a "
-          "file of its own");
+      refuse(row, place,
+             "This header has other columns, or the columns in another order. Set findColumnsFromHeader, and "
+             "keep "
+             "each table in a file of its own");
     }
     return;
   }
@@ -69,7 +73,7 @@ void DelimitedEvents::readRow(const DelimitedRow& row, const EventPlace& place) 
     sink_.rejectEvent(
         place, row.text,
         "A cell starts with a quote but does not end with one; quotes inside it must be doubled");
-  } else if (used.size() > layout_.columns.size()) {
+  } else if (used.size() > layout_.leastCells && row.cells.size() > layout_.columns.size()) {
     sink_.rejectEvent(place, row.text,
                       describeCellCount(row, layout_.columns.size()) +
                           "; name every column, and put quotes around a cell that holds the delimiter");
@@ -90,13 +94,18 @@ void DelimitedEvents::writeRow(const DelimitedRow& row, const EventPlace& place)
   if (row.cells.size() < layout_.leastCells || row.cells.size() > layout_.mostCells) {
     sink_.doubtEvent(describeCellCount(row, layout_.leastCells));
   }
+  if (row.mayJoinLines) {
+    sink_.doubtEvent(
+        "A quote that is closed on a later line is read as text, since each line looks like a row. If it "
+        "encloses a cell, set the inputFormat's type to csv and keep the delimiter");
+  }
   sink_.endEvent(place, row.text);
 }
 
 bool DelimitedEvents::isName(std::string_view cell) const {
-  cell = trim(cell);
+  cell = bareName(cell);
   return cell.empty() || std::ranges::any_of(layout_.columns, [&](const std::string& name) {
-           return name.size() == cell.size() && isColumnName(cell, name);
+           return name.size() >= cell.size() && isColumnName(cell, name);
          });
 }
 

@@ -1,5 +1,6 @@
 #include "ingest/format/delimited/delimited_format.hpp"
 
+#include "ingest/format/delimited/column_names.hpp"
 #include "ingest/format/delimited/delimited_events.hpp"
 
 namespace henge {
@@ -53,7 +54,7 @@ class DelimitedFormat final : public InputFormat {
                                      const FormatContext& context) const override {
     LineBlocks lines(stream, std::move(name), blockBytes);
     const auto layout =
-        std::make_shared<const TableLayout>(findLayout(lines, stated_, linesToSkip_, context.timeField));
+        std::make_shared<const TableLayout>(findLayout(lines, stated_, linesToSkip_, context));
     RecordRule rows{
         [splitter = RowSplitter(layout->dialect)](std::string_view text, std::int64_t /*line*/) mutable {
           return splitter.wholeRowsLength(text);
@@ -65,14 +66,19 @@ class DelimitedFormat final : public InputFormat {
                       });
   }
 
-  [[nodiscard]] MessageParser readMessages(EventSink& sink, const FormatContext& /*context*/) const override {
+  [[nodiscard]] MessageParser readMessages(EventSink& sink, const FormatContext& context) const override {
     const auto events = std::make_shared<DelimitedEvents>(sink, stated_, rule_, FormatUse::Messages);
-    return [this, &sink, events](std::string_view message, const EventPlace& place) {
+    return [this, &sink, events, context](std::string_view message, const EventPlace& place) {
       auto rows = message;
       for (auto count = linesToSkip_; count > 0 && !rows.empty(); --count) {
-        takeLine(rows);
+        RowSplitter splitter({stated_.dialect.delimiter, stated_.dialect.quotes, true});
+        if (isReorderedHeader(splitter.split(takeLine(rows)).cells, stated_.columns)) {
+          sink.rejectEvent(place, message,
+                           "The header has the columns in another order; set findColumnsFromHeader");
+          return;
+        }
       }
-      const auto body = stated_.columns.empty() ? readWithHeader(rows, place, sink) : rows;
+      const auto body = stated_.columns.empty() ? readWithHeader(rows, place, sink, context) : rows;
       if (trim(body).empty() && !trim(message).empty()) {
         sink.rejectEvent(
             place, message,
@@ -86,7 +92,8 @@ class DelimitedFormat final : public InputFormat {
 
  private:
   /// Gives what follows the header.
-  std::string_view readWithHeader(std::string_view text, const EventPlace& place, EventSink& sink) const {
+  std::string_view readWithHeader(std::string_view text, const EventPlace& place, EventSink& sink,
+                                  const FormatContext& context) const {
     text.remove_prefix(std::min(text.find_first_not_of("\r\n"), text.size()));
     RowSplitter splitter({stated_.dialect.delimiter, stated_.dialect.quotes, true});
     const auto& header = splitter.split(text);
@@ -94,7 +101,8 @@ class DelimitedFormat final : public InputFormat {
     if (trim(body).empty()) {
       return body;
     }
-    if (auto layout = attempt([&] { return layoutOfHeader(header, stated_.dialect); }); layout.ok()) {
+    if (auto layout = attempt([&] { return layoutOfHeader(header, stated_.dialect, context); });
+        layout.ok()) {
       layout.value().decimalsAreUnknown = stated_.decimalsAreUnknown;
       DelimitedEvents(sink, layout.value(), rule_, FormatUse::Messages).read(body, place);
     } else {

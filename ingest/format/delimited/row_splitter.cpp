@@ -9,6 +9,8 @@ namespace henge {
 namespace {
 
 constexpr auto kNowhere = std::string_view::npos;
+/// How far a quote that may be text is followed past delimiters and line ends.
+constexpr std::size_t kMaxDoubtfulCellBytes = std::size_t{64} * 1024;
 
 }  // namespace
 
@@ -28,7 +30,7 @@ RowSplitter::RowSplitter(Dialect dialect)
 const DelimitedRow& RowSplitter::split(std::string_view text) {
   row_.cells.clear();
   row_.lines = 1;
-  row_.hasStrayQuote = row_.mayGoOn = false;
+  row_.hasStrayQuote = row_.mayJoinLines = row_.mayGoOn = false;
   escaped_.clear();
   // Files that were joined with cat have marks in the middle.
   auto at = text.size() - withoutByteOrderMark(text).size();
@@ -87,7 +89,8 @@ std::size_t RowSplitter::addQuotedCell(std::string_view text, std::size_t at) {
   }
   const auto cell = text.substr(at + 1, closing - at - 1);
   const bool spansLines = firstLine(cell).size() < cell.size();
-  if (spansLines && looksLikeRows(cell)) {
+  const bool isDoubtful = spansLines && distrustsQuotes_ && cell.find(dialect_.delimiter) != kNowhere;
+  if (isDoubtful && cell.size() > kMaxDoubtfulCellBytes) {
     return kNowhere;
   }
   if (closing == kNowhere) {
@@ -98,6 +101,10 @@ std::size_t RowSplitter::addQuotedCell(std::string_view text, std::size_t at) {
   if (!endsCell(text, end)) {
     return kNowhere;
   }
+  if (isDoubtful && looksLikeRows(text, at, closing)) {
+    row_.mayJoinLines = true;
+    return kNowhere;
+  }
   if (closing != firstQuote) {
     escaped_.push_back(row_.cells.size());
   }
@@ -106,8 +113,24 @@ std::size_t RowSplitter::addQuotedCell(std::string_view text, std::size_t at) {
   return end;
 }
 
-bool RowSplitter::looksLikeRows(std::string_view quoted) const {
-  return distrustsQuotes_ && quoted.find(dialect_.delimiter) != kNowhere;
+bool RowSplitter::looksLikeRows(std::string_view text, std::size_t opening, std::size_t closing) const {
+  const auto countDelimiters = [&](std::string_view line) {
+    std::size_t count = 0;
+    for (std::size_t at = 0; (at = line.find(dialect_.delimiter, at)) != kNowhere; ++count) {
+      at += dialect_.delimiter.size();
+    }
+    return count;
+  };
+  auto lines = text.substr(0, closing + firstLine(text.substr(closing)).size());
+  lines.remove_prefix(text.find_last_of("\r\n", opening) + 1);
+  const auto first = countDelimiters(takeLine(lines));
+  std::int64_t lead = 0;
+  while (!lines.empty()) {
+    if (const auto line = takeLine(lines); !line.empty()) {
+      lead += countDelimiters(line) == first ? 1 : -1;
+    }
+  }
+  return lead >= 0;
 }
 
 void RowSplitter::undoubleQuotes() {

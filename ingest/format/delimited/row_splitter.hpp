@@ -32,6 +32,8 @@ struct DelimitedRow {
   std::vector<std::string_view> cells;
   /// A cell starts with a quote that no other closes, and so was taken as it stands.
   bool hasStrayQuote = false;
+  /// Its stray quote is closed on a later line, but each line looks like a row of its own.
+  bool mayJoinLines = false;
   /// The search for a closing quote came to the end of the text, so more text could change this row.
   bool mayGoOn = false;
 
@@ -57,7 +59,8 @@ class RowSplitter {
 
   [[nodiscard]] bool endsCell(std::string_view text, std::size_t at) const;
   [[nodiscard]] std::size_t skipSpaces(std::string_view text, std::size_t at) const;
-  [[nodiscard]] bool looksLikeRows(std::string_view quoted) const;
+  /// Whether the lines from one quote to another mostly have as many delimiters as the first.
+  [[nodiscard]] bool looksLikeRows(std::string_view text, std::size_t opening, std::size_t closing) const;
   void undoubleQuotes();
 
   Dialect dialect_;

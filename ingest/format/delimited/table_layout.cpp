@@ -4,6 +4,7 @@
 #include <map>
 
 #include "ingest/format/cell_writer.hpp"
+#include "ingest/format/delimited/column_names.hpp"
 
 namespace henge {
 namespace {
@@ -28,14 +29,15 @@ struct HeadReading {
   Dialect dialect;
   std::vector<HeadRow> rows{};
 
-  /// The commonest count among the rows from `first` on; of two, the larger.
+  /// The commonest count among the rows from `first` on; of two, the first by `Order`.
+  template <class Order = std::greater<>>
   [[nodiscard]] std::size_t usual(std::size_t HeadRow::* count, std::size_t first = 0) const {
-    std::map<std::size_t, std::size_t> times;
-    std::pair<std::size_t, std::size_t> best;
+    std::map<std::size_t, std::size_t, Order> times;
     for (const auto& row : std::span(rows).subspan(first)) {
-      best = std::max(best, {++times[row.*count], row.*count});
+      ++times[row.*count];
     }
-    return best.second;
+    const auto best = std::ranges::max_element(times, {}, [](const auto& entry) { return entry.second; });
+    return best == times.end() ? 0 : best->first;
   }
 
   /// Whether most of the rows after it fill cells that it has no name for.
@@ -98,14 +100,17 @@ bool hasSpacesAfterDelimiters(std::string_view text, const Dialect& dialect) {
 
 class LayoutSearch {
  public:
-  LayoutSearch(LineBlocks& lines, const TableLayout& stated, std::string_view timeField)
-      : lines_(lines), stated_(stated), timeField_(timeField) {}
+  LayoutSearch(LineBlocks& lines, const TableLayout& stated, const FormatContext& context)
+      : lines_(lines), stated_(stated), context_(context) {}
 
   TableLayout run(std::int64_t linesToSkip) {
     const auto declared = declaredDelimiter(firstLine(lines_.peek(kHeadBytes)));
     skipLines(std::max<std::int64_t>(linesToSkip, declared ? 1 : 0));
     refuseJson();
     const auto reading = declared ? readHead(*declared) : chooseReading();
+    if (linesToSkip > 0) {
+      checkSkipped(reading);
+    }
     if (reading.rows.empty()) {
       return stated_;
     }
@@ -121,7 +126,7 @@ class LayoutSearch {
     }
     layout.decimalsAreUnknown = stated_.decimalsAreUnknown;
     const auto firstRow = header || stated_.columns.empty() ? header.value_or(0) + 1 : 0;
-    layout.mostCells = std::max(layout.columns.size(), reading.usual(&HeadRow::cells, firstRow));
+    layout.mostCells = std::max(layout.columns.size(), reading.usual<std::less<>>(&HeadRow::cells, firstRow));
     lines_.skip(firstRow == 0 ? 0 : reading.rows[firstRow - 1].end);
     return layout;
   }
@@ -133,13 +138,47 @@ class LayoutSearch {
       head_ = lines_.peek(kHeadBytes);
       auto rest = head_;
       while (!rest.empty() && (count > 0 || trim(firstLine(rest)).empty())) {
-        takeLine(rest);
+        if (const auto line = takeLine(rest); !trim(line).empty() && skipped_.size() < kHeadRows) {
+          skipped_.push_back(excerpt(line, kHeadBytes / 4));
+        }
         --count;
       }
       if (rest.size() == head_.size()) {
         return;
       }
       lines_.skip(head_.size() - rest.size());
+    }
+  }
+
+  [[nodiscard]] bool namesAField(const DelimitedRow& row) const {
+    const auto isInRow = [&](const std::string& name) {
+      return !name.empty() &&
+             std::ranges::any_of(row.cells, [&](auto cell) { return isColumnName(cell, name); });
+    };
+    return context_.fields.empty() || std::ranges::any_of(context_.fields, isInRow);
+  }
+
+  /// What is skipped must not contradict `columns`, nor be all of a file that is no table.
+  void checkSkipped(const HeadReading& reading) const {
+    RowSplitter splitter(reading.dialect);
+    bool isTable = !reading.rows.empty() || skipped_.empty();
+    for (const auto& line : skipped_) {
+      const auto& row = splitter.split(line);
+      if (isReorderedHeader(std::span(row.cells).first(row.usedCells()), stated_.columns)) {
+        fail(ErrorKind::InvalidInput,
+             "skipHeaderRows drops [{}] from [{}], a header with the columns in another order. List the "
+             "columns "
+             "in that order, or set findColumnsFromHeader",
+             excerpt(line), lines_.name());
+      }
+      isTable =
+          isTable || namesAField(row) || (row.cells.size() > 1 && row.usedCells() == stated_.columns.size());
+    }
+    if (!isTable) {
+      fail(ErrorKind::InvalidInput,
+           "[{}] has no header of this table, and no rows after those that skipHeaderRows drops. It begins: "
+           "{}",
+           lines_.name(), excerpt(skipped_[0]));
     }
   }
 
@@ -156,12 +195,13 @@ class LayoutSearch {
 
   [[nodiscard]] bool isHeader(const DelimitedRow& row) const {
     if (stated_.columns.empty()) {
-      return !timeField_.empty() &&
-             std::ranges::any_of(row.cells, [&](std::string_view cell) { return trim(cell) == timeField_; });
+      const auto time = bareName(context_.timeField);
+      return !time.empty() &&
+             std::ranges::any_of(row.cells, [&](auto cell) { return bareName(cell) == time; });
     }
     const auto cells = std::span(row.cells).first(row.usedCells());
     return std::ranges::equal(cells, stated_.columns, isColumnName) &&
-           (cells.size() > 1 || stated_.columns[0] == timeField_);
+           (cells.size() > 1 || stated_.columns[0] == context_.timeField);
   }
 
   [[nodiscard]] HeadReading readHead(const std::string& delimiter) const {
@@ -214,8 +254,8 @@ class LayoutSearch {
     RowSplitter splitter(reading.dialect);
     const auto& header = splitter.split(head_.substr(row.start));
     try {
-      refuseTitle(reading, index);
-      return layoutOfHeader(header, {reading.dialect.delimiter, reading.dialect.quotes});
+      refuseFalseHeader(reading, index, row.isHeader || namesAField(header));
+      return layoutOfHeader(header, {reading.dialect.delimiter, reading.dialect.quotes}, context_);
     } catch (const Error& error) {
       fail(ErrorKind::InvalidInput, "Line {} of [{}] reads [{}]. {}",
            lines_.line() + countLineEnds(head_.substr(0, row.start)), lines_.name(), excerpt(header.text),
@@ -223,10 +263,17 @@ class LayoutSearch {
     }
   }
 
-  static void refuseTitle(const HeadReading& reading, std::size_t index) {
+  static void refuseFalseHeader(const HeadReading& reading, std::size_t index, bool hasKnownName) {
+    // Or an error page would pass for a table of no rows, and could replace good data.
+    if (!hasKnownName && reading.rows.size() == 1) {
+      fail(ErrorKind::InvalidInput,
+           "It is the only row, and as a header it names no field of the spec. If it is data, set columns "
+           "instead of findColumnsFromHeader");
+    }
     const auto& row = reading.rows[index];
     const auto usual = reading.usual(&HeadRow::usedCells, index + 1);
-    if (reading.isTooShortForHeader(index) || (!row.isHeader && row.filledCells == 1 && usual > 2)) {
+    if (reading.isTooShortForHeader(index) || (!row.isHeader && row.filledCells == 1 && usual > 2) ||
+        (!hasKnownName && row.usedCells < usual)) {
       fail(
           ErrorKind::InvalidInput,
           "As a header it names {} of the {} cells that the rows have. If it is a title, set skipHeaderRows; "
@@ -237,13 +284,24 @@ class LayoutSearch {
 
   LineBlocks& lines_;
   const TableLayout& stated_;
-  std::string_view timeField_;
+  const FormatContext& context_;
   std::string_view head_;
+  /// The first of the skipped lines that are not blank.
+  std::vector<std::string> skipped_;
 };
+
+/// A spec may spell a name with the spaces that the header has around it.
+std::string nameInSpec(std::string_view name, const FormatContext& context) {
+  if (context.fields.contains(name)) {
+    return std::string(name);
+  }
+  const auto spaced = std::ranges::find(context.fields, name, bareName);
+  return spaced == context.fields.end() ? std::string(name) : *spaced;
+}
 
 }  // namespace
 
-TableLayout layoutOfHeader(const DelimitedRow& header, Dialect dialect) {
+TableLayout layoutOfHeader(const DelimitedRow& header, Dialect dialect, const FormatContext& context) {
   if (!isUtf8(header.text)) {
     fail(ErrorKind::InvalidInput, "The header is not UTF-8; save it as UTF-8");
   }
@@ -253,8 +311,11 @@ TableLayout layoutOfHeader(const DelimitedRow& header, Dialect dialect) {
   dialect.isPadded = hasSpacesAfterDelimiters(header.text, dialect);
   TableLayout layout{.dialect = std::move(dialect), .leastCells = header.usedCells()};
   for (const auto cell : header.cells) {
-    const auto name = trim(cell);
-    layout.columns.push_back(name.empty() ? defaultColumnName(layout.columns.size()) : std::string(name));
+    const auto name = bareName(cell);
+    layout.columns.push_back(name.empty() ? defaultColumnName(layout.columns.size())
+                                          : nameInSpec(name, context));
+    layout.timeColumn =
+        layout.columns.back() == context.timeField ? layout.columns.size() - 1 : layout.timeColumn;
   }
   if (const auto repeated = findRepeatedName(layout.columns)) {
     fail(ErrorKind::InvalidInput,
@@ -266,13 +327,8 @@ TableLayout layoutOfHeader(const DelimitedRow& header, Dialect dialect) {
 }
 
 TableLayout findLayout(LineBlocks& lines, const TableLayout& stated, std::int64_t linesToSkip,
-                       std::string_view timeField) {
-  return LayoutSearch(lines, stated, timeField).run(linesToSkip);
-}
-
-bool isColumnName(std::string_view cell, std::string_view name) {
-  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
-  return std::ranges::equal(trim(cell), name, {}, lower, lower);
+                       const FormatContext& context) {
+  return LayoutSearch(lines, stated, context).run(linesToSkip);
 }
 
 }  // namespace henge

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ingest/format/delimited/row_splitter.hpp"
+#include "ingest/format/input_format.hpp"
 #include "ingest/format/line_blocks.hpp"
 
 namespace henge {
@@ -15,17 +16,16 @@ struct TableLayout {
   std::size_t mostCells = SIZE_MAX;
   /// The spec does not say what a comma between digits is.
   bool decimalsAreUnknown = false;
+  /// Where a header has the time field. A later row with its name there is a header too.
+  std::size_t timeColumn = SIZE_MAX;
 };
 
 /// Throws InvalidInput if it is malformed or repeats a name.
-TableLayout layoutOfHeader(const DelimitedRow& header, Dialect dialect);
+TableLayout layoutOfHeader(const DelimitedRow& header, Dialect dialect, const FormatContext& context);
 
 /// `stated` is what the spec says, and has no columns if a header is to give them. Moves `lines` to the first
 /// row of data. Throws InvalidInput, naming the file and the option to set, where the layout is in doubt.
 TableLayout findLayout(LineBlocks& lines, const TableLayout& stated, std::int64_t linesToSkip,
-                       std::string_view timeField);
-
-/// Whether a cell of a header is that name, but for spaces and the case of its letters.
-bool isColumnName(std::string_view cell, std::string_view name);
+                       const FormatContext& context);
 
 }  // namespace henge

@@ -95,6 +95,25 @@ TEST_CASE("A reader's schema renames, widens, drops and adds fields") {
   CHECK_FAILS(read(R"({"name": "t", "type": "lung"})"), InvalidInput, "The Avro schema is not valid");
 }
 
+TEST_CASE("An Avro date is the time only as text") {
+  const auto sized = [](std::string_view text) {
+    REQUIRE(text.size() < 8192);
+    const auto length = 2 * text.size();
+    return std::string{static_cast<char>(0x80 | (length & 0x7F)), static_cast<char>(length >> 7)}.append(
+        text);
+  };
+  // By hand, since libavro writes no logical types. The one record takes the union's second branch and day 1.
+  const std::string marker(16, 'm');
+  const auto file = "Obj\x01\x02" + sized("avro.schema") +
+                    sized(R"({"type": "record", "name": "R", "fields": [
+      {"name": "t", "type": ["null", {"type": "int", "logicalType": "date"}]}]})") +
+                    '\0' + marker + "\x02\x04\x02\x02" + marker;
+  CHECK_FAILS(avroContainers().file(file), InvalidInput,
+              "[t] is a date, which Avro counts in days; set timesAsText");
+  CHECK_THAT(avroContainers().messages({file}).at(0), Catch::Contains("set timesAsText"));
+  CHECK(avroContainers(R"(, "timesAsText": true)").file(file) == Events{"1: t=1970-01-02"});
+}
+
 TEST_CASE("A decimal keeps every digit") {
   CHECK(avro::textOfDecimal("\x04\xD2", 2) == "12.34");
   CHECK(avro::textOfDecimal("\xFB", 3) == "-0.005");

@@ -1,4 +1,5 @@
 #include "tests/ingest/format/reading.hpp"
+#include "tests/ingest/loading.hpp"
 
 namespace henge::test {
 namespace {
@@ -29,6 +30,7 @@ TEST_CASE("a table as people save it reads like the clean one") {
            "\n,,\nt,a,b\n\n1,x,y\n,,\n  \n2,z,w\n,,\n",
            "Sales\nExported today,,\n\nt,a,b\n1,x,y\n2,z,w\n",
            "Sales, by day\nt;a;b\n1;x;y\n2;z;w\n",
+           "t\u00A0,\u200Ba,b\u3000\n1,x,y\n2,z,w\n",
            " t ,a , b\n1,x,y\n2,z,w\n",
            "t,a,b,,\n1,x,y,,\n2,z,w,,\n",
            "t,a,b\n1,x,y,\n2,z,w,\n",
@@ -45,6 +47,12 @@ TEST_CASE("a table that is in doubt fails, with the cause and the remedy") {
   for (const auto& [text, message] : std::initializer_list<std::pair<const char*, const char*>>{
            {"t,a,a\n1,x,y\n", "Line 1 of [input] reads [t,a,a]. The header has [a] twice"},
            {"Sales\nday,a,b\n1,x,y\n2,z,w\n", "set skipHeaderRows"},
+           {"Sales report,\na,b\nx,1\ny,2\n", "set skipHeaderRows"},
+           {"Sales,2024,\na,b,c\nx,1,2\n", "set skipHeaderRows"},
+           {"Error: export failed\n", "reads [Error: export failed]. It is the only row"},
+           {"2024-01-01,x,1\n", "If it is data, set columns"},
+           {"t,a,b\n1,x,y\nt,qty,a\n2,w,z\n", "line 3: This header has other columns"},
+           {"t,a,b\n1,x,y\nt,c,d\n2,w,z\n", "line 3: This header has other columns"},
            {"day;a;b\n1;x;y\n", R"(separated by ";", not ","; set delimiter)"},
            {"t,\"a,b\n1,x,y\n", "quote in the header is not closed"},
            {"t,caf\xE9\n1,x\n", "save it as UTF-8"},
@@ -58,6 +66,33 @@ TEST_CASE("a table that is in doubt fails, with the cause and the remedy") {
     CHECK_FAILS(csvWithHeader().file(text), InvalidInput, message);
   }
   CHECK_FAILS(csvWithColumns().file("t,b,a\n1,y,x\n"), InvalidInput, "columns in another order");
+  CHECK_FAILS(csvWithColumns().file("t,qty,a\n1,y,x\n"), InvalidInput, "columns in another order");
+}
+
+TEST_CASE("a header with no rows below it is an empty table") {
+  CHECK(csvWithHeader().file("t,c\n").empty());
+  CHECK(csvWithHeader().file("a,c\n").empty());
+}
+
+TEST_CASE("skipHeaderRows hides neither a header in another order nor a file that is no table") {
+  auto skipping = csvWithColumns(R"(, "skipHeaderRows": 1)");
+  CHECK_FAILS(skipping.file("t,b,a\n1,y,x\n"), InvalidInput, "drops [t,b,a] from [input]");
+  CHECK_FAILS(skipping.file("t;qty;a\n1;y;x\n"), InvalidInput, "columns in another order");
+  CHECK_FAILS(skipping.file("<html>Please log in</html>"), InvalidInput, "It begins: <html>");
+  CHECK(withoutProblems(skipping.messages({"t,b,a\n1,y,x", "t,a,b\n1,x,y"})) ==
+        Events{"0: bad", "1: t=1 a=x b=y"});
+  CHECK(skipping.file("t,a,a\n1,x,y\n") == Events{"2: t=1 a=x b=y"});
+  CHECK(skipping.file("day,page,size\n1,b,a\n") == Events{"2: t=1 a=b b=a"});
+  CHECK(skipping.file("day,page,size\n").empty());
+}
+
+TEST_CASE("a name keeps the spaces that the spec gives it") {
+  CHECK(csvWithHeader().file("t,wide ,a \n1,x,y\n") == Events{"2: t=1 wide =x a=y"});
+}
+
+TEST_CASE("delimiters at the ends of rows do not hide a cell too many") {
+  CHECK(withoutProblems(csvWithHeader().file("t,a,\n1,5,\n2,1,234,\n")) == Events{"2: t=1 a=5", "3: bad"});
+  CHECK_THAT(csvWithHeader().file("t,a,b\n1,5,\n2,1,234,\n").at(1), Catch::Contains("4 cells for 3 columns"));
 }
 
 TEST_CASE("a row with a stray quote or the wrong number of cells is counted, and spoils no other") {
@@ -74,7 +109,7 @@ TEST_CASE("without a header, the rows show their delimiter and their padding") {
   CHECK(csvWithColumns().file("1, x, \"y,z\"\n2, w, v\n") == Events{"1: t=1 a=x b=y,z", "2: t=2 a=w b=v"});
   CHECK(csvWithColumns().file("1, x,\"y,z\"\n") == Events{"1: t=1 a=x b=y,z"});
   CHECK(csvWithColumns().file("1, x, y\n2,w, v\n") == Events{"1: t=1 a= x b= y", "2: t=2 a=w b= v"});
-  CHECK(csvWithColumns(R"(, "decimalSeparator": ",")").file("1;2,5;x\n") == Events{"1: t=1 a=2.5 b=x"});
+  CHECK(csvWithColumns(R"(, "decimalSeparator": ",")").file("1;2,5;x\n") == Events{"1: t=1 a=2,5 b=x"});
 }
 
 TEST_CASE("one long row does not make a title of the header") {
@@ -83,12 +118,41 @@ TEST_CASE("one long row does not make a title of the header") {
 
 TEST_CASE("decimalSeparator says how numbers are written") {
   const auto* text = "t;a;b\n1;-1.234,5;1.234\n2;0,25;192.168.100.200\n3;1.5;a,1\n";
-  CHECK(withoutPlaces(csvWithHeader(R"(, "decimalSeparator": ",")").file(text)) ==
+  CHECK(withoutPlaces(csvWithHeader(R"(, "decimalSeparator": ",", "tryParseNumbers": true)").file(text)) ==
         Events{"t=1 a=-1234.5 b=1234", "t=2 a=0.25 b=192.168.100.200", "t=3 a=1.5 b=a,1"});
   CHECK(csvWithHeader(R"(, "decimalSeparator": ".")").file("t;a\n1;1,234") == Events{"2: t=1 a=1,234"});
   CHECK_FAILS(csvWithHeader(R"(, "delimiter": ";")").file("t;a\n1;1,234"), InvalidInput, "decimalSeparator");
   CHECK_THAT(csvWithHeader().file("t;a\n1;1.500").at(0), Catch::Contains("[1.500] may part thousands"));
   CHECK(csvWithHeader().file("t;a;b\n1;1.50;0.500") == Events{"2: t=1 a=1.50 b=0.500"});
+}
+
+TEST_CASE("decimalSeparator changes numbers and no text, and a decimal point contradicts it") {
+  const SpecParts spec{
+      R"json("dimensionsSpec": {"dimensions": ["code", "computed", {"name": "v", "type": "double"}]},
+             "transformSpec": {"transforms": [
+                 {"type": "expression", "name": "computed", "expression": "cast(v, 'DOUBLE')"}]},
+             "metricsSpec": [{"type": "longSum", "name": "n", "fieldName": "code"}])json",
+      R"("inputFormat": {"type": "csv", "findColumnsFromHeader": true, "decimalSeparator": ","})"};
+  Loader loader;
+  const auto outcome =
+      loader.run(spec, "t;code;v\n2024-01-01;10.100;1.234,5\n2024-01-02;1.000.000.000;1.5\n");
+  REQUIRE(outcome.error.value_or("").empty());
+  CHECK(loader.read(outcome.segments) ==
+        Lines{"__time=1704067200000 code=10.100 computed=1234.5 v=1234.5 n=10100",
+              "__time=1704153600000 code=1.000.000.000 computed=1.5 n=1000000000"});
+  REQUIRE(outcome.rows.samples.size() == 1);
+  CHECK_THAT(outcome.rows.samples[0].problem,
+             Catch::Contains("[1.5]") && Catch::Contains("decimalSeparator"));
+}
+
+TEST_CASE("a quoted TSV cell holds delimiters and lines at once, unless each line looks like a row") {
+  FormatReading bars(R"("type": "tsv", "delimiter": "|", "columns": ["t", "a", "b"])");
+  CHECK(bars.file("1|\"x|y\nz\"|1\n2|w|\"u\n\nv|\"\n") ==
+        Events{"1: t=1 a=x|y\nz b=1", "3: t=2 a=w b=u\n\nv|"});
+  const auto events = bars.file("1|\"open|x\n2|y|z\n3|5\"|w\n");
+  REQUIRE(events.size() == 3);
+  CHECK_THAT(events[0], Catch::StartsWith("1: t=1 a=\"open b=x") && Catch::Contains("type to csv"));
+  CHECK(events[2] == "3: t=3 a=5\" b=w");
 }
 
 TEST_CASE("skipHeaderRows, listDelimiter, unnamed columns and tryParseNumbers work as in Druid") {

@@ -25,6 +25,13 @@ TEST_CASE("JSON events may be on lines, pretty-printed or in arrays") {
   CHECK(plainJson().file("[ ]\n").empty());
 }
 
+TEST_CASE("half of a surrogate pair becomes the replacement character") {
+  CHECK(plainJson().file(R"({"t": 1, "a": "cut \ud83d", "\uDE00": "\ud83d\uD83D\ude00 \\ud83d"})") ==
+        Events{"1: t=1 a=cut \uFFFD \uFFFD=\uFFFD\U0001F600 \\ud83d"});
+  CHECK(plainJson().file(R"({"a": "\ude00"})") == Events{"1: a=\uFFFD"});
+  CHECK(withoutProblems(plainJson().file(R"({"a": "\q"})")) == Events{"1: bad"});
+}
+
 TEST_CASE("a line that is cut anywhere costs only its own event") {
   const std::string line = R"({"t": 1, "a": [{"b": "c,"}, 2], "d": {"e": "\\"}})";
   for (std::size_t length = 1; length < line.size(); ++length) {

@@ -123,7 +123,7 @@ class FormatReading {
   MemoryBudget memory_{kGiB};
   ThreadPool threads_{1};
   SystemClock clock_;
-  FormatContext context_{{memory_, threads_, clock_}, "t"};
+  FormatContext context_{{memory_, threads_, clock_}, "t", {"t", "a", "b", "wide "}, true};
 };
 
 inline Events withoutPlaces(Events events) {

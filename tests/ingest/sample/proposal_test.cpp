@@ -82,6 +82,19 @@ TEST_CASE("One late row settles the order of day and month, and a row of totals 
   }
   CHECK(Proposed(text).time() == "day MM/dd/yyyy");
   CHECK_THAT(Proposed(text + "Total,1000\n").ambiguities(), Contains("[Total]"));
+  const Proposed brief("day,n\n2024-01-01,1\n2024-01-02,2\nTotal,3\n");
+  CHECK(brief.time() == "day iso");
+  CHECK_THAT(brief.ambiguities(), Contains("[Total]"));
+}
+
+TEST_CASE("Decimal commas make numbers only of columns that hold nothing else") {
+  CHECK(Proposed("v;n;code;ip;point\n1,5;1.200;10.100;192.168.100.200;1.5\n2;3;A.200;;2\n").dimensions() ==
+        Lines{"v double", "n long", "code string", "ip string", "point string"});
+}
+
+TEST_CASE("A nested value whose name is taken is named by its path") {
+  CHECK(Proposed(R"({"a": {"b": 1}, "a.b": "x"})").dimensions() == Lines{"$.a.b long", "a.b string"});
+  CHECK(Proposed(R"({"a.b": "x", "a": {"b": 1}})").dimensions() == Lines{"$.a.b long", "a.b string"});
 }
 
 TEST_CASE("Time chunks grow with the time that is covered") {
