@@ -74,11 +74,15 @@ struct SegmentEntry {
   std::optional<Timestamp> unusedSince{};
   /// When it was published.
   Timestamp created{};
+  /// From its first row to just past its last. Null stands for all of the interval.
+  std::optional<Interval> rowTimes{};
+  /// When the task that appended it was submitted. Zero if no such task made it.
+  Position appendSubmitted{};
 
   [[nodiscard]] Intervals visible() const { return subtract({interval}, hidden); }
 };
 HENGE_FIELDS(SegmentEntry, file, datasource, interval, rows, columns, rollup, stream, published, hidden,
-             partition, compactedAs, unusedSince, created)
+             partition, compactedAs, unusedSince, created, rowTimes, appendSubmitted)
 
 /// Some of a datasource's rows.
 struct SegmentChoice {

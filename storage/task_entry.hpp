@@ -94,7 +94,8 @@ struct TaskEntry {
   Position submitted{};
   std::uint32_t attempts = 0;
   Version attempt{};
-  Position attemptBegan{};
+  /// Of its first attempt, so that a later one replaces nothing that was published meanwhile.
+  Position began{};
   std::string error{};
   RowReport rows{};
   /// The time that it may rewrite. Null if only its rows will tell.
@@ -116,9 +117,16 @@ struct TaskEntry {
   TaskProgress progress{};
   std::uint64_t segmentsRead = 0;
   std::uint64_t segmentsPublished = 0;
+  /// The part of `inputs` whose place its own segments may take.
+  std::map<SegmentId, Intervals> rewritten{};
+
+  /// A replace spares the others: rows that came while it ran, or from a task that was submitted after it.
+  [[nodiscard]] bool comesAfter(const SegmentEntry& segment) const {
+    return segment.published <= began && segment.appendSubmitted < submitted;
+  }
 };
 HENGE_FIELDS(TaskEntry, id, type, datasource, effect, state, created, ended, submitted, attempts, attempt,
-             attemptBegan, error, rows, scope, reads, lookups, inputs, maxPeons, isAutomatic, uploads, kills,
-             priority, progress, segmentsRead, segmentsPublished)
+             began, error, rows, scope, reads, lookups, inputs, maxPeons, isAutomatic, uploads, kills,
+             priority, progress, segmentsRead, segmentsPublished, rewritten)
 
 }  // namespace henge

@@ -5,10 +5,9 @@ namespace henge {
 Generations generationsHiddenBy(const TaskEntry& task, const Catalog& catalog) {
   Generations generations;
   for (const auto& [id, segment] : catalog.segments) {
-    const bool mayBeHidden =
-        task.effect == TaskEffect::Replace
-            ? segment.datasource == task.datasource && segment.published <= task.attemptBegan
-            : task.effect == TaskEffect::Swap && task.inputs.contains(id);
+    const bool mayBeHidden = task.effect == TaskEffect::Replace
+                                 ? segment.datasource == task.datasource && task.comesAfter(segment)
+                                 : task.effect == TaskEffect::Swap && task.inputs.contains(id);
     if (segment.stream && mayBeHidden) {
       auto& latest = generations[{segment.datasource, segment.stream->supervisor}];
       latest = std::max(latest, segment.stream->generation);

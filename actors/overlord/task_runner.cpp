@@ -72,7 +72,7 @@ void TaskRunner::report() {
 void TaskRunner::start() {
   report();
   if (task_.attempts >= kMaxAttempts) {
-    end({.error = fmt::format("The task was interrupted {} times, by a crash or the loss of a node",
+    end({.error = fmt::format("The task was interrupted {} times, by restarts, crashes or the loss of a node",
                               task_.attempts)});
   } else {
     flushStreams(datasourcesToFlush(task_));

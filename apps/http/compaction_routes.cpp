@@ -53,7 +53,7 @@ SettingUpdates updatesForConfig(const Call& call, const std::string& config, con
   JsonWriter out;
   writeCompactionLimits(out.beginObject().key("globalConfig").beginObject(), compactionLimitsIn(settings));
   out.endObject().key("compactionConfig").token(config).key("auditInfo").beginObject();
-  out.key("author").text("").key("comment").text("").key("ip").text("").endObject();
+  out.key("author").text(call.author).key("comment").text(call.comment).key("ip").text("").endObject();
   out.key("auditTime").text(formatTime(now));
 
   const auto prefix = compactionHistoryPrefix(call.id);

@@ -37,8 +37,9 @@ std::vector<Draft> beginSegments(const RowMerger& rows, const SegmentPlan& plan,
       entry.file = nameSegment(entry.datasource, numbers, nth, numbering);
       entry.interval = numbers.chunk;
       entry.rows = std::min<std::uint64_t>(plan.maxRowsPerSegment, left.size());
-      drafts.push_back({entry, left.begin, {entry.file.id.value, entry.rows, SegmentWriter::Bitmaps::Build}});
-      left.begin += static_cast<std::uint32_t>(entry.rows);
+      const auto first = std::exchange(left.begin, left.begin + static_cast<std::uint32_t>(entry.rows));
+      entry.rowTimes = Interval{timeAt(times, first), timeAt(times, left.begin - 1) + 1ms};
+      drafts.push_back({entry, first, {entry.file.id.value, entry.rows, SegmentWriter::Bitmaps::Build}});
     }
   }
   return drafts;

@@ -152,7 +152,7 @@ void checkStatedIntervals(const DataSchema& schema, std::uint64_t maxTimeChunks)
   std::uint64_t chunks = 0;
   for (const auto& interval : schema.intervals.value_or(Intervals())) {
     for (auto time = interval.start; time < interval.end; time = buckets.bucketOf(time).end) {
-      checkTimeChunks(++chunks, maxTimeChunks, "granularitySpec.intervals, which may be left out, cover");
+      checkTimeChunks(++chunks, maxTimeChunks, "granularitySpec.intervals cover");
     }
   }
 }

@@ -25,19 +25,21 @@ struct Decision {
     }
   }
 
-  /// For good. A segment that is then wholly hidden leaves the catalog, and its file is collected.
+  /// For good. A segment whose rows are then all hidden leaves the catalog, and its file is collected.
   void hide(const SegmentEntry& segment, const Intervals& intervals) {
     if (auto hidden = intersect(segment.visible(), intervals); !hidden.empty()) {
       hidden.insert(hidden.end(), segment.hidden.begin(), segment.hidden.end());
-      record.segments.emplace_back(segment).hidden = condense(std::move(hidden));
+      hidden = condense(std::move(hidden));
+      const bool keepsRows = !subtract({segment.rowTimes.value_or(segment.interval)}, hidden).empty();
+      record.segments.emplace_back(segment).hidden = keepsRows ? hidden : Intervals{segment.interval};
     }
   }
 
   /// Unused segments are hidden too, so that marking them used cannot bring replaced rows back.
-  void hideReplaced(const std::string& datasource, const Intervals& replaced, Position publishedBy) {
+  void hideReplaced(const TaskEntry& task, const Intervals& replaced) {
     for (const auto* segments : {&catalog.segments, &catalog.unused}) {
       for (const auto& [id, segment] : *segments) {
-        if (segment.datasource == datasource && segment.published <= publishedBy) {
+        if (segment.datasource == task.datasource && task.comesAfter(segment)) {
           hide(segment, replaced);
         }
       }

@@ -13,16 +13,32 @@ TaskEntry& editTask(Decision& decision, const TaskId& id) {
   return decision.record.tasks.emplace_back(task->second);
 }
 
-void addInputs(const Catalog& catalog, const SegmentChoice& choice, std::map<SegmentId, Intervals>& inputs) {
+/// The part of `time` in which the task's segments may take this one's place.
+Intervals rewrittenOf(const TaskEntry& task, const SegmentEntry& segment, const Intervals& time) {
+  if (task.effect == TaskEffect::Append || segment.datasource != task.datasource) {
+    return {};
+  }
+  return task.effect == TaskEffect::Replace && task.scope ? intersect(time, condense(*task.scope)) : time;
+}
+
+void addInputs(const Catalog& catalog, const SegmentChoice& choice, TaskEntry& task) {
   const auto wanted = condense(choice.intervals);
   for (const auto& [id, segment] : catalog.segments) {
     if (segment.datasource != choice.datasource || !(choice.ids.empty() || choice.ids.contains(id))) {
       continue;
     }
-    if (auto time = intersect(segment.visible(), wanted); !time.empty()) {
-      auto& all = inputs[id];
+    auto time = intersect(segment.visible(), wanted);
+    // What a replace spares stays where it is, so reading it would double it.
+    if (task.effect == TaskEffect::Replace && !task.comesAfter(segment)) {
+      time = subtract(time, rewrittenOf(task, segment, time));
+    }
+    if (!time.empty()) {
+      auto& all = task.inputs[id];
       time.insert(time.end(), all.begin(), all.end());
       all = condense(std::move(time));
+      if (auto rewritten = rewrittenOf(task, segment, all); !rewritten.empty()) {
+        task.rewritten[id] = std::move(rewritten);
+      }
     }
   }
 }
@@ -30,8 +46,9 @@ void addInputs(const Catalog& catalog, const SegmentChoice& choice, std::map<Seg
 /// Returns what is wrong, if anything.
 std::optional<std::string> fixInputs(const Catalog& catalog, TaskEntry& task) {
   task.inputs.clear();
+  task.rewritten.clear();
   for (const auto& choice : task.reads) {
-    addInputs(catalog, choice, task.inputs);
+    addInputs(catalog, choice, task);
     for (const auto& id : choice.ids) {
       if (!task.inputs.contains(id)) {
         return fmt::format("Datasource [{}] has no used segment [{}] in the time that the task reads",
@@ -44,7 +61,7 @@ std::optional<std::string> fixInputs(const Catalog& catalog, TaskEntry& task) {
 
 /// Publishing rows made from such an input would bring them back.
 std::optional<std::string> findChangedInput(const Catalog& catalog, const TaskEntry& task) {
-  for (const auto& [id, time] : task.inputs) {
+  for (const auto& [id, time] : task.rewritten) {
     const auto segment = catalog.segments.find(id);
     if (segment == catalog.segments.end() || !subtract(time, segment->second.visible()).empty()) {
       return fmt::format("Segment [{}] was replaced or marked unused while the task read it", id.value);
@@ -58,6 +75,7 @@ void finish(TaskEntry& task, const std::optional<std::string>& error, Timestamp 
   task.error = error.value_or("");
   task.ended = now;
   task.inputs.clear();
+  task.rewritten.clear();
   for (auto& peon : task.progress.peons) {
     peon.rows.samples.clear();
   }
@@ -80,9 +98,10 @@ void decideChange(Decision& decision, const SubmitTask& change) {
 
 void decideChange(Decision& decision, const BeginAttempt& change) {
   auto& task = editTask(decision, change.task);
-  ++task.attempts;
+  if (++task.attempts == 1) {
+    task.began = decision.record.position;
+  }
   task.attempt = decision.issueVersion();
-  task.attemptBegan = decision.record.position;
   task.progress.advanceTo(change.progress);
   task.progress.note(decision.now, fmt::format("Attempt {} begins", task.attempts));
   if (const auto error = fixInputs(decision.catalog, task)) {
@@ -113,19 +132,22 @@ void decideChange(Decision& decision, const EndTask& change) {
     fail(ErrorKind::Conflict, "A later attempt at task [{}] has begun", task.id.value);
   }
   const auto& outcome = change.outcome;
-  const bool swaps = task.effect == TaskEffect::Swap;
-  const auto error = swaps && !outcome.error ? findChangedInput(decision.catalog, task) : outcome.error;
+  const auto error = outcome.error ? outcome.error : findChangedInput(decision.catalog, task);
   task.rows = outcome.rows;
   task.progress.advanceTo(change.progress);
   if (!error) {
-    if (swaps) {
+    if (task.effect == TaskEffect::Swap) {
       for (const auto& [id, time] : task.inputs) {
         decision.hide(decision.catalog.segments.at(id), time);
       }
     } else {
-      decision.hideReplaced(task.datasource, outcome.replaced, task.attemptBegan);
+      decision.hideReplaced(task, outcome.replaced);
     }
-    decision.publish(outcome.segments, std::nullopt);
+    auto segments = outcome.segments;
+    for (auto& segment : segments) {
+      segment.appendSubmitted = task.effect == TaskEffect::Append ? task.submitted : Position();
+    }
+    decision.publish(segments, std::nullopt);
     task.segmentsPublished = outcome.segments.size();
   }
   finish(task, error, decision.now);

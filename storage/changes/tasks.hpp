@@ -29,7 +29,7 @@ struct LoadOutcome {
   std::optional<std::string> error{};
   RowReport rows{};
   std::vector<SegmentEntry> segments{};
-  /// To be hidden in all that was published before the attempt began. A swap hides its inputs instead.
+  /// To be hidden in all that was published before the task began. A swap hides its inputs instead.
   Intervals replaced{};
   /// From one of several peons, for gatherRound.
   std::string handover{};
@@ -37,7 +37,7 @@ struct LoadOutcome {
 HENGE_FIELDS(LoadOutcome, error, rows, segments, replaced, handover)
 
 /// Publishes the segments and ends the task in one step, so that a crash cannot load a file twice.
-/// A swap whose inputs are no longer all visible fails instead.
+/// A task fails instead if rows that it rewrites are no longer visible.
 struct EndTask {
   TaskId task;
   Version attempt;

@@ -122,7 +122,7 @@ def test_a_failing_chunk_pauses_while_others_go_on(start_node):
 
 def test_configs_are_kept_with_their_history(node):
     first = {"dataSource": "a b", "granularitySpec": {"rollup": True}, "engine": "msq"}
-    assert node.post(CONFIGS, first).json() == {"success": True}
+    assert node.call("POST", CONFIGS, first, {"X-Druid-Author": "ops"}).json() == {"success": True}
     node.post(f"{UNIFIED}/config/datasources/a%20b", first | {"taskPriority": 5}).json()
     node.post(f"{CONFIGS}/taskslots?ratio=0.5").json()
     node.post(f"{UNIFIED}/config/cluster", {"maxCompactionTaskSlots": 3}).json()
@@ -136,6 +136,7 @@ def test_configs_are_kept_with_their_history(node):
     assert node.get(f"{UNIFIED}/config/datasources").json() == {"compactionConfigs": [config]}
     history = node.get(f"{CONFIGS}/a%20b/history").json()
     assert [entry["compactionConfig"]["taskPriority"] for entry in history] == [25, 5]
+    assert [entry["auditInfo"]["author"] for entry in history] == ["ops", ""]
     assert node.get(f"{UNIFIED}/config/datasources/a%20b/history?count=1").json() == {"entries": history[1:]}
     assert node.get(f"{CONFIGS}/a%20b/history?interval=2000/2001").json() == []
     assert node.get(f"{COMPACTION}/status").json() == {"latestStatus": [status(node, "a%20b")]}

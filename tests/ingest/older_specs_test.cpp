@@ -64,6 +64,7 @@ TEST_CASE_METHOD(OlderSpec, "a Hadoop spec runs on a peon, and rolls up perfectl
   REQUIRE(outcome.error.value_or("").empty());
   CHECK(loader.read(outcome.segments) == rolledUp);
   CHECK(outcome.segments.at(0).partition.kind == PartitionBounds::Kind::Hashed);
+  CHECK(outcome.segments.at(0).rowTimes == parseInterval("2024-03-01T10/2024-03-01T11:00:00.001"));
   CHECK(outcome.replaced == Intervals{parseInterval("2024-03-01/2024-03-02")});
 }
 

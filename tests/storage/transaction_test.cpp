@@ -80,12 +80,12 @@ TEST_CASE_METHOD(Ledger, "a segment leaves the catalog once replaces have hidden
   CHECK(catalog.segments.size() == 2);
 }
 
-TEST_CASE_METHOD(Ledger, "a replace spares what was published after its last attempt began") {
+TEST_CASE_METHOD(Ledger, "a replace spares what was published after its first attempt began") {
   const auto epoch = beginStream(offsetsOf({0}));
-  begin("replace");
   append(epoch, 0, offsetsOf({0}), offsetsOf({5}));
-  const auto attempt = begin("replace");
+  begin("replace");
   append(epoch, 1, offsetsOf({5}), offsetsOf({9}));
+  const auto attempt = begin("replace");
   load(segmentOf("appended", hours(0, 24)));
   commit(EndTask{{"replace"}, attempt, {.replaced = {hours(0, 24)}}});
   CHECK(visible("streamed-0").empty());
@@ -128,6 +128,49 @@ TEST_CASE_METHOD(Ledger, "a task reads the visible rows of its time as of its be
   CHECK(visible("z-day") == Intervals{hours(0, 5), hours(6, 24)});
 }
 
+TEST_CASE_METHOD(Ledger, "a second attempt neither reads nor replaces what came during the first") {
+  load(segmentOf("old", hours(0, 24)));
+  beginReading("reindex", TaskEffect::Replace, {"wiki", {hours(0, 24)}});
+  load(segmentOf("appended", hours(0, 24)));
+  const auto again = commit(BeginAttempt{{"reindex"}});
+  REQUIRE(inputsOf(again).size() == 1);
+  CHECK(inputsOf(again)[0].file.id.value == "old");
+
+  commit(EndTask{{"reindex"}, again.lastVersion, {.replaced = {hours(0, 24)}}});
+  CHECK(visible("old").empty());
+  CHECK(visible("appended") == Intervals{hours(0, 24)});
+}
+
+TEST_CASE_METHOD(Ledger, "a replace spares an append that was submitted later, though that ended first") {
+  for (const std::string id : {"earlier", "replace", "later"}) {
+    auto submit = submitOf(id);
+    submit.task.effect = id == "replace" ? TaskEffect::Replace : TaskEffect::Append;
+    commit(submit);
+  }
+  load(segmentOf("earlier", hours(0, 24)));
+  load(segmentOf("later", hours(0, 24)));
+  load(segmentOf("replace", hours(0, 24)), {hours(0, 24)});
+  CHECK(visible("earlier").empty());
+  CHECK(visible("later") == Intervals{hours(0, 24)});
+}
+
+TEST_CASE_METHOD(Ledger, "a task goes on if another datasource that it reads changes") {
+  load(segmentOf("source", hours(0, 24), "other"));
+  const auto attempt = beginReading("copy", TaskEffect::Replace, {"other", {hours(0, 24)}}).lastVersion;
+  commit(MarkUnused{{.datasource = "other"}});
+  CHECK(commit(EndTask{{"copy"}, attempt, {}}).tasks.at(0).state == TaskState::Succeeded);
+}
+
+TEST_CASE_METHOD(Ledger, "a segment goes once all of its rows are replaced, whatever its interval") {
+  auto month = segmentOf("month", hours(0, 744));
+  month.rowTimes = hours(3, 30);
+  load(month);
+  load(segmentOf("first", hours(0, 24)), {hours(0, 24)});
+  CHECK(visible("month") == Intervals{hours(24, 744)});
+  load(segmentOf("second", hours(24, 48)), {hours(24, 48)});
+  CHECK_FALSE(catalog.segments.contains({"month"}));
+}
+
 TEST_CASE_METHOD(Ledger, "a task that names a missing segment fails as it begins") {
   load(segmentOf("day", hours(0, 24)));
   const auto task =
@@ -147,13 +190,13 @@ TEST_CASE_METHOD(Ledger, "a swap hides what it read, and nothing else") {
   CHECK(visible("merged") == Intervals{hours(0, 24)});
 }
 
-TEST_CASE_METHOD(Ledger, "a swap cannot bring back rows that went while it ran") {
+TEST_CASE_METHOD(Ledger, "a rewrite cannot bring back rows that went while it ran") {
   load(segmentOf("day", hours(0, 24)));
-  const auto attempt = beginReading("swap", TaskEffect::Swap, {"wiki", {hours(0, 24)}}).lastVersion;
-  SECTION("replaced in part") {
+  const auto effect = GENERATE(TaskEffect::Swap, TaskEffect::Replace);
+  const auto attempt = beginReading("swap", effect, {"wiki", {hours(0, 24)}}).lastVersion;
+  if (GENERATE(true, false)) {
     load(segmentOf("hour", hours(5, 6)), {hours(5, 6)});
-  }
-  SECTION("marked unused") {
+  } else {
     commit(MarkUnused{{.datasource = "wiki"}});
   }
   const auto record = commit(EndTask{{"swap"}, attempt, {.segments = {segmentOf("merged", hours(0, 24))}}});
