@@ -158,7 +158,8 @@ CompactSpec readCompactSpec(const JsonField& root) {
   std::ignore = io["type"].chooseOr(kIoTypes, true);
   // The inputs are always dropped, and nothing else is.
   std::ignore = io["dropExisting"].flagOr(false);
-  CompactSpec spec{readCompactedInput(root), readCompactSettings(root, root["context"])};
+  CompactSpec spec{readCompactedInput(root), readCompactSettings(root, root["context"]),
+                   io["allowMissingColumns"].flagOr(false)};
   const auto& granularity = spec.settings.segmentGranularity;
   if (!io["allowNonAlignedInterval"].flagOr(false) && granularity && spec.input.ids.empty()) {
     const auto& interval = spec.input.intervals.front();

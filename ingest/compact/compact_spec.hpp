@@ -30,6 +30,7 @@ CompactSettings readCompactSettings(const JsonField& root, const JsonField& cont
 struct CompactSpec {
   SegmentChoice input;
   CompactSettings settings;
+  bool allowsMissingColumns = false;
 };
 
 CompactSpec readCompactSpec(const JsonField& root);

@@ -24,6 +24,17 @@ Granularity granularityOfChunk(const Interval& interval) {
   return {.period = Period{.exact = interval.end - interval.start}, .origin = interval.start};
 }
 
+/// A wide segment must not stretch the narrow ones that it overlaps past the task's interval, where retention
+/// by that interval would no longer find them.
+Interval newIntervalOf(const TimeChunk& chunk, const CompactSpec& spec) {
+  const bool joinsIntervals =
+      !spec.settings.segmentGranularity && std::ranges::any_of(chunk.segments, [&](const auto* segment) {
+        return segment->interval != chunk.interval;
+      });
+  const auto within = intersect({chunk.interval}, spec.input.intervals);
+  return joinsIntervals && within.size() == 1 ? within[0] : chunk.interval;
+}
+
 void checkQueryGranularity(const Interval& chunk, const CompactSettings& settings) {
   if (!settings.queryGranularity || settings.segmentGranularity || chunk == kEternity) {
     return;
@@ -158,8 +169,10 @@ void runCompaction(const CompactSpec& spec, const LoadOrder& order, const Ingest
     inputs.push_back(&input);
     bytes += input.file.bytes;
   }
-  const auto chunks = timeChunksOf(inputs, spec.settings.segmentGranularity);
-  for (const auto& chunk : chunks) {
+  checkNamedColumns(spec, order.inputs);
+  auto chunks = timeChunksOf(inputs, spec.settings.segmentGranularity);
+  for (auto& chunk : chunks) {
+    chunk.interval = newIntervalOf(chunk, spec);
     checkQueryGranularity(chunk.interval, spec.settings);
   }
   context.report({.bytesFound = bytes});

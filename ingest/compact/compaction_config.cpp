@@ -199,7 +199,9 @@ SubmitTask automaticCompactionTask(const CompactionJob& job, const CompactionPol
 
   JsonWriter out;
   out.beginObject().key("type").text("compact").key("dataSource").text(job.datasource);
-  writeInputSpec(out.key("ioConfig").beginObject().key("type").text("compact"), job);
+  out.key("ioConfig").beginObject().key("type").text("compact");
+  // A config is for all time, and old chunks may lack a newer column.
+  writeInputSpec(out.key("allowMissingColumns").flag(true), job);
   writeMembers(out.endObject(), config);
   writeMembers(out.key("context").beginObject(), context);
   SubmitTask submitted{.task = {}, .spec = out.endObject().endObject().take()};

@@ -1,5 +1,6 @@
 #include "ingest/compact/reshape.hpp"
 
+#include "ingest/parse/field_names.hpp"
 #include "query/aggregators/row_metric.hpp"
 #include "query/expression/cast.hpp"
 #include "query/expression/functions.hpp"
@@ -116,6 +117,26 @@ RowLayout layoutAfter(const CompactSettings& settings, const SegmentEntry& segme
     }
   }
   return layout;
+}
+
+void checkNamedColumns(const CompactSpec& spec, std::span<const SegmentEntry> segments) {
+  DataSchema reader{
+      .datasource = {}, .dimensions = spec.settings.dimensions, .transform = spec.settings.transform};
+  ColumnNames named;
+  for (const auto& metric : spec.settings.metrics.value_or(std::vector<AggregatorSpec>())) {
+    named.insert(metric.name);
+    if (std::ranges::none_of(segments,
+                             [&](const auto& segment) { return isStoredAlready(metric, segment); })) {
+      reader.rollup.metrics.push_back(metric);
+    }
+  }
+  const auto read = fieldsReadBy(reader);
+  const auto stored = columnsOfAny(segments);
+  named.insert(read.begin(), read.end());
+  refuseRespelled(named, stored);
+  if (!spec.allowsMissingColumns) {
+    refuseMissing(read, stored);
+  }
 }
 
 Reshaper::Reshaper(const CompactSettings& settings, const RowLayout& layout,

@@ -10,6 +10,9 @@ namespace henge {
 /// What the segment's rows become. Throws InvalidInput if the settings do not fit its columns.
 RowLayout layoutAfter(const CompactSettings& settings, const SegmentEntry& segment);
 
+/// Throws InvalidInput if the settings name a column that none of the segments has, where that may be a slip.
+void checkNamedColumns(const CompactSpec& spec, std::span<const SegmentEntry> segments);
+
 /// Safe to share between threads.
 class Reshaper {
  public:

@@ -20,7 +20,17 @@ bool commasGroupThousands(std::string_view text) {
   return last + 4 == wholeEnd && first >= '1' && first <= '9';
 }
 
-/// For what is not plainly a number: " 12 ", "1,234" and booleans.
+/// A fraction is dropped, but a number past the range is no long.
+std::optional<std::int64_t> readLong(std::string_view text) {
+  if (const auto whole = parseLong(text)) {
+    return whole;
+  }
+  const auto floating = parseDouble(text);
+  return floating && std::abs(*floating) < 0x1p63 ? std::optional(truncateToLong(*floating)) : std::nullopt;
+}
+
+}  // namespace
+
 std::string tidyNumber(const Scalar& value) {
   if (value.kind == Scalar::Kind::Boolean) {
     return value.text == "true" ? "1" : "0";
@@ -32,16 +42,14 @@ std::string tidyNumber(const Scalar& value) {
   return text;
 }
 
-/// A fraction is dropped, but a number past the range is no long.
-std::optional<std::int64_t> readLong(std::string_view text) {
-  if (const auto whole = parseLong(text)) {
-    return whole;
+DictionaryPtr respelled(const Dictionary& texts,
+                        const std::function<std::string(std::string_view)>& respell) {
+  Dictionary::Storage storage;
+  for (std::uint32_t id = kNullId + 1; id < texts.size(); ++id) {
+    storage.append(respell(texts[id]));
   }
-  const auto floating = parseDouble(text);
-  return floating && std::abs(*floating) < 0x1p63 ? std::optional(truncateToLong(*floating)) : std::nullopt;
+  return Dictionary::of(std::move(storage), false);
 }
-
-}  // namespace
 
 ValueType typeAsSpelled(std::span<const Scalar> values) {
   if (values.size() > 1 || values[0].kind != Scalar::Kind::Number) {
@@ -138,9 +146,10 @@ bool ColumnBuilder::appendState(const Scalar& value) {
 /// The values are kept as text until take(), so that a later word leaves them as they were written.
 void ColumnBuilder::appendFindingType(std::span<const Scalar> values) {
   constexpr double kLargestExact = 0x1p53;
+  appendTexts(values);
   const auto boolean = booleanAsLong(values);
   values = boolean ? std::span(&*boolean, 1) : values;
-  appendTexts(values);
+  hasBoolean_ = hasBoolean_ || boolean;
   if (found_ == ValueType::String) {
     return;
   }
@@ -218,8 +227,16 @@ ColumnPtr ColumnBuilder::take() {
     values_.nulls.resize(rows_, 0);
   }
   const auto type = values_.type;
-  auto column = makeColumn(std::move(values_), isNumeric(type) ? nullptr : dictionary_.snapshot());
-  if (found_ && isNumeric(*found_)) {
+  const bool foundNumbers = found_ && isNumeric(*found_);
+  auto dictionary = isNumeric(type) ? nullptr : dictionary_.snapshot();
+  if (foundNumbers && hasBoolean_) {
+    dictionary = respelled(*dictionary, [](std::string_view text) {
+      return text == "true" || text == "false" ? tidyNumber({Scalar::Kind::Boolean, text})
+                                               : std::string(text);
+    });
+  }
+  auto column = makeColumn(std::move(values_), std::move(dictionary));
+  if (foundNumbers) {
     column = makeColumn(castColumn(std::move(column), *found_)->readAll());
   }
   *this = ColumnBuilder(rule_);

@@ -18,6 +18,12 @@ struct ColumnRule {
   std::optional<std::size_t> maxLength{};
 };
 
+/// For what is not plainly a number: " 12 ", "1,234" and booleans.
+std::string tidyNumber(const Scalar& value);
+
+/// With the same ids, so a text may be there twice.
+DictionaryPtr respelled(const Dictionary& texts, const std::function<std::string(std::string_view)>& respell);
+
 /// The type that JSON spells. Whatever is in a list is text.
 ValueType typeAsSpelled(std::span<const Scalar> values);
 
@@ -68,6 +74,7 @@ class ColumnBuilder {
   /// The type that holds all values so far, if the rule finds one.
   std::optional<ValueType> found_;
   bool hasWideLong_ = false;
+  bool hasBoolean_ = false;
 };
 
 }  // namespace henge

@@ -25,11 +25,22 @@ KnownField* EventFields::next(std::string_view name) {
     }
     lastOrder_.resize(std::max(lastOrder_.size(), seen_ + 1));
     lastOrder_[seen_] = &named(name);
+    lastOrder_[seen_]->wasSeen = true;
   }
   auto* field = lastOrder_[seen_++];
   field->values.clear();
   field->isNested = false;
   return field->isRead || field->mayBecomeDimension ? field : nullptr;
+}
+
+ColumnNames EventFields::namesSeen() const {
+  ColumnNames names;
+  for (const auto& field : fields_) {
+    if (field.wasSeen) {
+      names.insert(field.name);
+    }
+  }
+  return names;
 }
 
 }  // namespace henge

@@ -16,6 +16,8 @@ struct KnownField : EventField {
   /// The places of the columns that it fills.
   std::vector<std::size_t> columns{};
   bool isRead = false;
+  /// Whether any event has had it.
+  bool wasSeen = false;
   bool mayBecomeDimension = false;
 };
 
@@ -46,6 +48,8 @@ class EventFields {
   /// Also those that nothing reads.
   [[nodiscard]] std::span<KnownField* const> ofEvent() const { return std::span(lastOrder_).first(seen_); }
   void forgetEvent() { seen_ = 0; }
+
+  [[nodiscard]] ColumnNames namesSeen() const;
 
  private:
   struct NameHash {

@@ -102,7 +102,7 @@ ColumnPtr metricOfEachRow(const AggregatorSpec& spec, const MetricSources& sourc
   if (!spec.input) {
     metric.add({}, passed);
   } else if (sources.values.empty()) {
-    sources.fields.forEachAlike(*spec.input, passed, addComputed, onFailure);
+    sources.fields.forEachAlike(*spec.input, passed, addComputed, onFailure, onFailure);
   }
   return metric.stored();
 }

@@ -11,6 +11,8 @@ namespace {
 
 /// Bounds a table's memory when short events spread over many columns.
 constexpr std::size_t kMaxCells = 4 * kMiB;
+/// Such as 0, -1 and 9999-12-31.
+constexpr std::size_t kMaxPlaceholderTimes = 4;
 
 std::string describeBadValue(const KnownField& field, ValueType type) {
   const auto wanted = type == ValueType::State ? "sketch that can be read" : typeName(type);
@@ -131,7 +133,10 @@ void RowBuilder::endEvent(const EventPlace& place, std::string_view input) {
   }
   if (doubtsMillis_ && !missing && !kLikelyYears.contains(*time)) {
     const auto doubt = describeUnlikelyMillis(timeField_);
-    doubtsMillis_ = !doubt.empty();
+    if (doubt.empty()) {
+      oddTimes_.insert(*time);
+      doubtsMillis_ = oddTimes_.size() <= kMaxPlaceholderTimes;
+    }
     doubtEvent(doubt);
   }
   passOn({place, input, ParsedEvent::Fate::Kept, doubt_, *time, fields_.ofEvent()});
@@ -166,9 +171,11 @@ void RowBuilder::add(const ParsedEvent& event) {
   const auto holdsTime = [&](const Interval& interval) { return interval.contains(event.time); };
   if (event.fate == ParsedEvent::Fate::Unparseable) {
     leaveOut(event, event.problem);
-  } else if (event.fate == ParsedEvent::Fate::ThrownAway ||
-             (schema_.intervals && std::ranges::none_of(*schema_.intervals, holdsTime))) {
+  } else if (schema_.intervals && std::ranges::none_of(*schema_.intervals, holdsTime)) {
     ++report_.thrownAway;
+  } else if (event.fate == ParsedEvent::Fate::ThrownAway) {
+    ++report_.thrownAway;
+    hasFilteredEvent_ = true;
   } else if (schema_.discoversDimensions && !discoverDimensions(event)) {
     leaveOut(event, fmt::format("The events have more than {} different fields", DataSchema::kMaxColumns));
   } else {

@@ -29,6 +29,11 @@ class RowBuilder final : public EventSink {
   /// Emits the remaining rows.
   RowReport finish();
 
+  /// Of all events so far.
+  [[nodiscard]] ColumnNames fieldsSeen() const { return fields_.namesSeen(); }
+  /// Whether the filter has left out an event within the schema's intervals.
+  [[nodiscard]] bool hasFilteredEvent() const { return hasFilteredEvent_; }
+
  private:
   /// Places in columns_.
   struct MetricInputs {
@@ -61,11 +66,14 @@ class RowBuilder final : public EventSink {
 
   EventFields fields_;
   KnownField& timeField_;
-  /// Whether a number far from today may be seconds or a date. Not once another such time was neither.
+  /// Whether a number far from today may be seconds or a date.
   bool doubtsMillis_;
+  /// Such times that were neither. A few are placeholders; more show that the data is that old.
+  std::set<Timestamp> oddTimes_;
   /// Of the current event. Empty if there is none.
   std::string doubt_;
   std::size_t badTimes_ = 0;
+  bool hasFilteredEvent_ = false;
   /// Null without a transformSpec.
   std::unique_ptr<Transformer> transformer_;
 

@@ -22,8 +22,10 @@ class SpelledFields {
   void add(const std::string& name, std::vector<ColumnPtr> columns);
 
   /// Evaluates the rows in sets within which each field of `expr` has one type. A set that fails is halved
-  /// until the rows at fault are found.
-  void forEachAlike(const Expr& expr, Rows rows, const Evaluate& evaluate, const OnFailure& onFailure) const;
+  /// until the rows at fault are found. Text that it computes with is read as a numeric column reads it; a
+  /// row in which that is no number is evaluated too, but told to `onNoNumber`.
+  void forEachAlike(const Expr& expr, Rows rows, const Evaluate& evaluate, const OnFailure& onFailure,
+                    const OnFailure& onNoNumber = nullptr) const;
 
  private:
   struct Field {
@@ -32,7 +34,11 @@ class SpelledFields {
     Buffer<std::uint8_t> columnOfRow;
   };
 
-  [[nodiscard]] Table tableOf(const ColumnNames& names, Rows alike) const;
+  /// Columns to take the place of the fields' own columns of text.
+  using Tidied = std::map<const Column*, ColumnPtr>;
+
+  [[nodiscard]] Tidied tidyNumbers(const Expr& expr, Rows rows, const OnFailure& onNoNumber) const;
+  [[nodiscard]] Table tableOf(const ColumnNames& names, Rows alike, const Tidied& tidied) const;
 
   std::map<std::string, Field> fields_;
 };

@@ -1,5 +1,6 @@
 #include "ingest/parse/stored_checks.hpp"
 
+#include "ingest/parse/field_names.hpp"
 #include "query/aggregators/registry.hpp"
 #include "segment/table.hpp"
 
@@ -12,26 +13,6 @@ bool readsFieldAsItIs(const AggregatorSpec& metric) {
 
 bool isTransformed(const DataSchema& schema, std::string_view name) {
   return std::ranges::count(schema.transform.transforms, name, &NamedExpr::name) > 0;
-}
-
-/// The stored columns that the schema reads as plain values.
-ColumnNames valuesReadBy(const DataSchema& schema) {
-  ColumnNames names;
-  for (const auto& dimension : schema.dimensions) {
-    names.insert(dimension.name);
-  }
-  for (const auto& metric : schema.rollup.metrics) {
-    for (const auto& read :
-         {readsFieldAsItIs(metric) ? std::nullopt : metric.input, metric.filter, metric.time}) {
-      addColumnsOf(read.value_or(Expr()), names);
-    }
-  }
-  addColumnsOf(schema.transform.filter.value_or(Expr()), names);
-  std::erase_if(names, [&](const auto& name) { return isTransformed(schema, name); });
-  for (const auto& transform : schema.transform.transforms) {
-    addColumnsOf(transform.expr, names);
-  }
-  return names;
 }
 
 void checkStates(const std::string& name, const SegmentEntry& segment, const DataSchema& schema,
@@ -73,6 +54,39 @@ void checkMetricHasInput(const AggregatorSpec& metric, const DataSchema& schema,
   }
 }
 
+/// What would change the only copy of a column without a word.
+void checkKeptInPlace(const std::string& name, ValueType type, const SegmentEntry& segment,
+                      const DataSchema& schema) {
+  const auto* metric = schema.rollup.findMetric(name);
+  if (metric != nullptr && metric->function == "count" && segment.rollup.enabled &&
+      segment.rollup.findMetric(name) != nullptr) {
+    fail(
+        ErrorKind::InvalidInput,
+        "Metric [{0}] would count the stored rows, which are rolled up; to keep their [{0}], use a [longSum] "
+        "with the fieldName [{0}]",
+        excerpt(name));
+  }
+  const auto listed = std::ranges::find(schema.dimensions, name, &DimensionSpec::name);
+  const bool isDiscovered = schema.discoversDimensions && !schema.notDimensions.contains(name);
+  if (isArray(type) && (listed == schema.dimensions.end() ? isDiscovered : listed->findsType)) {
+    fail(ErrorKind::InvalidInput,
+         "Column [{}] holds arrays, which a reindex stores as multi-value strings; list it as a string "
+         "dimension if that is meant, or keep it with SQL's REPLACE or a compact task",
+         excerpt(name));
+  }
+}
+
+void checkColumnsExist(const StoredInput& input, const DataSchema& schema,
+                       std::span<const SegmentEntry> segments) {
+  const auto columns = columnsOfAny(segments);
+  auto wanted = fieldsReadBy(schema);
+  addColumnsOf(input.filter.value_or(Expr()), wanted);
+  refuseRespelled(wanted, columns);
+  if (input.isInPlace && !input.allowsMissingColumns) {
+    refuseMissing(wanted, columns);
+  }
+}
+
 }  // namespace
 
 void checkStoredInput(const StoredInput& input, const DataSchema& schema,
@@ -87,6 +101,9 @@ void checkStoredInput(const StoredInput& input, const DataSchema& schema,
         columns.insert(name);
         if (shape.type == ValueType::State) {
           checkStates(name, segment, schema, valuesRead);
+        }
+        if (input.isInPlace) {
+          checkKeptInPlace(name, shape.type, segment, schema);
         }
       }
     }
@@ -108,6 +125,7 @@ void checkStoredInput(const StoredInput& input, const DataSchema& schema,
   for (const auto& metric : schema.rollup.metrics) {
     checkMetricHasInput(metric, schema, columns);
   }
+  checkColumnsExist(input, schema, segments);
 }
 
 }  // namespace henge

@@ -125,8 +125,10 @@ std::vector<std::string> compactPatterns(std::size_t digits, bool followsDate) {
 std::vector<std::vector<std::string>> datesFor(const std::vector<TimeRun*>& numbers, bool hasMonthName) {
   std::vector<std::vector<std::string>> dates;
   if (!numbers.empty() && numbers.size() <= 2 && numbers[0]->text.size() >= 8) {
+    // A lone 0 is the fraction of a date that was saved as a number.
+    const auto last = numbers.back()->text;
     for (auto& date : compactPatterns(numbers[0]->text.size(), false)) {
-      dates.push_back({std::move(date), compactPatterns(numbers.back()->text.size(), true)[0]});
+      dates.push_back({std::move(date), last == "0" ? "0" : compactPatterns(last.size(), true)[0]});
     }
     return dates;
   }
@@ -195,7 +197,7 @@ std::vector<std::string> guessTimeFormats(std::span<const std::string_view> samp
   if (fitsAll("iso", samples)) {
     return {"iso"};
   }
-  auto formats = patternsLike(bareTimeText(*longest));
+  auto formats = patternsLike(withPlainSpaces(bareTimeText(*longest)));
   formats.insert(formats.end(), {"posix", "millis", "micro", "nano"});
   std::erase_if(formats, [&](const std::string& format) { return !fitsAll(format, samples); });
   return formats;

@@ -2,7 +2,10 @@
 
 #include <cmath>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "base/iso_time.hpp"
+#include "ingest/format/cell_writer.hpp"
 
 namespace henge {
 namespace {
@@ -11,7 +14,8 @@ namespace {
 std::optional<double> readFractionalCount(const Scalar& value) {
   const bool isRounded =
       value.kind != Scalar::Kind::Number && value.text.find_first_of("eE") != value.text.npos;
-  const auto count = isRounded ? std::nullopt : parseDouble(value.text);
+  const auto pointed = value.kind == Scalar::Kind::CommaCell ? withDecimalPoint(value.text) : std::nullopt;
+  const auto count = isRounded ? std::nullopt : parseDouble(pointed ? *pointed : value.text);
   return count && std::isfinite(*count) ? count : std::nullopt;
 }
 
@@ -51,6 +55,11 @@ std::optional<Timestamp> readIsoOrMillis(const Scalar& value, const TimeZone& zo
   return whole ? fromMillis(*whole) : readIsoTime(value.text, zone);
 }
 
+std::optional<Timestamp> readInPattern(std::string_view text, const TimestampSpec& spec) {
+  const auto time = spec.pattern->parse(text, spec.zone, TimePattern::Reading::Careful);
+  return time ? time : spec.pattern->parse(withPlainSpaces(text), spec.zone, TimePattern::Reading::Careful);
+}
+
 std::optional<Timestamp> readInFormat(const Scalar& value, const TimestampSpec& spec) {
   switch (spec.format) {
     case TimestampSpec::Format::Iso:
@@ -64,7 +73,7 @@ std::optional<Timestamp> readInFormat(const Scalar& value, const TimestampSpec& 
     case TimestampSpec::Format::Nanoseconds:
       return readEpochCount(value, 1'000'000);
     case TimestampSpec::Format::Pattern:
-      return spec.pattern->parse(value.text, spec.zone, TimePattern::Reading::Careful);
+      return readInPattern(value.text, spec);
     default:
       return readIsoOrMillis(value, spec.zone);
   }
@@ -76,6 +85,14 @@ std::string_view bareTimeText(std::string_view text) {
   text = trim(text);
   const bool isQuoted = text.size() > 1 && text.front() == '"' && text.back() == '"';
   return isQuoted ? trim(text.substr(1, text.size() - 2)) : text;
+}
+
+std::string withPlainSpaces(std::string_view text) {
+  std::string plain(text);
+  for (const std::string_view space : {"\u00A0", "\u202F"}) {
+    boost::replace_all(plain, space, " ");
+  }
+  return plain;
 }
 
 std::optional<Timestamp> readEventTime(const Scalar& value, const TimestampSpec& spec) {

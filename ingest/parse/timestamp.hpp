@@ -15,6 +15,9 @@ inline constexpr Interval kLikelyYears{fromMillis(315'532'800'000), fromMillis(4
 /// Without the spaces and quotes around it.
 std::string_view bareTimeText(std::string_view text);
 
+/// With a space for each no-break one, which spreadsheets and Java put before AM and PM.
+std::string withPlainSpaces(std::string_view text);
+
 /// Null unless the value is a time of the spec's format within kEventYears.
 std::optional<Timestamp> readEventTime(const Scalar& value, const TimestampSpec& spec);
 

@@ -75,4 +75,21 @@ TimestampSpec readTimestampSpec(const JsonField& field, const TransformSpec& tra
   return spec;
 }
 
+void parseTimesCarefully(Expr& expr) {
+  forEachNode(expr, [](Expr& node) {
+    if (!node.isCallOf("timestamp_parse")) {
+      return;
+    }
+    node.name = "time_parse";
+    const auto* format =
+        node.arguments.size() > 1 ? std::get_if<std::string>(&node.arguments[1].value) : nullptr;
+    // Without a year it may well be a duration, such as mm:ss.
+    if (format != nullptr && format->find_first_of("yY") != std::string::npos) {
+      if (const auto slip = findSlipIn(TimePattern(*format), false)) {
+        fail(ErrorKind::InvalidInput, "The time pattern [{}] {}", excerpt(*format), *slip);
+      }
+    }
+  });
+}
+
 }  // namespace henge

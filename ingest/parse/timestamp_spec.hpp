@@ -11,4 +11,7 @@ TimestampSpec timestampSpecOf(std::string_view format);
 /// Refuses a pattern that would misread every time, such as yyyy-mm-dd.
 TimestampSpec readTimestampSpec(const JsonField& field, const TransformSpec& transform);
 
+/// Makes each timestamp_parse as careful as a timestampSpec. Throws InvalidInput for such a pattern.
+void parseTimesCarefully(Expr& expr);
+
 }  // namespace henge

@@ -157,7 +157,8 @@ ColumnPtr Transformer::times() const {
 
 void Transformer::evaluate(const Expr& expr, const Inputs& inputs, Rows rows,
                            const SpelledFields::Evaluate& onAlike,
-                           const std::function<void(std::uint32_t, std::string_view)>& onFailure) {
+                           const std::function<void(std::uint32_t, std::string_view)>& onFailure,
+                           const SpelledFields::OnFailure& onNoNumber) {
   Buffer<std::uint32_t> readable(rows.begin(), rows.end());
   for (const auto& name : columnsReadBy(expr)) {
     if (const auto input = inputs.cells.find(name); input != inputs.cells.end()) {
@@ -170,8 +171,9 @@ void Transformer::evaluate(const Expr& expr, const Inputs& inputs, Rows rows,
       });
     }
   }
-  inputs.columns.forEachAlike(expr, readable, onAlike,
-                              [&](std::uint32_t row, const Error& error) { onFailure(row, error.what()); });
+  inputs.columns.forEachAlike(
+      expr, readable, onAlike, [&](std::uint32_t row, const Error& error) { onFailure(row, error.what()); },
+      onNoNumber);
 }
 
 void Transformer::compute(bool deciding, const Inputs& inputs) {
@@ -188,10 +190,18 @@ void Transformer::compute(bool deciding, const Inputs& inputs) {
         output.cells[alike[at]].values = result.row(at);
       }
     };
-    evaluate(output.expr, inputs, rows, computeAlike, [&](std::uint32_t row, std::string_view problem) {
-      output.cells[row].problem =
-          keep(fmt::format("Transform [{}]: {}", excerpt(output.field->name), problem));
-    });
+    const auto describe = [&](std::string_view problem) {
+      return keep(fmt::format("Transform [{}]: {}", excerpt(output.field->name), problem));
+    };
+    const auto onFailure = [&](std::uint32_t row, std::string_view problem) {
+      output.cells[row].problem = describe(problem);
+    };
+    const auto onNoNumber = [&](std::uint32_t row, const Error& error) {
+      if (auto& problem = events_[row].event.problem; problem.empty()) {
+        problem = describe(error.what());
+      }
+    };
+    evaluate(output.expr, inputs, rows, computeAlike, onFailure, onNoNumber);
   }
 }
 

@@ -71,7 +71,8 @@ class Transformer {
   [[nodiscard]] Buffer<std::uint32_t> keptRows() const;
   [[nodiscard]] ColumnPtr times() const;
   void evaluate(const Expr& expr, const Inputs& inputs, Rows rows, const SpelledFields::Evaluate& onAlike,
-                const std::function<void(std::uint32_t row, std::string_view problem)>& onFailure);
+                const std::function<void(std::uint32_t row, std::string_view problem)>& onFailure,
+                const SpelledFields::OnFailure& onNoNumber = nullptr);
   void compute(bool deciding, const Inputs& inputs);
   void reject(std::uint32_t row, std::string_view problem);
   void applyTime(const Output& output);

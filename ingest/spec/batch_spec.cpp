@@ -26,6 +26,7 @@ void readNativeInput(const JsonField& body, BatchSpec& spec) {
   const auto source = io["firehose"].present() ? io["firehose"] : io["inputSource"].required();
   if (const auto type = lowerCase(source["type"].textOr("")); type == "druid" || type == "ingestsegment") {
     spec.stored = readStoredInput(source, spec.schema);
+    spec.stored->allowsMissingColumns = io["allowMissingColumns"].flagOr(false);
     return;
   }
   spec.input = readInputSource(source);

@@ -176,7 +176,11 @@ TransformSpec readTransformSpec(const JsonField& field) {
     if (names.size() > DataSchema::kMaxColumns) {
       item.reject(fmt::format("a spec has at most {} transforms", DataSchema::kMaxColumns));
     }
-    auto expr = item["expression"].parsed(parseExpression);
+    auto expr = item["expression"].parsed([](std::string_view text) {
+      auto parsed = parseExpression(text);
+      parseTimesCarefully(parsed);
+      return parsed;
+    });
     if (renewNow(expr) && name == kTimeColumn) {
       item["expression"].reject("cannot call now(): an event that is read again must get the same time");
     }

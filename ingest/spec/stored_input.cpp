@@ -44,6 +44,7 @@ StoredInput readStoredInput(const JsonField& field, DataSchema& schema) {
   if (field["interval"].present()) {
     input.choice.intervals = {field["interval"].parsed(parseInterval)};
   }
+  input.isInPlace = input.choice.datasource == schema.datasource;
   schema.readsStoredRows = true;
   if (input.isFirehose) {
     input.dimensions = readNamesOrAll(field["dimensions"]);

@@ -14,6 +14,9 @@ struct StoredInput {
   // Those that a firehose reads. Null for all.
   std::optional<ColumnNames> dimensions{};
   std::optional<ColumnNames> metrics{};
+  /// Whether the task writes to the datasource that it reads.
+  bool isInPlace = false;
+  bool allowsMissingColumns = false;
 
   [[nodiscard]] bool reads(std::string_view column, const SegmentEntry& segment) const;
 };

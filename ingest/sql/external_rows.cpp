@@ -1,6 +1,7 @@
 #include "ingest/sql/external_rows.hpp"
 
 #include "base/array.hpp"
+#include "ingest/parse/timestamp.hpp"
 #include "query/aggregators/families.hpp"
 #include "query/aggregators/sketches/data_sketches.hpp"
 #include "query/expression/batch.hpp"
@@ -59,8 +60,11 @@ ExternalRows::ExternalRows(const sql::ExternalTable& table) {
     auto& declared = declared_[output.field.name] = {block_.hasField.size()};
     block_.hasField.push_back(false);
     if (!output.column.empty()) {
-      declared.field = &fields_.emplace_back(ReadField{
-          {}, &output, valueTypeOf(output.field.type), ColumnBuilder(ruleForExternal(output.field))});
+      declared.field = &fields_.emplace_back(ReadField{{},
+                                                       &output,
+                                                       valueTypeOf(output.field.type),
+                                                       ColumnBuilder(ruleForExternal(output.field)),
+                                                       output.field.name == kTimeColumn});
     }
   }
 }
@@ -109,12 +113,24 @@ void ExternalRows::endEvent(const EventPlace& place, std::string_view input) {
 
 void ExternalRows::append(ReadField& field) {
   field.builder.padTo(rows_);
+  if (field.isTime && appendIsoTime(field)) {
+    return;
+  }
   if (field.isNested || !(isArray(field.type) ? appendArray(field) : field.builder.append(field.values))) {
     doubtEvent(fmt::format("Field [{}] holds {}, which is no {}", excerpt(field.output->field.name),
                            describeContents(field),
                            field.type == ValueType::State ? field.output->field.type.complexName
                                                           : std::string(typeName(field.type))));
   }
+}
+
+bool ExternalRows::appendIsoTime(ReadField& field) {
+  static const TimestampSpec kIso{.field = {}, .format = TimestampSpec::Format::Iso};
+  const bool hasDash =
+      field.values.size() == 1 && field.values[0].text.find('-', 1) != std::string_view::npos;
+  const auto time = hasDash ? readEventTime(field.values[0], kIso) : std::nullopt;
+  return time &&
+         field.builder.append(std::array{Scalar{Scalar::Kind::Number, std::to_string(toMillis(*time))}});
 }
 
 bool ExternalRows::appendArray(ReadField& field) {

@@ -41,6 +41,7 @@ class ExternalRows final : public EventSink {
     ValueType type;
     /// Of an array, it holds the bytes as text.
     ColumnBuilder builder;
+    bool isTime;
     bool isInEvent = false;
   };
 
@@ -51,6 +52,7 @@ class ExternalRows final : public EventSink {
   };
 
   void append(ReadField& field);
+  static bool appendIsoTime(ReadField& field);
   static bool appendArray(ReadField& field);
   void sample(const EventPlace& place, std::string_view input, std::string problem, bool wasKept);
   void flush();

@@ -1,5 +1,6 @@
 #include "ingest/sql/sql_task.hpp"
 
+#include "ingest/parse/timestamp_spec.hpp"
 #include "ingest/parse/transform_lookups.hpp"
 #include "ingest/sql/external_check.hpp"
 #include "ingest/sql/local_run.hpp"
@@ -23,6 +24,7 @@ struct SqlLoad {
     planned = sql::planIngestion(
         statement, spec.catalog(), options,
         sql::bindParameters(spec.request.parameters.value(), statement.parameters, options.settings));
+    forEachExpr(planned.query.plan, parseTimesCarefully);
     checkTarget(statement.ingestion.value());
     for (const auto& table : planned.externals) {
       externals.emplace_back(table);

@@ -4,6 +4,7 @@
 #include "ingest/build/fetch_segment.hpp"
 #include "ingest/build/inventory.hpp"
 #include "ingest/build/part_store.hpp"
+#include "ingest/parse/field_names.hpp"
 #include "ingest/parse/row_builder.hpp"
 #include "ingest/parse/stored_checks.hpp"
 #include "ingest/parse/stored_events.hpp"
@@ -49,6 +50,8 @@ class BatchParse {
     return all;
   }
 
+  [[nodiscard]] EventsSeen events() const { return {{fields_.begin(), fields_.end()}, hasFiltered_}; }
+
  private:
   void parse(const PlacedBlock& placed) {
     const Reservation memory(context_.work.memory, "Parsing", kBlockCopies * placed.block.bytes);
@@ -57,8 +60,11 @@ class BatchParse {
     auto report = rows.finish();
     report.bytes = placed.block.bytes;
     context_.report({.rows = report});
+    auto fields = namesAlike(rows.fieldsSeen(), wanted_);
 
     const std::scoped_lock lock(mutex_);
+    fields_.merge(fields);
+    hasFiltered_ = hasFiltered_ || rows.hasFilteredEvent();
     if (!report.samples.empty()) {
       samples_[placed.place] = std::exchange(report.samples, {});
     }
@@ -72,7 +78,10 @@ class BatchParse {
   const BatchSpec& spec_;
   const IngestContext& context_;
   PartStore& store_;
+  ColumnNames wanted_ = namesInEvents(spec_.schema);
   std::mutex mutex_;
+  ColumnNames fields_;
+  bool hasFiltered_ = false;
   RowReport counts_;
   std::map<std::uint64_t, std::vector<BadRow>> samples_;
   std::atomic<bool> isWithinLimit_ = true;
@@ -194,9 +203,9 @@ void runBatchLoad(const BatchSpec& spec, const LoadOrder& order, const IngestCon
   BatchParse parse(spec, context, store);
   auto fingerprint = attempt([&] { return parseInput(parse, spec, order, context); });
   outcome.rows = parse.report();
-  outcome.handover =
-      codec::encode(ParseRound{fingerprint.value(), tuning.maxTimeChunks.value_or(context.maxTimeChunks)});
-  share.count == 1 ? checkParsedRows(outcome.rows, spec) : checkBadRows(outcome.rows, tuning);
+  outcome.handover = codec::encode(
+      ParseRound{fingerprint.value(), tuning.maxTimeChunks.value_or(context.maxTimeChunks), parse.events()});
+  share.count == 1 ? checkParsedRows(outcome.rows, parse.events(), spec) : checkBadRows(outcome.rows, tuning);
 
   context.report({.phase = "merging"});
   SegmentNumbering numbering{order.attempt, share.index, share.count};

@@ -2,6 +2,7 @@
 
 #include "base/codec.hpp"
 #include "ingest/build/inventory.hpp"
+#include "ingest/parse/field_names.hpp"
 
 namespace henge {
 namespace {
@@ -12,8 +13,8 @@ std::string describeFirstBadRow(const RowReport& report) {
                      excerpt(first.input));
 }
 
-/// A load of nothing is nearly always a mistake, except an empty input that is there to empty its intervals.
-void checkSomeRowsLoaded(const RowReport& report, const BatchSpec& spec) {
+/// A load of nothing is nearly always a mistake, except where it is there to empty its intervals.
+void checkSomeRowsLoaded(const RowReport& report, const EventsSeen& events, const BatchSpec& spec) {
   if (report.processed + report.processedWithError > 0) {
     return;
   }
@@ -21,7 +22,7 @@ void checkSomeRowsLoaded(const RowReport& report, const BatchSpec& spec) {
     fail(ErrorKind::InvalidInput, "No row was loaded, and {} could not be parsed. {}", report.unparseable,
          describeFirstBadRow(report));
   }
-  if (report.thrownAway > 0) {
+  if (report.thrownAway > 0 && !(spec.dropsExisting && events.hasFiltered)) {
     fail(ErrorKind::InvalidInput,
          "No row was loaded: all {} lie outside granularitySpec.intervals or fail the filter of the "
          "transformSpec",
@@ -34,16 +35,20 @@ void checkSomeRowsLoaded(const RowReport& report, const BatchSpec& spec) {
 
 void checkParseRound(std::span<const LoadOutcome> outcomes, const LoadOutcome& all, const BatchSpec& spec) {
   const auto first = codec::decode<ParseRound>(outcomes[0].handover);
+  EventsSeen events;
   for (const auto& outcome : outcomes) {
+    const auto other = codec::decode<ParseRound>(outcome.handover);
+    std::ranges::copy(other.events.fields, std::back_inserter(events.fields));
+    events.hasFiltered = events.hasFiltered || other.events.hasFiltered;
     // Some files would be loaded twice and others not at all.
-    if (const auto other = codec::decode<ParseRound>(outcome.handover); other.filesSeen != first.filesSeen) {
+    if (other.filesSeen != first.filesSeen) {
       fail(ErrorKind::Conflict,
            "The workers do not see the same input: one has {}, and another {}. Load files that all workers "
            "share and that do not change, or set maxNumConcurrentSubTasks to 1",
            first.filesSeen, other.filesSeen);
     }
   }
-  checkParsedRows(all.rows, spec);
+  checkParsedRows(all.rows, events, spec);
   std::set<Interval> chunks;
   std::ranges::transform(all.segments, std::inserter(chunks, chunks.end()), &SegmentEntry::interval);
   checkTimeChunks(chunks.size(), first.maxTimeChunks);
@@ -73,9 +78,8 @@ std::vector<LoadOrder> orderMerges(std::vector<LoadOrder> orders, const LoadOutc
 
 /// An overwrite cannot be undone, so a reindex in place spares the part of a chunk that it did not read.
 Intervals replacedOfChunk(const Interval& chunk, const BatchSpec& spec) {
-  const bool isInPlace = spec.stored && spec.stored->choice.datasource == spec.schema.datasource;
-  const auto read = isInPlace ? intersect({chunk}, spec.stored->choice.intervals) : Intervals();
-  return read.empty() ? Intervals{chunk} : read;
+  return spec.stored && spec.stored->isInPlace ? intersect({chunk}, spec.stored->choice.intervals)
+                                               : Intervals{chunk};
 }
 
 }  // namespace
@@ -87,9 +91,10 @@ void checkBadRows(const RowReport& report, const Tuning& tuning) {
   }
 }
 
-void checkParsedRows(const RowReport& report, const BatchSpec& spec) {
+void checkParsedRows(const RowReport& report, const EventsSeen& events, const BatchSpec& spec) {
   checkBadRows(report, spec.tuning);
-  checkSomeRowsLoaded(report, spec);
+  checkSomeRowsLoaded(report, events, spec);
+  refuseRespelled(namesInEvents(spec.schema), {events.fields.begin(), events.fields.end()});
 }
 
 Intervals replacedBy(const std::vector<SegmentEntry>& segments, const BatchSpec& spec) {

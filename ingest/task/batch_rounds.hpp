@@ -9,12 +9,22 @@
 
 namespace henge {
 
+/// What the events showed, beyond their counts.
+struct EventsSeen {
+  /// Those like one that the schema reads. A name may be here more than once.
+  std::vector<std::string> fields{};
+  /// Whether the filter left out an event within the schema's intervals.
+  bool hasFiltered = false;
+};
+HENGE_FIELDS(EventsSeen, fields, hasFiltered)
+
 /// What a peon hands over from the first round.
 struct ParseRound {
   std::string filesSeen{};
   std::uint64_t maxTimeChunks = 0;
+  EventsSeen events{};
 };
-HENGE_FIELDS(ParseRound, filesSeen, maxTimeChunks)
+HENGE_FIELDS(ParseRound, filesSeen, maxTimeChunks, events)
 
 /// What a peon is handed for the second round.
 struct MergeRound {
@@ -28,7 +38,7 @@ HENGE_FIELDS(MergeRound, segments, rows)
 void checkBadRows(const RowReport& report, const Tuning& tuning);
 
 /// Throws InvalidInput if the rows of the whole input do not make a load.
-void checkParsedRows(const RowReport& report, const BatchSpec& spec);
+void checkParsedRows(const RowReport& report, const EventsSeen& events, const BatchSpec& spec);
 
 Intervals replacedBy(const std::vector<SegmentEntry>& segments, const BatchSpec& spec);
 

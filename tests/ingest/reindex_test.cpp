@@ -153,5 +153,34 @@ TEST_CASE_METHOD(Reindexer, "a schema that does not fit the stored rows fails wi
   CHECK_THAT(rowsAfter(kAllAsText).at(0), Contains("has no rows in the interval"));
 }
 
+TEST_CASE_METHOD(Reindexer, "a reindex in place fails where it would erase or change a column unasked") {
+  store(R"("metricsSpec": [{"type": "count", "name": "n"}])", R"({"t": 0, "page": "a"})");
+  const std::string absent = R"("dimensionsSpec": {"dimensions": ["page", "nope"]})";
+  for (const auto& [schema, problem] : std::initializer_list<std::pair<std::string, const char*>>{
+           {absent, "reads [nope], which none"},
+           {R"("dimensionsSpec": {"dimensions": ["Page"]})", "no field [Page], but has [page]"},
+           {R"("metricsSpec": [{"type": "longSum", "name": "s", "fieldName": "nope"}])", "reads [nope]"},
+           {R"("transformSpec": {"filter": {"type": "null", "column": "nope"}})", "reads [nope]"},
+           {R"("metricsSpec": [{"type": "count", "name": "n"}])",
+            "use a [longSum] with the fieldName [n]"}}) {
+    CHECK_THAT(rowsAfter(schema).at(0), Contains(problem));
+  }
+  CHECK(rowsAfter(absent + R"(, "dataSource": "copy")") == Lines{"__time=0 page=a"});
+  CHECK(rowsAfter(absent, std::string(R"("allowMissingColumns": true, )") + kWholeSource) ==
+        Lines{"__time=0 page=a"});
+
+  stored.at(0).columns.at(1).second.type = ValueType::LongArray;
+  CHECK_THAT(rowsAfter(kAllAsFound).at(0), Contains("[page] holds arrays"));
+}
+
+TEST_CASE_METHOD(Reindexer, "rows that a reindex in place moves out of its interval replace none there") {
+  store("", R"({"t": "2024-01-01"} {"t": "2024-01-02"} {"t": "2024-01-03"})");
+  const auto outcome = reindex(
+      R"("transformSpec": {"transforms": [{"name": "__time", "expression": "__time + 86400000"}]})",
+      R"("inputSource": {"type": "druid", "dataSource": "events", "interval": "2024-01-01/2024-01-03")");
+  CHECK(outcome.segments.size() == 2);
+  CHECK(outcome.replaced == Intervals{parseInterval("2024-01-02/2024-01-03")});
+}
+
 }  // namespace
 }  // namespace henge::test

@@ -27,6 +27,8 @@ std::string discoveredFrom(std::initializer_list<const char*> values) {
 
 TEST_CASE("schema discovery gives a field the narrowest type that holds all its values") {
   CHECK(discoveredFrom({"null", "9007199254740993", "true"}) == "LONG null 9007199254740993 1");
+  CHECK(discoveredFrom({"true", R"("maybe")", "false"}) == "STRING true maybe false");
+  CHECK(discoveredFrom({"false", "1", "true", "2.5"}) == "DOUBLE 0.0 1.0 1.0 2.5");
   CHECK(discoveredFrom({"1", "2.5"}) == "DOUBLE 1.0 2.5");
   CHECK(discoveredFrom({"1", "2.5", R"("n/a")"}) == "STRING 1 2.5 n/a");
   CHECK(discoveredFrom({R"("007")"}) == "STRING 007");
@@ -85,6 +87,8 @@ TEST_CASE_METHOD(Loader, "a time that does not parse fails with the option to se
            {R"({"t": "31/01/2024 12:00"})", "set timestampSpec.format to [dd/MM/yyyy HH:mm]"},
            {R"({"t": "01/02/2024"})", "could be [dd/MM/yyyy] or [MM/dd/yyyy]"},
            {R"({"t": 1700000000000000})", "set timestampSpec.format to [micro]"},
+           {R"({"t": "20240131.0"})", "[yyyyMMdd.0]"},
+           {R"({"t": "1/31/2024 1:05\u202fPM"})", "[MM/dd/yyyy hh:mm a]"},
            {R"({"t": "1.70671E+12"})", "has lost digits"},
            {R"({" T": 0})", "there is [ T]; set timestampSpec.column"},
            {R"({"when": 0})", "the event has [when]"}}) {
@@ -103,7 +107,12 @@ TEST_CASE_METHOD(Loader, "auto reads seconds and compact dates as Druid does, bu
     CHECK(report.processed == 1);
   }
   load("", R"({"t": 1700000000000} {"t": 1700000000} {"t": 5} {"t": 20240131})");
+  CHECK(report.processedWithError == 2);
+  load("",
+       R"({"t": 0} {"t": "1970-01-01"} {"t": -1} {"t": 0} {"t": "9999-12-31"} {"t": 0} {"t": 1700000000})");
   CHECK(report.processedWithError == 1);
+  load("", R"({"t": 1} {"t": 2} {"t": 3} {"t": 4} {"t": 5} {"t": 20240131})");
+  CHECK(report.processedWithError == 0);
 }
 
 TEST_CASE_METHOD(Loader, "a year, a month or a spreadsheet's day in a CSV file is not misread in silence") {
@@ -146,6 +155,33 @@ TEST_CASE("a format may doubt an event, and keep a field from discovery") {
     CHECK(report.processedWithError == 1);
     CHECK(report.samples.at(0).problem == "A cell is missing");
   }
+}
+
+TEST_CASE_METHOD(Loader, "a count of seconds may have a decimal comma") {
+  const SpecParts parts{R"("timestampSpec": {"column": "t", "format": "posix"})",
+                        R"("inputFormat": {"type": "tsv", "columns": ["t"], "decimalSeparator": ","})"};
+  CHECK(read(run(parts, "1704103200,5").segments) == Lines{"__time=1704103200500"});
+}
+
+TEST_CASE_METHOD(Loader, "a no-break space in a time fits a pattern's plain one") {
+  CHECK(load(R"("timestampSpec": {"column": "t", "format": "M/d/yyyy h:mm a"})",
+             R"({"t": "1/1/1970 12:01\u202fAM"} {"t": "1/1/1970\u00a012:02 AM"})") ==
+        Lines{"__time=60000", "__time=120000"});
+}
+
+TEST_CASE_METHOD(Loader, "a field that no event has fails a load if one has it in another case or spacing") {
+  const auto* events = R"({"t": 0, "Page": "x", "Size ": 1, "user": "a"} {"t": 1, "User": "b"})";
+  for (const auto& [schema, problem] : std::initializer_list<std::pair<const char*, const char*>>{
+           {R"("dimensionsSpec": {"dimensions": ["page"]})", "no field [page], but has [Page]"},
+           {R"("metricsSpec": [{"type": "longSum", "name": "n", "fieldName": "size"}])", "has [Size ]"},
+           {R"("metricsSpec": [{"type": "longSum", "name": "n", "expression": "size * 2"}])", "has [Size ]"},
+           {R"("transformSpec": {"transforms": [{"name": "user", "expression": "page"}]})", "has [Page]"},
+           {R"("timestampSpec": {"column": "T", "missingValue": "2000"})", "no field [T], but has [t]"}}) {
+    CHECK_THAT(load(schema, events).at(0), Contains(problem));
+  }
+  CHECK(load(R"("dimensionsSpec": {"dimensions": ["user", "absent", "page"]},
+                "transformSpec": {"transforms": [{"name": "page", "expression": "Page"}]})",
+             events) == Lines{"__time=0 user=a page=x", "__time=1"});
 }
 
 }  // namespace

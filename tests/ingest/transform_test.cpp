@@ -150,5 +150,50 @@ TEST_CASE("a transformSpec that is wrong is refused by its field") {
   CHECK_FAILS(looking.stream(), InvalidInput, "transformSpec]: names the lookup [names]");
 }
 
+TEST_CASE_METHOD(Loader, "text that is computed with is read as a numeric column reads it") {
+  const auto* events =
+      R"({"t": 0, "n": "8,000"} {"t": 1, "n": " 16"} {"t": 2, "n": "n/a"} {"t": 3, "n": ""})";
+  CHECK(load(withDimensions(R"("bytes", "n")", transformSpecOf({{"bytes", "nvl(n / 8, 0.0)"}})), events) ==
+        Lines{"__time=0 bytes=1000.0 n=8,000", "__time=1 bytes=2.0 n= 16", "__time=2 bytes=0.0 n=n/a",
+              "__time=3 bytes=0.0 n="});
+  CHECK(report.processedWithError == 1);
+  CHECK(report.samples.at(0).problem == "Transform [bytes]: Field [n] holds [n/a], which is no number");
+
+  CHECK(load(R"("metricsSpec": [{"type": "longSum", "name": "n", "expression": "n * 2"}])", events) ==
+        Lines{"__time=0 n=16000", "__time=1 n=32", "__time=2", "__time=3"});
+  CHECK(report.processedWithError == 1);
+
+  for (const auto* filter : {R"({"type": "bound", "dimension": "n", "lower": "10", "ordering": "numeric"})",
+                             R"({"type": "range", "column": "n", "matchValueType": "LONG", "lower": 10})",
+                             R"({"type": "expression", "expression": "n >= 10"})"}) {
+    CHECK(load(transformSpecOf({}, filter), events) == Lines{"__time=0 n=8,000", "__time=1 n= 16"});
+  }
+  load(withDimensions(R"("x")", transformSpecOf({{"x", "if(n == 'n/a', 0.0, n / 8)"}})),
+       R"({"t": 0, "n": "n/a"})");
+  CHECK(report.processed == 1);
+  load(withDimensions(R"("x")", transformSpecOf({{"x", "n * n"}})), R"({"t": 0, "n": "2"})");
+  CHECK_THAT(report.samples.at(0).problem, Contains("cast the text to a number"));
+}
+
+TEST_CASE_METHOD(Loader, "a transform parses times as carefully as a timestampSpec") {
+  CHECK_THAT(load(transformSpecOf({{"__time", "timestamp_parse(day, 'dd/MM/yyyy')"}}),
+                  R"({"t": 0, "day": "01/02/24"})")
+                 .at(0),
+             Contains("[01/02/24] does not fit [dd/MM/yyyy]"));
+  CHECK_FAILS(SpecParts{transformSpecOf({{"a", "timestamp_parse(day, 'yyyy-mm-dd')"}})}.batch(), InvalidInput,
+              "write MM");
+}
+
+TEST_CASE_METHOD(Loader, "with dropExisting a filter may leave no row, but the intervals may not") {
+  const SpecParts parts{transformSpecOf({}, R"({"type": "false"})") +
+                            R"(, "granularitySpec": {"intervals": ["1970-01-01/1970-01-02"]})",
+                        R"("dropExisting": true)"};
+  const auto emptied = run(parts, R"({"t": 0} {"t": "2024-01-01"})");
+  CHECK(emptied.error.value_or("").empty());
+  CHECK(emptied.replaced == Intervals{{fromMillis(0), fromMillis(86'400'000)}});
+  CHECK_THAT(run(parts, R"({"t": "2024-01-01"})").error.value_or(""), Contains("No row was loaded"));
+  CHECK_THAT(run({parts.schema}, R"({"t": 0})").error.value_or(""), Contains("No row was loaded"));
+}
+
 }  // namespace
 }  // namespace henge::test

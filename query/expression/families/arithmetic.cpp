@@ -61,7 +61,8 @@ struct DivideOrZero {
 };
 
 Value refuseText(const Row& /*row*/) {
-  fail(ErrorKind::InvalidInput, "it is not supported on type STRING");
+  fail(ErrorKind::InvalidInput,
+       "it is not supported on type STRING; cast the text to a number, as in cast(x, 'DOUBLE')");
 }
 
 Value joinTexts(const Row& row) {

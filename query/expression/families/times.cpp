@@ -161,6 +161,14 @@ struct TimeText {
   [[nodiscard]] std::optional<Timestamp> parse(std::string_view text) const {
     return pattern ? pattern->parse(text, zone) : tryParseTime(text, zone);
   }
+
+  [[nodiscard]] std::optional<Timestamp> parseCarefully(std::string_view text) const {
+    if (pattern) {
+      return pattern->parse(text, zone, TimePattern::Reading::Careful);
+    }
+    const bool hasWholeYear = text.size() >= 4 && text.find_first_not_of("0123456789", 1) >= 4;
+    return hasWholeYear ? tryParseTime(text, zone) : std::nullopt;
+  }
 };
 
 NodePtr bindTimeFormat(const Call& call) {
@@ -182,6 +190,23 @@ NodePtr bindTimeFormat(const Call& call) {
 NodePtr bindTimeParse(const Call& call) {
   return preparedRowWise(call, Long, call.allAs(String), [](const Settings& settings) {
     return [as = TimeText(settings)](const Row& row) { return millisOrNull(as.parse(row.text(0))); };
+  });
+}
+
+/// For times that get stored: it fails where timestamp_parse gives another time than was meant.
+NodePtr bindCarefulTimeParse(const Call& call) {
+  return preparedRowWise(call, Long, call.allAs(String), [](const Settings& settings) {
+    const auto format = isNull(settings[0]) ? "ISO 8601" : std::get<std::string>(settings[0]);
+    return [as = TimeText(settings), format](const Row& row) {
+      const auto text = row.text(0);
+      const auto time = as.parseCarefully(text);
+      if (const auto misread = time ? std::nullopt : as.parse(text)) {
+        fail(ErrorKind::InvalidInput,
+             "[{}] does not fit [{}], which would read it as {}; give the pattern that it has", excerpt(text),
+             excerpt(format), formatTime(*misread));
+      }
+      return millisOrNull(time);
+    };
   });
 }
 
@@ -248,6 +273,7 @@ Functions timeFunctions() {
       {"timestamp_extract", {2, 3}, bindTimeExtract},
       {"timestamp_format", {1, 3}, bindTimeFormat},
       {"timestamp_parse", {1, 3}, bindTimeParse},
+      internal({"time_parse", {1, 3}, bindCarefulTimeParse}),
       simple("subtract_months", Long, {Long, Long, String}, subtractMonths),
   };
 }

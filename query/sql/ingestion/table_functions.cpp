@@ -219,9 +219,9 @@ Type typeOfExternal(const Field& field) {
     return typeOfStored(valueTypeOf(field.type), field.type.complexName);
   }
   if (valueTypeOf(field.type) != ValueType::Long) {
-    fail(
-        ErrorKind::InvalidInput,
-        "An external column named __time must be a BIGINT of milliseconds; give any other time another name");
+    fail(ErrorKind::InvalidInput,
+         "An external column named __time must be a BIGINT of milliseconds, which also reads ISO 8601 times; "
+         "give any other time another name");
   }
   return {TypeKind::Timestamp};
 }

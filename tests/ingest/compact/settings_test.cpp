@@ -115,7 +115,8 @@ TEST_CASE_METHOD(TwiceLoaded, "a compaction's settings reshape the rows") {
           "dimensionsSpec": {"dimensions": [{"name": "code", "type": "auto"}]})",
        {"__time=0 code=404 hits=2 sum=14"}},
       {R"("transformSpec": {"filter": {"type": "false"}})", {}},
-      {R"("dimensionsSpec": {"dimensions": ["absent"]}, "metricsSpec": [{"type": "count", "name": "hits"}])",
+      {R"("dimensionsSpec": {"dimensions": ["absent"]}, "metricsSpec": [{"type": "count", "name": "hits"}],
+          "ioConfig": {"allowMissingColumns": true})",
        {"__time=0 hits=6"}},
       {R"("dimensionsSpec": {"dimensionExclusions": ["page"]}, "metricsSpec": [
           {"type": "doubleSum", "name": "sum", "fieldName": "sum"},
@@ -224,6 +225,43 @@ TEST_CASE("only settings that shape segments make a config a new one") {
         R"("dimensionsSpec": {"dimensions": ["a"]})", R"("transformSpec": {"filter": {"type": "true"}})"}) {
     CHECK(fingerprintOf(members) != plain);
   }
+}
+
+TEST_CASE_METHOD(TwiceLoaded, "a compaction that names a column which no segment has fails") {
+  for (const auto* members :
+       {R"("dimensionsSpec": {"dimensions": ["page", "nope"]})",
+        R"("metricsSpec": [{"type": "longSum", "name": "s", "fieldName": "nope"}])",
+        R"("transformSpec": {"filter": {"type": "selector", "dimension": "nope", "value": "a"}})"}) {
+    CHECK_THAT(compactAll(members), Contains("reads [nope], which none") && Contains("allowMissingColumns"));
+  }
+}
+
+TEST_CASE_METHOD(TwiceLoaded, "a config may name a column that a chunk lacks, but not in another case") {
+  const auto compactBy = [&](std::string_view members) {
+    Catalog catalog;
+    catalog.settings["compaction/events"] =
+        completeCompactionConfig(fmt::format(R"({{"dataSource": "events", {}}})", members));
+    const auto spec = automaticCompactionTask({"events", segments[0].interval}, compactionPolicyOf(catalog),
+                                              catalog.settings, {"id"})
+                          .spec;
+    return compact(spec.substr(1, spec.size() - 2));
+  };
+  CHECK_THAT(compactBy(R"("dimensionsSpec": {"dimensions": ["Page"]})"), Contains("but has [page]"));
+  CHECK_THAT(compactBy(R"("metricsSpec": [{"type": "longSum", "name": "Sum", "fieldName": "size"}])"),
+             Contains("but has [sum]"));
+  CHECK(compactBy(R"("dimensionsSpec": {"dimensions": ["page", "newer"]})").empty());
+  CHECK(rows().at(0) == "__time=1 page=a hits=2 sum=10");
+}
+
+TEST_CASE("a wide segment does not stretch a compaction past its interval") {
+  StoredDatasource stored;
+  stored.append("", R"({"t": "1970-03-01"} {"t": "1970-03-02"})");
+  stored.append(R"("granularitySpec": {"segmentGranularity": "year"})", R"({"t": 0})");
+  const auto before = stored.rows();
+  REQUIRE(stored.compact(R"("interval": "1970-03-01/1970-03-03")").empty());
+  CHECK(stored.intervals() ==
+        std::vector{parseInterval("1970/1971"), parseInterval("1970-03-01/1970-03-03")});
+  CHECK(stored.rows() == before);
 }
 
 }  // namespace

@@ -87,6 +87,29 @@ TEST_CASE("The shorthands and named arguments read what EXTERN does, also from p
         Lines{"__time=172800000"});
 }
 
+TEST_CASE("A time that would be misread fails the task") {
+  SqlLoader loader;
+  const auto load = [&](std::string_view time, std::string_view text) {
+    return loadAll(loader, fmt::format("SELECT {} AS __time FROM {}", time,
+                                       externalJson(fmt::format(R"({{"t": "{}"}})", text), "t VARCHAR")))
+        .at(0);
+  };
+  CHECK(load("TIME_PARSE(t, 'dd/MM/yyyy')", "02/01/1970") == "__time=86400000");
+  CHECK(load("TIME_PARSE(t)", "1970-01-02") == "__time=86400000");
+  CHECK_THAT(load("TIME_PARSE(t, 'dd/MM/yyyy')", "01/02/24"),
+             Contains("[01/02/24] does not fit [dd/MM/yyyy]"));
+  CHECK_THAT(load("TIME_PARSE(t)", "01-02-24"), Contains("[01-02-24] does not fit [ISO 8601]"));
+  CHECK_THAT(load("CAST(t AS TIMESTAMP)", "01-02-24"), Contains("[01-02-24] does not fit"));
+  CHECK_THAT(load("TIME_PARSE(t, 'yyyy-mm-dd')", "2024-03-05"), Contains("write MM"));
+}
+
+TEST_CASE("An external __time holds milliseconds or ISO times") {
+  SqlLoader loader;
+  CHECK(loadAll(loader,
+                "SELECT * FROM " + externalJson(R"({"__time": "-5"} {"__time": "1970-01-01T00:00:01.000Z"})",
+                                                "__time BIGINT")) == Lines{"__time=-5", "__time=1000"});
+}
+
 TEST_CASE("A row that has no place fails the task") {
   SqlLoader loader;
   const auto replace = [&](std::string_view query) {
