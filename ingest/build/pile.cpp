@@ -35,8 +35,8 @@ Table Slice::read() const {
                                     : copyRows(piece->open(), sequence(rows.size(), rows.begin));
 }
 
-Slice sliceOf(Table table, std::size_t decodedBytes) {
-  return describePiece(table, decodedBytes, [table] { return table; });
+Slice sliceOf(const Table& table, std::size_t decodedBytes) {
+  return describePiece(table, decodedBytes, [table] { return Table(table); });
 }
 
 PileSize sizeOf(const Pile& pile) {

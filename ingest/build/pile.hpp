@@ -45,7 +45,7 @@ struct Slice {
 using Pile = std::vector<Slice>;
 
 /// All of a table that stays where it is.
-Slice sliceOf(Table table, std::size_t decodedBytes);
+Slice sliceOf(const Table& table, std::size_t decodedBytes);
 
 PileSize sizeOf(const Pile& pile);
 

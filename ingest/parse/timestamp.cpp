@@ -99,10 +99,7 @@ std::optional<Timestamp> readEventTime(const Scalar& value, const TimestampSpec&
   const auto time = value.kind == Scalar::Kind::Number
                         ? readInFormat(value, spec)
                         : readInFormat({value.kind, bareTimeText(value.text)}, spec);
-  if (!time || !kEventYears.contains(*time)) {
-    return std::nullopt;
-  }
-  return *time;
+  return time && kEventYears.contains(*time) ? time : std::nullopt;
 }
 
 }  // namespace henge

@@ -145,6 +145,7 @@ InputSource readUploadedSource(const JsonField& field) {
       fail(ErrorKind::InvalidInput, "No files came with this spec; send both to POST /henge/v1/load");
     }
     std::vector<InputFile> files;
+    files.reserve(uploaded.size());
     for (const auto& file : uploaded) {
       files.push_back({file.name, file.bytes, [context, number = files.size(), file] {
                          return std::make_unique<UploadedStream>(context, number, file);

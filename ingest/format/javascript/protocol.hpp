@@ -16,6 +16,7 @@ inline constexpr std::size_t kMemoryCapBytes = 256 * kMiB;
 inline constexpr std::string_view kProcessName = "henge-javascript";
 inline constexpr int kSocketNumber = 3;
 
+// NOLINTNEXTLINE(performance-enum-size): a narrower one would leave padding in the head that is sent.
 enum class FrameKind : std::uint32_t {
   // To the process.
   Function,  ///< Source text, for a fresh global object. It has one answer.

@@ -38,7 +38,7 @@ std::optional<Granularity> standardGranularity(const std::string& spelling) {
   auto period = attempt([&] { return parsePeriod(spelling); });
   for (const auto* known : kNames) {
     const JsonDocument document(fmt::format(R"({{"name":"{}"}})", known));
-    const auto granularity = readGranularityOr(document.root()["name"], {});
+    auto granularity = readGranularityOr(document.root()["name"], {});
     if (name == known || (period.ok() && period.value() == granularity.period)) {
       return granularity;
     }

@@ -124,7 +124,8 @@ TEST_CASE("a source that cannot work is refused by its field, and no secret is q
       {R"("type": "hdfs", "paths": "s3n://me:hush@b/a")", "names no bucket"},
       {R"("type": "hdfs", "paths": "day/a")", "must begin with hdfs://"},
   }));
-  const auto source = attempt([json = "{" + members + "}"] { return sourceOf(json); });
+  const auto json = "{" + members + "}";
+  const auto source = attempt([&] { return sourceOf(json); });
   CAPTURE(members);
   REQUIRE_FALSE(source.ok());
   CHECK_THAT(source.error().what(), Catch::Contains(phrase) && !Catch::Contains("hush"));
