@@ -125,6 +125,9 @@ void readGranularitySpec(const JsonField& field, DataSchema& schema) {
     // A row's time never leaves its segment.
     schema.rollup.granularity = schema.segmentGranularity;
   }
+  if (schema.rollup.granularity.meanLength() > schema.segmentGranularity.meanLength()) {
+    field["queryGranularity"].reject("is coarser than segmentGranularity");
+  }
   const auto given = field["intervals"];
   if (!given.present() || (given.isArray() && given.items().empty())) {
     return;

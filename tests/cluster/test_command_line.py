@@ -90,7 +90,7 @@ def test_a_config_file_is_read_as_toml(start_node, tmp_path):
         ("tier", "not valid TOML"),
         ("tier =", "not valid TOML"),
         ('memory = "2G"', "not valid TOML"),
-        ('data_dir = "a"', "no key [data_dir]; use one of: capacity, data-dir,"),
+        ('data_dir = "a"', "no key [data_dir]; use one of: capacity, collect-grace-seconds,"),
         ("[serve]", "[serve] is a table"),
         ("tier = true", "[tier] takes a text"),
         ('tier = ["a", "b"]', "[tier] takes a text"),

@@ -81,6 +81,7 @@ TEST_CASE("a schema that is wrong, or asks for what does not work, is refused by
            {R"("metricsSpec": [{"type": "noSuchSketch", "name": "u"}])", "[0].type]: [noSuchSketch]"},
            {R"("metricsSpec": [{"type": "longSum", "name": "n"}])", "[0].fieldName]: is required"},
            {R"("granularitySpec": {"type": "arbitrary"})", "intervals]: must cover some time"},
+           {R"("granularitySpec": {"queryGranularity": "week"})", "queryGranularity]: is coarser"},
            {R"("granularitySpec": {"intervals": ["2024-01-01/2024-01-01"]})", "granularitySpec.intervals"},
        }) {
     CAPTURE(members);
