@@ -57,6 +57,11 @@ TEST_CASE("options for the JVM, and those that Druid writes out as unset, are ig
         std::map<std::string, std::string>{{"bootstrap.servers", "b"}, {"client.rack", "r"}});
 }
 
+TEST_CASE("a queryGranularity of all gives each row the start of its time chunk") {
+  CHECK(Loader().load(R"("granularitySpec": {"queryGranularity": "all"})", R"({"t": "1970-01-02T10"})") ==
+        Lines{"__time=86400000"});
+}
+
 TEST_CASE("intervals widen to whole segments in a batch, and mean nothing to a stream") {
   const SpecParts parts{R"("granularitySpec": {"intervals": ["2024-01-01T05/2024-01-02T01"]})"};
   CHECK(parts.batch().schema.intervals.value() == Intervals{parseInterval("2024-01-01/2024-01-03")});
