@@ -24,20 +24,6 @@ def schema_of(datasource, dimensions):
     }
 
 
-@pytest.fixture
-def closing():
-    """Closes what it is given when the test ends, last first."""
-    with contextlib.ExitStack() as stack:
-        yield lambda resource: stack.enter_context(contextlib.closing(resource))
-
-
-@pytest.fixture(scope="module")
-def keep():
-    """As `closing`, for all the tests of a file."""
-    with contextlib.ExitStack() as stack:
-        yield lambda resource: stack.enter_context(contextlib.closing(resource))
-
-
 @pytest.fixture(scope="module")
 def start_with(keep, tmp_path_factory):
     """Starts an empty node that has these environment variables, for all the tests of a file."""

@@ -1,6 +1,5 @@
 """Fixtures that start processes, and end them when the test does."""
 
-import contextlib
 import itertools
 
 import pytest
@@ -10,13 +9,6 @@ pytest.register_assert_rewrite("client", "events", "lookups", "processes", "remo
 from events import PARTITIONS, TOPIC  # noqa: E402
 from processes import MockKafka, Node, ReservedPort  # noqa: E402
 from waiting import wait_for  # noqa: E402
-
-
-@pytest.fixture
-def closing():
-    """Closes what it is given when the test ends, last first."""
-    with contextlib.ExitStack() as stack:
-        yield lambda resource: stack.enter_context(contextlib.closing(resource))
 
 
 @pytest.fixture
@@ -53,13 +45,6 @@ def kafka(closing):
 @pytest.fixture
 def closed_port(closing):
     return closing(ReservedPort())
-
-
-@pytest.fixture(scope="module")
-def keep():
-    """As `closing`, for all the tests of a file."""
-    with contextlib.ExitStack() as stack:
-        yield lambda resource: stack.enter_context(contextlib.closing(resource))
 
 
 @pytest.fixture(scope="module")
