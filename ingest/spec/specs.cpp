@@ -2,6 +2,7 @@
 
 #include "base/json_time.hpp"
 #include "ingest/format/avro_format.hpp"
+#include "ingest/kafka_access/properties.hpp"
 #include "ingest/spec/spec_parts.hpp"
 
 namespace henge {
@@ -18,26 +19,6 @@ InputFormatPtr readTextParser(const JsonField& parser, FormatUse use) {
   static const Choices<bool> kEncodings{{"UTF-8", true}, {"UTF8", true}};
   std::ignore = parser["encoding"].chooseOr(kEncodings, true);
   return readParseSpec(parser["parseSpec"], use);
-}
-
-/// Others tune the Java client and are ignored, or would secure the connection and are refused.
-std::map<std::string, std::string> readConsumerProperties(const JsonField& field) {
-  static const std::set<std::string> kPassedOn{"client.id", "client.rack", "isolation.level"};
-  std::map<std::string, std::string> properties{{"bootstrap.servers", field["bootstrap.servers"].text()}};
-  if (trim(properties.begin()->second).empty()) {
-    field["bootstrap.servers"].reject("must list at least one broker");
-  }
-  static const Choices<bool> kProtocols{{"PLAINTEXT", true}};
-  static const Choices<bool> kLevels{{"read_committed", true}, {"read_uncommitted", true}};
-  std::ignore = field["security.protocol"].chooseOr(kProtocols, true);
-  std::ignore = field["isolation.level"].chooseOr(kLevels, true);
-  field["druid.dynamic.config.provider"].refuseIfSet();
-  for (const auto& key : kPassedOn) {
-    if (field[key].present()) {
-      properties[key] = field[key].text();
-    }
-  }
-  return properties;
 }
 
 }  // namespace
