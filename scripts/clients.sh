@@ -25,7 +25,7 @@ prepare_java() {
     return
   fi
   rm --recursive --force "$folder"
-  for profile in avatica-oldest avatica-newest druidry hdfs; do
+  for profile in avatica-oldest avatica-newest druidry hdfs kafka; do
     mvn --batch-mode --quiet --file "$pom" --activate-profiles "$profile" dependency:copy-dependencies \
       -Dmaven.repo.local="$clients/maven" -DoutputDirectory="$folder/$profile"
   done

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("client", "remote")
+pytest.register_assert_rewrite("client", "kafka_broker", "remote")
 
 from events import batch_spec, json_lines, local_files  # noqa: E402
+from kafka_broker import KafkaBroker  # noqa: E402
 from processes import Node  # noqa: E402
 
 EDITS = Path(__file__).with_name("edits.jsonl")
@@ -58,3 +59,10 @@ def server(tmp_path_factory):
         for file, schema in schemas.items():
             node.load(batch_spec(local_files(file), schema=schema))
         yield node
+
+
+@pytest.fixture(scope="session")
+def broker(tmp_path_factory):
+    """Each test makes topics of its own in it."""
+    with contextlib.closing(KafkaBroker(tmp_path_factory.mktemp("kafka"))) as kafka:
+        yield kafka.start()
