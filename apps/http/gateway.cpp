@@ -42,6 +42,29 @@ std::optional<PathIds> matchPath(std::string_view pattern, std::string_view path
   return path == pattern ? std::optional(ids) : std::nullopt;
 }
 
+void takeRoute(const Route& route, const PathIds& ids, Request request, Gateway& gateway,
+               const Responder& respond) {
+  if (!route.unpacksBody && !request.contentEncoding.empty() && request.contentEncoding != "identity") {
+    respond(errorResponse(415, "Content-Encoding is not supported on this route; send the body as it is"));
+    return;
+  }
+  const auto parameters = readParameters(request.query);
+  route.handle({.gateway = gateway,
+                .respond = respond,
+                .id = ids.front(),
+                .innerId = ids.back(),
+                .parameters = {parameters.begin(), parameters.end()},
+                .query = std::move(request.query),
+                .abandoned = request.abandoned,
+                .contentType = std::move(request.contentType),
+                .readBody = std::move(request.readBody),
+                .author = std::move(request.author),
+                .comment = std::move(request.comment),
+                .contentEncoding = std::move(request.contentEncoding),
+                .idempotencyKey = std::move(request.idempotencyKey)},
+               std::move(request.body));
+}
+
 template <class P>
 Ref<P> requireRole(Ref<P> actor, std::string_view role) {
   if (!actor) {
@@ -100,19 +123,7 @@ void Gateway::handle(Request request, const Responder& respond) {
     for (const auto& route : routes_) {
       const auto ids = matchPath(route.path, request.path);
       if (ids && route.method == request.method) {
-        const auto parameters = readParameters(request.query);
-        route.handle({.gateway = *this,
-                      .respond = respond,
-                      .id = ids->front(),
-                      .innerId = ids->back(),
-                      .parameters = {parameters.begin(), parameters.end()},
-                      .query = std::move(request.query),
-                      .abandoned = request.abandoned,
-                      .contentType = std::move(request.contentType),
-                      .readBody = std::move(request.readBody),
-                      .author = std::move(request.author),
-                      .comment = std::move(request.comment)},
-                     std::move(request.body));
+        takeRoute(route, *ids, std::move(request), *this, respond);
         return;
       }
       if (ids && allowed.find(route.method) == std::string::npos) {

@@ -29,6 +29,8 @@ struct Call {
   BodyReader readBody{};
   std::string author{};
   std::string comment{};
+  std::string contentEncoding{};
+  std::string idempotencyKey{};
 
   /// Of a parameter that may be repeated, in their order.
   [[nodiscard]] std::vector<std::string> values(const std::string& parameter) const;
@@ -54,6 +56,8 @@ struct Route {
   /// A star matches one segment. A trailing slash in the request makes no difference.
   std::string_view path;
   void (*handle)(const Call& call, std::string&& body);
+  /// Whether it honours a Content-Encoding, which the others are spared.
+  bool unpacksBody = false;
 };
 
 std::vector<Route> queryRoutes();

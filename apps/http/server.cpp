@@ -67,9 +67,6 @@ std::optional<Response> checkHead(RequestParser& parser) {
   if (isCrossSite(head)) {
     return errorResponse(403, "Requests from pages of other sites are refused");
   }
-  if (!head[field::content_encoding].empty() && head[field::content_encoding] != "identity") {
-    return errorResponse(415, "Content-Encoding is not supported; send the body as it is");
-  }
   return std::nullopt;
 }
 
@@ -88,7 +85,9 @@ Request requestOf(RequestParser& parser) {
           .body = takeBody(parser),
           .contentType = std::string(head[field::content_type]),
           .author = std::string(head["X-Druid-Author"]),
-          .comment = std::string(head["X-Druid-Comment"])};
+          .comment = std::string(head["X-Druid-Comment"]),
+          .contentEncoding = std::string(head[field::content_encoding]),
+          .idempotencyKey = std::string(head["Idempotency-Key"])};
 }
 
 class Connection : public std::enable_shared_from_this<Connection> {

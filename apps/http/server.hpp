@@ -36,6 +36,8 @@ struct Request {
   /// The headers X-Druid-Author and X-Druid-Comment.
   std::string author{};
   std::string comment{};
+  std::string contentEncoding{};
+  std::string idempotencyKey{};
 };
 
 /// A response, or the next part of one.
