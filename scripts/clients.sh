@@ -20,7 +20,7 @@ prepare_node() {
 # Makes a folder in $clients/jars for each profile of tests/clients/java/pom.xml.
 prepare_java() {
   local folder=$clients/jars pom=tests/clients/java/pom.xml profile
-  install_packages maven openjdk-17-jdk-headless
+  install_packages maven openjdk-17-jdk-headless openssl
   if cmp --silent "$pom" "$folder/pom.xml.installed"; then
     return
   fi

@@ -6,6 +6,7 @@
 #include "ingest/sample/sample_reading.hpp"
 #include "ingest/sample/schema_guess.hpp"
 #include "ingest/spec/spec_parts.hpp"
+#include "ingest/task/secrets.hpp"
 
 namespace henge {
 namespace {
@@ -193,7 +194,7 @@ std::string proposeSpec(std::string_view request, IngestContext context,
   auto input = isTopic ? inputOfTopic(*connectToKafka(topic), topic.topic, context.work)
                        : inputOfFiles(readInputSource(root["inputSource"])(context), context.work);
   const auto* key = isTopic ? "consumerProperties" : "inputSource";
-  input.settings[key] = copyJson(root[key]);
+  input.settings[key] = isTopic ? specWithoutSecrets(copyJson(root[key])) : copyJson(root[key]);
   return Proposal(std::move(input), root).json();
 }
 

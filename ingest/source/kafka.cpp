@@ -4,6 +4,7 @@
 
 #include "base/log.hpp"
 #include "ingest/format/json_events.hpp"
+#include "ingest/kafka_access/properties.hpp"
 
 namespace henge {
 namespace {
@@ -14,7 +15,7 @@ template <class T>
 using KafkaHandle = std::unique_ptr<T, void (*)(T*)>;
 
 KafkaHandle<rd_kafka_t> makeConsumer(const KafkaSource& source) {
-  auto properties = source.properties;
+  auto properties = resolveKafkaProperties(source.properties);
   properties.insert({{"client.id", "henge"},
                      {"isolation.level", "read_committed"},
                      // An offset that Kafka no longer has is lost data, which must not pass in silence.

@@ -1,6 +1,8 @@
 #include "ingest/task/secrets.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include <re2/re2.h>
 
@@ -16,7 +18,9 @@ bool describesRows(std::string_view key) {
 
 /// Also as Hadoop's properties spell them, such as fs.s3a.access.key.
 bool namesSecret(std::string_view key) {
-  static const RE2 kSecret("(?i)password|secret|token|credential|(access|account|api|private).?key");
+  static const RE2 kSecret(
+      "(?i)password|secret|token|credential|(access|account|api|private).?key|"
+      R"(jaas|keystore\.key|key\.pem|oauthbearer\.config|user\.info)");
   return RE2::PartialMatch(key, kSecret);
 }
 
@@ -24,11 +28,13 @@ std::optional<std::string> maskSecret(std::span<const std::string_view> keys, st
   if (keys.empty() || std::ranges::any_of(keys, describesRows)) {
     return std::nullopt;
   }
-  // A password provider's type and variable only say where the secret is.
-  const bool isSecret =
-      keys.back() != "type" && keys.back() != "variable" && std::ranges::any_of(keys, namesSecret);
+  // A provider's type and variables only say where the secret is.
+  const bool isPointer = keys.back() == "type" || keys.back() == "variable" ||
+                         (keys.size() > 1 && keys[keys.size() - 2] == "variables");
+  const bool isSecret = (!isPointer && std::ranges::any_of(keys, namesSecret)) ||
+                        value.find("PRIVATE KEY-----") != std::string_view::npos;
   if (isSecret || std::ranges::find(keys, "requestHeaders") != keys.end()) {
-    return "******";
+    return std::string(kMaskedSecret);
   }
   static const RE2 kLogin("://[^/]*@");
   static const RE2 kQuery(R"((?is)(https?://[^?]*\?).*)");
@@ -38,10 +44,83 @@ std::optional<std::string> maskSecret(std::span<const std::string_view> keys, st
   return masked == value ? std::nullopt : std::optional(masked);
 }
 
+using Keys = std::span<const std::string_view>;
+
+bool isMasked(Keys keys, std::string_view value) {
+  return std::ranges::none_of(keys, describesRows) && (value == kMaskedSecret || value.ends_with("?******") ||
+                                                       value.find("://******@") != std::string_view::npos);
+}
+
+/// The same whether or not the spec has a "spec" around its parts.
+std::string pathInSpec(Keys keys) {
+  std::string path;
+  for (const auto key : keys.subspan(!keys.empty() && keys[0] == "spec" ? 1 : 0)) {
+    path.append(path.empty() ? "" : ".").append(key);
+  }
+  return path;
+}
+
+template <class Visit>
+void visitValues(std::string_view spec, Visit visit) {
+  std::ignore = maskJson(spec, [&](Keys keys, std::string_view value) {
+    visit(keys, value);
+    return std::optional<std::string>();
+  });
+}
+
+std::set<std::string> brokersNamedIn(std::string_view spec) {
+  std::set<std::string> brokers;
+  visitValues(spec, [&](Keys keys, std::string_view value) {
+    if (std::ranges::find(keys, "bootstrap.servers") != keys.end()) {
+      brokers.emplace(value);
+    }
+  });
+  return brokers;
+}
+
+/// By their path and how they are shown. Those of one list share both.
+std::multimap<std::pair<std::string, std::string>, std::string> secretsIn(std::string_view spec) {
+  std::multimap<std::pair<std::string, std::string>, std::string> secrets;
+  visitValues(spec, [&](Keys keys, std::string_view value) {
+    if (const auto masked = maskSecret(keys, value)) {
+      secrets.emplace(std::pair(pathInSpec(keys), *masked), value);
+    }
+  });
+  return secrets;
+}
+
 }  // namespace
 
 std::string specWithoutSecrets(std::string_view spec) {
   return isSqlSpec(spec) ? sqlSpecWithoutSecrets(spec) : maskJson(spec, maskSecret);
+}
+
+bool hasMaskedSecrets(std::string_view spec) {
+  bool found = false;
+  visitValues(spec, [&](Keys keys, std::string_view value) { found = found || isMasked(keys, value); });
+  return found;
+}
+
+std::string withStoredSecrets(std::string_view posted, std::string_view stored) {
+  if (!hasMaskedSecrets(posted)) {
+    return std::string(posted);
+  }
+  stored = stored.empty() ? "{}" : stored;
+  const auto secrets = secretsIn(stored);
+  // Otherwise whoever may post a spec could have the secret sent to a server of theirs.
+  const bool keepsBrokers = brokersNamedIn(posted) == brokersNamedIn(stored);
+  return maskJson(posted, [&](Keys keys, std::string_view value) -> std::optional<std::string> {
+    if (!isMasked(keys, value)) {
+      return std::nullopt;
+    }
+    const std::pair place(pathInSpec(keys), std::string(value));
+    if (secrets.count(place) != 1 || !keepsBrokers) {
+      fail(ErrorKind::InvalidInput, "Field [{}]: is masked, and {}; give the secret itself",
+           excerpt(place.first),
+           secrets.count(place) == 1 ? "bootstrap.servers has changed" : "no stored spec of this id has it");
+    }
+    return secrets.find(place)->second;
+  });
 }
 
 }  // namespace henge

@@ -151,7 +151,7 @@ TEST_CASE("a supervisor's source is refused by its field") {
             "useJsonNodeReader]: cannot go with"},
            {R"("taskDuration": "PT0S")", "taskDuration]: must be longer"},
            {R"("consumerProperties": {})", "bootstrap.servers]: is required"},
-           {R"("consumerProperties": {"bootstrap.servers": "b", "security.protocol": "SSL"})", "protocol]"},
+           {R"("consumerProperties": {"bootstrap.servers": "b", "security.protocol": "TLS"})", "protocol]"},
        }) {
     CAPTURE(members);
     CHECK_FAILS(SpecParts{.io = members}.stream(), InvalidInput, message);

@@ -32,5 +32,30 @@ TEST_CASE("all else in a task's JSON is shown as it was posted") {
   CHECK(specWithoutSecrets(spec) == spec);
 }
 
+std::string supervisorWith(const std::string& properties, const std::string& brokers = "b") {
+  return R"({"spec":{"ioConfig":{"consumerProperties":{"bootstrap.servers":")" + brokers + "\"," +
+         properties + "}}}}";
+}
+
+TEST_CASE("Kafka's secrets are masked, and come back when the masked spec is posted") {
+  const auto [given, shown] = GENERATE(table<std::string, std::string>({
+      {R"("sasl.jaas.config":"x")", R"("sasl.jaas.config":"******")"},
+      {R"("ssl.keystore.key":"x","ssl.key.pem":"y","ssl.key.location":"f")",
+       R"("ssl.keystore.key":"******","ssl.key.pem":"******","ssl.key.location":"f")"},
+      {R"("ssl.ca.pem":"-----BEGIN PRIVATE KEY-----x")", R"("ssl.ca.pem":"******")"},
+      {R"("ssl.key.password":{"type":"default","password":"x"})",
+       R"("ssl.key.password":{"type":"default","password":"******"})"},
+      {R"("druid.dynamic.config.provider":{"config":{"sasl.password":"x"},"variables":{"sasl.password":"V"}})",
+       R"("druid.dynamic.config.provider":{"config":{"sasl.password":"******"},"variables":{"sasl.password":"V"}})"},
+  }));
+  const auto stored = supervisorWith(given);
+  CHECK(specWithoutSecrets(stored) == supervisorWith(shown));
+  CHECK(withStoredSecrets(supervisorWith(shown + R"(,"a":1)"), stored) ==
+        supervisorWith(given + R"(,"a":1)"));
+  CHECK(withStoredSecrets(stored, supervisorWith(R"("sasl.jaas.config":"old")")) == stored);
+  CHECK_FAILS(withStoredSecrets(supervisorWith(shown), ""), InvalidInput, "no stored spec");
+  CHECK_FAILS(withStoredSecrets(supervisorWith(shown, "other"), stored), InvalidInput, "servers has changed");
+}
+
 }  // namespace
 }  // namespace henge::test
