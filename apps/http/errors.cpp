@@ -42,8 +42,7 @@ ErrorShape shapeOf(ErrorKind kind) {
   }
 }
 
-Response responseOf(const ErrorShape& shape, std::string_view message,
-                    const std::vector<std::pair<std::string_view, std::string>>& context = {}) {
+Response responseOf(const ErrorShape& shape, std::string_view message, const ErrorContext& context = {}) {
   JsonWriter out;
   if (shape.legacyName.empty()) {
     out.beginObject().key("error").text("druidException");
@@ -70,10 +69,14 @@ Response unsupportedResponse(std::string_view message) {
 }
 
 Response errorResponse(const Error& error) {
+  return errorResponse(error, {});
+}
+
+Response errorResponse(const Error& error, const ErrorContext& context) {
   if (error.kind() == ErrorKind::Internal || error.kind() == ErrorKind::Corrupt) {
     log::error("A request failed: {}", error.what());
   }
-  return responseOf(shapeOf(error.kind()), error.what());
+  return responseOf(shapeOf(error.kind()), error.what(), context);
 }
 
 Response queryErrorResponse(const Error& error) {

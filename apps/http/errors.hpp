@@ -5,7 +5,11 @@
 
 namespace henge::http {
 
+/// Facts for a program to read, by name.
+using ErrorContext = std::vector<std::pair<std::string_view, std::string>>;
+
 Response errorResponse(const Error& error);
+Response errorResponse(const Error& error, const ErrorContext& context);
 Response queryErrorResponse(const Error& error);
 /// For invalid SQL, with its place in the text.
 Response sqlErrorResponse(const Error& error, std::uint32_t line, std::uint32_t column);

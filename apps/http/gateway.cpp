@@ -5,6 +5,7 @@
 
 #include "apps/http/avatica/connections.hpp"
 #include "base/text.hpp"
+#include "ingest/produce/topic_writers.hpp"
 
 namespace henge::http {
 namespace {
@@ -104,11 +105,13 @@ bool Call::flag(const std::string& parameter, bool fallback) const {
 }
 
 Gateway::Gateway(const Services& services, avatica::Limits jdbcLimits)
-    : services_(services), jdbcConnections_(std::make_shared<avatica::Connections>(*this, jdbcLimits)) {
+    : services_(services),
+      jdbcConnections_(std::make_shared<avatica::Connections>(*this, jdbcLimits)),
+      topicWriters_(std::make_shared<TopicWriters>(services.memory, services.runtime.clock())) {
   for (const auto& routes :
        {queryRoutes(), sqlRoutes(), jdbcRoutes(), datasourceRoutes(), taskRoutes(), uploadRoutes(),
         samplerRoutes(), sqlTaskRoutes(), compactionRoutes(), ruleRoutes(), segmentRoutes(),
-        supervisorRoutes(), lookupRoutes(), statusRoutes(), unsupportedRoutes()}) {
+        supervisorRoutes(), topicRoutes(), lookupRoutes(), statusRoutes(), unsupportedRoutes()}) {
     routes_.insert(routes_.end(), routes.begin(), routes.end());
   }
 }

@@ -5,6 +5,10 @@
 #include "apps/http/avatica/limits.hpp"
 #include "apps/http/errors.hpp"
 
+namespace henge {
+class TopicWriters;
+}
+
 namespace henge::http {
 
 namespace avatica {
@@ -72,6 +76,7 @@ std::vector<Route> compactionRoutes();
 std::vector<Route> ruleRoutes();
 std::vector<Route> segmentRoutes();
 std::vector<Route> supervisorRoutes();
+std::vector<Route> topicRoutes();
 std::vector<Route> lookupRoutes();
 std::vector<Route> statusRoutes();
 std::vector<Route> unsupportedRoutes();
@@ -96,6 +101,9 @@ class Gateway final : public Actor {
   [[nodiscard]] const Services& services() const { return services_; }
   [[nodiscard]] const Directory& directory() const { return directory_; }
   [[nodiscard]] avatica::Connections& jdbcConnections() const { return *jdbcConnections_; }
+  [[nodiscard]] const std::shared_ptr<TopicWriters>& topicWriters() const { return topicWriters_; }
+  /// Looks now and then, until there are none.
+  void closeIdleProducersLater();
 
   /// This node's own broker is preferred to those of others.
   void setNode(NodeId node) { node_ = std::move(node); }
@@ -134,6 +142,8 @@ class Gateway final : public Actor {
   const Services& services_;
   std::vector<Route> routes_;
   std::shared_ptr<avatica::Connections> jdbcConnections_;
+  std::shared_ptr<TopicWriters> topicWriters_;
+  bool watchesProducers_ = false;
   NodeId node_;
   Directory directory_;
   std::size_t requests_ = 0;
