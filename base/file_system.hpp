@@ -19,6 +19,8 @@ class FileSystem {
 
   /// Writes a file under a new name that ends in kTemporarySuffix, and returns its path.
   virtual Path writeTemporary(const Path& folder, std::string_view bytes) = 0;
+  /// Creates the file if there is none. After a failure, any part of the bytes may be in it.
+  virtual void append(const Path& path, std::string_view bytes) = 0;
   /// Makes a file's bytes, or a folder's names, survive a power loss.
   virtual void sync(const Path& path) = 0;
   /// Gives a file a second name, atomically. False if that name is taken.

@@ -33,6 +33,18 @@ class OpenFile {
 
   [[nodiscard]] int descriptor() const { return descriptor_; }
 
+  /// Returns the error's number, or zero.
+  [[nodiscard]] int write(std::string_view bytes) const {
+    while (!bytes.empty()) {
+      const auto written = ::write(descriptor_, bytes.data(), bytes.size());
+      if (written < 0 && errno != EINTR) {
+        return errno;
+      }
+      bytes.remove_prefix(std::max<ssize_t>(written, 0));
+    }
+    return 0;
+  }
+
  private:
   int descriptor_;
 };
@@ -43,15 +55,17 @@ class LocalFileSystem final : public FileSystem {
     std::random_device entropy;
     auto path = folder / fmt::format("{:08x}{:08x}{}", entropy(), entropy(), kTemporarySuffix);
     const OpenFile file(path, O_WRONLY | O_CREAT | O_EXCL);
-    while (!bytes.empty()) {
-      const auto written = ::write(file.descriptor(), bytes.data(), bytes.size());
-      if (const int code = errno; written < 0 && code != EINTR) {
-        ::unlink(path.c_str());
-        failOn("write in", folder, code);
-      }
-      bytes.remove_prefix(std::max<ssize_t>(written, 0));
+    if (const int code = file.write(bytes); code != 0) {
+      ::unlink(path.c_str());
+      failOn("write in", folder, code);
     }
     return path;
+  }
+
+  void append(const Path& path, std::string_view bytes) override {
+    if (const int code = OpenFile(path, O_WRONLY | O_CREAT | O_APPEND).write(bytes); code != 0) {
+      failOn("write to", path, code);
+    }
   }
 
   void sync(const Path& path) override {

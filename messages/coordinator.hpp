@@ -43,11 +43,18 @@ struct ServedSegment {
 HENGE_FIELDS(ServedSegment, id, visible, server, problem, checksum)
 
 struct LiveStream {
-  SupervisorId supervisor;
-  Ref<LiveNodeProtocol> peon;
+  StreamKey key;
+  /// Null while there are rows that queries must see, and no leader has them ready.
+  Ref<LiveNodeProtocol> peon{};
   std::uint64_t firstGeneration = 0;
 };
-HENGE_FIELDS(LiveStream, supervisor, peon, firstGeneration)
+HENGE_FIELDS(LiveStream, key, peon, firstGeneration)
+
+inline Error leaderlessError(const StreamKey& stream) {
+  return {ErrorKind::Unavailable,
+          fmt::format("No peon has the live rows of supervisor [{}] ready; its status says why",
+                      stream.supervisor.value)};
+}
 
 /// Every row is in exactly one place: a stream's earlier generations are among the segments.
 struct DatasourceView {
@@ -87,8 +94,20 @@ struct StreamDirective {
   bool drain = false;
   /// Why a published generation cannot be handed off.
   std::optional<std::string> handoffProblem{};
+  /// Every broker in contact reads from this peon.
+  bool isInView = false;
 };
-HENGE_FIELDS(StreamDirective, action, releaseBelow, drain, handoffProblem)
+HENGE_FIELDS(StreamDirective, action, releaseBelow, drain, handoffProblem, isInView)
+
+struct ReportAgain {
+  static constexpr std::string_view kPurpose = "Report now, since there is something for you to do";
+  using Answer = Done;
+};
+HENGE_FIELDS(ReportAgain)
+
+struct LeaderProtocol : LiveNodeProtocol::With<ReportAgain> {
+  static constexpr std::string_view kRole = "peon";
+};
 
 struct ReportStream {
   static constexpr std::string_view kPurpose = "These are my sizes; say whether to persist, seal or release";
@@ -96,8 +115,9 @@ struct ReportStream {
 
   StreamKey stream;
   Version epoch;
-  Ref<LiveNodeProtocol> peon;
-  std::uint32_t specChecksum = 0;
+  Ref<LeaderProtocol> peon;
+  /// Of the supervisor that it runs.
+  Position revision{};
   std::uint64_t firstHeldGeneration = 0;
   OpenGeneration open{};
   StreamLimits limits{};
@@ -105,9 +125,13 @@ struct ReportStream {
   bool draining = false;
   /// It is reading again what an earlier peon may have shown to queries.
   bool catchingUp = false;
+  /// A follower has all of its rows, so if it is lost, queries wait for that one.
+  bool hasStandby = false;
+  /// It has drained, and ends.
+  bool isSpent = false;
 };
-HENGE_FIELDS(ReportStream, stream, epoch, peon, specChecksum, firstHeldGeneration, open, limits, draining,
-             catchingUp)
+HENGE_FIELDS(ReportStream, stream, epoch, peon, revision, firstHeldGeneration, open, limits, draining,
+             catchingUp, hasStandby, isSpent)
 
 struct FlushStreams {
   static constexpr std::string_view kPurpose =

@@ -5,6 +5,7 @@
 
 #include "messages/protocol.hpp"
 #include "storage/placement.hpp"
+#include "storage/stream_entry.hpp"
 
 namespace henge {
 
@@ -48,9 +49,11 @@ struct NodeInfo {
   /// Tells one deep storage from another, wherever it is mounted. Empty if the node uses none.
   std::string storageId{};
   NodeFacts facts{};
+  /// Of a worker.
+  DiskId disk{};
 };
 HENGE_FIELDS(NodeInfo, id, tier, taskSlots, member, metadata, coordinator, overlord, broker, historical,
-             worker, balancer, loader, storageId, facts)
+             worker, balancer, loader, storageId, facts, disk)
 
 struct Directory {
   std::uint64_t version = 0;

@@ -69,6 +69,24 @@ struct ListSupervisors {
 };
 HENGE_FIELDS(ListSupervisors)
 
+struct ReadSupervisor {
+  static constexpr std::string_view kPurpose = "Look up all that concerns this id, even if it was terminated";
+  using Answer = SupervisorState;
+
+  SupervisorId supervisor;
+};
+HENGE_FIELDS(ReadSupervisor, supervisor)
+
+struct ListSupervisorHistory {
+  static constexpr std::string_view kPurpose =
+      "List the specs that supervisors have had, each one's oldest first";
+  using Answer = std::vector<SupervisorVersion>;
+
+  /// Null for all.
+  std::optional<SupervisorId> supervisor{};
+};
+HENGE_FIELDS(ListSupervisorHistory, supervisor)
+
 struct ListSettings {
   static constexpr std::string_view kPurpose = "List the settings whose keys begin so";
   using Answer = std::map<std::string, std::string>;
@@ -87,8 +105,9 @@ struct FindSegments {
 };
 HENGE_FIELDS(FindSegments, filter, isUsed)
 
-struct MetadataProtocol : Protocol<Commit, FollowCatalog, GetTask, ListTasks, GetTaskSpec, ListSupervisors,
-                                   ListLookups, ListSettings, FindSegments> {
+struct MetadataProtocol
+    : Protocol<Commit, FollowCatalog, GetTask, ListTasks, GetTaskSpec, ListSupervisors, ReadSupervisor,
+               ListSupervisorHistory, ListLookups, ListSettings, FindSegments> {
   static constexpr std::string_view kRole = "metadata store";
 };
 

@@ -50,12 +50,32 @@ struct TerminateSupervisor {
 };
 HENGE_FIELDS(TerminateSupervisor, supervisor)
 
+struct SuspendSupervisor {
+  static constexpr std::string_view kPurpose = "Have this supervisor publish and read no more, or read again";
+  using Answer = Done;
+
+  SetSuspended change;
+};
+HENGE_FIELDS(SuspendSupervisor, change)
+
+struct ResetSupervisor {
+  static constexpr std::string_view kPurpose =
+      "Have these offsets moved once what was read is published, or give up pushes whose disks are away";
+  using Answer = Done;
+
+  SupervisorId supervisor;
+  OffsetReset reset;
+};
+HENGE_FIELDS(ResetSupervisor, supervisor, reset)
+
 struct SupervisorReport {
   SupervisorEntry supervisor;
-  /// Null while it has no peon.
+  /// Of all its groups. Null while none has a leader or a problem.
   std::optional<StreamProgress> progress{};
+  /// Until an earlier revision has made way, they are that one's.
+  std::vector<GroupReport> groups{};
 };
-HENGE_FIELDS(SupervisorReport, supervisor, progress)
+HENGE_FIELDS(SupervisorReport, supervisor, progress, groups)
 
 struct GetSupervisor {
   static constexpr std::string_view kPurpose = "Look up a supervisor and its progress";
@@ -65,12 +85,39 @@ struct GetSupervisor {
 };
 HENGE_FIELDS(GetSupervisor, supervisor)
 
+struct PushPeons {
+  SupervisorId supervisor;
+  /// By group. Empty, or null for a group, while they are starting.
+  std::vector<Ref<StreamPeonProtocol>> leaders{};
+};
+HENGE_FIELDS(PushPeons, supervisor, leaders)
+
+struct FindPushPeons {
+  static constexpr std::string_view kPurpose =
+      "Say who takes this datasource's pushes, or fail if nobody is to";
+  using Answer = PushPeons;
+
+  std::string datasource;
+};
+HENGE_FIELDS(FindPushPeons, datasource)
+
+struct PlacePeon {
+  static constexpr std::string_view kPurpose = "Have a worker start this stream peon, if one can";
+  using Answer = std::optional<PlacedPeon>;
+
+  StartStream order;
+  /// They have a peon of that group.
+  std::set<NodeId> taken{};
+  /// The worker must have one of these, if there are any.
+  Disks disks{};
+};
+HENGE_FIELDS(PlacePeon, order, taken, disks)
+
 /// Its GetTask and ListTasks say that a task is running until its rows can be queried, and have its progress.
 struct OverlordProtocol : Protocol<DirectoryChanged, PostTask, GetTask, ListTasks, ShutDownTasks, ReportTask,
-                                   PostSupervisor, TerminateSupervisor, ListSupervisors, GetSupervisor> {
+                                   PostSupervisor, TerminateSupervisor, SuspendSupervisor, ResetSupervisor,
+                                   ListSupervisors, GetSupervisor, FindPushPeons, PlacePeon> {
   static constexpr std::string_view kRole = "overlord";
 };
-
-struct SupervisorProtocol : Protocol<GetProgress> {};
 
 }  // namespace henge

@@ -81,7 +81,8 @@ struct DataNodeProtocol : Protocol<OpenFragment> {
 
 /// What stands for a segment's id where rows are live.
 inline std::string liveSegmentId(const StreamKey& stream) {
-  return stream.datasource + "_live_" + stream.supervisor.value;
+  return stream.datasource + "_live_" + stream.supervisor.value +
+         (stream.group > 0 ? fmt::format("_{}", stream.group) : "");
 }
 
 struct LiveRows {

@@ -1,11 +1,9 @@
-// A worker starts peons. A batch peon runs its share of one attempt at a task; a stream peon runs one epoch
-// of a stream, and has a reader for each Kafka partition.
+// A worker starts peons. A batch peon runs its share of one attempt at a task; stream.hpp has what a stream
+// peon does.
 #pragma once
 
-#include "ingest/source/kafka.hpp"
 #include "ingest/task/task.hpp"
-#include "messages/coordinator.hpp"
-#include "messages/metadata.hpp"
+#include "messages/stream.hpp"
 
 namespace henge {
 
@@ -39,40 +37,6 @@ struct BatchPeonProtocol : Protocol<RunOrder, FollowLoad> {
   static constexpr std::string_view kRole = "peon";
 };
 
-struct StreamProgress {
-  /// Of what has been read, published or not.
-  Offsets offsets{};
-  Offsets published{};
-  /// Since this peon began.
-  RowReport rows{};
-  std::uint64_t rowsInMemory = 0;
-  std::uint64_t rowsPersisted = 0;
-  /// Published or being so, but not yet handed off.
-  std::uint64_t rowsSealed = 0;
-  std::vector<std::string> problems{};
-};
-HENGE_FIELDS(StreamProgress, offsets, published, rows, rowsInMemory, rowsPersisted, rowsSealed, problems)
-
-struct GetProgress {
-  static constexpr std::string_view kPurpose = "Say how far the stream has come, and what hinders it";
-  using Answer = StreamProgress;
-};
-HENGE_FIELDS(GetProgress)
-
-struct StreamPeonProtocol : LiveNodeProtocol::With<GetProgress> {
-  static constexpr std::string_view kRole = "peon";
-};
-
-struct ReadBatch {
-  static constexpr std::string_view kPurpose = "Credit for one batch, which must begin at this offset";
-  using Answer = MessageBatch;
-
-  Offset from;
-};
-HENGE_FIELDS(ReadBatch, from)
-
-struct PartitionReaderProtocol : Protocol<ReadBatch> {};
-
 struct StartLoad {
   static constexpr std::string_view kPurpose = "Start a peon for an attempt; it ends with its owner";
   using Answer = Ref<BatchPeonProtocol>;
@@ -80,17 +44,6 @@ struct StartLoad {
   Ref<Protocol<>> owner;
 };
 HENGE_FIELDS(StartLoad, owner)
-
-struct StartStream {
-  static constexpr std::string_view kPurpose = "Start a peon for this epoch; it ends when drained or fenced";
-  using Answer = Ref<StreamPeonProtocol>;
-
-  std::string spec;
-  StreamEntry stream;
-  Ref<MetadataProtocol> metadata;
-  Ref<CoordinatorProtocol> coordinator;
-};
-HENGE_FIELDS(StartStream, spec, stream, metadata, coordinator)
 
 struct OpenTables {
   static constexpr std::string_view kPurpose =

@@ -47,6 +47,31 @@ void Catalog::apply(const Record& record) {
   for (const auto& path : record.droppedGarbage) {
     garbage.erase(path);
   }
+  for (const auto& attachment : record.attachments) {
+    attachments.insert_or_assign(attachment.key, attachment);
+  }
+  for (const auto& key : record.droppedAttachments) {
+    attachments.erase(key);
+  }
+}
+
+SupervisorState Catalog::stateOf(const SupervisorId& id) const {
+  SupervisorState state;
+  if (const auto found = supervisors.find(id); found != supervisors.end()) {
+    state.supervisor = found->second;
+  }
+  for (const auto& [key, stream] : streams) {
+    if (key.supervisor == id) {
+      state.streams.push_back(stream);
+    }
+  }
+  for (const auto& [key, attachment] : attachments) {
+    if (attachment.stream.supervisor == id) {
+      state.attachments.push_back(attachment);
+    }
+  }
+  std::ranges::stable_sort(state.attachments, {}, &Attachment::published);
+  return state;
 }
 
 Record Catalog::snapshot() const {
@@ -60,7 +85,8 @@ Record Catalog::snapshot() const {
           .supervisors = entriesOf(supervisors),
           .lookups = entriesOf(lookups),
           .settings = {settings.begin(), settings.end()},
-          .garbage = entriesOf(garbage)};
+          .garbage = entriesOf(garbage),
+          .attachments = entriesOf(attachments)};
 }
 
 }  // namespace henge

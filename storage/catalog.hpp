@@ -2,6 +2,7 @@
 #pragma once
 
 #include "storage/lookups.hpp"
+#include "storage/stream_entry.hpp"
 #include "storage/task_entry.hpp"
 
 namespace henge {
@@ -24,11 +25,16 @@ struct Record {
   std::vector<Garbage> garbage{};
   /// The paths that are no longer garbage: deleted, or claimed by a task.
   std::vector<std::string> droppedGarbage{};
+  std::vector<Attachment> attachments{};
+  std::vector<std::string> droppedAttachments{};
+  std::vector<SupervisorVersion> history{};
 };
 HENGE_FIELDS(Record, position, lastVersion, segments, streams, tasks, supervisors, endedSupervisors,
-             taskSpecs, lookups, droppedLookups, settings, garbage, droppedGarbage)
+             taskSpecs, lookups, droppedLookups, settings, garbage, droppedGarbage, attachments,
+             droppedAttachments, history)
 
-/// Leaves out what only history needs: tasks that have ended, and segments that are wholly hidden.
+/// Leaves out what only history needs: tasks that have ended, earlier specs, and segments that are wholly
+/// hidden.
 struct Catalog {
   Position position{};
   Version lastVersion{};
@@ -43,8 +49,12 @@ struct Catalog {
   std::map<SegmentId, SegmentEntry> unused{};
   /// By path.
   std::map<std::string, Garbage> garbage{};
+  /// By key.
+  std::map<std::string, Attachment> attachments{};
 
   void apply(const Record& record);
+
+  [[nodiscard]] SupervisorState stateOf(const SupervisorId& id) const;
 
   /// The record that turns an empty catalog into this one.
   [[nodiscard]] Record snapshot() const;

@@ -1,4 +1,4 @@
-// What the catalog knows of segments, streams and supervisors. All of it is stored (see fields.hpp).
+// What the catalog knows of segments. All of it is stored (see fields.hpp).
 #pragma once
 
 #include <map>
@@ -25,21 +25,28 @@ struct SegmentFile {
 };
 HENGE_FIELDS(SegmentFile, id, key, bytes, checksum)
 
-/// A supervisor's reading into one datasource.
+/// The share of a supervisor's reading into one datasource that one peon leads.
 struct StreamKey {
   std::string datasource;
   SupervisorId supervisor;
+  /// Counts up to the spec's taskCount.
+  std::uint32_t group = 0;
 
   friend auto operator<=>(const StreamKey&, const StreamKey&) = default;
 };
-HENGE_FIELDS(StreamKey, datasource, supervisor)
+HENGE_FIELDS(StreamKey, datasource, supervisor, group)
 
 /// A stream's rows are published a generation at a time, counting from 0.
 struct StreamOrigin {
   SupervisorId supervisor;
   std::uint64_t generation = 0;
+  std::uint32_t group = 0;
+
+  [[nodiscard]] StreamKey keyIn(const std::string& datasource) const {
+    return {datasource, supervisor, group};
+  }
 };
-HENGE_FIELDS(StreamOrigin, supervisor, generation)
+HENGE_FIELDS(StreamOrigin, supervisor, generation, group)
 
 /// Which of a time chunk's rows a segment holds.
 struct PartitionBounds {
@@ -93,48 +100,22 @@ struct SegmentChoice {
 };
 HENGE_FIELDS(SegmentChoice, datasource, intervals, ids)
 
-struct Partition {
-  std::string topic;
-  std::int32_t number = 0;
-
-  friend auto operator<=>(const Partition&, const Partition&) = default;
-};
-HENGE_FIELDS(Partition, topic, number)
-
-/// The next message to read.
-using Offset = Id<struct OffsetTag, std::int64_t>;
-using Offsets = std::map<Partition, Offset>;
-
 /// Issued by the catalog to one attempt at a task or one epoch of a stream, and never again. It is part of
 /// their segments' ids and keys, and fences those who hold an earlier one.
 using Version = Id<struct VersionTag, Timestamp>;
 
-/// By topic, the id of the Kafka cluster that its offsets count in.
-using ClusterIds = std::map<std::string, std::string>;
-
-struct StreamEntry {
-  StreamKey key;
-  Version epoch{};
-  /// The one that is published next.
-  std::uint64_t generation = 0;
-  Offsets offsets{};
-  ClusterIds clusters{};
-};
-HENGE_FIELDS(StreamEntry, key, epoch, generation, offsets, clusters)
-
-struct SupervisorEntry {
-  StreamKey stream;
-  /// The JSON as it was posted.
-  std::string spec;
-};
-HENGE_FIELDS(SupervisorEntry, stream, spec)
+/// Where in deep storage its holder writes.
+inline std::string folderOf(Version version) {
+  return fmt::format("segments/{}", toMillis(version.value));
+}
 
 /// A file or folder in deep storage that a record has retired, and that is yet to be deleted.
 struct Garbage {
   std::string path;
   /// The grace period counts from here.
   Timestamp since{};
-  /// Whose file it is. Null for a folder, of which only the files that no entry names are garbage.
+  /// Whose file it is, or empty for an attachment's. Null for a folder, of which only the files that no entry
+  /// names are garbage.
   std::optional<SegmentId> segment{};
   /// Its writer was fenced, and may not know it yet.
   bool mayGrow = false;

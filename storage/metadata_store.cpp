@@ -21,6 +21,9 @@ constexpr std::string_view kEndedTaskKeys = "ended-task/";
 constexpr std::string_view kTaskEndKeys = "task-end/";
 constexpr std::string_view kTaskSpecKeys = "task-spec/";
 constexpr std::string_view kSupervisorKeys = "supervisor/";
+/// Then the id, a slash, which no id holds, and the record's number.
+constexpr std::string_view kHistoryKeys = "supervisor-history/";
+constexpr std::string_view kAttachmentKeys = "attachment/";
 constexpr std::string_view kLookupKeys = "lookup/";
 constexpr std::string_view kSettingKeys = "setting/";
 constexpr std::string_view kGarbageKeys = "garbage/";
@@ -72,10 +75,36 @@ std::vector<T> listEntries(rocksdb::DB& database, std::string_view prefix, std::
   return entries;
 }
 
+template <class T>
+void putEntry(rocksdb::WriteBatch& batch, std::string_view prefix, std::string_view id, const T& value) {
+  check(batch.Put(keyOf(prefix, id), codec::encode(value)));
+}
+
+void addStreams(rocksdb::WriteBatch& batch, const Record& record) {
+  for (const auto& stream : record.streams) {
+    putEntry(batch, kStreamKeys, codec::encode(stream.key), stream);
+  }
+  for (const auto& supervisor : record.supervisors) {
+    putEntry(batch, kSupervisorKeys, supervisor.stream.supervisor.value, supervisor);
+  }
+  for (const auto& id : record.endedSupervisors) {
+    check(batch.Delete(keyOf(kSupervisorKeys, id.value)));
+  }
+  for (const auto& version : record.history) {
+    putEntry(batch, kHistoryKeys, fmt::format("{}/{:020}", version.id.value, record.position.value), version);
+  }
+  for (const auto& attachment : record.attachments) {
+    putEntry(batch, kAttachmentKeys, attachment.key, attachment);
+  }
+  for (const auto& key : record.droppedAttachments) {
+    check(batch.Delete(keyOf(kAttachmentKeys, key)));
+  }
+}
+
 rocksdb::WriteBatch batchFor(const JournalEntry& entry) {
   rocksdb::WriteBatch batch;
   const auto put = [&](std::string_view prefix, std::string_view id, const auto& value) {
-    check(batch.Put(keyOf(prefix, id), codec::encode(value)));
+    putEntry(batch, prefix, id, value);
   };
   const auto& record = entry.record;
   for (const auto& segment : record.segments) {
@@ -84,9 +113,7 @@ rocksdb::WriteBatch batchFor(const JournalEntry& entry) {
       put(kSegmentKeys, segment.file.id.value, segment);
     }
   }
-  for (const auto& stream : record.streams) {
-    put(kStreamKeys, codec::encode(stream.key), stream);
-  }
+  addStreams(batch, record);
   for (const auto& task : record.tasks) {
     check(batch.Delete(keyOf(kRunningTaskKeys, task.id.value)));
     put(task.state == TaskState::Running ? kRunningTaskKeys : kEndedTaskKeys, task.id.value, task);
@@ -96,12 +123,6 @@ rocksdb::WriteBatch batchFor(const JournalEntry& entry) {
   }
   for (const auto& [task, spec] : record.taskSpecs) {
     put(kTaskSpecKeys, task.value, spec);
-  }
-  for (const auto& supervisor : record.supervisors) {
-    put(kSupervisorKeys, supervisor.stream.supervisor.value, supervisor);
-  }
-  for (const auto& id : record.endedSupervisors) {
-    check(batch.Delete(keyOf(kSupervisorKeys, id.value)));
   }
   for (const auto& lookup : record.lookups) {
     put(kLookupKeys, codec::encode(lookup.key), lookup);
@@ -192,7 +213,8 @@ void MetadataStore::load() {
                   .supervisors = listEntries<SupervisorEntry>(*database_, kSupervisorKeys),
                   .lookups = listEntries<LookupEntry>(*database_, kLookupKeys),
                   .settings = {settings.begin(), settings.end()},
-                  .garbage = listEntries<Garbage>(*database_, kGarbageKeys)});
+                  .garbage = listEntries<Garbage>(*database_, kGarbageKeys),
+                  .attachments = listEntries<Attachment>(*database_, kAttachmentKeys)});
 }
 
 Record MetadataStore::commit(const Transaction& transaction, Timestamp now) {
@@ -244,6 +266,10 @@ std::vector<TaskEntry> MetadataStore::listTasks(Timestamp since) const {
     tasks.push_back(getEntry<TaskEntry>(*database_, kEndedTaskKeys, id.value).value());
   }
   return tasks;
+}
+
+std::vector<SupervisorVersion> MetadataStore::listHistory(const std::optional<SupervisorId>& id) const {
+  return listEntries<SupervisorVersion>(*database_, keyOf(kHistoryKeys, id ? id->value + '/' : ""));
 }
 
 std::optional<std::string> MetadataStore::findTaskSpec(const TaskId& id) const {

@@ -28,6 +28,8 @@ class MetadataStore {
   [[nodiscard]] std::optional<std::string> findTaskSpec(const TaskId& id) const;
   /// Those that have not ended, then those that ended since.
   [[nodiscard]] std::vector<TaskEntry> listTasks(Timestamp since) const;
+  /// Of one supervisor or of all, each one's oldest first.
+  [[nodiscard]] std::vector<SupervisorVersion> listHistory(const std::optional<SupervisorId>& id) const;
 
  private:
   void load();

@@ -25,20 +25,32 @@ struct OpenGeneration {
   Millis sincePersist{};
   /// How many earlier ones are sealed but not yet published.
   std::uint64_t unpublished = 0;
+  /// Of its pushes.
+  std::uint64_t logBytes = 0;
 };
-HENGE_FIELDS(OpenGeneration, number, rows, rowsInMemory, hasRead, age, sincePersist, unpublished)
+HENGE_FIELDS(OpenGeneration, number, rows, rowsInMemory, hasRead, age, sincePersist, unpublished, logBytes)
+
+/// Bounds the time that replaying a push log takes, however well its events roll up.
+inline constexpr std::uint64_t kLogBytesPerGeneration = std::uint64_t{256} << 20U;
 
 enum class StreamAction : std::uint8_t { Continue, Persist, Seal };
 
 /// `flushing` is for when something waits for all that the peon holds.
 inline StreamAction nextAction(const OpenGeneration& open, const StreamLimits& limits, bool flushing) {
-  const bool due = flushing || open.rows >= limits.rowsPerGeneration || open.age >= limits.generationPeriod;
+  const bool due = flushing || open.rows >= limits.rowsPerGeneration || open.age >= limits.generationPeriod ||
+                   open.logBytes >= kLogBytesPerGeneration;
   // While publishing lags, one generation grows on disk instead of many small ones queueing.
   if (open.hasRead && due && open.unpublished == 0) {
     return StreamAction::Seal;
   }
   const bool persist = open.rowsInMemory >= limits.rowsInMemory || open.sincePersist >= limits.persistPeriod;
   return open.rowsInMemory > 0 && persist ? StreamAction::Persist : StreamAction::Continue;
+}
+
+/// How long time alone takes to change what nextAction says.
+inline Millis timeUntilDue(const OpenGeneration& open, const StreamLimits& limits) {
+  return std::min(open.hasRead ? limits.generationPeriod - open.age : Millis::max(),
+                  open.rowsInMemory > 0 ? limits.persistPeriod - open.sincePersist : Millis::max());
 }
 
 }  // namespace henge

@@ -21,7 +21,7 @@ struct RowReport {
   std::uint64_t processed = 0;
   std::uint64_t processedWithError = 0;  ///< Kept, with null for a bad value.
   std::uint64_t unparseable = 0;
-  std::uint64_t thrownAway = 0;  ///< Outside the spec's intervals, or left out by its filter.
+  std::uint64_t thrownAway = 0;  ///< Outside the spec's intervals or window, or left out by its filter.
   std::uint64_t bytes = 0;
   std::vector<BadRow> samples{};
 

@@ -6,11 +6,13 @@
 #include "storage/changes/retention.hpp"
 #include "storage/changes/settings.hpp"
 #include "storage/changes/streams.hpp"
+#include "storage/changes/supervisors.hpp"
 #include "storage/changes/tasks.hpp"
 
 namespace henge {
 
-using Change = boost::mp11::mp_append<TaskChange, StreamChange, SettingChange, RetentionChange>;
+using Change =
+    boost::mp11::mp_append<TaskChange, SupervisorChange, StreamChange, SettingChange, RetentionChange>;
 
 using TransactionId = Id<struct TransactionTag, std::string>;
 

@@ -21,7 +21,7 @@ void Broker::on(CheckReady /*message*/) const {
     }
   }
   if (const auto& behind = follower_.view().catchingUp; !behind.empty()) {
-    fail(ErrorKind::Unavailable, "Supervisor [{}] has yet to read its unpublished rows from Kafka again",
+    fail(ErrorKind::Unavailable, "Supervisor [{}] has yet to read its unpublished rows again",
          behind.front().value);
   }
 }

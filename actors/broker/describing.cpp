@@ -5,19 +5,21 @@ namespace {
 
 class Describing : public std::enable_shared_from_this<Describing> {
  public:
-  Describing(const ViewFollower& follower, DescribeDatasources asked, Reply<Descriptions> reply)
-      : follower_(follower), asked_(std::move(asked)), reply_(std::move(reply)) {}
+  Describing(Actor& broker, const ViewFollower& follower, DescribeDatasources asked,
+             Reply<Descriptions> reply)
+      : broker_(broker), follower_(follower), asked_(std::move(asked)), reply_(std::move(reply)) {}
 
-  void askPeons(Actor& broker) {
+  void askPeons() {
+    missing_.reset();
     for (const auto& [name, datasource] : follower_.view().datasources) {
       if (!isWanted(name)) {
         continue;
       }
       for (const auto& stream : datasource.streams) {
         ++unanswered_;
-        broker.request(
+        broker_.request(
             stream.peon, DescribeLiveRows{stream.firstGeneration},
-            [self = shared_from_this(), key = StreamKey{name, stream.supervisor}](Result<LiveRows> rows) {
+            [self = shared_from_this(), key = stream.key](Result<LiveRows> rows) {
               self->answered(key, std::move(rows));
             },
             asked_.timeout);
@@ -33,16 +35,28 @@ class Describing : public std::enable_shared_from_this<Describing> {
     return !asked_.wanted || asked_.wanted->contains(name);
   }
 
-  /// A peon that has ended took its unpublished rows with it, so their columns are not missed.
   void answered(const StreamKey& key, Result<LiveRows> rows) {
     if (rows.ok()) {
       live_[key] = std::move(rows.value().columns);
-    } else if (rows.error().kind() != ErrorKind::Unavailable) {
+    } else if (rows.error().kind() == ErrorKind::Unavailable) {
+      missing_ = key;
+    } else {
       reply_(Error(rows.error().kind(), fmt::format("Cannot read the live rows of supervisor [{}]: {}",
                                                     key.supervisor.value, rows.error().what())));
     }
     if (--unanswered_ == 0) {
-      finish();
+      // A list of all tables must not fail for one of them.
+      missing_&& asked_.wanted ? askAgain(*missing_) : finish();
+    }
+  }
+
+  /// A later view has another leader for the stream, or has given its rows up.
+  void askAgain(const StreamKey& missing) {
+    firstMissed_ = firstMissed_.value_or(broker_.now());
+    if (broker_.now() - *firstMissed_ < kGapPatience) {
+      broker_.after(kReplanPause, [self = shared_from_this()] { self->askPeons(); });
+    } else {
+      reply_(leaderlessError(missing));
     }
   }
 
@@ -70,18 +84,21 @@ class Describing : public std::enable_shared_from_this<Describing> {
     return merger.schema();
   }
 
+  Actor& broker_;
   const ViewFollower& follower_;
   DescribeDatasources asked_;
   Reply<Descriptions> reply_;
   std::size_t unanswered_ = 0;
   std::map<StreamKey, Schema> live_;
+  std::optional<StreamKey> missing_;
+  std::optional<SteadyTime> firstMissed_;
 };
 
 }  // namespace
 
 void describeDatasources(Actor& broker, const ViewFollower& follower, DescribeDatasources asked,
                          const Reply<Descriptions>& reply) {
-  std::make_shared<Describing>(follower, std::move(asked), reply)->askPeons(broker);
+  std::make_shared<Describing>(broker, follower, std::move(asked), reply)->askPeons();
 }
 
 }  // namespace henge

@@ -1,16 +1,14 @@
 #include "actors/broker/opening.hpp"
 
+#include "actors/broker/view_follower.hpp"
+
 namespace henge {
 namespace {
-
-/// How long a query waits for a gap to close, such as a segment on its way to another server.
-constexpr Millis kGapPatience = 5s;
-constexpr Millis kReplanPause = 20ms;
 
 class Opening : public std::enable_shared_from_this<Opening> {
  public:
   Opening(Actor& broker, OpeningTerms terms, Callback<OpenedFragments> then)
-      : broker_(broker), terms_(std::move(terms)), then_(std::move(then)), began_(broker.now()) {}
+      : broker_(broker), terms_(std::move(terms)), then_(std::move(then)) {}
 
   void open(Result<Scatter> work) {
     failure_ = work.ok() ? std::nullopt : std::optional(work.error());
@@ -61,7 +59,8 @@ class Opening : public std::enable_shared_from_this<Opening> {
     if (cancelled) {
       return;
     }
-    if (isTransient(*failure_) && broker_.now() - began_ < kGapPatience && timeLeft() > kReplanPause) {
+    firstFailed_ = firstFailed_.value_or(broker_.now());
+    if (isTransient(*failure_) && broker_.now() - *firstFailed_ < kGapPatience && timeLeft() > kReplanPause) {
       broker_.after(kReplanPause,
                     [self = shared_from_this()] { self->open(attempt(std::ref(self->terms_.planAgain))); });
     } else {
@@ -72,7 +71,8 @@ class Opening : public std::enable_shared_from_this<Opening> {
   Actor& broker_;
   OpeningTerms terms_;
   Callback<OpenedFragments> then_;
-  SteadyTime began_;
+  /// Not from the start, since it may take longer than kGapPatience to learn that a server is frozen.
+  std::optional<SteadyTime> firstFailed_;
   OpenedFragments opened_;
   std::size_t unanswered_ = 0;
   std::optional<Error> failure_;

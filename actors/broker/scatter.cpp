@@ -21,8 +21,8 @@ Intervals intervalsToRead(const Scan& scan, const DatasourceView& datasource) {
   return intersect(scan.intervals, {{latest - *scan.recent, kEternity.end}});
 }
 
-void addTargets(Scatter& work, const Scan& scan, std::uint32_t exchange, const std::string& name,
-                const DatasourceView& datasource, ByteWriter& inputs) {
+void addTargets(Scatter& work, const Scan& scan, std::uint32_t exchange, const DatasourceView& datasource,
+                ByteWriter& inputs) {
   const auto intervals = intervalsToRead(scan, datasource);
   for (const auto& segment : datasource.segments) {
     if (intersect(segment.visible, intervals).empty()) {
@@ -45,8 +45,11 @@ void addTargets(Scatter& work, const Scan& scan, std::uint32_t exchange, const s
     codec::write(inputs, segment.visible);
   }
   for (const auto& stream : datasource.streams) {
-    const auto& supervisor = stream.supervisor.value;
-    const LiveRead live{stream.firstGeneration, addOrigin(work, liveSegmentId({name, stream.supervisor}))};
+    if (!stream.peon) {
+      throw leaderlessError(stream.key);
+    }
+    const auto& supervisor = stream.key.supervisor.value;
+    const LiveRead live{stream.firstGeneration, addOrigin(work, liveSegmentId(stream.key))};
     work.targets.push_back({stream.peon.as<DataNodeProtocol>(),
                             {.live = live},
                             fmt::format("the live rows of supervisor [{}]", supervisor),
@@ -64,7 +67,7 @@ Scatter scatter(const Plan& plan, const ClusterView& view) {
     const auto before = work.targets.size();
     for (const auto& name : scan->datasources) {
       if (const auto found = view.datasources.find(name); found != view.datasources.end()) {
-        addTargets(work, *scan, static_cast<std::uint32_t>(servers.size()), name, found->second, inputs);
+        addTargets(work, *scan, static_cast<std::uint32_t>(servers.size()), found->second, inputs);
       }
     }
     servers.push_back(work.targets.size() - before);

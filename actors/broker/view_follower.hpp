@@ -5,6 +5,10 @@
 
 namespace henge {
 
+/// How long a query waits for a gap to close, such as a segment on its way to another server.
+inline constexpr Millis kGapPatience = 5s;
+inline constexpr Millis kReplanPause = 20ms;
+
 class ViewFollower {
  public:
   explicit ViewFollower(Actor& broker) : broker_(broker) {}

@@ -4,6 +4,8 @@ namespace henge {
 namespace {
 
 constexpr Millis kRejoinGrace = 2s;
+/// After this, queries on a Kafka stream go on without the rows of a leader that no follower has replaced.
+constexpr Millis kStandbyPatience = 15s;
 
 }  // namespace
 
@@ -35,6 +37,13 @@ void Coordinator::catalogChanged() {
   schemas_ = schemasOf(catalog());
   wantedChanged();
   viewChanged();
+  callPeonsWithNews();
+}
+
+void Coordinator::callPeonsWithNews() {
+  for (const auto& peon : handoffs_.peonsWithNews(catalog())) {
+    notify(peon, ReportAgain{});
+  }
 }
 
 void Coordinator::wantedChanged() {
@@ -156,9 +165,14 @@ StreamDirective Coordinator::on(ReportStream message) {
   const bool wasCatchingUp = handoffs_.isCatchingUp(key, catalog());
   const bool isNew = handoffs_.update(std::move(message), catalog());
   if (isNew) {
-    watch(peon, [this, peon] {
-      handoffs_.removePeon(peon);
+    watch(peon, [this, key, peon] {
+      handoffs_.notePeonLost(key, peon);
       viewChanged();
+      after(kStandbyPatience, [this, key, peon] {
+        if (handoffs_.forget(key, peon)) {
+          viewChanged();
+        }
+      });
     });
   }
   if (isNew || wasCatchingUp != handoffs_.isCatchingUp(key, catalog())) {
@@ -171,16 +185,16 @@ StreamDirective Coordinator::on(ReportStream message) {
 void Coordinator::on(const FlushStreams& message, Reply<Done> reply) {
   // A new peon must first have again what the one before it showed, or those rows would outlast a replace.
   const auto isFlushed = [this, datasource = message.datasource, isAsked = false]() mutable {
-    const auto isCatchingUp = [&](const auto& supervisor) {
-      const auto& stream = supervisor.second.stream;
-      return stream.datasource == datasource && handoffs_.isCatchingUp(stream, catalog());
+    const auto isCatchingUp = [&](const auto& stream) {
+      return stream.first.datasource == datasource && handoffs_.isCatchingUp(stream.first, catalog());
     };
-    if (!follower_.isLoaded() || std::ranges::any_of(catalog().supervisors, isCatchingUp)) {
+    if (!follower_.isLoaded() || std::ranges::any_of(catalog().streams, isCatchingUp)) {
       isAsked = false;
       return false;
     }
     if (!std::exchange(isAsked, true)) {
       handoffs_.beginFlush(datasource);
+      callPeonsWithNews();
     }
     return handoffs_.isFlushed(datasource);
   };

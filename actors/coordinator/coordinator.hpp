@@ -44,6 +44,7 @@ class Coordinator final : public Actor {
   void stageForAWhile(const std::vector<SegmentFile>& files);
   void placeSegments();
   void notifyHistoricals();
+  void callPeonsWithNews();
   void viewChanged();
   [[nodiscard]] std::uint64_t adoptedVersion() const;
   void await(std::function<bool()> isMet, Reply<Done> reply);

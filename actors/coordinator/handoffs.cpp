@@ -9,7 +9,7 @@ Generations generationsHiddenBy(const TaskEntry& task, const Catalog& catalog) {
                                  ? segment.datasource == task.datasource && task.comesAfter(segment)
                                  : task.effect == TaskEffect::Swap && task.inputs.contains(id);
     if (segment.stream && mayBeHidden) {
-      auto& latest = generations[{segment.datasource, segment.stream->supervisor}];
+      auto& latest = generations[segment.stream->keyIn(segment.datasource)];
       latest = std::max(latest, segment.stream->generation);
     }
   }
@@ -32,44 +32,102 @@ bool Handoffs::update(ReportStream report, const Catalog& catalog) {
          report.stream.supervisor.value);
   }
   const bool isNew = known == streams_.end() || known->second.report.peon != report.peon;
+  // A follower that takes over may hold generations that brokers have long read from segments.
+  const auto firstLive = known == streams_.end()
+                             ? report.open.number - report.open.unpublished
+                             : std::max(known->second.firstLive, report.firstHeldGeneration);
   auto& stream = streams_[report.stream];
   if (isNew) {
-    stream = {.report = {}, .firstLive = report.firstHeldGeneration};
+    stream = {.report = {}, .firstLive = firstLive, .hasStandby = stream.hasStandby};
+  }
+  // Until the catalog shows its epoch, the peon is still the standby that is awaited.
+  if (entry != catalog.streams.end() && entry->second.epoch == report.epoch) {
+    stream.hasStandby = report.hasStandby && !report.isSpent;
   }
   if (std::exchange(stream.flushAsked, false)) {
     stream.flushBelow = report.open.number + (report.open.hasRead ? 1 : 0);
   }
-  if (!report.catchingUp) {
+  if (report.isSpent) {
+    noteDrained(report.stream, catalog);
+  } else if (!report.catchingUp) {
     drained_.erase(report.stream);
   }
   stream.report = std::move(report);
   return isNew;
 }
 
-void Handoffs::removePeon(const Ref<LiveNodeProtocol>& peon) {
-  const auto stream =
-      std::ranges::find(streams_, peon, [](const auto& entry) { return entry.second.report.peon; });
-  if (stream != streams_.end()) {
-    if (stream->second.toldToDrain) {
-      drained_.insert(stream->first);
+/// Groups that a higher taskCount adds have nothing to make good either.
+void Handoffs::noteDrained(const StreamKey& key, const Catalog& catalog) {
+  drained_.insert(key);
+  const auto supervisor = catalog.supervisors.find(key.supervisor);
+  for (auto added = key;
+       supervisor != catalog.supervisors.end() && ++added.group < supervisor->second.groups;) {
+    if (!catalog.streams.contains(added) || catalog.streams.at(added).offsets.empty()) {
+      drained_.insert(added);
     }
-    streams_.erase(stream);
   }
+}
+
+void Handoffs::notePeonLost(const StreamKey& key, const Ref<LeaderProtocol>& peon) {
+  if (const auto stream = streams_.find(key);
+      stream != streams_.end() && stream->second.report.peon == peon) {
+    stream->second.isLost = true;
+    if (!stream->second.hasStandby) {
+      streams_.erase(stream);
+    }
+  }
+}
+
+bool Handoffs::forget(const StreamKey& key, const Ref<LeaderProtocol>& peon) {
+  return streams_.contains(key) && streams_.at(key).report.peon == peon && streams_.erase(key) > 0;
 }
 
 bool Handoffs::isCatchingUp(const StreamKey& key, const Catalog& catalog) const {
   const auto entry = catalog.streams.find(key);
-  if (entry == catalog.streams.end() || entry->second.offsets.empty() || drained_.contains(key)) {
+  if (entry == catalog.streams.end()) {
     return false;
   }
+  const auto supervisor = catalog.supervisors.find(key.supervisor);
+  const bool readsKafka =
+      supervisor != catalog.supervisors.end() && supervisor->second.kind == StreamKind::Kafka &&
+      supervisor->second.stream.datasource == key.datasource && key.group < supervisor->second.groups;
+  const bool hasShown =
+      entry->second.log || (readsKafka && !entry->second.offsets.empty() && !drained_.contains(key));
   const auto* stream = findCurrent(key, catalog);
-  return stream == nullptr || stream->report.catchingUp;
+  return hasShown && (stream == nullptr || stream->report.catchingUp);
+}
+
+bool Handoffs::awaitsStandby(const StreamKey& key, const Catalog& catalog) const {
+  const auto stream = streams_.find(key);
+  return stream != streams_.end() && stream->second.hasStandby && findCurrent(key, catalog) == nullptr;
+}
+
+bool Handoffs::isLeaderless(const StreamEntry& stream, const Catalog& catalog) const {
+  return awaitsStandby(stream.key, catalog) || (stream.log && isCatchingUp(stream.key, catalog));
+}
+
+/// A catalog that has the peon's epoch also has the revision that it was started with, or a later one.
+bool Handoffs::isOutdated(const ReportStream& report, const Catalog& catalog) const {
+  const auto supervisor = catalog.supervisors.find(report.stream.supervisor);
+  return findCurrent(report.stream, catalog) != nullptr &&
+         (supervisor == catalog.supervisors.end() || supervisor->second.revision != report.revision);
+}
+
+std::vector<Ref<LeaderProtocol>> Handoffs::peonsWithNews(const Catalog& catalog) const {
+  std::vector<Ref<LeaderProtocol>> peons;
+  for (const auto& [key, stream] : streams_) {
+    if (!stream.isLost && (stream.flushAsked || findCurrent(key, catalog) == nullptr ||
+                           (!stream.report.draining && isOutdated(stream.report, catalog)))) {
+      peons.push_back(stream.report.peon);
+    }
+  }
+  return peons;
 }
 
 const Handoffs::Stream* Handoffs::findCurrent(const StreamKey& key, const Catalog& catalog) const {
   const auto stream = streams_.find(key);
   const auto entry = catalog.streams.find(key);
-  return stream != streams_.end() && entry != catalog.streams.end() &&
+  return stream != streams_.end() && !stream->second.isLost && entry != catalog.streams.end() &&
                  entry->second.epoch == stream->second.report.epoch
              ? &stream->second
              : nullptr;
@@ -77,14 +135,18 @@ const Handoffs::Stream* Handoffs::findCurrent(const StreamKey& key, const Catalo
 
 void Handoffs::advance(const Catalog& catalog, const Assignments& assignments, std::uint64_t viewVersion) {
   for (auto& [key, stream] : streams_) {
-    auto firstLive = findCurrent(key, catalog) != nullptr ? catalog.streams.at(key).generation : 0;
+    const bool isCurrent = findCurrent(key, catalog) != nullptr;
+    if (isCurrent && stream.inViewSince == 0 && !isLeaderless(catalog.streams.at(key), catalog)) {
+      stream.inViewSince = viewVersion;
+    }
+    auto firstLive = isCurrent ? catalog.streams.at(key).generation : 0;
     stream.obstacle.reset();
     if (firstLive <= stream.firstLive) {
       continue;
     }
     for (const auto& [id, segment] : catalog.segments) {
       if (segment.stream && segment.stream->generation >= stream.firstLive &&
-          StreamKey{segment.datasource, segment.stream->supervisor} == key && !assignments.serverOf(id)) {
+          segment.stream->keyIn(segment.datasource) == key && !assignments.serverOf(id)) {
         firstLive = std::min(firstLive, segment.stream->generation);
         stream.obstacle = stream.obstacle ? stream.obstacle : assignments.obstacleTo(id);
       }
@@ -99,19 +161,14 @@ void Handoffs::advance(const Catalog& catalog, const Assignments& assignments, s
 StreamDirective Handoffs::direct(const StreamKey& key, const Catalog& catalog, std::uint64_t adoptedVersion) {
   auto& stream = streams_.at(key);
   const auto& report = stream.report;
-  if (adoptedVersion >= stream.sinceVersion) {
+  const bool isInView = stream.inViewSince != 0 && adoptedVersion >= stream.inViewSince;
+  if (isInView && adoptedVersion >= stream.sinceVersion) {
     stream.releaseBelow = stream.firstLive;
   }
-  // A catalog that has the peon's epoch also has the spec that it was started with, or a later one.
-  const auto supervisor = catalog.supervisors.find(key.supervisor);
-  const bool outdated =
-      findCurrent(key, catalog) != nullptr &&
-      (supervisor == catalog.supervisors.end() || checksum(supervisor->second.spec) != report.specChecksum);
-  const bool drain = outdated || report.draining;
-  stream.toldToDrain = drain;
+  const bool drain = report.draining || isOutdated(report, catalog);
   return {nextAction(report.open, report.limits, drain || report.open.number < stream.flushBelow),
           stream.releaseBelow, drain,
-          stream.obstacle ? std::optional<std::string>(stream.obstacle->what()) : std::nullopt};
+          stream.obstacle ? std::optional<std::string>(stream.obstacle->what()) : std::nullopt, isInView};
 }
 
 void Handoffs::beginFlush(const std::string& datasource) {
@@ -139,7 +196,7 @@ bool Handoffs::areReleased(const Generations& generations, const Catalog& catalo
     if (stream != nullptr && stream->firstLive <= generation) {
       stream->throwIfStuck();
     }
-    return stream == nullptr || stream->report.firstHeldGeneration > generation;
+    return stream == nullptr ? !awaitsStandby(key, catalog) : stream->report.firstHeldGeneration > generation;
   });
 }
 
@@ -147,7 +204,7 @@ ClusterView Handoffs::view(const Catalog& catalog, const Assignments& assignment
   std::vector<const SegmentEntry*> segments;
   for (const auto& [id, segment] : catalog.segments) {
     const auto* stream =
-        segment.stream ? findCurrent({segment.datasource, segment.stream->supervisor}, catalog) : nullptr;
+        segment.stream ? findCurrent(segment.stream->keyIn(segment.datasource), catalog) : nullptr;
     if (stream == nullptr || segment.stream->generation < stream->firstLive) {
       segments.push_back(&segment);
     }
@@ -168,15 +225,15 @@ ClusterView Handoffs::view(const Catalog& catalog, const Assignments& assignment
           obstacle ? obstacle->what() : fmt::format("No historical serves segment [{}] yet", id.value);
     }
   }
-  for (const auto& [key, stream] : streams_) {
-    if (findCurrent(key, catalog) != nullptr) {
+  for (const auto& [key, entry] : catalog.streams) {
+    if (isLeaderless(entry, catalog)) {
+      view.datasources[key.datasource].streams.push_back({key});
+    } else if (const auto* stream = findCurrent(key, catalog)) {
       view.datasources[key.datasource].streams.push_back(
-          {key.supervisor, stream.report.peon, stream.firstLive});
+          {key, stream->report.peon.as<LiveNodeProtocol>(), stream->firstLive});
     }
-  }
-  for (const auto& [id, supervisor] : catalog.supervisors) {
-    if (isCatchingUp(supervisor.stream, catalog)) {
-      view.catchingUp.push_back(id);
+    if (isCatchingUp(key, catalog) && !awaitsStandby(key, catalog)) {
+      view.catchingUp.push_back(key.supervisor);
     }
   }
   return view;
@@ -200,7 +257,7 @@ SegmentList Handoffs::list(const Catalog& catalog, const Assignments& assignment
   for (const auto& [key, stream] : streams_) {
     if (findCurrent(key, catalog) != nullptr) {
       list.streams[key.datasource].push_back(
-          {key.supervisor, stream.report.peon, catalog.streams.at(key).generation});
+          {key, stream.report.peon.as<LiveNodeProtocol>(), catalog.streams.at(key).generation});
     }
   }
   return list;

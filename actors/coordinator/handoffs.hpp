@@ -17,7 +17,13 @@ class Handoffs {
  public:
   /// True if the peon is new. Throws Conflict if a later epoch has fenced it.
   bool update(ReportStream report, const Catalog& catalog);
-  void removePeon(const Ref<LiveNodeProtocol>& peon);
+  /// If a follower has its rows, queries wait for that one to lead, until forget().
+  void notePeonLost(const StreamKey& key, const Ref<LeaderProtocol>& peon);
+  /// False if another has taken its place.
+  bool forget(const StreamKey& key, const Ref<LeaderProtocol>& peon);
+
+  /// The peons that have yet to hear that they are to flush, drain or give way.
+  [[nodiscard]] std::vector<Ref<LeaderProtocol>> peonsWithNews(const Catalog& catalog) const;
 
   /// Moves each stream past the generations that are loaded, as of that version of the view.
   void advance(const Catalog& catalog, const Assignments& assignments, std::uint64_t viewVersion);
@@ -48,7 +54,10 @@ class Handoffs {
     std::uint64_t firstLive = 0;
     std::uint64_t sinceVersion = 0;
     std::uint64_t releaseBelow = 0;
-    bool toldToDrain = false;
+    /// The first view in which the peon answers queries. Zero until there is one.
+    std::uint64_t inViewSince = 0;
+    bool hasStandby = false;
+    bool isLost = false;
     bool flushAsked = false;
     std::uint64_t flushBelow = 0;
     /// Why a published generation does not load.
@@ -59,6 +68,11 @@ class Handoffs {
 
   /// Null unless the stream has a peon of the catalog's epoch.
   [[nodiscard]] const Stream* findCurrent(const StreamKey& key, const Catalog& catalog) const;
+  [[nodiscard]] bool awaitsStandby(const StreamKey& key, const Catalog& catalog) const;
+  /// Whether rows that were shown or acknowledged are with no leader, but will be.
+  [[nodiscard]] bool isLeaderless(const StreamEntry& stream, const Catalog& catalog) const;
+  [[nodiscard]] bool isOutdated(const ReportStream& report, const Catalog& catalog) const;
+  void noteDrained(const StreamKey& key, const Catalog& catalog);
 
   std::map<StreamKey, Stream> streams_;
   /// Their last peon published its rows before it ended, so the next has nothing to make good.

@@ -128,6 +128,16 @@ void Metadata::on(ListSupervisors /*message*/, const Reply<std::vector<Superviso
   useStore([](MetadataStore& store) { return entriesOf(store.catalog().supervisors); }, reply);
 }
 
+void Metadata::on(ReadSupervisor message, const Reply<SupervisorState>& reply) {
+  useStore([id = std::move(message.supervisor)](MetadataStore& store) { return store.catalog().stateOf(id); },
+           reply);
+}
+
+void Metadata::on(ListSupervisorHistory message, const Reply<std::vector<SupervisorVersion>>& reply) {
+  useStore([id = std::move(message.supervisor)](MetadataStore& store) { return store.listHistory(id); },
+           reply);
+}
+
 void Metadata::on(ListSettings message, const Reply<ListSettings::Answer>& reply) {
   const auto list = [prefix = std::move(message.prefix)](MetadataStore& store) {
     auto settings = store.catalog().settings;

@@ -21,6 +21,8 @@ class Metadata final : public Actor {
   void on(ListTasks message, const Reply<std::vector<ListedTask>>& reply);
   void on(GetTaskSpec message, const Reply<std::string>& reply);
   void on(ListSupervisors message, const Reply<std::vector<SupervisorEntry>>& reply);
+  void on(ReadSupervisor message, const Reply<SupervisorState>& reply);
+  void on(ListSupervisorHistory message, const Reply<std::vector<SupervisorVersion>>& reply);
   void on(ListLookups message, const Reply<Lookups>& reply);
   void on(ListSettings message, const Reply<ListSettings::Answer>& reply);
   void on(FindSegments message, const Reply<std::vector<SegmentEntry>>& reply);

@@ -62,7 +62,9 @@ NodeInfo startNode(const Services& services, NodeOptions options) {
         services, node.loader, SyncSegments{node.id, {}, options.capacityBytes, {keys.begin(), keys.end()}}));
   }
   if (options.roles.contains(Role::Worker)) {
-    node.worker = usesDirectory(runtime.spawn<Worker>(services));
+    PushLogs logs(services.files, options.dataFolder / "push-log", services.random);
+    node.disk = logs.disk();
+    node.worker = usesDirectory(runtime.spawn<Worker>(services, std::move(logs)));
   }
   if (options.roles.contains(Role::Overlord)) {
     node.overlord = usesDirectory(runtime.spawn<Overlord>(services));

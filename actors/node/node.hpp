@@ -12,7 +12,7 @@ enum class Role : std::uint8_t { Broker, Coordinator, Overlord, Historical, Work
 
 struct NodeOptions {
   std::set<Role> roles;
-  /// Holds the metadata store and the segment cache.
+  /// Holds the metadata store, the segment cache and the push logs.
   Path dataFolder;
   std::string tier{};
   std::uint64_t capacityBytes = UINT64_MAX;

@@ -8,7 +8,6 @@ namespace henge {
 struct Colleagues {
   Ref<MetadataProtocol> metadata;
   Ref<CoordinatorProtocol> coordinator;
-  Ref<WorkerProtocol> worker;
 };
 
 }  // namespace henge

@@ -1,7 +1,6 @@
 #include "actors/overlord/overlord.hpp"
 
 #include "actors/overlord/kill_runner.hpp"
-#include "actors/overlord/supervisor.hpp"
 #include "actors/overlord/task_runner.hpp"
 #include "base/iso_time.hpp"
 
@@ -12,6 +11,22 @@ namespace {
 constexpr Millis kCommitPatience = 15s;
 constexpr std::size_t kMaxWaitingTasks = 10'000;
 
+std::optional<StreamProgress> totalProgressOf(const std::vector<GroupReport>& groups) {
+  std::optional<StreamProgress> total;
+  const auto add = [&](const StreamProgress& progress) {
+    total ? total->add(progress) : void(total = progress);
+  };
+  for (const auto& group : groups) {
+    if (group.progress) {
+      add(*group.progress);
+    }
+    if (group.problem) {
+      add({.problems = {*group.problem}});
+    }
+  }
+  return total;
+}
+
 }  // namespace
 
 void Overlord::on(DirectoryChanged message) {
@@ -20,9 +35,7 @@ void Overlord::on(DirectoryChanged message) {
     for (const auto& [id, runner] : runners_) {
       stopActor(runner.actor);
     }
-    for (const auto& [id, supervisor] : supervisors_) {
-      stopActor(supervisor.actor);
-    }
+    supervision_.stopAll();
     follower_.follow(metadata);
   }
   reconcile();
@@ -109,62 +122,95 @@ void Overlord::on(ReportTask message) {
   progress_.insert_or_assign(message.task, std::move(message.progress));
 }
 
+void Overlord::commitAndReply(Change change, const Reply<Done>& reply) {
+  commit(std::move(change), reply.unlessFailed([reply](const Record&) { reply(Done{}); }));
+}
+
 void Overlord::on(PostSupervisor message, const Reply<Done>& reply) {
-  commit(PutSupervisor{std::move(message.supervisor)},
-         reply.unlessFailed([reply](const Record&) { reply(Done{}); }));
+  commitAndReply(PutSupervisor{std::move(message.supervisor)}, reply);
 }
 
 void Overlord::on(TerminateSupervisor message, const Reply<Done>& reply) {
-  commit(EndSupervisor{std::move(message.supervisor)},
-         reply.unlessFailed([reply](const Record&) { reply(Done{}); }));
+  commitAndReply(EndSupervisor{std::move(message.supervisor)}, reply);
 }
 
-// These two ask the store, because the follower may not yet have what a client has just posted.
+void Overlord::on(SuspendSupervisor message, const Reply<Done>& reply) {
+  commitAndReply(std::move(message.change), reply);
+}
+
+void Overlord::on(ResetSupervisor message, const Reply<Done>& reply) {
+  ResetStreams change{std::move(message.supervisor), std::move(message.reset)};
+  std::ranges::transform(directory_.nodes, std::inserter(change.atHand, change.atHand.end()),
+                         &NodeInfo::disk);
+  commitAndReply(std::move(change), reply);
+}
+
+void Overlord::on(PlacePeon message, const Reply<std::optional<PlacedPeon>>& reply) {
+  supervision_.place(std::move(message), directory_, reply);
+}
+
+// These ask the store, because the follower may not yet have what a client has just posted.
 
 void Overlord::on(ListSupervisors message, const Reply<std::vector<SupervisorEntry>>& reply) {
   request(follower_.metadata(), message, reply);
 }
 
 void Overlord::on(const GetSupervisor& message, const Reply<SupervisorReport>& reply) {
-  const auto listed = [this, id = message.supervisor, reply](const std::vector<SupervisorEntry>& entries) {
-    const auto entry =
-        std::ranges::find(entries, id, [](const auto& known) { return known.stream.supervisor; });
-    if (entry == entries.end()) {
+  const auto found = [this, id = message.supervisor, reply](const SupervisorState& state) {
+    if (!state.supervisor) {
       fail(ErrorKind::NotFound, "There is no supervisor [{}]", excerpt(id.value));
     }
-    const auto running = supervisors_.find(id);
-    request(running == supervisors_.end() ? Ref<SupervisorProtocol>() : running->second.actor, GetProgress{},
-            [entry = *entry, reply](Result<StreamProgress> progress) {
-              reply(SupervisorReport{
-                  entry, progress.ok() ? std::optional(std::move(progress.value())) : std::nullopt});
-            });
+    supervision_.describe(id, {}, [entry = *state.supervisor, reply](std::vector<GroupReport> groups) {
+      reply(SupervisorReport{entry, totalProgressOf(groups), std::move(groups)});
+    });
+  };
+  request(follower_.metadata(), ReadSupervisor{message.supervisor}, reply.unlessFailed(found));
+}
+
+void Overlord::on(const FindPushPeons& message, const Reply<PushPeons>& reply) {
+  const auto listed = [this, message, reply](const std::vector<SupervisorEntry>& entries) {
+    const auto entry = std::ranges::find_if(entries, [&](const SupervisorEntry& known) {
+      return known.kind == StreamKind::Push && known.stream.datasource == message.datasource;
+    });
+    if (entry == entries.end()) {
+      fail(ErrorKind::NotFound, "Datasource [{}] has no supervisor of type push",
+           excerpt(message.datasource));
+    }
+    supervision_.describe(
+        entry->stream.supervisor, {.withProgress = false},
+        [entry = *entry, reply](const std::vector<GroupReport>& groups) {
+          PushPeons peons{entry.stream.supervisor};
+          for (const auto& group : groups) {
+            const bool isCurrent = group.leader && group.revision == entry.revision;
+            peons.leaders.push_back(isCurrent ? group.leader->peon : Ref<StreamPeonProtocol>());
+          }
+          reply(std::move(peons));
+        });
   };
   request(follower_.metadata(), ListSupervisors{}, reply.unlessFailed(listed));
 }
 
-Colleagues Overlord::colleaguesWith(const NodeInfo* worker) const {
-  return {follower_.metadata(), directory_.find(&NodeInfo::coordinator),
-          worker != nullptr ? worker->worker : Ref<WorkerProtocol>()};
+Colleagues Overlord::colleagues() const {
+  return {follower_.metadata(), directory_.find(&NodeInfo::coordinator)};
 }
 
-template <class Children, class P>
-void Overlord::adopt(Children& children, const typename Children::key_type& key, Child<P> child) {
-  watch(child.actor, [this, &children, key] {
-    children.at(key).actor = {};
+void Overlord::adopt(const TaskId& task, Runner runner) {
+  watch(runner.actor, [this, task] {
+    runners_.at(task).actor = {};
     reconcile();
-    after(kRetryPause, [this, &children, key] {
-      children.erase(key);
+    after(kRetryPause, [this, task] {
+      runners_.erase(task);
       reconcile();
     });
   });
-  children[key] = std::move(child);
+  runners_[task] = std::move(runner);
 }
 
 void Overlord::reconcile() {
   if (follower_.isLoaded()) {
     stopRunnersOfFailedTasks();
     runQueue();
-    startSupervisors();
+    supervision_.startMissing(catalog(), colleagues());
   }
 }
 
@@ -219,8 +265,7 @@ void Overlord::runQueue() {
 void Overlord::startRunner(const TaskEntry& task, const std::vector<const NodeInfo*>& workers) {
   auto& slots = slots_[task.id] = {task.effect == TaskEffect::Swap};
   if (task.effect == TaskEffect::Kill) {
-    adopt(runners_, task.id,
-          Child<Protocol<>>{services_.runtime.spawn<KillRunner>(services_, colleaguesWith(nullptr), task)});
+    adopt(task.id, {services_.runtime.spawn<KillRunner>(services_, colleagues(), task)});
     return;
   }
   std::vector<NodeInfo> nodes;
@@ -232,26 +277,9 @@ void Overlord::startRunner(const TaskEntry& task, const std::vector<const NodeIn
   if (const auto progress = progress_.find(task.id); progress != progress_.end()) {
     known.progress.advanceTo(progress->second);
   }
-  const auto runner = services_.runtime.spawn<TaskRunner>(
-      services_, colleaguesWith(nullptr), self<OverlordProtocol>(), std::move(nodes), std::move(known));
-  adopt(runners_, task.id, Child<Protocol<>>{runner, slots.workers.at(0)});
-}
-
-/// Each on the worker that has the fewest.
-void Overlord::startSupervisors() {
-  const auto burdenOf = [this](const NodeInfo& node) {
-    return !node.worker ? PTRDIFF_MAX : std::ranges::count_if(supervisors_, [&](const auto& child) {
-      return child.second.actor && child.second.worker == node.id;
-    });
-  };
-  for (const auto& [id, entry] : catalog().supervisors) {
-    if (!supervisors_.contains(id) && directory_.find(&NodeInfo::worker)) {
-      const auto& node = *std::ranges::min_element(directory_.nodes, {}, burdenOf);
-      adopt(supervisors_, id,
-            Child<SupervisorProtocol>{
-                services_.runtime.spawn<Supervisor>(services_, colleaguesWith(&node), entry), node.id});
-    }
-  }
+  const auto runner = services_.runtime.spawn<TaskRunner>(services_, colleagues(), self<OverlordProtocol>(),
+                                                          std::move(nodes), std::move(known));
+  adopt(task.id, {runner, slots.workers.at(0)});
 }
 
 Status Overlord::status() const {

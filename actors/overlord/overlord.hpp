@@ -3,7 +3,7 @@
 #pragma once
 
 #include "actors/metadata/catalog_follower.hpp"
-#include "actors/overlord/colleagues.hpp"
+#include "actors/overlord/supervision.hpp"
 #include "actors/overlord/task_queue.hpp"
 #include "actors/services.hpp"
 
@@ -23,21 +23,25 @@ class Overlord final : public Actor {
   void on(ReportTask message);
   void on(PostSupervisor message, const Reply<Done>& reply);
   void on(TerminateSupervisor message, const Reply<Done>& reply);
+  void on(SuspendSupervisor message, const Reply<Done>& reply);
+  void on(ResetSupervisor message, const Reply<Done>& reply);
   void on(ListSupervisors message, const Reply<std::vector<SupervisorEntry>>& reply);
   void on(const GetSupervisor& message, const Reply<SupervisorReport>& reply);
+  void on(const FindPushPeons& message, const Reply<PushPeons>& reply);
+  void on(PlacePeon message, const Reply<std::optional<PlacedPeon>>& reply);
 
   [[nodiscard]] Status status() const override;
 
  private:
-  template <class P>
-  struct Child {
+  struct Runner {
     /// Null for a moment after it has stopped, while the catalog catches up with what it did.
-    Ref<P> actor;
+    Ref<Protocol<>> actor;
     std::optional<NodeId> worker{};
   };
 
   [[nodiscard]] const Catalog& catalog() const { return follower_.catalog(); }
   void commit(Change change, Callback<Record> then);
+  void commitAndReply(Change change, const Reply<Done>& reply);
   /// Adds what only the overlord knows of a task that runs.
   void addProgress(TaskEntry& task) const;
   void stopTasks(StopTasks change, Callback<Record> then);
@@ -46,15 +50,13 @@ class Overlord final : public Actor {
   void runQueue();
   void startRunner(const TaskEntry& task, const std::vector<const NodeInfo*>& workers);
   void stopRunnersOfFailedTasks();
-  void startSupervisors();
-  [[nodiscard]] Colleagues colleaguesWith(const NodeInfo* worker) const;
-  template <class Children, class P>
-  void adopt(Children& children, const typename Children::key_type& key, Child<P> child);
+  [[nodiscard]] Colleagues colleagues() const;
+  void adopt(const TaskId& task, Runner runner);
 
   const Services& services_;
   Directory directory_;
   CatalogFollower follower_{*this, [this] { reconcile(); }};
-  std::map<TaskId, Child<Protocol<>>> runners_;
+  std::map<TaskId, Runner> runners_;
   /// The workers that each runner has a slot on.
   SlotHolders slots_;
   /// As the runners last reported it. It outlives an attempt that is lost.
@@ -63,7 +65,7 @@ class Overlord final : public Actor {
   /// The metadata store is being asked to stop these, or how they ended.
   std::set<TaskId> beingCancelled_;
   std::set<TaskId> beingLookedUp_;
-  std::map<SupervisorId, Child<SupervisorProtocol>> supervisors_;
+  Supervision supervision_{*this, services_, [this] { reconcile(); }};
 };
 
 }  // namespace henge

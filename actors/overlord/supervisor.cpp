@@ -1,31 +1,71 @@
 #include "actors/overlord/supervisor.hpp"
 
-#include "base/log.hpp"
-
 namespace henge {
+namespace {
+
+/// A frozen worker must not keep the others' progress from being told.
+constexpr Millis kProgressTimeout = 5s;
+
+}  // namespace
 
 void Supervisor::start() {
-  insist(colleagues_.metadata, services_.commitOf(BeginEpoch{entry_.stream}), [this](Result<Record> record) {
-    record.ok() ? startPeon(record.value().streams.at(0)) : giveUp(record.error());
-  });
+  insist(colleagues_.metadata, ReadSupervisor{id_},
+         [this](Result<SupervisorState> state) { state.ok() ? run(state.value()) : stop(); });
 }
 
-void Supervisor::startPeon(const StreamEntry& stream) {
-  request(colleagues_.worker, StartStream{entry_.spec, stream, colleagues_.metadata, colleagues_.coordinator},
-          [this](Result<Ref<StreamPeonProtocol>> peon) {
-            if (!peon.ok()) {
-              giveUp(peon.error());
-              return;
-            }
-            peon_ = peon.value();
-            watch(peon_, [this] { stop(); });
-          });
+void Supervisor::run(const SupervisorState& state) {
+  for (const auto& stream : state.streams) {
+    if (stream.log) {
+      startGroups(stream.log->supervisor);
+      return;
+    }
+  }
+  if (!state.supervisor) {
+    stop();
+  } else if (needsArranging(*state.supervisor, state.streams)) {
+    insist(colleagues_.metadata, services_.commitOf(ArrangeStreams{id_, state.supervisor->revision}),
+           [this](Result<Record> record) {
+             record.ok() ? startGroups(record.value().supervisors.at(0)) : stop();
+           });
+  } else {
+    startGroups(*state.supervisor);
+  }
 }
 
-/// Each epoch is a record in the journal, so a lasting failure must not repeat quickly.
-void Supervisor::giveUp(const Error& error) {
-  log::error("Supervisor [{}] could not start its peon: {}", entry_.stream.supervisor.value, error.what());
-  after(5s, [this] { stop(); });
+void Supervisor::startGroups(const SupervisorEntry& supervisor) {
+  const auto stopIfAllEnded = [this] {
+    if (std::ranges::all_of(groups_, &GroupKeeper::hasEnded)) {
+      stop();
+    }
+  };
+  for (auto key = supervisor.stream; key.group < supervisor.groups; ++key.group) {
+    StartStream order{supervisor, key, self<SupervisorProtocol>(), colleagues_.metadata,
+                      colleagues_.coordinator};
+    groups_.emplace_back(*this, services_, overlord_, std::move(order), stopIfAllEnded).findLeader();
+  }
+}
+
+void Supervisor::on(DescribeGroups message, const Reply<std::vector<GroupReport>>& reply) {
+  const auto reports = std::make_shared<std::vector<GroupReport>>();
+  std::ranges::transform(groups_, std::back_inserter(*reports), &GroupKeeper::report);
+  const auto unanswered = std::make_shared<std::size_t>();
+  for (const auto& report : *reports) {
+    const auto answered = [reports, unanswered, reply, at = report.group](Result<StreamProgress> progress) {
+      if (progress.ok()) {
+        (*reports)[at].progress = std::move(progress.value());
+      }
+      if (--*unanswered == 0) {
+        reply(std::move(*reports));
+      }
+    };
+    if (message.withProgress && report.leader) {
+      ++*unanswered;
+      request(report.leader->peon, GetProgress{}, answered, kProgressTimeout);
+    }
+  }
+  if (*unanswered == 0) {
+    reply(std::move(*reports));
+  }
 }
 
 }  // namespace henge

@@ -1,9 +1,12 @@
-// Gives a stream a new epoch and a peon, and stops when that peon does. The overlord then starts another,
-// with the spec as it is by then.
+// Runs one revision of a supervisor, and stops once all of its groups have made way for the next. The
+// overlord then starts another. Pushes that an earlier revision left unpublished come first, and run under
+// that one.
 #pragma once
 
+#include <deque>
+
 #include "actors/overlord/colleagues.hpp"
-#include "actors/services.hpp"
+#include "actors/overlord/group_keeper.hpp"
 
 namespace henge {
 
@@ -11,25 +14,30 @@ class Supervisor final : public Actor {
  public:
   using Speaks = SupervisorProtocol;
 
-  Supervisor(const Services& services, Colleagues colleagues, SupervisorEntry entry)
-      : services_(services), colleagues_(std::move(colleagues)), entry_(std::move(entry)) {}
+  Supervisor(const Services& services, Colleagues colleagues, Ref<OverlordProtocol> overlord, SupervisorId id)
+      : services_(services),
+        colleagues_(std::move(colleagues)),
+        overlord_(std::move(overlord)),
+        id_(std::move(id)) {}
 
   void start() override;
 
-  void on(GetProgress message, const Reply<StreamProgress>& reply) { request(peon_, message, reply); }
+  void on(DescribeGroups message, const Reply<std::vector<GroupReport>>& reply);
+  void on(GroupDrained message) { groups_.at(message.group).end(); }
 
   [[nodiscard]] Status status() const override {
-    return {{"supervisor", entry_.stream.supervisor.value}, {"hasPeon", peon_ ? "true" : "false"}};
+    return {{"supervisor", id_.value}, {"groups", std::to_string(groups_.size())}};
   }
 
  private:
-  void startPeon(const StreamEntry& stream);
-  void giveUp(const Error& error);
+  void run(const SupervisorState& state);
+  void startGroups(const SupervisorEntry& supervisor);
 
   const Services& services_;
   Colleagues colleagues_;
-  SupervisorEntry entry_;
-  Ref<StreamPeonProtocol> peon_;
+  Ref<OverlordProtocol> overlord_;
+  SupervisorId id_;
+  std::deque<GroupKeeper> groups_;
 };
 
 }  // namespace henge

@@ -1,15 +1,15 @@
 #include "actors/worker/worker.hpp"
 
+#include "actors/stream/stream_peon.hpp"
 #include "actors/worker/batch_peon.hpp"
-#include "actors/worker/stream_peon.hpp"
 
 namespace henge {
 
 /// A stream's peon goes on answering queries while its coordinator is away, until there is a new one.
 void Worker::on(const DirectoryChanged& message) {
-  for (const auto& [peon, coordinator] : streams_) {
-    if (coordinator != message.directory.find(&NodeInfo::coordinator)) {
-      stopActor(Ref<StreamPeonProtocol>{peon});
+  for (const auto& [key, stream] : streams_) {
+    if (stream.coordinator != message.directory.find(&NodeInfo::coordinator)) {
+      stopActor(stream.peon);
     }
   }
 }
@@ -21,11 +21,20 @@ Ref<BatchPeonProtocol> Worker::on(StartLoad message) {
   return peon;
 }
 
-Ref<StreamPeonProtocol> Worker::on(StartStream message) {
-  auto coordinator = message.coordinator;
-  auto peon = services_.runtime.spawn<StreamPeon>(services_, self<WorkerProtocol>(), std::move(message));
-  streams_.emplace(peon.address, std::move(coordinator));
-  watch(peon, [this, peon] { streams_.erase(peon.address); });
+Ref<StreamPeonProtocol> Worker::on(const StartStream& message) {
+  const auto& key = message.stream;
+  if (const auto earlier = streams_.find(key); earlier != streams_.end()) {
+    stopActor(earlier->second.peon);
+  }
+  const auto log = message.supervisor.kind == StreamKind::Push ? logs_.open(key) : nullptr;
+  auto peon = services_.runtime.spawn<StreamPeon>(
+      services_, StreamPeon::Host{self<WorkerProtocol>(), logs_.disk(), log}, message);
+  streams_[key] = {peon, message.coordinator};
+  watch(peon, [this, key, peon] {
+    if (const auto stream = streams_.find(key); stream != streams_.end() && stream->second.peon == peon) {
+      streams_.erase(stream);
+    }
+  });
   return peon;
 }
 

@@ -11,11 +11,12 @@ class Worker final : public CursorActor {
   using Speaks = WorkerProtocol;
   using CursorActor::on;
 
-  explicit Worker(const Services& services) : CursorActor(services), services_(services) {}
+  Worker(const Services& services, PushLogs logs)
+      : CursorActor(services), services_(services), logs_(std::move(logs)) {}
 
   void on(const DirectoryChanged& message);
   Ref<BatchPeonProtocol> on(StartLoad message);
-  Ref<StreamPeonProtocol> on(StartStream message);
+  Ref<StreamPeonProtocol> on(const StartStream& message);
   RemoteCursor on(OpenTables message);
 
   [[nodiscard]] Status status() const override {
@@ -26,10 +27,15 @@ class Worker final : public CursorActor {
   }
 
  private:
+  struct HostedStream {
+    Ref<StreamPeonProtocol> peon;
+    Ref<CoordinatorProtocol> coordinator;
+  };
+
   const Services& services_;
+  PushLogs logs_;
   std::size_t loads_ = 0;
-  /// Each stream's peon, and the coordinator that directs it.
-  std::map<Address, Ref<CoordinatorProtocol>> streams_;
+  std::map<StreamKey, HostedStream> streams_;
 };
 
 }  // namespace henge

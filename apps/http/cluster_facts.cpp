@@ -42,7 +42,7 @@ class FactGathering : public std::enable_shared_from_this<FactGathering> {
   void askPeons() {
     for (const auto& [datasource, streams] : facts_.segments.streams) {
       for (const auto& stream : streams) {
-        const auto store = into(facts_.liveRows[{datasource, stream.supervisor}]);
+        const auto store = into(facts_.liveRows[stream.key]);
         const auto unlessEnded = [store](Result<LiveRows> rows) {
           store(rows.ok() || rows.error().kind() != ErrorKind::Unavailable ? std::move(rows) : LiveRows());
         };

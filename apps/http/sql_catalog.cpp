@@ -170,7 +170,7 @@ void addTasks(SystemRows& rows, const ClusterFacts& facts) {
 }
 
 void addSupervisors(SystemRows& rows, const ClusterFacts& facts) {
-  for (const auto& [supervisor, reported] : facts.supervisors) {
+  for (const auto& [supervisor, reported, groups] : facts.supervisors) {
     const auto progress = reported.value_or(StreamProgress());
     const auto topic = readStreamSpec(supervisor.spec).source.topic;
     const std::string state(supervisorStateOf(progress, topic));

@@ -20,8 +20,7 @@ void refuseCompactionSupervisor(std::string_view spec) {
 void postSupervisor(const Call& call, std::string&& body) {
   const auto read = [body = std::move(body)] {
     refuseCompactionSupervisor(body);
-    const auto spec = readStreamSpec(body);
-    return PostSupervisor{{{spec.schema.datasource, spec.id}, std::string(withoutByteOrderMark(body))}};
+    return PostSupervisor{readStreamSpec(body).supervisor};
   };
   call.gateway.offload(call.gateway.services().runtime.drivers(), read,
                        call.unlessFailed([](Call parsed, PostSupervisor posted) {
@@ -55,7 +54,7 @@ void sendSupervisorStates(const Call& call, const std::vector<SupervisorReport>&
   std::string body;
   JsonWriter out;
   out.beginArray();
-  for (const auto& [supervisor, progress] : reports) {
+  for (const auto& [supervisor, progress, groups] : reports) {
     out.beginObject().key("id").text(supervisor.stream.supervisor.value);
     out.key("dataSource").text(supervisor.stream.datasource);
     writeState(out, progress.value_or(StreamProgress()), readStreamSpec(supervisor.spec).source.topic);

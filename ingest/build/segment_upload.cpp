@@ -22,7 +22,7 @@ SegmentFile nameSegment(const std::string& datasource, const ChunkNumbers& numbe
   return {{fmt::format("{}_{}_{}_{}{}", datasource, formatTime(numbers.chunk.start),
                        formatTime(numbers.chunk.end), formatTime(numbering.version.value),
                        partition == 0 ? "" : fmt::format("_{}", partition))},
-          fmt::format("segments/{}/{}{}.henge", toMillis(numbering.version.value), numbering.filePrefix,
+          fmt::format("{}/{}{}.henge", folderOf(numbering.version), numbering.filePrefix,
                       own(numbers.firstFile))};
 }
 

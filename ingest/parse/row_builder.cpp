@@ -171,7 +171,8 @@ void RowBuilder::add(const ParsedEvent& event) {
   const auto holdsTime = [&](const Interval& interval) { return interval.contains(event.time); };
   if (event.fate == ParsedEvent::Fate::Unparseable) {
     leaveOut(event, event.problem);
-  } else if (schema_.intervals && std::ranges::none_of(*schema_.intervals, holdsTime)) {
+  } else if (!holdsTime(timesTaken_) ||
+             (schema_.intervals && std::ranges::none_of(*schema_.intervals, holdsTime))) {
     ++report_.thrownAway;
   } else if (event.fate == ParsedEvent::Fate::ThrownAway) {
     ++report_.thrownAway;

@@ -26,6 +26,9 @@ class RowBuilder final : public EventSink {
   void rejectEvent(const EventPlace& place, std::string_view input, std::string problem) override;
   void forgetEvent() override;
 
+  /// Events of other times are thrown away.
+  void takeOnly(const Interval& times) { timesTaken_ = times; }
+
   /// Emits the remaining rows.
   RowReport finish();
 
@@ -63,6 +66,8 @@ class RowBuilder final : public EventSink {
   TimeBuckets segmentBuckets_;
   BucketCursor rowBucket_{rowBuckets_};
   BucketCursor segmentBucket_{segmentBuckets_};
+
+  Interval timesTaken_ = kEternity;
 
   EventFields fields_;
   KnownField& timeField_;

@@ -4,25 +4,9 @@
 #include <functional>
 
 #include "ingest/spec/specs.hpp"
+#include "ingest/stream/message_batch.hpp"
 
 namespace henge {
-
-/// Consecutive messages of one partition.
-struct MessageBatch {
-  struct Message {
-    Offset offset;
-    std::uint32_t bytes = 0;
-  };
-
-  Partition partition{};
-  Offset from{};
-  Offset to{};
-  std::vector<Message> messages{};
-  /// The messages end to end, then kInputPadding spare bytes.
-  Blob payloads{};
-};
-HENGE_FIELDS(MessageBatch::Message, offset, bytes)
-HENGE_FIELDS(MessageBatch, partition, from, to, messages, payloads)
 
 /// Not thread-safe. Destroying it may block.
 class PartitionQueue {

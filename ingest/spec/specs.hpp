@@ -1,9 +1,11 @@
-// Druid's batch task and Kafka supervisor specs. The readers throw InvalidInput, naming the field.
+// Druid's batch task and supervisor specs. The readers throw InvalidInput, naming the field.
 #pragma once
 
 #include "ingest/format/input_format.hpp"
 #include "ingest/spec/stored_input.hpp"
 #include "ingest/spec/tuning.hpp"
+#include "ingest/stream/arrival_window.hpp"
+#include "storage/stream_entry.hpp"
 #include "storage/stream_policy.hpp"
 
 namespace henge {
@@ -42,10 +44,15 @@ struct KafkaSource {
 };
 
 struct StreamSpec {
-  SupervisorId id;
+  /// What the catalog keeps of it.
+  SupervisorEntry supervisor;
   DataSchema schema;
-  KafkaSource source;
-  InputFormatPtr format;
+  /// Empty for pushes.
+  KafkaSource source{};
+  InputFormatPtr format{};
+  /// For the events of a push that says it is JSON.
+  InputFormatPtr jsonFormat{};
+  ArrivalWindow window{};
   Tuning tuning{};
   StreamLimits limits{};
 };

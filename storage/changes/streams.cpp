@@ -1,6 +1,6 @@
 #include "storage/changes/streams.hpp"
 
-#include "base/text.hpp"
+#include <ranges>
 
 namespace henge {
 namespace {
@@ -14,30 +14,44 @@ StreamEntry& editStream(Decision& decision, const StreamKey& key, Version epoch)
   return decision.record.streams.emplace_back(stream->second);
 }
 
-}  // namespace
-
-void decideChange(Decision& decision, const PutSupervisor& change) {
-  decision.record.supervisors.push_back(change.supervisor);
-}
-
-void decideChange(Decision& decision, const EndSupervisor& change) {
-  if (!decision.catalog.supervisors.contains(change.supervisor)) {
-    fail(ErrorKind::NotFound, "There is no supervisor [{}]", excerpt(change.supervisor.value));
+/// Drops the receipts that no peon would remember any more.
+void dropExpiredAttachments(Decision& decision, const StreamKey& key) {
+  const auto attachments = decision.catalog.stateOf(key.supervisor).attachments;
+  std::uint64_t laterReceipts = 0;
+  for (const auto& attachment : attachments | std::views::reverse) {
+    const bool isOwn = attachment.stream == key;
+    if (attachment.created + kReceiptLifetime < decision.now || (isOwn && laterReceipts >= kMaxReceipts)) {
+      decision.record.droppedAttachments.push_back(attachment.key);
+    }
+    laterReceipts += isOwn ? attachment.items : 0;
   }
-  decision.record.endedSupervisors.push_back(change.supervisor);
 }
+
+}  // namespace
 
 void decideChange(Decision& decision, const BeginEpoch& change) {
   const auto known = decision.catalog.streams.find(change.stream);
-  decision.record.streams.push_back(known == decision.catalog.streams.end() ? StreamEntry{change.stream}
-                                                                            : known->second);
-  decision.record.streams.back().epoch = decision.issueVersion();
+  auto& stream = decision.record.streams.emplace_back(
+      known == decision.catalog.streams.end() ? StreamEntry{.key = change.stream, .unreadSince = decision.now}
+                                              : known->second);
+  if (stream.log && !stream.log->disks.contains(change.disk)) {
+    fail(ErrorKind::Conflict, "Disk [{}] lacks pushes of supervisor [{}]", change.disk.value,
+         change.stream.supervisor.value);
+  }
+  stream.epoch = decision.issueVersion();
 }
 
 void decideChange(Decision& decision, const AddPartitions& change) {
   auto& stream = editStream(decision, change.stream, change.epoch);
   stream.offsets.insert(change.starts.begin(), change.starts.end());
   stream.clusters.insert(change.clusters.begin(), change.clusters.end());
+  stream.subscriptions.insert(change.subscription);
+}
+
+void decideChange(Decision& decision, const ListLogCopies& change) {
+  auto& stream = editStream(decision, change.stream, change.epoch);
+  stream.offsets.try_emplace(logPartitionOf(change.stream));
+  stream.log = change.log;
 }
 
 void decideChange(Decision& decision, const AppendGeneration& change) {
@@ -52,7 +66,19 @@ void decideChange(Decision& decision, const AppendGeneration& change) {
   for (const auto& [partition, offset] : change.to) {
     stream.offsets[partition] = offset;
   }
-  decision.publish(change.segments, StreamOrigin{change.stream.supervisor, stream.generation++});
+  stream.unreadSince = change.sealed;
+  stream.lost.insert(stream.lost.end(), change.lost.begin(), change.lost.end());
+  stream.lost.erase(stream.lost.begin(), stream.lost.end() - static_cast<std::ptrdiff_t>(std::min(
+                                                                 stream.lost.size(), LostRange::kMaxKept)));
+  decision.publish(change.segments,
+                   StreamOrigin{change.stream.supervisor, stream.generation++, change.stream.group});
+  for (auto attachment : change.attachments) {
+    attachment.stream = change.stream;
+    attachment.published = decision.record.position;
+    attachment.created = decision.now;
+    decision.record.attachments.push_back(std::move(attachment));
+  }
+  dropExpiredAttachments(decision, change.stream);
 }
 
 }  // namespace henge

@@ -1,4 +1,4 @@
-// The changes of supervisors and their streams.
+// The changes that a stream's peons make.
 #pragma once
 
 #include <variant>
@@ -7,22 +7,13 @@
 
 namespace henge {
 
-struct PutSupervisor {
-  SupervisorEntry supervisor;
-};
-HENGE_FIELDS(PutSupervisor, supervisor)
-
-/// The stream's offsets stay, and a supervisor of the same id goes on from them.
-struct EndSupervisor {
-  SupervisorId supervisor;
-};
-HENGE_FIELDS(EndSupervisor, supervisor)
-
-/// Fences the stream's earlier peons.
+/// Fences the stream's earlier peons. Refused if pushes await publishing, and the new leader's disk is not
+/// among those that hold them.
 struct BeginEpoch {
   StreamKey stream;
+  DiskId disk{};
 };
-HENGE_FIELDS(BeginEpoch, stream)
+HENGE_FIELDS(BeginEpoch, stream, disk)
 
 /// Fixes where reading starts, for partitions that have no offset yet. Otherwise "latest" would move with
 /// every crash, and skip events.
@@ -32,8 +23,19 @@ struct AddPartitions {
   Offsets starts;
   /// Kept for topics that have none yet.
   ClusterIds clusters{};
+  /// The topic or pattern that they were found by.
+  std::string subscription{};
 };
-HENGE_FIELDS(AddPartitions, stream, epoch, starts, clusters)
+HENGE_FIELDS(AddPartitions, stream, epoch, starts, clusters, subscription)
+
+/// Comes before any push is acknowledged that one of the listed disks lacks.
+struct ListLogCopies {
+  StreamKey stream;
+  Version epoch;
+  /// Null once all pushes are published.
+  std::optional<LogCopies> log;
+};
+HENGE_FIELDS(ListLogCopies, stream, epoch, log)
 
 /// Publishes a generation's segments and moves the offsets, if they stand where it began.
 struct AppendGeneration {
@@ -43,15 +45,17 @@ struct AppendGeneration {
   Offsets from;
   Offsets to;
   std::vector<SegmentEntry> segments;
+  std::vector<Attachment> attachments{};
+  std::vector<LostRange> lost{};
+  Timestamp sealed{};
 };
-HENGE_FIELDS(AppendGeneration, stream, epoch, generation, from, to, segments)
+HENGE_FIELDS(AppendGeneration, stream, epoch, generation, from, to, segments, attachments, lost, sealed)
 
-using StreamChange = std::variant<PutSupervisor, EndSupervisor, BeginEpoch, AddPartitions, AppendGeneration>;
+using StreamChange = std::variant<BeginEpoch, AddPartitions, ListLogCopies, AppendGeneration>;
 
-void decideChange(Decision& decision, const PutSupervisor& change);
-void decideChange(Decision& decision, const EndSupervisor& change);
 void decideChange(Decision& decision, const BeginEpoch& change);
 void decideChange(Decision& decision, const AddPartitions& change);
+void decideChange(Decision& decision, const ListLogCopies& change);
 void decideChange(Decision& decision, const AppendGeneration& change);
 
 }  // namespace henge

@@ -3,12 +3,8 @@
 namespace henge {
 namespace {
 
-std::string folderOf(Version version) {
-  return fmt::format("segments/{}", toMillis(version.value));
-}
-
 /// The first two parts of a key, which for a segment's are the folder of its version.
-std::string folderOf(const std::string& key) {
+std::string folderOfKey(const std::string& key) {
   return key.substr(0, key.find('/', key.find('/') + 1));
 }
 
@@ -48,7 +44,7 @@ void retireFilesOf(Decision& decision, const TaskEntry& task) {
 /// Clearing a folder leaves a retired segment's file alone, since that has a grace period of its own.
 void keepNamedFiles(Sweep& sweep, const Catalog& catalog) {
   const auto keep = [&](const std::string& key) {
-    if (const auto folder = sweep.folders.find(folderOf(key)); folder != sweep.folders.end()) {
+    if (const auto folder = sweep.folders.find(folderOfKey(key)); folder != sweep.folders.end()) {
       folder->second.insert(key);
     }
   };
@@ -56,6 +52,9 @@ void keepNamedFiles(Sweep& sweep, const Catalog& catalog) {
     for (const auto& [id, segment] : *segments) {
       keep(segment.file.key);
     }
+  }
+  for (const auto& [key, attachment] : catalog.attachments) {
+    keep(key);
   }
   for (const auto& [path, garbage] : catalog.garbage) {
     if (garbage.segment) {
@@ -71,6 +70,9 @@ void retireFiles(Decision& decision) {
     if (segment.visible().empty()) {
       decision.record.garbage.push_back({segment.file.key, decision.now, segment.file.id});
     }
+  }
+  for (const auto& key : decision.record.droppedAttachments) {
+    decision.record.garbage.push_back({key, decision.now, SegmentId()});
   }
   for (const auto& task : decision.record.tasks) {
     retireFilesOf(decision, task);
@@ -95,7 +97,7 @@ Sweep planSweep(const Catalog& catalog, Timestamp now, Millis grace) {
     }
     if (garbage.segment) {
       sweep.files.push_back(path);
-      sweep.emptiedFolders.insert(folderOf(path));
+      sweep.emptiedFolders.insert(folderOfKey(path));
     } else {
       sweep.folders.try_emplace(path);
     }

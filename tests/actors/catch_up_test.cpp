@@ -1,4 +1,4 @@
-#include "actors/worker/catch_up.hpp"
+#include "actors/stream/catch_up.hpp"
 
 #include "tests/support/assertions.hpp"
 

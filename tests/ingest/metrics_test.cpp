@@ -4,7 +4,7 @@
 #include "ingest/build/row_merger.hpp"
 #include "ingest/build/segment_builder.hpp"
 #include "ingest/format/json_events.hpp"
-#include "ingest/stream_ingest.hpp"
+#include "ingest/stream/stream_ingest.hpp"
 #include "tests/ingest/metric_loading.hpp"
 
 namespace henge::test {
@@ -102,7 +102,7 @@ TEST_CASE_METHOD(MetricLoader,
     MessageBatch batch{{"t", 0}};
     batch.messages.push_back({{offset}, static_cast<std::uint32_t>(payload.size())});
     batch.payloads = Blob(payload.append(kInputPadding, ' '));
-    ingestBatches({&batch, 1}, parts, spec, context());
+    ingestBatches({&batch, 1}, parts, spec, context().work);
     if (offset == 15) {
       persistParts(parts, context());
     }

@@ -22,7 +22,7 @@ TEST_CASE("a batch spec has Druid's defaults") {
 
 TEST_CASE("a supervisor spec has Druid's defaults, and the tighter of two limits holds") {
   const auto plain = SpecParts().stream();
-  CHECK(plain.id.value == "events");
+  CHECK(plain.supervisor.stream.supervisor.value == "events");
   CHECK_FALSE(plain.source.startsAtEarliest);
   CHECK(plain.limits.rowsInMemory == 150'000);
   CHECK(plain.limits.persistPeriod == 10min);
@@ -33,7 +33,7 @@ TEST_CASE("a supervisor spec has Druid's defaults, and the tighter of two limits
                                .tuning = R"("maxTotalRows": "70", "intermediateHandoffPeriod": "PT1M")",
                                .root = R"("id": "own")"}
                          .stream();
-  CHECK(tuned.id.value == "own");
+  CHECK(tuned.supervisor.stream.supervisor.value == "own");
   CHECK(tuned.limits.rowsPerGeneration == 70);
   CHECK(tuned.limits.generationPeriod == 1min);
 }
@@ -143,8 +143,6 @@ TEST_CASE("a supervisor's source is refused by its field") {
   for (const auto& [members, message] : Refusals{
            {R"("topic": "a b")", "topic]: must be"},
            {R"("topicPattern": "a.*")", "topicPattern]"},
-           {R"("lateMessageRejectionPeriod": "PT1H")", "lateMessageRejectionPeriod]"},
-           {R"("earlyMessageRejectionPeriod": "PT1H")", "earlyMessageRejectionPeriod]"},
            {R"("boundedStreamConfig": {"endSequenceNumbers": {}})", "boundedStreamConfig]"},
            {R"("inputFormat": {"type": "kafka"})", "inputFormat.type]: [kafka]"},
            {R"("inputFormat": {"type": "json", "useJsonNodeReader": true, "assumeNewlineDelimited": true})",
@@ -156,7 +154,6 @@ TEST_CASE("a supervisor's source is refused by its field") {
     CAPTURE(members);
     CHECK_FAILS(SpecParts{.io = members}.stream(), InvalidInput, message);
   }
-  CHECK_FAILS(SpecParts{.root = R"("suspended": true)"}.stream(), InvalidInput, "[suspended]");
   CHECK_FAILS(SpecParts{.tuning = R"("resetOffsetAutomatically": true)"}.stream(), InvalidInput,
               "resetOffsetAutomatically]");
 }

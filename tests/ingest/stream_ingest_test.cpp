@@ -1,4 +1,4 @@
-#include "ingest/stream_ingest.hpp"
+#include "ingest/stream/stream_ingest.hpp"
 
 #include "ingest/build/segment_builder.hpp"
 #include "ingest/format/json_events.hpp"
@@ -16,7 +16,7 @@ struct Stream : Loader {
       payloads += message;
     }
     batch.payloads = Blob(payloads.append(kInputPadding, ' '));
-    return ingestBatches({&batch, 1}, parts, spec, context());
+    return reportOf(ingestBatches({&batch, 1}, parts, spec, context().work));
   }
 
   std::vector<SegmentEntry> publish() {
@@ -69,8 +69,8 @@ TEST_CASE_METHOD(Stream, "a trickle makes few parts, which roll up as a naive mo
 TEST_CASE_METHOD(Stream, "a list of parts is a snapshot, also across a persist") {
   ingest({R"({"t": 1, "x": "a"})"});
   const auto snapshot = parts;
-  spec.tuning.maxBytesInMemory = 1;
   ingest({R"({"t": 0, "y": ["b", "c"]})", R"({"t": 1, "x": "a"})"});
+  persistParts(parts, context());
   CHECK(totalsOf(parts).bytesInMemory == 0);
   CHECK(linesOf(snapshot.at(0).table) == Lines{"__time=1 x=a"});
   CHECK(read(publish()) == Lines{"__time=0 y=b|c", "__time=1 x=a"});
@@ -99,10 +99,11 @@ struct TwoPartitions final : KafkaClient {
 TEST_CASE("a partition that joins a topic being read starts at its beginning") {
   TwoPartitions kafka;
   const Offsets latest{{{"t", 0}, {9}}, {{"t", 1}, {9}}};
-  CHECK(findNewPartitions(kafka, {"t"}, {}) == latest);
-  CHECK(findNewPartitions(kafka, {"t"}, {{{"old", 0}, {7}}}) == latest);
-  CHECK(findNewPartitions(kafka, {"t", {}, true}, {}) == Offsets{{{"t", 0}, {5}}, {{"t", 1}, {5}}});
-  CHECK(findNewPartitions(kafka, {"t"}, {{{"t", 0}, {7}}}) == Offsets{{{"t", 1}, {5}}});
+  CHECK(findNewPartitions(kafka, {"t"}, {}, 1) == latest);
+  CHECK(findNewPartitions(kafka, {"t"}, {.key = {}, .subscriptions = {"old"}}, 1) == latest);
+  CHECK(findNewPartitions(kafka, {"t", {}, true}, {}, 1) == Offsets{{{"t", 0}, {5}}, {{"t", 1}, {5}}});
+  const StreamEntry begun{.key = {}, .offsets = {{{"t", 0}, {7}}}, .subscriptions = {"t"}};
+  CHECK(findNewPartitions(kafka, {"t"}, begun, 1) == Offsets{{{"t", 1}, {5}}});
 }
 
 }  // namespace

@@ -37,6 +37,13 @@ class MemoryFileSystem final : public FileSystem {
     return folder / name;
   }
 
+  void append(const Path& path, std::string_view bytes) override {
+    const auto lock = beginChange();
+    auto& node = at(path.parent_path())->names[path.filename()];
+    node = node ? node : std::make_shared<Node>();
+    node->bytes = Blob(std::string(node->bytes.bytes()).append(bytes));
+  }
+
   void sync(const Path& path) override {
     const auto lock = beginChange();
     if (path.empty()) {

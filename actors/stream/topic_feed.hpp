@@ -1,33 +1,25 @@
-// A stream peon's side of Kafka: finds the topic's partitions, keeps a reader on each, and gathers their
+// A leader's side of Kafka: finds its group's partitions, keeps a reader on each, and gathers their
 // batches. A partition has at most one batch here, and is asked for the next when that one is taken.
 #pragma once
 
-#include "actors/services.hpp"
+#include "actors/stream/catch_up.hpp"
+#include "actors/stream/feed.hpp"
 
 namespace henge {
 
-class TopicFeed {
+class TopicFeed final : public Feed {
  public:
-  /// `changed` is called when batches arrive or partitions are added.
-  TopicFeed(Actor& peon, const Services& services, const StartStream& order, KafkaSource source,
+  /// `isResumed` if the replica has all that the last leader showed. `changed` is called when batches arrive.
+  TopicFeed(const PeonSetting& setting, Replica& replica, StreamEntry stream, bool isResumed,
             std::function<void()> changed);
-  TopicFeed(const TopicFeed&) = delete;
-  TopicFeed& operator=(const TopicFeed&) = delete;
-  ~TopicFeed() { close(); }
+  ~TopicFeed() override { close(); }
 
-  void start();
+  void start() override;
   /// Batches that were not taken are dropped.
-  void close();
-
-  /// Where this peon began in each partition. The catalog has the same.
-  [[nodiscard]] const Offsets& starts() const { return starts_; }
-
-  /// Where the partitions that earlier peons read ended when this one first reached Kafka. Null until then.
-  [[nodiscard]] const std::optional<Offsets>& firstEnds() const { return firstEnds_; }
-
-  std::vector<MessageBatch> take();
-
-  [[nodiscard]] std::vector<std::string> problems() const;
+  void close() override;
+  std::vector<MessageBatch> take() override;
+  bool isCatchingUp() override;
+  void describe(StreamProgress& progress) const override;
 
  private:
   /// What one look at the topic found.
@@ -45,19 +37,26 @@ class TopicFeed {
   void adopt(Survey survey);
   void addPartitions(const Offsets& starts, const ClusterIds& clusters);
   void startReaders();
+  void stampArrival(MessageBatch& batch) const;
   void noteTopicProblem(const Error& error);
   void askForBatch(const Partition& partition);
 
-  Actor& peon_;
-  const Services& services_;
-  const StartStream& order_;
-  KafkaSource source_;
+  const PeonSetting& setting_;
+  Actor& peon_ = setting_.peon;
+  const Services& services_ = setting_.services;
+  const KafkaSource& source_ = setting_.spec->source;
+  Replica& replica_;
+  /// As the catalog had it when it was last changed from here.
+  StreamEntry stream_;
+  /// Where earlier leaders had come to, as far as the catalog knows.
+  const Offsets inherited_;
+  const Timestamp unreadSince_;
+  CatchUp catchUp_;
   std::function<void()> changed_;
 
   std::shared_ptr<KafkaClient> client_;
   std::uint64_t connection_ = 0;
-  Offsets starts_;
-  ClusterIds clusters_;
+  /// Where the inherited partitions ended when this peon first reached Kafka. Null until then.
   std::optional<Offsets> firstEnds_;
   /// Just past what has been taken.
   Offsets taken_;

@@ -1,4 +1,4 @@
-#include "actors/worker/partition_reader.hpp"
+#include "actors/stream/partition_reader.hpp"
 
 namespace henge {
 namespace {
@@ -36,7 +36,7 @@ void PartitionReader::sendIfAny() {
   }
   auto batch = attempt([&] { return queue_->take(kBatchBytes); });
   if (batch.ok()) {
-    if (batch.value().messages.empty()) {
+    if (batch.value().from == batch.value().to) {
       return;
     }
     last_ = batch.value();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/clock.hpp"
-#include "storage/entries.hpp"
+#include "storage/stream_entry.hpp"
 
 namespace henge {
 

@@ -1,8 +1,8 @@
-#include "actors/worker/topic_feed.hpp"
+#include "actors/stream/topic_feed.hpp"
 
-#include "actors/worker/partition_reader.hpp"
+#include "actors/stream/partition_reader.hpp"
 #include "base/log.hpp"
-#include "ingest/stream_ingest.hpp"
+#include "ingest/stream/stream_ingest.hpp"
 
 namespace henge {
 namespace {
@@ -33,16 +33,16 @@ Error otherClusterError(const KafkaSource& source, const std::string& stored, co
 
 }  // namespace
 
-TopicFeed::TopicFeed(Actor& peon, const Services& services, const StartStream& order, KafkaSource source,
+TopicFeed::TopicFeed(const PeonSetting& setting, Replica& replica, StreamEntry stream, bool isResumed,
                      std::function<void()> changed)
-    : peon_(peon),
-      services_(services),
-      order_(order),
-      source_(std::move(source)),
+    : setting_(setting),
+      replica_(replica),
+      stream_(std::move(stream)),
+      inherited_(stream_.offsets),
+      unreadSince_(stream_.unreadSince),
+      catchUp_(isResumed || setting.order.supervisor.suspended ? Offsets() : inherited_),
       changed_(std::move(changed)),
-      starts_(order.stream.offsets),
-      clusters_(order.stream.clusters),
-      taken_(starts_) {}
+      taken_(replica.open().to) {}
 
 template <class Then>
 auto TopicFeed::whileConnected(Then then) {
@@ -82,9 +82,9 @@ void TopicFeed::close() {
 void TopicFeed::findPartitions() {
   peon_.offload(
       services_.runtime.drivers(),
-      [client = client_, source = source_, known = starts_,
-       inherited = firstEnds_ ? Offsets() : order_.stream.offsets] {
-        return Survey{findNewPartitions(*client, source, known), client->clusterId(),
+      [client = client_, source = source_, stream = stream_, groups = setting_.order.supervisor.groups,
+       inherited = firstEnds_ ? Offsets() : inherited_] {
+        return Survey{findNewPartitions(*client, source, stream, groups), client->clusterId(),
                       findEnds(*client, source.topic, inherited)};
       },
       whileConnected([this](Result<Survey> found) {
@@ -95,8 +95,8 @@ void TopicFeed::findPartitions() {
 }
 
 void TopicFeed::adopt(Survey survey) {
-  const auto stored = clusters_.find(source_.topic);
-  if (survey.cluster && stored != clusters_.end() && stored->second != *survey.cluster) {
+  const auto stored = stream_.clusters.find(source_.topic);
+  if (survey.cluster && stored != stream_.clusters.end() && stored->second != *survey.cluster) {
     noteTopicProblem(otherClusterError(source_, stored->second, *survey.cluster));
     close();
     peon_.after(kReconnectPause, whileConnected([this] { start(); }));
@@ -107,40 +107,41 @@ void TopicFeed::adopt(Survey survey) {
     firstEnds_ = std::move(survey.ends);
   }
   ClusterIds newClusters;
-  if (survey.cluster && stored == clusters_.end()) {
+  if (survey.cluster && stored == stream_.clusters.end()) {
     newClusters[source_.topic] = *survey.cluster;
   }
-  survey.newStarts.empty() && newClusters.empty() ? startReaders()
-                                                  : addPartitions(survey.newStarts, newClusters);
+  survey.newStarts.empty() && newClusters.empty() && stream_.subscriptions.contains(source_.topic)
+      ? startReaders()
+      : addPartitions(survey.newStarts, newClusters);
 }
 
 void TopicFeed::noteTopicProblem(const Error& error) {
   if (std::exchange(topicProblem_, error.what()) != error.what()) {
-    log::warning("Supervisor [{}]: {}", order_.stream.key.supervisor.value, error.what());
+    log::warning("Supervisor [{}]: {}", setting_.name(), error.what());
   }
 }
 
 void TopicFeed::addPartitions(const Offsets& starts, const ClusterIds& clusters) {
-  peon_.request(order_.metadata,
-                services_.commitOf(AddPartitions{order_.stream.key, order_.stream.epoch, starts, clusters}),
-                whileConnected([this](Result<Record> record) {
-                  if (!record.ok()) {
-                    noteTopicProblem(record.error());
-                    return;
-                  }
-                  // The catalog's, which differ from those asked for if an earlier answer was lost.
-                  const auto& offsets = record.value().streams.at(0).offsets;
-                  starts_.insert(offsets.begin(), offsets.end());
-                  taken_.insert(offsets.begin(), offsets.end());
-                  clusters_ = record.value().streams.at(0).clusters;
-                  changed_();
-                  startReaders();
-                }));
+  peon_.request(
+      setting_.order.metadata,
+      services_.commitOf(AddPartitions{stream_.key, stream_.epoch, starts, clusters, source_.topic}),
+      whileConnected([this](Result<Record> record) {
+        if (!record.ok()) {
+          noteTopicProblem(record.error());
+          return;
+        }
+        // The catalog's, which differ from those asked for if an earlier answer was lost.
+        stream_ = record.value().streams.at(0);
+        taken_.insert(stream_.offsets.begin(), stream_.offsets.end());
+        replica_.addStarts(stream_.offsets);
+        startReaders();
+      }));
 }
 
 void TopicFeed::startReaders() {
   for (const auto& [partition, offset] : taken_) {
-    if (partition.topic == source_.topic && !readers_.contains(partition)) {
+    if (!setting_.order.supervisor.suspended && partition.topic == source_.topic &&
+        !readers_.contains(partition)) {
       readers_[partition] = services_.runtime.spawn<PartitionReader>(services_, client_, partition, offset);
       askForBatch(partition);
     }
@@ -158,7 +159,7 @@ void TopicFeed::askForBatch(const Partition& partition) {
       askForBatch(partition);
     } else {
       if (readProblems_.insert_or_assign(partition, batch.error().what()).second) {
-        log::warning("Supervisor [{}]: {}", order_.stream.key.supervisor.value, batch.error().what());
+        log::warning("Supervisor [{}]: {}", setting_.name(), batch.error().what());
       }
       if (!std::exchange(reconnecting_, true)) {
         peon_.after(kReconnectPause, whileConnected([this] {
@@ -171,23 +172,42 @@ void TopicFeed::askForBatch(const Partition& partition) {
   peon_.request(readers_.at(partition), ReadBatch{taken_.at(partition)}, whileConnected(answered), kLongPoll);
 }
 
+/// An earlier leader may have shown these events to queries, so they must not be too late now. It read them
+/// after Kafka took them, and after it had sealed what the catalog has.
+void TopicFeed::stampArrival(MessageBatch& batch) const {
+  const auto now = setting_.time();
+  batch.earliestArrival = batch.latestArrival = now;
+  const auto endsLater = [&](const Offsets& ends) {
+    return ends.contains(batch.partition) && ends.at(batch.partition) > batch.from;
+  };
+  if (firstEnds_ ? endsLater(*firstEnds_) : inherited_.contains(batch.partition)) {
+    for (const auto& message : batch.messages) {
+      batch.earliestArrival = std::min(batch.earliestArrival, std::max(message.time, unreadSince_));
+    }
+  }
+}
+
 std::vector<MessageBatch> TopicFeed::take() {
-  for (const auto& batch : arrived_) {
+  for (auto& batch : arrived_) {
+    stampArrival(batch);
     taken_[batch.partition] = batch.to;
     askForBatch(batch.partition);
   }
   return std::exchange(arrived_, {});
 }
 
-std::vector<std::string> TopicFeed::problems() const {
-  std::vector<std::string> problems;
+bool TopicFeed::isCatchingUp() {
+  catchUp_.update(replica_.open().to, firstEnds_, peon_.now());
+  return catchUp_.isBehind();
+}
+
+void TopicFeed::describe(StreamProgress& progress) const {
   if (topicProblem_) {
-    problems.push_back(*topicProblem_);
+    progress.problems.push_back(*topicProblem_);
   }
   for (const auto& [partition, problem] : readProblems_) {
-    problems.push_back(problem);
+    progress.problems.push_back(problem);
   }
-  return problems;
 }
 
 }  // namespace henge

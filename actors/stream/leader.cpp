@@ -1,0 +1,310 @@
+#include "actors/stream/leader.hpp"
+
+#include "actors/stream/topic_feed.hpp"
+#include "ingest/task/batch_rounds.hpp"
+
+namespace henge {
+namespace {
+
+/// After this a draining peon ends even if its rows were not handed off. What it published is safe, and the
+/// rest is still in Kafka or in the push log.
+constexpr Millis kDrainPatience = 1min;
+
+}  // namespace
+
+Leader::Leader(const PeonSetting& setting, Replica& replica, const StreamEntry& stream, bool hasFollowed)
+    : setting_(setting),
+      replica_(replica),
+      epoch_(stream.epoch),
+      listed_(stream.log ? stream.log->disks : Disks()),
+      followers_(setting, stream.epoch, [this] { report(); }),
+      publisher_(setting, replica, stream,
+                 [this] {
+                   advance();
+                   report();
+                 }),
+      reporter_(setting, [this] { return composeReport(); }, std::bind_front(&Leader::obey, this)) {
+  // Pushes that no listed disk has were never acknowledged, or have been given up.
+  const bool isResumed = hasFollowed && replica.generations().fits(stream) &&
+                         !(setting.log && listed_.empty() && holdsUnpublished());
+  isResumed ? replica.addStarts(stream.offsets) : replica.restart(stream.generation, stream.offsets);
+  makeFeed(stream, isResumed);
+}
+
+void Leader::makeFeed(const StreamEntry& stream, bool isResumed) {
+  if (!setting_.log) {
+    feed_ = std::make_unique<TopicFeed>(setting_, replica_, stream, isResumed, [this] { advance(); });
+    return;
+  }
+  using enum PushFeed::Inheritance;
+  const auto whereListed = isResumed ? InMemory : InLog;
+  replica_.addStarts({{logPartitionOf(stream.key), Offset()}});
+  auto pushes =
+      std::make_unique<PushFeed>(setting_, replica_, listed_.empty() ? None : whereListed,
+                                 PushFeed::Hooks{[this] { advance(); }, [this] { disownDamagedLog(); }});
+  pushes_ = pushes.get();
+  feed_ = std::move(pushes);
+}
+
+void Leader::start() {
+  feed_->start();
+  publisher_.publish();
+  report();
+}
+
+void Leader::wantFollowers(const std::vector<PlacedPeon>& peons) {
+  if (!drainingSince_) {
+    followers_.want(peons);
+    advance();
+  }
+}
+
+void Leader::push(MessageBatch events, const Reply<PushOutcome>& reply) {
+  pushes_ != nullptr ? pushes_->offer(std::move(events), reply)
+                     : reply(PushOutcome{PushOutcome::Verdict::Moved});
+}
+
+bool Leader::holdsUnpublished() const {
+  return publisher_.firstUnpublished().hasRead();
+}
+
+Offset Leader::publishedPushes() const {
+  return pushes_ != nullptr ? publisher_.firstUnpublished().from.at(logPartitionOf(setting_.order.stream))
+                            : Offset();
+}
+
+Disks Leader::completeDisks() const {
+  auto disks = followers_.holdingPushesFrom(publishedPushes());
+  disks.insert(setting_.disk);
+  return disks;
+}
+
+void Leader::advance() {
+  if (isStepping_) {
+    return;
+  }
+  const bool isJoining = followers_.hasJoiners() && !isReplaying();
+  if (isJoining && !replica_.open().hasRead()) {
+    isStepping_ = true;
+    followers_.join(replica_.open(), listed_, [this] { finishStep(); });
+  } else if (isJoining || wanted_ != StreamAction::Continue ||
+             releaseBelow_ > replica_.generations().held().front().number) {
+    ++actions_;
+    const auto wanted = std::exchange(wanted_, StreamAction::Continue);
+    takeStep({.action = isJoining ? StreamAction::Seal : wanted}, replica_.open().tail);
+  } else if (pushes_ != nullptr && pushes_->hasWaiting() && !isReplaying() &&
+             !std::ranges::includes(completeDisks(), listed_)) {
+    // Also a repeat is acknowledged, and the last leader may have logged its first try on this disk alone.
+    list(completeDisks(), [this] { finishStep(); });
+  } else if (!takeBatches()) {
+    updateListing();
+  } else if (pushes_ != nullptr && !isReplaying()) {
+    list(completeDisks(), [this] { ingest(); });
+  } else {
+    ingest();
+  }
+}
+
+bool Leader::takeBatches() {
+  // Kafka's are read again by the next peon.
+  if (isPausing_ || replica_.isFull() || (drainingSince_ && pushes_ == nullptr)) {
+    return false;
+  }
+  if (batches_.empty()) {
+    batches_ = feed_->take();
+  }
+  return !batches_.empty();
+}
+
+void Leader::ingest() {
+  isStepping_ = true;
+  const auto log = isReplaying() ? nullptr : setting_.log;
+  setting_.peon.offload(
+      setting_.services.runtime.drivers(),
+      [spec = setting_.spec, context = setting_.ingestion(), tail = replica_.open().tail, batches = batches_,
+       log]() mutable {
+        auto parsed = ingestBatches(batches, tail, *spec, context.work);
+        // Parsed first, so that the log holds no push that could not be replayed.
+        if (log) {
+          checkBadRows(reportOf(parsed), spec->tuning);
+          log->append(batches);
+        }
+        return Ingested{std::move(parsed), std::move(tail)};
+      },
+      [this, isLogged = log != nullptr](Result<Ingested> ingested) {
+        finishIngest(std::move(ingested), isLogged);
+      });
+}
+
+void Leader::finishIngest(Result<Ingested> ingested, bool isLogged) {
+  if (!ingested.ok()) {
+    if (ingested.error().kind() == ErrorKind::ResourceLimit) {
+      wanted_ = std::max(wanted_, StreamAction::Persist);
+    }
+    if (feed_->takeBack(ingested.error())) {
+      batches_.clear();
+    } else {
+      isPausing_ = true;
+      setting_.peon.after(Actor::kRetryPause, [this] {
+        isPausing_ = false;
+        advance();
+      });
+    }
+    // A push that is refused for what it holds is its sender's problem.
+    if (!isLogged || isTransient(ingested.error())) {
+      setting_.noteProblem(ingestProblem_, ingested.error());
+    }
+    finishStep();
+    return;
+  }
+  ingestProblem_.reset();
+  auto batches = std::exchange(batches_, {});
+  auto rows = replica_.rows();
+  rows.add(reportOf(ingested.value().batches));
+  const auto allowed = attempt([&] { checkBadRows(rows, setting_.spec->tuning); });
+  if (pushes_ == nullptr && !allowed.ok()) {
+    setting_.noteProblem(haltedBy_, allowed.error());
+    feed_->close();
+    finishStep();
+    return;
+  }
+  takeStep({std::move(ingested.value().batches), isLogged ? std::move(batches) : std::vector<MessageBatch>()},
+           std::move(ingested.value().tail));
+}
+
+void Leader::takeStep(Step step, std::vector<Part> tail) {
+  isStepping_ = true;
+  step.releaseBelow = releaseBelow_;
+  step.published = publishedPushes();
+  const auto taken = std::make_shared<std::pair<Step, std::vector<Part>>>(std::move(step), std::move(tail));
+  const auto show = [this, taken] {
+    replica_.apply(taken->first, std::move(taken->second));
+    feed_->noteQueryable(taken->first.batches);
+    publisher_.publish();
+    finishStep();
+  };
+  followers_.replicate(taken->first, [this, show, hasPushes = !taken->first.pushes.empty()] {
+    hasPushes ? list(completeDisks(), show) : show();
+  });
+}
+
+void Leader::finishStep() {
+  isStepping_ = false;
+  report();
+  advance();
+}
+
+void Leader::list(Disks disks, std::function<void()> then) {
+  isStepping_ = true;
+  if (disks == listed_) {
+    then();
+    return;
+  }
+  const auto& order = setting_.order;
+  const auto copies = disks.empty() ? std::nullopt : std::optional(LogCopies{disks, order.supervisor});
+  setting_.peon.insist(
+      order.metadata, setting_.services.commitOf(ListLogCopies{order.stream, epoch_, copies}),
+      [this, disks = std::move(disks), then = std::move(then)](const Result<Record>& record) {
+        listed_ = disks;
+        record.ok() ? then() : setting_.end(record.error().what());
+      });
+}
+
+/// A disk that is away stays listed until there is a push that it lacks.
+void Leader::updateListing() {
+  if (listed_.empty() || isReplaying()) {
+    return;
+  }
+  auto disks = completeDisks();
+  disks.insert(listed_.begin(), listed_.end());
+  if (!holdsUnpublished()) {
+    disks.clear();
+  }
+  if (disks != listed_) {
+    list(std::move(disks), [this] { finishStep(); });
+  }
+}
+
+/// Under its new name no worker has the disk, so another copy leads, or the supervisor says what is missing.
+void Leader::disownDamagedLog() {
+  auto disks = listed_;
+  disks.erase(setting_.disk);
+  disks.insert({setting_.disk.value + " (damaged)"});
+  list(std::move(disks), [this] { setting_.end("its push log is damaged"); });
+}
+
+ReportStream Leader::composeReport() {
+  const auto& open = replica_.open();
+  const auto now = setting_.peon.now();
+  const auto unpublished = publisher_.firstUnpublished().number;
+  const auto firstHeld = replica_.generations().held().front().number;
+  const auto inTail = totalsOf(open.tail).rows;
+  actionsReported_ = actions_;
+  return {.stream = setting_.order.stream,
+          .epoch = epoch_,
+          .peon = setting_.peon.self<LeaderProtocol>(),
+          .revision = setting_.order.supervisor.revision,
+          .firstHeldGeneration = firstHeld,
+          .open = {.number = open.number,
+                   .rows = totalsOf(open.frozen).rows + inTail,
+                   .rowsInMemory = inTail,
+                   .hasRead = open.hasRead(),
+                   .age = now - open.began,
+                   .sincePersist = now - replica_.lastFrozen(),
+                   .unpublished = open.number - unpublished,
+                   .logBytes = open.logBytes},
+          .limits = setting_.spec->limits,
+          .draining = drainingSince_.has_value(),
+          .catchingUp = feed_->isCatchingUp(),
+          .hasStandby = !followers_.holdingRowsFrom(unpublished).empty(),
+          .isSpent = drainingSince_ && firstHeld == open.number && !open.hasRead() && !isStepping_ &&
+                     listed_.empty()};
+}
+
+void Leader::obey(const ReportStream& report, const StreamDirective& directive) {
+  if (report.isSpent) {
+    if (!std::exchange(isEnding_, true)) {
+      setting_.peon.request(
+          setting_.order.owner, GroupDrained{report.stream.group},
+          [this](const Result<Done>& /*heard*/) { setting_.end("its supervisor has changed or ended"); }, 5s);
+    }
+    return;
+  }
+  const auto now = setting_.peon.now();
+  if (directive.drain && !drainingSince_) {
+    drainingSince_ = now;
+    followers_.want({});
+    feed_->close();
+  }
+  if (drainingSince_ && now - *drainingSince_ > kDrainPatience && !publisher_.isMakingHeadway() &&
+      !isReplaying()) {
+    setting_.end("its supervisor has changed or ended, and its rows cannot be handed off");
+    return;
+  }
+  handoffProblem_ = directive.handoffProblem;
+  releaseBelow_ =
+      std::max(releaseBelow_, std::min(directive.releaseBelow, publisher_.firstUnpublished().number));
+  if (actionsReported_ == actions_ && report.open.number == replica_.open().number) {
+    wanted_ = std::max(wanted_, directive.action);
+  }
+  if (pushes_ != nullptr && directive.isInView) {
+    pushes_->noteBrokersKnowLeader();
+  }
+  advance();
+}
+
+StreamProgress Leader::progress() const {
+  StreamProgress progress{.standbys = followers_.holdingRowsFrom(publisher_.firstUnpublished().number),
+                          .isDraining = drainingSince_.has_value()};
+  replica_.describe(progress);
+  feed_->describe(progress);
+  publisher_.describe(progress);
+  for (const auto& problem : {haltedBy_, ingestProblem_, handoffProblem_}) {
+    if (problem) {
+      progress.problems.push_back(*problem);
+    }
+  }
+  return progress;
+}
+
+}  // namespace henge

@@ -1,0 +1,87 @@
+// Leads one epoch of a group. Its rows change by one step at a time:
+//
+//   feed -> parse, log -> followers -> queryable here, and pushes acknowledged
+//
+// The coordinator says when a step is to persist, seal or release. A push is acknowledged only while the
+// catalog lists no disk that lacks it, so any listed disk can lead the next epoch.
+#pragma once
+
+#include "actors/stream/followers.hpp"
+#include "actors/stream/publisher.hpp"
+#include "actors/stream/push_feed.hpp"
+#include "actors/stream/reporter.hpp"
+
+namespace henge {
+
+class Leader {
+ public:
+  /// The rows of a replica that has followed are kept, if they are what the catalog has yet to get.
+  Leader(const PeonSetting& setting, Replica& replica, const StreamEntry& stream, bool hasFollowed);
+
+  void start();
+  [[nodiscard]] Version epoch() const { return epoch_; }
+
+  void wantFollowers(const std::vector<PlacedPeon>& peons);
+  void push(MessageBatch events, const Reply<PushOutcome>& reply);
+  void report() { reporter_.report(); }
+  /// Takes the next step, if there is one to take and none is under way.
+  void advance();
+
+  [[nodiscard]] StreamProgress progress() const;
+
+ private:
+  /// What parsing made of the batches.
+  struct Ingested {
+    std::vector<ParsedBatch> batches;
+    std::vector<Part> tail;
+  };
+
+  [[nodiscard]] bool isReplaying() const { return pushes_ != nullptr && pushes_->isCatchingUp(); }
+  [[nodiscard]] bool holdsUnpublished() const;
+  [[nodiscard]] Offset publishedPushes() const;
+  [[nodiscard]] Disks completeDisks() const;
+
+  void makeFeed(const StreamEntry& stream, bool isResumed);
+  bool takeBatches();
+  void ingest();
+  void finishIngest(Result<Ingested> ingested, bool isLogged);
+  void takeStep(Step step, std::vector<Part> tail);
+  void finishStep();
+  void list(Disks disks, std::function<void()> then);
+  void updateListing();
+  void disownDamagedLog();
+
+  ReportStream composeReport();
+  void obey(const ReportStream& report, const StreamDirective& directive);
+
+  const PeonSetting& setting_;
+  Replica& replica_;
+  const Version epoch_;
+  /// As the catalog has them.
+  Disks listed_;
+  std::unique_ptr<Feed> feed_;
+  /// The same, or null for Kafka.
+  PushFeed* pushes_ = nullptr;
+  Followers followers_;
+  Publisher publisher_;
+  Reporter reporter_;
+
+  bool isStepping_ = false;
+  /// Taken from the feed, but not yet part of a generation.
+  std::vector<MessageBatch> batches_;
+  bool isPausing_ = false;
+  StreamAction wanted_ = StreamAction::Continue;
+  std::uint64_t releaseBelow_ = 0;
+  /// Counts the steps that persist or seal, which outdate a directive.
+  std::uint64_t actions_ = 0;
+  std::uint64_t actionsReported_ = 0;
+  std::optional<SteadyTime> drainingSince_;
+  bool isEnding_ = false;
+
+  std::optional<std::string> ingestProblem_;
+  std::optional<std::string> handoffProblem_;
+  /// Reading has stopped for good, until the spec changes.
+  std::optional<std::string> haltedBy_;
+};
+
+}  // namespace henge

@@ -1,0 +1,91 @@
+#include "actors/stream/publisher.hpp"
+
+#include "ingest/build/segment_builder.hpp"
+
+namespace henge {
+namespace {
+
+constexpr Millis kPublishRetryPause = 5s;
+
+AppendGeneration upload(const Generation& generation, const StreamKey& stream, const StreamSpec& spec,
+                        SegmentNumbering& numbering, const IngestContext& context) {
+  AppendGeneration change{
+      .stream = stream,
+      .epoch = numbering.version,
+      .generation = generation.number,
+      .from = generation.from,
+      .to = generation.to,
+      .segments = buildSegments(generation.frozen, spec.schema, spec.tuning, numbering, context),
+      .lost = generation.lost,
+      .sealed = generation.sealed};
+  if (!generation.receipts.empty()) {
+    change.attachments.push_back(
+        storeReceipts(generation.receipts, change.epoch, generation.number, context.deepStorage));
+  }
+  return change;
+}
+
+}  // namespace
+
+Publisher::Publisher(const PeonSetting& setting, const Replica& replica, const StreamEntry& stream,
+                     std::function<void()> published)
+    : setting_(setting),
+      replica_(replica),
+      next_(stream.generation),
+      lost_(stream.lost),
+      published_(std::move(published)),
+      numbering_(std::make_shared<SegmentNumbering>(SegmentNumbering{stream.epoch})) {}
+
+void Publisher::publish() {
+  if (next_ == replica_.open().number || std::exchange(isAtWork_, true)) {
+    return;
+  }
+  setting_.peon.offload(
+      setting_.services.runtime.drivers(),
+      [generation = firstUnpublished(), stream = setting_.order.stream, spec = setting_.spec,
+       numbering = numbering_,
+       context = setting_.ingestion()] { return upload(generation, stream, *spec, *numbering, context); },
+      [this](Result<AppendGeneration> change) {
+        if (change.ok()) {
+          commit(std::move(change.value()));
+          return;
+        }
+        setting_.noteProblem(problem_, change.error());
+        setting_.peon.after(kPublishRetryPause, [this] {
+          isAtWork_ = false;
+          publish();
+        });
+      });
+}
+
+void Publisher::commit(AppendGeneration change) {
+  setting_.peon.insist(setting_.order.metadata, setting_.services.commitOf(std::move(change)),
+                       [this](Result<Record> record) {
+                         if (!record.ok()) {
+                           setting_.end(record.error().what());
+                           return;
+                         }
+                         next_ = record.value().streams.at(0).generation;
+                         lost_ = record.value().streams.at(0).lost;
+                         problem_.reset();
+                         isAtWork_ = false;
+                         publish();
+                         published_();
+                       });
+}
+
+void Publisher::describe(StreamProgress& progress) const {
+  progress.published = firstUnpublished().from;
+  progress.lost = lost_;
+  for (const auto& generation : replica_.generations().held()) {
+    if (generation.number >= next_) {
+      progress.published.insert(generation.from.begin(), generation.from.end());
+      progress.lost.insert(progress.lost.end(), generation.lost.begin(), generation.lost.end());
+    }
+  }
+  if (problem_) {
+    progress.problems.push_back(*problem_);
+  }
+}
+
+}  // namespace henge

@@ -1,0 +1,180 @@
+#include "actors/stream/stream_peon.hpp"
+
+#include "ingest/live_schema.hpp"
+
+namespace henge {
+
+StreamPeon::StreamPeon(const Services& services, Host host, const StartStream& order)
+    : worker_(std::move(host.worker)),
+      setting_{*this,
+               services,
+               order,
+               std::make_shared<const StreamSpec>(readStreamSpec(order.supervisor.spec)),
+               std::move(host.disk),
+               std::move(host.log)},
+      replica_(setting_, [this] {
+        if (leader_) {
+          leader_->advance();
+        }
+      }) {}
+
+void StreamPeon::start() {
+  watch(setting_.order.owner, [this] {
+    if (!leader_) {
+      stop();
+    }
+  });
+}
+
+void StreamPeon::on(OpenFragment message, const Reply<RemoteCursor>& reply) {
+  const auto& live = message.live;
+  if (!live || replica_.generations().find(live->firstGeneration) == nullptr) {
+    fail(ErrorKind::Unavailable, "They have been handed off");
+  }
+  OpenTables rows{.plan = std::move(message.plan),
+                  .lease = message.lease,
+                  .origin = live->origin,
+                  .rollup = setting_.spec->schema.rollup};
+  for (const auto& generation : replica_.generations().held()) {
+    if (generation.number >= live->firstGeneration) {
+      std::ranges::transform(generation.parts(), std::back_inserter(rows.tables), &Part::table);
+    }
+  }
+  request(worker_, std::move(rows), reply);
+}
+
+LiveRows StreamPeon::on(DescribeLiveRows message) const {
+  LiveRows live;
+  std::vector<const Table*> tables;
+  for (const auto& generation : replica_.generations().held()) {
+    for (const auto* parts : {&generation.frozen, &generation.tail}) {
+      for (const auto& [table, decodedBytes, memory] : *parts) {
+        tables.push_back(&table);
+        if (generation.number >= message.firstGeneration && table.rows > 0) {
+          live.rows += table.rows;
+          live.extent = hull(live.extent, Interval{timeAt(table, 0), timeAt(table, table.rows - 1) + 1ms});
+        }
+      }
+    }
+  }
+  live.columns = liveSchemaOf(setting_.spec->schema, tables);
+  return live;
+}
+
+void StreamPeon::on(ReportAgain /*message*/) {
+  if (leader_) {
+    leader_->report();
+  }
+}
+
+StreamProgress StreamPeon::on(GetProgress /*message*/) const {
+  if (!leader_) {
+    fail(ErrorKind::Unavailable, "The peon does not lead its group");
+  }
+  return leader_->progress();
+}
+
+void StreamPeon::on(Push message, const Reply<PushOutcome>& reply) {
+  leader_ ? leader_->push(std::move(message.events), reply) : reply(PushOutcome{PushOutcome::Verdict::Moved});
+}
+
+template <class T>
+void StreamPeon::inTurn(const Reply<T>& reply, std::function<void()> action) {
+  turns_.emplace_back([reply, action = std::move(action)] {
+    if (const auto done = attempt(action); !done.ok()) {
+      reply(done.error());
+    }
+  });
+  takeTurns();
+}
+
+template <class Work>
+void StreamPeon::offloadInTurn(Work work, Callback<ValueOf<Work>> then) {
+  isAtWork_ = true;
+  offload(setting_.services.runtime.drivers(), std::move(work),
+          [this, then = std::move(then)](Result<ValueOf<Work>> result) {
+            isAtWork_ = false;
+            then(std::move(result));
+            takeTurns();
+          });
+}
+
+void StreamPeon::takeTurns() {
+  while (!isAtWork_ && !turns_.empty()) {
+    const auto action = std::move(turns_.front());
+    turns_.pop_front();
+    action();
+  }
+}
+
+void StreamPeon::on(Lead message, const Reply<Done>& reply) {
+  inTurn(reply, [this, message = std::move(message), reply] {
+    if (!leader_) {
+      const bool hasFollowed = std::exchange(stepsApplied_, std::nullopt).has_value();
+      leader_ = std::make_unique<Leader>(setting_, replica_, message.stream, hasFollowed);
+      leader_->start();
+    } else if (leader_->epoch() != message.stream.epoch) {
+      fail(ErrorKind::Conflict, "The peon leads another epoch");
+    }
+    leader_->wantFollowers(message.followers);
+    reply(Done{});
+  });
+}
+
+void StreamPeon::on(Follow message, const Reply<LogRange>& reply) {
+  inTurn(reply, [this, message = std::move(message), reply] {
+    if (leader_ || message.epoch < followed_) {
+      fail(ErrorKind::Conflict, "Another peon has taken over");
+    }
+    followed_ = message.epoch;
+    stepsApplied_.reset();
+    replica_.restart(message.generation, message.offsets);
+    offloadInTurn(
+        [log = setting_.log, keepsLog = message.keepsLog] {
+          if (log && !keepsLog) {
+            log->clear();
+          }
+          return log && keepsLog ? log->recover() : LogRange();
+        },
+        [this, reply](Result<LogRange> range) {
+          stepsApplied_ = range.ok() ? std::optional<std::uint64_t>(0) : std::nullopt;
+          reply(std::move(range));
+        });
+  });
+}
+
+void StreamPeon::on(ApplyStep message, const Reply<Done>& reply) {
+  inTurn(reply, [this, sent = std::make_shared<const ApplyStep>(std::move(message)), reply] {
+    if (!stepsApplied_ || sent->epoch != followed_ || sent->number > *stepsApplied_ + 1) {
+      fail(ErrorKind::Conflict, "The peon does not follow this leader");
+    }
+    if (sent->number <= *stepsApplied_) {
+      reply(Done{});
+      return;
+    }
+    offloadInTurn(
+        [sent, tail = replica_.open().tail, spec = setting_.spec, log = setting_.log,
+         &memory = setting_.services.memory]() mutable {
+          adoptBatches(sent->step.batches, tail, spec->schema.rollup, memory);
+          if (!sent->step.pushes.empty()) {
+            log->append(sent->step.pushes);
+          }
+          return std::move(tail);
+        },
+        reply.unlessFailed([this, sent, reply](std::vector<Part> tail) {
+          replica_.apply(sent->step, std::move(tail));
+          stepsApplied_ = sent->number;
+          reply(Done{});
+        }));
+  });
+}
+
+Status StreamPeon::status() const {
+  return {{"supervisor", setting_.name()},
+          {"group", std::to_string(setting_.order.stream.group)},
+          {"leads", leader_ ? "true" : "false"},
+          {"openGeneration", std::to_string(replica_.open().number)},
+          {"sealedGenerations", std::to_string(replica_.generations().held().size() - 1)}};
+}
+
+}  // namespace henge

@@ -1,0 +1,106 @@
+#include "base/json_time.hpp"
+#include "base/text.hpp"
+#include "ingest/spec/spec_parts.hpp"
+#include "ingest/spec/specs.hpp"
+
+namespace henge {
+namespace {
+
+constexpr std::int64_t kMaxGroups = 256;
+constexpr std::int64_t kMaxReplicas = 16;
+
+/// Druid writes the largest int of days for a period that is not set, which is past any real calendar.
+Millis readPeriodOrNever(const JsonField& field) {
+  return field.textOr("") == "P2147483647D" ? Millis::max() : readDurationOr(field, Millis::max());
+}
+
+std::uint32_t readPeonCount(const JsonField& field, std::int64_t most) {
+  const auto count = field.integerOr(1, 1);
+  if (count > most) {
+    field.reject(fmt::format("must be at most {}", most));
+  }
+  return static_cast<std::uint32_t>(count);
+}
+
+StreamKind readStreamKind(const JsonField& root, const JsonField& body) {
+  static const Choices<StreamKind> kKinds{{"kafka", StreamKind::Kafka}, {"push", StreamKind::Push}};
+  static const Choices<bool> kKafka{{"kafka", true}, {"KafkaTuningConfig", true}};
+  static const Choices<bool> kPush{{"push", true}};
+  const auto kind = root["type"].choose(kKinds);
+  for (const auto* part : {"ioConfig", "tuningConfig"}) {
+    std::ignore = body[part]["type"].chooseOr(kind == StreamKind::Kafka ? kKafka : kPush, true);
+  }
+  return kind;
+}
+
+/// A spec's own JSON format also reads JSON pushes, so that its flattenSpec applies to them.
+void readPushFormats(const JsonField& body, StreamSpec& spec) {
+  for (const auto* key : {"topic", "topicPattern", "consumerProperties"}) {
+    if (const auto field = body["ioConfig"][key]; field.present()) {
+      field.reject("belongs to a supervisor of type kafka; a datasource may have one of each type");
+    }
+  }
+  const auto parser = body["dataSchema"]["parser"];
+  const auto format = body["ioConfig"]["inputFormat"];
+  const JsonDocument plainJson(R"({"type": "json"})");
+  spec.jsonFormat = readInputFormat(plainJson.root(), FormatUse::Messages);
+  spec.format =
+      parser.present() || format.present() ? readFormatOfSpec(body, FormatUse::Messages) : spec.jsonFormat;
+  if (lowerCase((parser.present() ? parser["parseSpec"]["format"] : format["type"]).textOr("")) == "json") {
+    spec.jsonFormat = spec.format;
+  }
+}
+
+void readStreamTuning(const JsonField& body, const JsonField& context, StreamSpec& spec) {
+  const auto tuning = body["tuningConfig"];
+  spec.tuning = readTuning(tuning, context, {.maxRowsInMemory = 150'000});
+  tuning["appendableIndexSpec"]["preserveExistingMetrics"].refuseIfSet();
+  if (spec.tuning.partitioning.kind != PartitionBounds::Kind::Dynamic) {
+    tuning.reject("asks for hashed or range partitions, which a stream gets only from compaction");
+  }
+  const auto taskDuration = readDurationOr(body["ioConfig"]["taskDuration"], 1h);
+  spec.window = readArrivalWindow(body["ioConfig"], taskDuration);
+  spec.limits = {
+      .rowsInMemory = spec.tuning.maxRowsInMemory,
+      .persistPeriod = readDurationOr(tuning["intermediatePersistPeriod"], 10min),
+      .rowsPerGeneration =
+          std::min(spec.tuning.maxRowsPerSegment, readCountOr(tuning["maxTotalRows"], UINT64_MAX)),
+      .generationPeriod = std::min(taskDuration, readPeriodOrNever(tuning["intermediateHandoffPeriod"]))};
+}
+
+}  // namespace
+
+StreamSpec readStreamSpec(std::string_view json) {
+  const JsonDocument document(json);
+  const auto root = document.root();
+  // Older specs have no "spec" around their three parts.
+  const auto body = root["spec"].present() ? root["spec"] : root;
+  const auto kind = readStreamKind(root, body);
+  const auto io = kind == StreamKind::Kafka ? body["ioConfig"].required() : body["ioConfig"];
+
+  StreamSpec spec{.supervisor = {}, .schema = readDataSchema(body["dataSchema"])};
+  if (kind == StreamKind::Kafka) {
+    body["tuningConfig"]["resetOffsetAutomatically"].refuseIfSet();
+    spec.source = readKafkaSource(io);
+    spec.format = readFormatOfSpec(body, FormatUse::Messages);
+  } else {
+    readPushFormats(body, spec);
+  }
+  readStreamTuning(body, root["context"], spec);
+  if (const auto& lookups = spec.schema.transform.lookups; !lookups.empty()) {
+    body["dataSchema"]["transformSpec"].reject(fmt::format(
+        "names the lookup [{}], which a stream cannot use; apply it in queries", excerpt(*lookups.begin())));
+  }
+  // As in Druid. Specs that began as a batch task keep them, and every new event would be thrown away.
+  spec.schema.intervals.reset();
+  const auto& datasource = spec.schema.datasource;
+  spec.supervisor = {.stream = {datasource, {root["id"].present() ? readName(root["id"]) : datasource}},
+                     .spec = std::string(withoutByteOrderMark(json)),
+                     .kind = kind,
+                     .groups = readPeonCount(io["taskCount"], kMaxGroups),
+                     .replicas = readPeonCount(io["replicas"], kMaxReplicas),
+                     .suspended = root["suspended"].flagOr(false)};
+  return spec;
+}
+
+}  // namespace henge

@@ -1,0 +1,62 @@
+// The rows that a stream's peon holds. They belong to numbered generations: the last is open, and the earlier
+// ones are sealed and on their way out. Not thread-safe.
+#pragma once
+
+#include <deque>
+
+#include "ingest/stream/stream_ingest.hpp"
+
+namespace henge {
+
+struct Generation {
+  std::uint64_t number = 0;
+  Offsets from{};
+  Offsets to{};
+  /// On disk, or on their way there. Only ever added to.
+  std::vector<Part> frozen{};
+  /// In memory, where new rows are merged with them.
+  std::vector<Part> tail{};
+  std::vector<Receipt> receipts{};
+  std::vector<LostRange> lost{};
+  std::uint64_t logBytes = 0;
+  SteadyTime began{};
+  Timestamp sealed{};
+
+  /// True also if every message was bad, since their offsets still need publishing.
+  [[nodiscard]] bool hasRead() const { return from != to; }
+  [[nodiscard]] std::vector<Part> parts() const;
+};
+
+class LiveGenerations {
+ public:
+  LiveGenerations() : held_(1) {}
+
+  /// Oldest first.
+  [[nodiscard]] const std::deque<Generation>& held() const { return held_; }
+  [[nodiscard]] const Generation& open() const { return held_.back(); }
+  [[nodiscard]] const Generation* find(std::uint64_t number) const;
+
+  void restart(std::uint64_t generation, const Offsets& offsets);
+
+  /// Whether its rows are what follows the catalog's offsets.
+  [[nodiscard]] bool fits(const StreamEntry& stream) const;
+
+  /// Of the partitions that it does not know yet.
+  void addStarts(const Offsets& starts);
+
+  /// `tail` is the open generation's, with the batches' rows added.
+  void add(std::span<const ParsedBatch> batches, std::vector<Part> tail, SteadyTime now);
+
+  void freeze();
+  /// Does nothing if the open generation has read nothing.
+  void seal(Timestamp now);
+  /// Puts these in the place of the generation's first frozen parts, if it is still held.
+  void notePersisted(std::uint64_t number, const std::vector<Part>& parts);
+  /// Never the open one.
+  void releaseBelow(std::uint64_t number);
+
+ private:
+  std::deque<Generation> held_;
+};
+
+}  // namespace henge

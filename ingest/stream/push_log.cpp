@@ -1,0 +1,186 @@
+#include "ingest/stream/push_log.hpp"
+
+#include "base/codec.hpp"
+#include "base/digest.hpp"
+#include "base/text.hpp"
+
+namespace henge {
+namespace {
+
+constexpr std::string_view kFrameTag = "\xFFHL";
+constexpr char kLogFormat = 1;
+constexpr std::size_t kLogFileBytes = 16 * kMiB;
+
+struct FrameHeader {
+  std::array<char, 4> tag;
+  std::uint32_t bytes;
+  std::uint32_t checksum;
+};
+
+std::string frameOf(const std::vector<MessageBatch>& pushes) {
+  const auto body = codec::encode(pushes);
+  ByteWriter frame;
+  frame.fixed(FrameHeader{{kFrameTag[0], kFrameTag[1], kFrameTag[2], kLogFormat},
+                          static_cast<std::uint32_t>(body.size()),
+                          checksum(body)});
+  frame.raw(body);
+  return frame.take();
+}
+
+/// Passes over frames that are torn or damaged. If one mattered, that shows as a gap in the offsets.
+void readFrames(FileSystem& files, const Path& path,
+                const std::function<void(std::vector<MessageBatch>)>& take) {
+  const auto file = files.map(path);
+  const auto bytes = file.bytes();
+  for (auto at = bytes.find(kFrameTag);
+       at != std::string_view::npos && at + sizeof(FrameHeader) < bytes.size();
+       at = bytes.find(kFrameTag, at)) {
+    const auto header = loadUnaligned<FrameHeader>(&bytes[at]);
+    const auto body = bytes.substr(at + sizeof header, header.bytes);
+    if (body.empty() || body.size() != header.bytes || checksum(body) != header.checksum) {
+      ++at;
+      continue;
+    }
+    if (header.tag.back() != kLogFormat) {
+      fail(ErrorKind::Corrupt, "The push log [{}] has format version {}, and this release reads version {}",
+           path.string(), int{header.tag.back()}, int{kLogFormat});
+    }
+    take(codec::decode<std::vector<MessageBatch>>(body));
+    at += sizeof header + body.size();
+  }
+}
+
+LogRange rangeOf(const std::vector<MessageBatch>& pushes) {
+  return {pushes.front().from, pushes.back().to};
+}
+
+}  // namespace
+
+std::unique_lock<std::mutex> PushLog::takeTurn() {
+  std::unique_lock lock(turns_->mutex);
+  if (turn_ != turns_->latest) {
+    fail(ErrorKind::Conflict, "Another peon has taken over the push log [{}]", folder_.string());
+  }
+  return lock;
+}
+
+/// Of a frame in the last file.
+void PushLog::note(LogRange frame) {
+  const auto previous = std::ranges::find_if(written_.rbegin(), written_.rend(),
+                                             [](const File& file) { return file.held.from < file.held.to; });
+  const bool leavesGap = previous != written_.rend() && previous->held.to < frame.from;
+  for (auto& file : written_) {
+    file.held.to = leavesGap ? file.held.from : std::min(file.held.to, frame.from);
+  }
+  auto& held = written_.back().held;
+  held = {held.from < held.to ? held.from : frame.from, frame.to};
+}
+
+LogRange PushLog::recover() {
+  const auto lock = takeTurn();
+  createFolders(files_, folder_);
+  written_.clear();
+  roomBytes_ = 0;
+  for (const auto& name : files_.list(folder_)) {
+    nextFile_ = std::max<std::uint64_t>(nextFile_, parseLong(Path(name).stem().string()).value_or(0) + 1);
+    const auto& path = written_.emplace_back(File{folder_ / name}).path;
+    files_.sync(path);
+    readFrames(files_, path, [&](const std::vector<MessageBatch>& pushes) { note(rangeOf(pushes)); });
+  }
+  files_.sync(folder_);
+  std::optional<LogRange> range;
+  for (const auto& [path, held] : written_) {
+    if (held.from < held.to) {
+      range = {range.value_or(held).from, held.to};
+    }
+  }
+  return range.value_or(LogRange());
+}
+
+void PushLog::clear() {
+  const auto lock = takeTurn();
+  createFolders(files_, folder_);
+  written_.clear();
+  for (const auto& name : files_.list(folder_)) {
+    written_.push_back({folder_ / name});
+  }
+  removeFirst(written_.size());
+}
+
+void PushLog::append(const std::vector<MessageBatch>& pushes) {
+  const auto frame = frameOf(pushes);
+  const auto lock = takeTurn();
+  // It stays zero if anything below fails.
+  const auto room = std::exchange(roomBytes_, 0);
+  if (room == 0) {
+    written_.push_back({folder_ / fmt::format("{:012}.log", nextFile_++)});
+  }
+  files_.append(written_.back().path, frame);
+  files_.sync(written_.back().path);
+  if (room == 0) {
+    files_.sync(folder_);
+  }
+  note(rangeOf(pushes));
+  const auto before = room == 0 ? kLogFileBytes : room;
+  roomBytes_ = before - std::min(before, frame.size());
+}
+
+std::vector<MessageBatch> PushLog::read(Offset from) {
+  const auto lock = takeTurn();
+  const auto file = std::ranges::find_if(
+      written_, [&](const File& known) { return known.held.from <= from && from < known.held.to; });
+  std::vector<MessageBatch> found;
+  if (file == written_.end()) {
+    return found;
+  }
+  readFrames(files_, file->path, [&](std::vector<MessageBatch> pushes) {
+    while (!found.empty() && found.back().from >= pushes.front().from) {
+      found.pop_back();
+    }
+    std::ranges::move(pushes, std::back_inserter(found));
+  });
+  std::erase_if(found,
+                [&](const MessageBatch& push) { return push.from < from || push.from >= file->held.to; });
+  if (std::ssize(found) != file->held.to.value - from.value) {
+    fail(ErrorKind::Corrupt, "The push log [{}] is damaged", file->path.string());
+  }
+  return found;
+}
+
+void PushLog::trim(Offset published) {
+  const auto lock = takeTurn();
+  const auto needed = std::ranges::find_if(
+      written_, [&](const File& file) { return file.held.to > std::max(published, file.held.from); });
+  removeFirst(static_cast<std::size_t>(needed - written_.begin()));
+}
+
+/// In order, since a later file may be what overrules an earlier one.
+void PushLog::removeFirst(std::size_t count) {
+  // What is appended next can then be trimmed apart from what is here.
+  roomBytes_ = 0;
+  for (; count > 0; --count) {
+    files_.remove(written_.front().path);
+    files_.sync(folder_);
+    written_.erase(written_.begin());
+  }
+}
+
+PushLogs::PushLogs(FileSystem& files, Path folder, Random& random)
+    : files_(files), folder_(std::move(folder)) {
+  createFolders(files_, folder_);
+  const auto idFile = folder_ / "disk-id";
+  if (!files_.exists(idFile)) {
+    createDurably(files_, idFile, fmt::format("{:016x}", random.next()));
+  }
+  disk_ = {std::string(files_.map(idFile).bytes())};
+}
+
+std::shared_ptr<PushLog> PushLogs::open(const StreamKey& stream) {
+  auto& turns = turns_[stream];
+  turns = turns ? turns : std::make_shared<PushLog::Turns>();
+  // Names may be longer than a file's, and hold any letter.
+  const auto name = digestOf(fmt::format("{}/{}", stream.datasource, stream.supervisor.value)).value;
+  return std::make_shared<PushLog>(files_, folder_ / fmt::format("{}-{}", name, stream.group), turns);
+}
+
+}  // namespace henge
