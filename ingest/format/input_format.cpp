@@ -4,6 +4,7 @@
 #include "ingest/format/delimited/delimited_format.hpp"
 #include "ingest/format/javascript_format.hpp"
 #include "ingest/format/json_format.hpp"
+#include "ingest/format/kafka_format.hpp"
 #include "ingest/format/line_format.hpp"
 #include "ingest/format/regex_format.hpp"
 #include "ingest/spec/data_schema.hpp"
@@ -32,6 +33,7 @@ InputFormatPtr readInputFormat(const JsonField& field, FormatUse use) {
       {"avro_ocf", readAvroFormat},
       {"avro_stream", readAvroStreamFormat},
       {"javascript", readJavaScriptFormat},
+      {"kafka", readKafkaFormat},
   };
   const auto name = field.required()["format"].present() ? field["format"] : field["type"];
   return name.choose(kFormats)(field, use);

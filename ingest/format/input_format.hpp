@@ -4,6 +4,7 @@
 #include <set>
 
 #include "ingest/format/event_sink.hpp"
+#include "ingest/format/message_envelope.hpp"
 #include "ingest/source/input_source.hpp"
 
 namespace henge {
@@ -49,6 +50,11 @@ class InputFormat {
                                              const FormatContext& context) const = 0;
 
   [[nodiscard]] virtual MessageParser readMessages(EventSink& sink, const FormatContext& context) const = 0;
+
+  /// What each message that is not empty must begin with.
+  [[nodiscard]] virtual EnvelopeRequest envelopeRequest() const { return {}; }
+  /// The format of what follows an envelope. Null if none is wanted.
+  [[nodiscard]] virtual std::shared_ptr<const InputFormat> withoutEnvelopes() const { return nullptr; }
 };
 
 using InputFormatPtr = std::shared_ptr<const InputFormat>;

@@ -9,7 +9,7 @@ from certificates import KEY_PASSWORD, STORE_PASSWORD, Certificates
 from client import SUPERVISORS
 from events import TOPIC, data_schema, events, stream_spec
 from kafka_broker import KafkaBroker
-from waiting import wait_until_equal
+from waiting import wait_for, wait_until_equal
 
 PLAIN = "org.apache.kafka.common.security.plain.PlainLoginModule required"
 SCRAM = "org.apache.kafka.common.security.scram.ScramLoginModule required"
@@ -155,6 +155,15 @@ def await_rows(node, datasource, count):
 @pytest.mark.parametrize("name", ACCEPTED)
 def test_a_supervisor_reads_through(secured, name):
     await_rows(secured.node, name, EVENTS)
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_the_status_names_why_a_connection_fails(secured, name):
+    cause = REFUSED[name][2]
+    status = wait_for(
+        lambda: secured.node.stream_status(name), lambda seen: cause in str(seen["recentErrors"])
+    )
+    assert not status["healthy"]
 
 
 @pytest.mark.parametrize("name", ["scram512", "jks"])

@@ -65,8 +65,8 @@ class EventLog final : public EventSink {
 class FormatReading {
  public:
   /// Takes the members of an inputFormat or a parseSpec.
-  explicit FormatReading(std::string_view members)
-      : format_(readParseSpec(JsonDocument(fmt::format("{{{}}}", members)).root(), FormatUse::Files)) {}
+  explicit FormatReading(std::string_view members, FormatUse use = FormatUse::Files)
+      : format_(readParseSpec(JsonDocument(fmt::format("{{{}}}", members)).root(), use)) {}
 
   Events blocks(std::string_view text, std::size_t blockBytes) {
     TextStream stream(text);
