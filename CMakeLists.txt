@@ -15,7 +15,7 @@ henge_library(storage USES henge_query PRIVATE RocksDB::rocksdb-shared)
 henge_library(ingest HOT USES henge_storage PRIVATE simdjson::simdjson PkgConfig::rdkafka PkgConfig::re2
               PkgConfig::archive PkgConfig::avro PkgConfig::crypto PkgConfig::curl PkgConfig::mozjs
               PkgConfig::pugixml BZip2::BZip2 PkgConfig::lzma PkgConfig::libsnappy PkgConfig::libzstd ZLIB::ZLIB ICU::uc
-              ALONE ingest/format/javascript/engine/engine.cpp)
+              PkgConfig::yaml ALONE ingest/format/javascript/engine/engine.cpp)
 # SpiderMonkey's roots put their own address on a list and take it off again, which GCC 12 takes for a leak.
 set_source_files_properties(ingest/format/javascript/engine/engine.cpp PROPERTIES COMPILE_OPTIONS
                             -Wno-dangling-pointer)

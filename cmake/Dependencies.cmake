@@ -26,6 +26,7 @@ pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(libsnappy REQUIRED IMPORTED_TARGET snappy)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 pkg_check_modules(libzstd REQUIRED IMPORTED_TARGET libzstd)
 
 # CAF and cctz ship neither a CMake nor a pkg-config file.

@@ -1,0 +1,146 @@
+#include "ingest/tranquility/translation.hpp"
+
+#include "base/json_copy.hpp"
+#include "tests/support/assertions.hpp"
+
+namespace henge::test {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+constexpr std::string_view kBrokers = "kafka.bootstrap.servers: 'b:9092'";
+
+/// An item of dataSources. The last two are members of a map.
+std::string entry(std::string_view name, std::string_view properties = "", std::string_view tuning = "") {
+  return fmt::format(
+      "{{spec: {{dataSchema: {{dataSource: {}, parser: {{parseSpec: {{format: json}}}}}}, tuningConfig: "
+      "{{{}}}}}, "
+      "properties: {{{}}}}}",
+      name, tuning, properties);
+}
+
+TranquilityPlan translate(std::string_view entries, std::string_view properties = "") {
+  return translateTranquility(fmt::format("{{dataSources: [{}], properties: {{{}}}}}", entries, properties),
+                              "/t");
+}
+
+Texts idsOf(const TranquilityPlan& plan) {
+  Texts ids;
+  for (const auto& supervisor : plan.supervisors) {
+    ids.push_back(supervisor.stream.supervisor.value + " into " + supervisor.stream.datasource);
+  }
+  return ids;
+}
+
+std::string partOf(const TranquilityPlan& plan, std::size_t supervisor, const char* part, const char* key) {
+  return copyJson(JsonDocument(plan.supervisors.at(supervisor).spec).root()["spec"][part][key]);
+}
+
+TEST_CASE("a Tranquility datasource becomes a push supervisor with Tranquility's defaults") {
+  const auto plan = translate(entry("a", "topicPattern: t.*"), "zookeeper.connect: z, http.port: '8201'");
+  REQUIRE(plan.supervisors.size() == 1);
+  CHECK(
+      plan.supervisors[0].spec ==
+      R"({"type":"push","id":"a","spec":{"dataSchema":{"dataSource":"a","parser":{"parseSpec":{"format":"json"}}},)"
+      R"("ioConfig":{"taskCount":1,"replicas":1,"windowPeriod":"PT10M"},)"
+      R"("tuningConfig":{"maxRowsInMemory":75000,"logCountsPeriod":"PT15.000S"}},)"
+      R"("context":{"tranquilityConfig":"/t"}})");
+  CHECK_THAT(plan.notes.at(0),
+             Catch::Contains("/v1/post/a") && Catch::Contains("[t.*], add kafka.bootstrap.servers"));
+  CHECK_THAT(plan.notes.at(1), Catch::Contains("--http") && Catch::Contains("8201"));
+}
+
+TEST_CASE("Tranquility's dataSources may be a map or a list") {
+  const auto mapped =
+      translateTranquility(fmt::format("dataSources: {{a: {}, b: {}}}", entry("a"), entry("b")), "/t");
+  const auto listed = translate(entry("a") + "," + entry("b"));
+  CHECK(idsOf(mapped) == Texts{"a into a", "b into b"});
+  CHECK(mapped.supervisors.at(1).spec == listed.supervisors.at(1).spec);
+}
+
+TEST_CASE("a Tranquility datasource's properties override the global ones") {
+  const auto plan =
+      translate(entry("a", "task.partitions: '3'", "type: realtime, windowPeriod: PT4H") + "," + entry("b"),
+                "task.partitions: 2, task.replicants: '2', commit.periodMillis: '50'");
+  CHECK(partOf(plan, 0, "ioConfig", "taskCount") == "3");
+  CHECK(partOf(plan, 1, "ioConfig", "taskCount") == "2");
+  CHECK(partOf(plan, 0, "ioConfig", "replicas") == "2");
+  CHECK(partOf(plan, 0, "ioConfig", "windowPeriod") == R"("PT4H")");
+  CHECK(partOf(plan, 0, "tuningConfig", "type") == "null");
+  CHECK(partOf(plan, 0, "tuningConfig", "logCountsPeriod") == R"("PT0.050S")");
+}
+
+TEST_CASE("brokers and a topicPattern add a Kafka supervisor") {
+  const auto plan = translate(entry("a", "topicPattern: t, kafka.client.id: c") + "," + entry("b"),
+                              fmt::format("{}, kafka.zookeeper.connect: z", kBrokers));
+  CHECK(idsOf(plan) == Texts{"a into a", "a_kafka into a", "b into b"});
+  CHECK(partOf(plan, 1, "ioConfig", "topicPattern") == R"("t")");
+  CHECK(partOf(plan, 1, "ioConfig", "useEarliestOffset") == R"("false")");
+  CHECK(partOf(plan, 1, "ioConfig", "consumerProperties") ==
+        R"({"bootstrap.servers":"b:9092","client.id":"c","group.id":"tranquility-kafka"})");
+  CHECK_THAT(plan.notes.at(1),
+             Catch::Contains("reads the Kafka topics that match [t], as supervisor [a_kafka]"));
+  CHECK_THAT(plan.notes.at(2), Catch::Contains("add a topicPattern"));
+}
+
+TEST_CASE("kafka.auto.offset.reset takes the names of both of Kafka's consumers") {
+  const auto [name, isEarliest] = GENERATE(table<std::string, std::string>(
+      {{"smallest", "true"}, {"earliest", "true"}, {"largest", "false"}, {"latest", "false"}}));
+  const auto plan = translate(entry("a", "topicPattern: t"),
+                              fmt::format("{}, kafka.auto.offset.reset: {}", kBrokers, name));
+  CHECK(partOf(plan, 1, "ioConfig", "useEarliestOffset") == '"' + isEarliest + '"');
+}
+
+TEST_CASE("a topic goes to the pattern of the highest priority, and of those to the first") {
+  const auto plan =
+      translate(fmt::format("{},{},{},{}", entry("a", "topicPattern: w.*"),
+                            entry("b", "topicPattern: web, topicPattern.priority: 2"),
+                            entry("c", "topicPattern: app|wap"), entry("d", "topicPattern: wap")),
+                kBrokers);
+  CHECK(partOf(plan, 1, "ioConfig", "excludedTopicPatterns") == R"(["web"])");
+  CHECK(partOf(plan, 3, "ioConfig", "excludedTopicPatterns") == "null");
+  CHECK(partOf(plan, 5, "ioConfig", "excludedTopicPatterns") == R"(["w.*"])");
+  CHECK(partOf(plan, 7, "ioConfig", "excludedTopicPatterns") == R"(["w.*","app|wap"])");
+}
+
+TEST_CASE("useTopicAsDataSource gives each listed topic a datasource") {
+  const auto plan =
+      translate(entry("a", R"(topicPattern: 'x|y\.z', useTopicAsDataSource: 'true')"), kBrokers);
+  CHECK(idsOf(plan) == Texts{"a into a", "x_kafka into x", "y.z_kafka into y.z"});
+  CHECK(partOf(plan, 2, "dataSchema", "dataSource") == R"("y.z")");
+  CHECK(partOf(plan, 2, "ioConfig", "topicPattern") == R"("y\\.z")");
+}
+
+TEST_CASE("only the property reportParseExceptions stops a stream, and only Kafka's") {
+  const auto asked = translate(entry("a", "topicPattern: t, reportParseExceptions: true"), kBrokers);
+  CHECK(partOf(asked, 0, "tuningConfig", "reportParseExceptions") == "null");
+  CHECK(partOf(asked, 1, "tuningConfig", "reportParseExceptions") == R"("true")");
+  const auto tuned = translate(entry("a", "topicPattern: t", "reportParseExceptions: true"), kBrokers);
+  CHECK(partOf(tuned, 1, "tuningConfig", "reportParseExceptions") == "null");
+}
+
+TEST_CASE("a Tranquility config that cannot run is refused by the field's name") {
+  const auto [entries, message] = GENERATE(table<std::string, std::string>({
+      {"", "[dataSources]: has no datasource"},
+      {"{}", "[dataSources[0].spec]: is required"},
+      {"{spec: {dataSchema: {dataSource: a}}}", "dataSchema.parser]: is required"},
+      {"{spec: {dataSchema: {dataSource: a}, ioConfig: {firehose: {type: x}}}}",
+       "firehose]: is not supported"},
+      {entry("a") + "," + entry("a"), "[a] is listed twice"},
+      {entry("a", "topicPattern: t") + "," + entry("a_kafka"), "the id [a_kafka]"},
+      {entry("a", "task.partitions: two"), "task.partitions]: must be a number"},
+      {entry("a", "task.replicants: 0"), "task.replicants]: must be a whole number of at least 1"},
+      {entry("a", "", "windowPeriod: 10m"), "tuningConfig.windowPeriod]"},
+      {entry("a", "topicPattern: t, kafka.auto.offset.reset: none"), "kafka.auto.offset.reset]"},
+      {entry("a", "topicPattern: t, reportDropsAsExceptions: true"),
+       "reportDropsAsExceptions]: is not supported"},
+      {entry("a", "topicPattern: t.*, useTopicAsDataSource: true"),
+       "useTopicAsDataSource]: is supported only"},
+  }));
+  CHECK_FAILS(translate(entries, kBrokers), InvalidInput, message);
+  CHECK_FAILS(translateTranquility("dataSources: {b: " + entry("a") + "}", "/t"), InvalidInput,
+              "is [a], but must be the same as its key");
+}
+
+}  // namespace
+}  // namespace henge::test
