@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include "actors/node/node.hpp"
+#include "apps/henge/tranquility.hpp"
 #include "apps/http/gateway.hpp"
 #include "base/log.hpp"
 
@@ -128,6 +129,8 @@ void serve(const ServeOptions& options) {
     fail(ErrorKind::InvalidInput, "--data-dir takes a folder, and cannot be empty");
   }
   const auto deepFolder = deepStorageFolder(options);
+  const auto tranquility =
+      options.tranquility.empty() ? std::nullopt : std::optional(readTranquilityFile(options.tranquility));
   const Path dataFolder = options.dataDir;
   auto& files = localFileSystem();
   createFolders(files, dataFolder);
@@ -173,6 +176,9 @@ void serve(const ServeOptions& options) {
                  .users = {gateway},
                  .facts = {shownHostOf(httpEndpoint), server.port(), {}, http::reportedVersion()}});
   withGateway([id = node.id](http::Gateway& actor) { actor.setNode(id); });
+  if (tranquility) {
+    withGateway([plan = *tranquility](http::Gateway& actor) { startTranquility(actor, plan); });
+  }
   if (listen) {
     log::info("Other nodes can join at {}:{}", listen->host, runtime.listen(node.member, *listen));
   }

@@ -24,6 +24,7 @@ struct ServeOptions {
   std::uint64_t capacityBytes = 0;
   std::uint32_t taskSlots = 2;
   std::string memcached;
+  std::string tranquility;
   /// Zero for as many as suit the memory.
   std::size_t maxRunningQueries = 0;
   std::size_t maxQueuedQueries = 200;

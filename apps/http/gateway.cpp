@@ -4,6 +4,8 @@
 #include <charconv>
 
 #include "apps/http/avatica/connections.hpp"
+#include "apps/http/push/intake.hpp"
+#include "apps/http/push/leaders.hpp"
 #include "base/text.hpp"
 #include "ingest/produce/topic_writers.hpp"
 
@@ -107,9 +109,11 @@ bool Call::flag(const std::string& parameter, bool fallback) const {
 Gateway::Gateway(const Services& services, avatica::Limits jdbcLimits)
     : services_(services),
       jdbcConnections_(std::make_shared<avatica::Connections>(*this, jdbcLimits)),
-      topicWriters_(std::make_shared<TopicWriters>(services.memory, services.runtime.clock())) {
+      topicWriters_(std::make_shared<TopicWriters>(services.memory, services.runtime.clock())),
+      pushIntake_(std::make_shared<PushIntake>(*this)),
+      pushLeaders_(std::make_shared<PushLeaders>(*this)) {
   for (const auto& routes :
-       {queryRoutes(), sqlRoutes(), jdbcRoutes(), datasourceRoutes(), taskRoutes(), uploadRoutes(),
+       {queryRoutes(), pushRoutes(), sqlRoutes(), jdbcRoutes(), datasourceRoutes(), taskRoutes(), uploadRoutes(),
         samplerRoutes(), sqlTaskRoutes(), compactionRoutes(), ruleRoutes(), segmentRoutes(),
         supervisorRoutes(), topicRoutes(), lookupRoutes(), statusRoutes(), unsupportedRoutes()}) {
     routes_.insert(routes_.end(), routes.begin(), routes.end());

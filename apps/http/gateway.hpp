@@ -16,6 +16,8 @@ class Connections;
 }
 
 class Gateway;
+class PushIntake;
+class PushLeaders;
 
 /// One request on its way through a route.
 struct Call {
@@ -77,6 +79,7 @@ std::vector<Route> ruleRoutes();
 std::vector<Route> segmentRoutes();
 std::vector<Route> supervisorRoutes();
 std::vector<Route> topicRoutes();
+std::vector<Route> pushRoutes();
 std::vector<Route> lookupRoutes();
 std::vector<Route> statusRoutes();
 std::vector<Route> unsupportedRoutes();
@@ -104,6 +107,8 @@ class Gateway final : public Actor {
   [[nodiscard]] const std::shared_ptr<TopicWriters>& topicWriters() const { return topicWriters_; }
   /// Looks now and then, until there are none.
   void closeIdleProducersLater();
+  [[nodiscard]] PushIntake& pushIntake() const { return *pushIntake_; }
+  [[nodiscard]] PushLeaders& pushLeaders() const { return *pushLeaders_; }
 
   /// This node's own broker is preferred to those of others.
   void setNode(NodeId node) { node_ = std::move(node); }
@@ -144,6 +149,8 @@ class Gateway final : public Actor {
   std::shared_ptr<avatica::Connections> jdbcConnections_;
   std::shared_ptr<TopicWriters> topicWriters_;
   bool watchesProducers_ = false;
+  std::shared_ptr<PushIntake> pushIntake_;
+  std::shared_ptr<PushLeaders> pushLeaders_;
   NodeId node_;
   Directory directory_;
   std::size_t requests_ = 0;

@@ -2,8 +2,8 @@
 
 #include <re2/re2.h>
 
+#include "base/iso_time.hpp"
 #include "base/json_copy.hpp"
-#include "base/json_time.hpp"
 #include "ingest/spec/specs.hpp"
 #include "ingest/tranquility/config.hpp"
 #include "ingest/tranquility/yaml.hpp"
@@ -116,7 +116,9 @@ void writeKafkaSource(JsonWriter& out, const TranquilityDatasource& source, cons
 void writeGroupsAndWindow(JsonWriter& out, const TranquilityDatasource& source) {
   const auto window = source.spec()["tuningConfig"]["windowPeriod"];
   // Read here, so that an error names the field where the file has it.
-  std::ignore = readDurationOr(window, {});
+  if (window.present()) {
+    std::ignore = window.parsed(parsePeriod);
+  }
   out.key("taskCount").integer(source.property("task.partitions").integerOr(1, 1));
   out.key("replicas").integer(source.property("task.replicants").integerOr(1, 1));
   out.key("windowPeriod").text(window.textOr(kDefaultWindow));
@@ -197,12 +199,10 @@ void addDatasource(TranquilityPlan& plan, const TranquilityDatasource& source,
     plan.notes.push_back(fmt::format("{}. {}", pushes, whyNoKafka(source)));
     return;
   }
-  plan.notes.push_back(pushes);
   for (const auto& route : routesOf(source, all)) {
     const auto& added = plan.supervisors.emplace_back(supervisorOf(source, &route, plan.file));
-    plan.notes.push_back(
-        fmt::format("Datasource [{}] reads the Kafka topics that match [{}], as supervisor [{}]",
-                    route.datasource, excerpt(route.pattern), added.stream.supervisor.value));
+    plan.notes.push_back(fmt::format("{}, and supervisor [{}] reads the Kafka topics that match [{}] into [{}]",
+ pushes, added.stream.supervisor.value, excerpt(route.pattern), route.datasource));
   }
 }
 
@@ -240,11 +240,13 @@ TranquilityPlan translateTranquility(const std::string& text, std::string file) 
   return plan;
 }
 
-void checkSpecs(const TranquilityPlan& plan) {
-  for (const auto& supervisor : plan.supervisors) {
-    if (const auto spec = attempt([&] { return readStreamSpec(supervisor.spec); }); !spec.ok()) {
+void checkSupervisors(std::vector<SupervisorEntry>& supervisors) {
+  for (auto& supervisor : supervisors) {
+    auto spec = attempt([&] { return readStreamSpec(supervisor.spec); });
+    if (!spec.ok()) {
       fail(ErrorKind::InvalidInput, "Datasource [{}]: {}", supervisor.stream.datasource, spec.error().what());
     }
+    supervisor = std::move(spec.value().supervisor);
   }
 }
 

@@ -1,7 +1,7 @@
 // Turns a Tranquility config into ordinary supervisor specs. Pure, so it connects to nothing.
 #pragma once
 
-#include "storage/entries.hpp"
+#include "storage/stream_entry.hpp"
 
 namespace henge {
 
@@ -16,10 +16,10 @@ struct TranquilityPlan {
 /// The key of the specs' context that holds the file.
 inline constexpr std::string_view kTranquilityFileKey = "tranquilityConfig";
 
-/// Throws InvalidInput, with the line or the field. The specs are yet to be checked.
+/// Throws InvalidInput, with the line or the field. The supervisors have only their keys and specs.
 TranquilityPlan translateTranquility(const std::string& text, std::string file);
 
-/// Throws InvalidInput for the first spec that could not be posted.
-void checkSpecs(const TranquilityPlan& plan);
+/// Reads their specs as a POST would, which completes them. Throws InvalidInput for the first that fails.
+void checkSupervisors(std::vector<SupervisorEntry>& supervisors);
 
 }  // namespace henge

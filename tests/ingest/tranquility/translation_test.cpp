@@ -1,6 +1,7 @@
 #include "ingest/tranquility/translation.hpp"
 
 #include "base/json_copy.hpp"
+#include "ingest/tranquility/changes.hpp"
 #include "tests/support/assertions.hpp"
 
 namespace henge::test {
@@ -78,9 +79,8 @@ TEST_CASE("brokers and a topicPattern add a Kafka supervisor") {
   CHECK(partOf(plan, 1, "ioConfig", "useEarliestOffset") == R"("false")");
   CHECK(partOf(plan, 1, "ioConfig", "consumerProperties") ==
         R"({"bootstrap.servers":"b:9092","client.id":"c","group.id":"tranquility-kafka"})");
-  CHECK_THAT(plan.notes.at(1),
-             Catch::Contains("reads the Kafka topics that match [t], as supervisor [a_kafka]"));
-  CHECK_THAT(plan.notes.at(2), Catch::Contains("add a topicPattern"));
+  CHECK_THAT(plan.notes.at(0), Catch::Contains("[a_kafka] reads the Kafka topics that match [t] into [a]"));
+  CHECK_THAT(plan.notes.at(1), Catch::Contains("add a topicPattern"));
 }
 
 TEST_CASE("kafka.auto.offset.reset takes the names of both of Kafka's consumers") {
@@ -140,6 +140,35 @@ TEST_CASE("a Tranquility config that cannot run is refused by the field's name")
   CHECK_FAILS(translate(entries, kBrokers), InvalidInput, message);
   CHECK_FAILS(translateTranquility("dataSources: {b: " + entry("a") + "}", "/t"), InvalidInput,
               "is [a], but must be the same as its key");
+}
+
+TEST_CASE("the specs of a Tranquility config are checked as if they were posted") {
+  auto plan = translate(entry("a", "topicPattern: t, task.partitions: 2"), kBrokers);
+  checkSupervisors(plan.supervisors);
+  CHECK(plan.supervisors.at(0).kind == StreamKind::Push);
+  CHECK(plan.supervisors.at(1).kind == StreamKind::Kafka);
+  CHECK(plan.supervisors.at(1).groups == 2);
+  auto wrong = translate(entry("a", "", "maxRowsInMemory: many"));
+  CHECK_FAILS(checkSupervisors(wrong.supervisors), InvalidInput, "Datasource [a]: Field [spec.tuningConfig.maxRowsInMemory]");
+}
+
+TEST_CASE("a Tranquility config changes only what it made, and resumes nothing") {
+  auto stored = translate(fmt::format("{},{},{}", entry("same"), entry("edited"), entry("gone"))).supervisors;
+  stored[0].suspended = stored[1].suspended = true;
+  stored.push_back({{"taken", {"taken"}}, "{}"});
+  stored.push_back({{"plain", {"plain"}}, "{}"});
+  stored.push_back({{"other", {"other"}}, R"({"context": {"tranquilityConfig": "/u"}})"});
+  const auto wanted = translate(fmt::format("{},{},{},{}", entry("same"), entry("edited", "task.partitions: 2"),
+                                            entry("new"), entry("taken")));
+
+  const auto changes = changesFor("/t", wanted.supervisors, stored);
+  CHECK(changes.ended == std::vector<SupervisorId>{{"gone"}});
+  CHECK(idsOf({"", changes.posted}) == Texts{"edited into edited", "new into new"});
+  CHECK(changes.posted.at(0).suspended);
+  CHECK_FALSE(changes.posted.at(1).suspended);
+  REQUIRE(changes.warnings.size() == 2);
+  CHECK_THAT(changes.warnings[0], Catch::Contains("[other] is from another config, [/u]"));
+  CHECK_THAT(changes.warnings[1], Catch::Contains("[taken] was posted by other means"));
 }
 
 }  // namespace
