@@ -54,10 +54,10 @@ Error noRoomError() {
 
 std::shared_ptr<const void> PushIntake::reserve(std::size_t bytes) {
   const auto limit = std::max(gateway_.services().memory.limitBytes() / 16, 16 * kMiB);
-  bytes += kBytesPerRequest;
-  if (*heldBytes_ > 0 && *heldBytes_ + bytes > limit) {
+  if (*heldBytes_ >= limit) {
     return nullptr;
   }
+  bytes += kBytesPerRequest;
   *heldBytes_ += bytes;
   return {heldBytes_.get(), [held = heldBytes_, bytes](const void* /*counter*/) { *held -= bytes; }};
 }

@@ -24,7 +24,7 @@ class PushIntake {
   void cut(PostedBody body, std::string datasource, std::optional<PushKey> key, Callback<CutPush> then);
 
  private:
-  /// Null if there is no room. A body that is alone always has it.
+  /// Null once the bound is reached. The last body may overshoot it, or small ones would starve a large one.
   std::shared_ptr<const void> reserve(std::size_t bytes);
   void cutNext();
 
