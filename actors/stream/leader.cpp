@@ -177,9 +177,12 @@ void Leader::takeStep(Step step, std::vector<Part> tail) {
   step.releaseBelow = releaseBelow_;
   step.published = publishedPushes();
   const auto taken = std::make_shared<std::pair<Step, std::vector<Part>>>(std::move(step), std::move(tail));
-  const auto show = [this, taken] {
+  const auto show = [this, taken, wasReplaying = isReplaying()] {
     replica_.apply(taken->first, std::move(taken->second));
     feed_->noteQueryable(taken->first.batches);
+    if (!wasReplaying) {
+      counts_.add(taken->first.batches);
+    }
     publisher_.publish();
     finishStep();
   };
@@ -264,6 +267,7 @@ ReportStream Leader::composeReport() {
 void Leader::obey(const ReportStream& report, const StreamDirective& directive) {
   if (report.isSpent) {
     if (!std::exchange(isEnding_, true)) {
+      counts_.flush();
       setting_.peon.request(
           setting_.order.owner, GroupDrained{report.stream.group},
           [this](const Result<Done>& /*heard*/) { setting_.end("its supervisor has changed or ended"); }, 5s);

@@ -6,6 +6,7 @@
 // catalog lists no disk that lacks it, so any listed disk can lead the next epoch.
 #pragma once
 
+#include "actors/stream/counts_log.hpp"
 #include "actors/stream/followers.hpp"
 #include "actors/stream/publisher.hpp"
 #include "actors/stream/push_feed.hpp"
@@ -65,6 +66,7 @@ class Leader {
   Followers followers_;
   Publisher publisher_;
   Reporter reporter_;
+  CountsLog counts_{setting_};
 
   bool isStepping_ = false;
   /// Taken from the feed, but not yet part of a generation.

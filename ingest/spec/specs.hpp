@@ -55,6 +55,8 @@ struct StreamSpec {
   ArrivalWindow window{};
   Tuning tuning{};
   StreamLimits limits{};
+  /// How often a leader logs what became of its events. Zero for never.
+  Millis countsPeriod{};
 };
 
 StreamSpec readStreamSpec(std::string_view json);

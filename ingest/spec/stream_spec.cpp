@@ -60,6 +60,7 @@ void readStreamTuning(const JsonField& body, const JsonField& context, StreamSpe
   }
   const auto taskDuration = readDurationOr(body["ioConfig"]["taskDuration"], 1h);
   spec.window = readArrivalWindow(body["ioConfig"], taskDuration);
+  spec.countsPeriod = readDurationOr(tuning["logCountsPeriod"], Millis::zero());
   spec.limits = {
       .rowsInMemory = spec.tuning.maxRowsInMemory,
       .persistPeriod = readDurationOr(tuning["intermediatePersistPeriod"], 10min),
