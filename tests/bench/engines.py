@@ -57,6 +57,20 @@ def time_of(text: str) -> datetime:
     return datetime.fromisoformat(text).replace(tzinfo=None)
 
 
+def data_schema(datasource: str, segment_granularity: str, longs: list[str] = LONGS) -> dict[str, Any]:
+    dimensions = [
+        {"type": kind, "name": name}
+        for kind, names in (("string", TEXTS), ("long", longs), ("double", DOUBLES))
+        for name in names
+    ]
+    return {
+        "dataSource": datasource,
+        "timestampSpec": {"column": "timestamp", "format": "iso"},
+        "dimensionsSpec": {"dimensions": dimensions},
+        "granularitySpec": {"segmentGranularity": segment_granularity, "rollup": False},
+    }
+
+
 class DuckDB:
     """In this process, on a database file. Settings that are not given are its defaults."""
 
@@ -137,18 +151,8 @@ class Henge:
             self.peak_heap_bytes = max(self.peak_heap_bytes, kibibytes * 1024)
 
     def load(self, events: Path) -> None:
-        dimensions = [
-            {"type": kind, "name": name}
-            for kind, names in (("string", TEXTS), ("long", LONGS), ("double", DOUBLES))
-            for name in names
-        ]
         spec = {
-            "dataSchema": {
-                "dataSource": "events",
-                "timestampSpec": {"column": "timestamp", "format": "iso"},
-                "dimensionsSpec": {"dimensions": dimensions},
-                "granularitySpec": {"segmentGranularity": self.segment_granularity, "rollup": False},
-            },
+            "dataSchema": data_schema("events", self.segment_granularity),
             "ioConfig": {
                 "inputSource": {"type": "local", "files": [str(events)]},
                 "inputFormat": {"type": "json"},
