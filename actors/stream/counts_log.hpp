@@ -38,7 +38,9 @@ class CountsLog {
     });
   }
 
-  void write() { log::info("Flushed {} pending messages of supervisor [{}]", counts_.takeText(), setting_.name()); }
+  void write() {
+    log::info("Flushed {} pending messages of supervisor [{}]", counts_.takeText(), setting_.name());
+  }
 
   const PeonSetting& setting_;
   EventCounts counts_;

@@ -137,7 +137,8 @@ void addServeCommand(CLI::App& app, henge::ServeOptions& options) {
   serve->add_option("--max-queued-queries", options.maxQueuedQueries, "How many more may wait")
       ->check(CLI::Range(0, 10'000).description(""))
       ->type_name("N");
-  serve->add_option("--tranquility", options.tranquility, "A Tranquility config, whose datasources are to run")
+  serve
+      ->add_option("--tranquility", options.tranquility, "A Tranquility config, whose datasources are to run")
       ->type_name("FILE");
   addUpkeepOptions(*serve, options);
   addJdbcOptions(*serve, options.jdbc);

@@ -25,11 +25,13 @@ std::string readConfigText(const std::string& path) {
 /// After a failure that may pass, it starts over from what the cluster has by then.
 class TranquilityStarter : public std::enable_shared_from_this<TranquilityStarter> {
  public:
-  TranquilityStarter(http::Gateway& gateway, TranquilityPlan plan) : gateway_(gateway), plan_(std::move(plan)) {}
+  TranquilityStarter(http::Gateway& gateway, TranquilityPlan plan)
+      : gateway_(gateway), plan_(std::move(plan)) {}
 
   void start() {
     overlord_ = gateway_.directory().find(&NodeInfo::overlord);
-    gateway_.request(overlord_, ListSupervisors{}, std::bind_front(&TranquilityStarter::compare, shared_from_this()));
+    gateway_.request(overlord_, ListSupervisors{},
+                     std::bind_front(&TranquilityStarter::compare, shared_from_this()));
   }
 
  private:

@@ -201,8 +201,9 @@ void addDatasource(TranquilityPlan& plan, const TranquilityDatasource& source,
   }
   for (const auto& route : routesOf(source, all)) {
     const auto& added = plan.supervisors.emplace_back(supervisorOf(source, &route, plan.file));
-    plan.notes.push_back(fmt::format("{}, and supervisor [{}] reads the Kafka topics that match [{}] into [{}]",
- pushes, added.stream.supervisor.value, excerpt(route.pattern), route.datasource));
+    plan.notes.push_back(
+        fmt::format("{}, and supervisor [{}] reads the Kafka topics that match [{}] into [{}]", pushes,
+                    added.stream.supervisor.value, excerpt(route.pattern), route.datasource));
   }
 }
 

@@ -41,6 +41,12 @@ std::string toUtf8(std::u16string_view units) {
   return text;
 }
 
+std::string decodeText(std::string_view bytes, const char* encoding) {
+  std::string text;
+  return icu::UnicodeString(bytes.data(), static_cast<std::int32_t>(bytes.size()), encoding)
+      .toUTF8String(text);
+}
+
 std::string inLowerCase(std::string_view text) {
   std::string result;
   return icu::UnicodeString::fromUTF8(text).toLower(icu::Locale::getRoot()).toUTF8String(result);

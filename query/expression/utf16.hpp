@@ -15,6 +15,8 @@ std::size_t nextCharacter(std::string_view text, std::size_t at);
 std::u16string toUtf16(std::string_view text);
 /// Half of a surrogate pair becomes a question mark, as Java writes it.
 std::string toUtf8(std::u16string_view units);
+/// `encoding` is one of ICU's names. Bytes that it lacks become U+FFFD.
+std::string decodeText(std::string_view bytes, const char* encoding);
 
 // By Unicode's rules for no language in particular, under which ß becomes SS.
 std::string inLowerCase(std::string_view text);

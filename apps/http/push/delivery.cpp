@@ -19,7 +19,9 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
         events_(std::move(events)),
         then_(std::move(then)) {}
 
-  void start() { gateway_.pushLeaders().find(datasource_, std::bind_front(&Delivery::send, shared_from_this())); }
+  void start() {
+    gateway_.pushLeaders().find(datasource_, std::bind_front(&Delivery::send, shared_from_this()));
+  }
 
  private:
   void send(Result<PushPeons> peons) {
@@ -33,7 +35,8 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
     if (events_.messages.empty()) {
       then_(PushOutcome());
     } else if (const auto leader = gateway_.pushLeaders().choose(peons.value(), events_.pushKey())) {
-      gateway_.request(leader, Push{events_}, std::bind_front(&Delivery::hear, shared_from_this()), kPushTimeout);
+      gateway_.request(leader, Push{events_}, std::bind_front(&Delivery::hear, shared_from_this()),
+                       kPushTimeout);
     } else {
       retry(fmt::format("No peon of supervisor [{}] is ready for pushes; its status says why", supervisor_));
     }
@@ -84,7 +87,9 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
     }
   }
 
-  void giveUp(unsigned status, std::string reason) { then_(PushFailure{status, std::move(reason), mayBeStored_}); }
+  void giveUp(unsigned status, std::string reason) {
+    then_(PushFailure{status, std::move(reason), mayBeStored_});
+  }
 
   Gateway& gateway_;
   const std::string datasource_;

@@ -1,4 +1,5 @@
-// Takes one datasource's events to their leader, and tries again for a while where that cannot store them twice.
+// Takes one datasource's events to their leader, and tries again for a while where that cannot store them
+// twice.
 #pragma once
 
 #include "apps/http/gateway.hpp"

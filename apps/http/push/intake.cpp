@@ -69,9 +69,8 @@ void PushIntake::cut(PostedBody body, std::string datasource, std::optional<Push
     then(noRoomError());
     return;
   }
-  auto work = [body = std::make_shared<PostedBody>(std::move(body)), datasource = std::move(datasource), key] {
-    return cutBody(std::move(*body), datasource, key);
-  };
+  auto work = [body = std::make_shared<PostedBody>(std::move(body)), datasource = std::move(datasource),
+               key] { return cutBody(std::move(*body), datasource, key); };
   auto done = [this, room, then = std::move(then)](Result<CutPush> cut) {
     --cutting_;
     room->reset();

@@ -19,8 +19,8 @@ class PushIntake {
  public:
   explicit PushIntake(Gateway& gateway) : gateway_(gateway) {}
 
-  /// An empty datasource is to be taken from each event. Fails as readPostedEvents() does, and with Unavailable
-  /// if there is no room.
+  /// An empty datasource is to be taken from each event. Fails as readPostedEvents() does, and with
+  /// Unavailable if there is no room.
   void cut(PostedBody body, std::string datasource, std::optional<PushKey> key, Callback<CutPush> then);
 
  private:

@@ -8,7 +8,8 @@ namespace {
 
 constexpr std::string_view kNothingStored = "This request stored nothing";
 
-Response pushRefusal(unsigned status, std::string_view reason, std::string_view whatIsStored = kNothingStored) {
+Response pushRefusal(unsigned status, std::string_view reason,
+                     std::string_view whatIsStored = kNothingStored) {
   Response response{.body = fmt::format("{}\n{}.\n", excerpt(reason, 4 * kKiB), whatIsStored),
                     .status = status,
                     .contentType = "text/plain; charset=utf-8"};
@@ -68,9 +69,11 @@ class PushRequest : public std::enable_shared_from_this<PushRequest> {
                              : "a retry with the same Idempotency-Key is safe";
     if (failed > 0 && !isChecking_) {
       return fmt::format("The events of the datasources whose names come before [{}] were stored{}; {}",
-                         excerpt(cut_.batches[failed].first), mayBeStored ? ", and its own may have been" : "", remedy);
+                         excerpt(cut_.batches[failed].first),
+                         mayBeStored ? ", and its own may have been" : "", remedy);
     }
-    return mayBeStored ? fmt::format("The events may have been stored; {}", remedy) : std::string(kNothingStored);
+    return mayBeStored ? fmt::format("The events may have been stored; {}", remedy)
+                       : std::string(kNothingStored);
   }
 
   void acknowledge() const {
@@ -89,8 +92,8 @@ class PushRequest : public std::enable_shared_from_this<PushRequest> {
 };
 
 void postEvents(const Call& call, std::string&& body) {
-  static const std::map<std::string, bool> kIsAsync{{"true", true}, {"1", true},   {"yes", true}, {"false", false},
-                                                    {"0", false},   {"no", false}, {"", false}};
+  static const std::map<std::string, bool> kIsAsync{
+      {"true", true}, {"1", true}, {"yes", true}, {"false", false}, {"0", false}, {"no", false}, {"", false}};
   const auto given = call.parameters.find("async");
   const auto isAsync = kIsAsync.find(given == call.parameters.end() ? "" : lowerCase(given->second));
   if (isAsync == kIsAsync.end()) {

@@ -1,8 +1,7 @@
-#include <unicode/unistr.h>
-
 #include "ingest/format/kafka/sinks.hpp"
 #include "ingest/format/kafka_format.hpp"
 #include "ingest/format/text_lines.hpp"
+#include "query/expression/utf16.hpp"
 
 namespace henge {
 namespace {
@@ -29,14 +28,8 @@ const char* readHeaderEncoding(const JsonField& field) {
   return field.present() ? field["encoding"].chooseOr(kEncodings, kUtf8) : nullptr;
 }
 
-/// Bytes that the encoding lacks become U+FFFD, as in Java.
 std::string decodeHeader(std::string_view bytes, const char* encoding) {
-  if (encoding == kUtf8 && isUtf8(bytes)) {
-    return std::string(bytes);
-  }
-  std::string text;
-  return icu::UnicodeString(bytes.data(), static_cast<std::int32_t>(bytes.size()), encoding)
-      .toUTF8String(text);
+  return encoding == kUtf8 && isUtf8(bytes) ? std::string(bytes) : expression::decodeText(bytes, encoding);
 }
 
 CopiedField textField(std::string text) {

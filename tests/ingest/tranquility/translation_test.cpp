@@ -149,7 +149,8 @@ TEST_CASE("the specs of a Tranquility config are checked as if they were posted"
   CHECK(plan.supervisors.at(1).kind == StreamKind::Kafka);
   CHECK(plan.supervisors.at(1).groups == 2);
   auto wrong = translate(entry("a", "", "maxRowsInMemory: many"));
-  CHECK_FAILS(checkSupervisors(wrong.supervisors), InvalidInput, "Datasource [a]: Field [spec.tuningConfig.maxRowsInMemory]");
+  CHECK_FAILS(checkSupervisors(wrong.supervisors), InvalidInput,
+              "Datasource [a]: Field [spec.tuningConfig.maxRowsInMemory]");
 }
 
 TEST_CASE("a Tranquility config changes only what it made, and resumes nothing") {
@@ -158,8 +159,8 @@ TEST_CASE("a Tranquility config changes only what it made, and resumes nothing")
   stored.push_back({{"taken", {"taken"}}, "{}"});
   stored.push_back({{"plain", {"plain"}}, "{}"});
   stored.push_back({{"other", {"other"}}, R"({"context": {"tranquilityConfig": "/u"}})"});
-  const auto wanted = translate(fmt::format("{},{},{},{}", entry("same"), entry("edited", "task.partitions: 2"),
-                                            entry("new"), entry("taken")));
+  const auto wanted = translate(fmt::format(
+      "{},{},{},{}", entry("same"), entry("edited", "task.partitions: 2"), entry("new"), entry("taken")));
 
   const auto changes = changesFor("/t", wanted.supervisors, stored);
   CHECK(changes.ended == std::vector<SupervisorId>{{"gone"}});
