@@ -6,6 +6,7 @@
 #include <boost/json/basic_parser_impl.hpp>
 #include <boost/json/value_stack.hpp>
 
+#include "base/json_edit.hpp"
 #include "base/json_list.hpp"
 #include "base/json_mask.hpp"
 #include "base/json_writer.hpp"
@@ -112,6 +113,19 @@ std::string maskJson(std::string_view text, const JsonMask& mask) {
   std::vector<std::string_view> keys;
   writeMasked(out, *parseTree(text), keys, mask);
   return out.take();
+}
+
+std::string withJsonFlag(std::string_view text, std::string_view key, bool value) {
+  auto tree = *parseTree(text);
+  tree.as_object()[key] = value;
+  JsonWriter out;
+  std::vector<std::string_view> keys;
+  writeMasked(out, tree, keys, [](auto /*keys*/, auto /*value*/) { return std::optional<std::string>(); });
+  return out.take();
+}
+
+bool areSameJson(std::string_view one, std::string_view other) {
+  return *parseTree(one) == *parseTree(other);
 }
 
 JsonList::JsonList(std::string_view text) : value_(parseTree(text)) {

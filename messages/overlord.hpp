@@ -74,8 +74,12 @@ struct SupervisorReport {
   std::optional<StreamProgress> progress{};
   /// Until an earlier revision has made way, they are that one's.
   std::vector<GroupReport> groups{};
+  /// As the catalog had them just before.
+  std::vector<StreamEntry> streams{};
+  /// Such a one is reported only while something keeps its last pushes from being published.
+  bool isTerminated = false;
 };
-HENGE_FIELDS(SupervisorReport, supervisor, progress, groups)
+HENGE_FIELDS(SupervisorReport, supervisor, progress, groups, streams, isTerminated)
 
 struct GetSupervisor {
   static constexpr std::string_view kPurpose = "Look up a supervisor and its progress";

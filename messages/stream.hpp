@@ -6,6 +6,7 @@
 #pragma once
 
 #include "ingest/stream/push_log.hpp"
+#include "ingest/stream/row_rates.hpp"
 #include "ingest/stream/stream_ingest.hpp"
 #include "messages/coordinator.hpp"
 #include "messages/metadata.hpp"
@@ -33,6 +34,13 @@ struct StreamProgress {
   Timestamp started{};
   /// It publishes what it holds, and then makes way for a later revision of the supervisor.
   bool isDraining = false;
+  /// When `latest` came from Kafka. Null if it never has.
+  std::optional<Timestamp> latestFetched{};
+  /// One of the problems is that Kafka cannot be reached.
+  bool isOutOfContact = false;
+  /// At most, from now until the open generation is sealed.
+  Millis untilSeal{};
+  std::vector<RowRates> rates{};
 
   /// Makes it the progress of both groups.
   void add(const StreamProgress& other) {
@@ -48,16 +56,26 @@ struct StreamProgress {
     });
     lost.insert(lost.end(), other.lost.begin(), other.lost.end());
     isDraining = isDraining || other.isDraining;
+    isOutOfContact = isOutOfContact || other.isOutOfContact;
+    if (other.latestFetched) {
+      latestFetched = std::min(latestFetched.value_or(Timestamp::max()), *other.latestFetched);
+    }
   }
 };
 HENGE_FIELDS(StreamProgress, offsets, published, rows, rowsInMemory, rowsPersisted, rowsSealed, problems,
-             latest, lost, standbys, started, isDraining)
+             latest, lost, standbys, started, isDraining, latestFetched, isOutOfContact, untilSeal, rates)
 
 struct GetProgress {
   static constexpr std::string_view kPurpose = "Say how far the stream has come, and what hinders it";
   using Answer = StreamProgress;
 };
 HENGE_FIELDS(GetProgress)
+
+struct HandOff {
+  static constexpr std::string_view kPurpose = "If you lead, publish what you hold now, and read on";
+  using Answer = Done;
+};
+HENGE_FIELDS(HandOff)
 
 /// A stream's peon, and where it runs.
 struct PlacedPeon {
@@ -144,7 +162,7 @@ struct Push {
 };
 HENGE_FIELDS(Push, events)
 
-struct StreamPeonProtocol : LeaderProtocol::With<GetProgress, Lead, Follow, ApplyStep, Push> {
+struct StreamPeonProtocol : LeaderProtocol::With<GetProgress, HandOff, Lead, Follow, ApplyStep, Push> {
   static constexpr std::string_view kRole = "peon";
 };
 
@@ -166,7 +184,7 @@ struct GroupReport {
   std::optional<PlacedPeon> leader{};
   std::optional<StreamProgress> progress{};
   std::vector<PlacedPeon> followers{};
-  /// Why a peon that it should have cannot start.
+  /// Why a peon that it should have cannot start, or that its leader is silent.
   std::optional<std::string> problem{};
 };
 HENGE_FIELDS(GroupReport, group, revision, leader, progress, followers, problem)

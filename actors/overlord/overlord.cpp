@@ -27,6 +27,21 @@ std::optional<StreamProgress> totalProgressOf(const std::vector<GroupReport>& gr
   return total;
 }
 
+SupervisorReport supervisorReportOf(const SupervisorId& id, const SupervisorState& state,
+                                    std::vector<GroupReport> groups) {
+  auto progress = totalProgressOf(groups);
+  auto supervisor = state.supervisor;
+  for (const auto& stream : state.streams) {
+    if (!supervisor && stream.log && progress && !progress->problems.empty()) {
+      supervisor = stream.log->supervisor;
+    }
+  }
+  if (!supervisor) {
+    fail(ErrorKind::NotFound, "There is no supervisor [{}]", excerpt(id.value));
+  }
+  return {std::move(*supervisor), std::move(progress), std::move(groups), state.streams, !state.supervisor};
+}
+
 }  // namespace
 
 void Overlord::on(DirectoryChanged message) {
@@ -157,11 +172,8 @@ void Overlord::on(ListSupervisors message, const Reply<std::vector<SupervisorEnt
 
 void Overlord::on(const GetSupervisor& message, const Reply<SupervisorReport>& reply) {
   const auto found = [this, id = message.supervisor, reply](const SupervisorState& state) {
-    if (!state.supervisor) {
-      fail(ErrorKind::NotFound, "There is no supervisor [{}]", excerpt(id.value));
-    }
-    supervision_.describe(id, {}, [entry = *state.supervisor, reply](std::vector<GroupReport> groups) {
-      reply(SupervisorReport{entry, totalProgressOf(groups), std::move(groups)});
+    supervision_.describe(id, {}, [id, state, reply](std::vector<GroupReport> groups) {
+      reply(attempt([&] { return supervisorReportOf(id, state, std::move(groups)); }));
     });
   };
   request(follower_.metadata(), ReadSupervisor{message.supervisor}, reply.unlessFailed(found));

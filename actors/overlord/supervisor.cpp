@@ -53,6 +53,8 @@ void Supervisor::on(DescribeGroups message, const Reply<std::vector<GroupReport>
     const auto answered = [reports, unanswered, reply, at = report.group](Result<StreamProgress> progress) {
       if (progress.ok()) {
         (*reports)[at].progress = std::move(progress.value());
+      } else if (progress.error().kind() == ErrorKind::Timeout) {
+        (*reports)[at].problem = fmt::format("The leading peon of group {} does not answer", at);
       }
       if (--*unanswered == 0) {
         reply(std::move(*reports));

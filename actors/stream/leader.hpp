@@ -27,6 +27,10 @@ class Leader {
   void report() { reporter_.report(); }
   /// Takes the next step, if there is one to take and none is under way.
   void advance();
+  void seal() {
+    wanted_ = StreamAction::Seal;
+    advance();
+  }
 
   [[nodiscard]] StreamProgress progress() const;
 

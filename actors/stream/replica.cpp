@@ -10,7 +10,9 @@ void Replica::restart(std::uint64_t generation, const Offsets& offsets) {
 
 void Replica::apply(const Step& step, std::vector<Part> tail) {
   const auto now = setting_.peon.now();
-  rows_.add(reportOf(step.batches));
+  const auto rows = reportOf(step.batches);
+  rows_.add(rows);
+  meter_.add(rows, setting_.time());
   generations_.add(step.batches, std::move(tail), now);
   if (step.action != StreamAction::Continue || totalsOf(open().tail).bytesInMemory > bytesAllowed()) {
     generations_.freeze();
@@ -86,7 +88,10 @@ void Replica::describe(StreamProgress& progress) const {
   const auto totals = totalsOf(open().parts());
   progress.offsets = open().to;
   progress.rows = rows_;
+  progress.rates = meter_.ratesAt(setting_.time());
   progress.started = started_;
+  const auto age = open().hasRead() ? setting_.peon.now() - open().began : 0ms;
+  progress.untilSeal = std::max<Millis>(setting_.spec->limits.generationPeriod - age, 0ms);
   progress.rowsInMemory = totals.rowsInMemory;
   progress.rowsPersisted = totals.rows - totals.rowsInMemory;
   for (const auto& generation : generations_.held()) {

@@ -42,6 +42,7 @@ class Replica {
   /// Counts the restarts, which make a persist that is under way void.
   std::uint64_t life_ = 0;
   RowReport rows_;
+  RowMeter meter_{started_};
   SteadyTime lastFrozen_;
   bool isPersisting_ = false;
   std::optional<std::string> problem_;

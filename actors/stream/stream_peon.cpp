@@ -74,6 +74,12 @@ StreamProgress StreamPeon::on(GetProgress /*message*/) const {
   return leader_->progress();
 }
 
+void StreamPeon::on(HandOff /*message*/) {
+  if (leader_) {
+    leader_->seal();
+  }
+}
+
 void StreamPeon::on(Push message, const Reply<PushOutcome>& reply) {
   leader_ ? leader_->push(std::move(message.events), reply) : reply(PushOutcome{PushOutcome::Verdict::Moved});
 }

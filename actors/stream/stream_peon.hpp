@@ -28,6 +28,7 @@ class StreamPeon final : public Actor {
   [[nodiscard]] LiveRows on(DescribeLiveRows message) const;
   void on(ReportAgain message);
   [[nodiscard]] StreamProgress on(GetProgress message) const;
+  void on(HandOff message);
   void on(Lead message, const Reply<Done>& reply);
   void on(Follow message, const Reply<LogRange>& reply);
   void on(ApplyStep message, const Reply<Done>& reply);

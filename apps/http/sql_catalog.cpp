@@ -1,10 +1,12 @@
 // Turns facts about the cluster into a statement's catalog, with the rows of the schema `sys`.
 #include "apps/http/cluster_facts.hpp"
 #include "apps/http/retention/segment_json.hpp"
+#include "apps/http/supervisors/condition.hpp"
 #include "apps/http/work_states.hpp"
 #include "base/iso_time.hpp"
 #include "base/json_writer.hpp"
 #include "ingest/sql/sql_spec.hpp"
+#include "ingest/supervisor/stored_spec.hpp"
 
 namespace henge::http {
 namespace {
@@ -170,19 +172,18 @@ void addTasks(SystemRows& rows, const ClusterFacts& facts) {
 }
 
 void addSupervisors(SystemRows& rows, const ClusterFacts& facts) {
-  for (const auto& [supervisor, reported, groups] : facts.supervisors) {
-    const auto progress = reported.value_or(StreamProgress());
-    const auto topic = readStreamSpec(supervisor.spec).source.topic;
-    const std::string state(supervisorStateOf(progress, topic));
+  for (const auto& report : facts.supervisors) {
+    const auto& supervisor = report.supervisor;
+    const auto condition = conditionOf(report, facts.nodes);
     rows.add({{"supervisor_id", supervisor.stream.supervisor.value},
               {"datasource", supervisor.stream.datasource},
-              {"state", state},
-              {"detailed_state", state},
-              {"healthy", progress.problems.empty() ? 1 : 0},
-              {"type", "kafka"},
-              {"source", topic},
-              {"suspended", 0},
-              {"spec", supervisor.spec}});
+              {"state", std::string(condition.state)},
+              {"detailed_state", std::string(condition.detailedState)},
+              {"healthy", condition.isHealthy() ? 1 : 0},
+              {"type", std::string(condition.outline.type())},
+              {"source", condition.outline.name()},
+              {"suspended", supervisor.suspended ? 1 : 0},
+              {"spec", shownSpecOf(supervisor)}});
   }
 }
 

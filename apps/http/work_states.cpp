@@ -12,17 +12,6 @@ TaskStatus statusOf(const TaskEntry& task) {
   return {task.state == TaskState::Succeeded ? "SUCCESS" : "FAILED", "NONE", task.ended - task.created};
 }
 
-std::int64_t countPartitions(const StreamProgress& progress, const std::string& topic) {
-  return std::ranges::count(progress.offsets, topic, [](const auto& entry) { return entry.first.topic; });
-}
-
-std::string_view supervisorStateOf(const StreamProgress& progress, const std::string& topic) {
-  if (!progress.problems.empty()) {
-    return "UNHEALTHY_SUPERVISOR";
-  }
-  return countPartitions(progress, topic) > 0 ? "RUNNING" : "PENDING";
-}
-
 void gatherSupervisors(Gateway& gateway, const Callback<std::vector<SupervisorReport>>& then) {
   const auto overlord = gateway.overlord();
   gateway.request(overlord, ListSupervisors{}, [&gateway, overlord, then](auto entries) {

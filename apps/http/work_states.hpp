@@ -1,4 +1,4 @@
-// The states of tasks and supervisors in Druid's words, for their routes and for the system tables.
+// The states of tasks and supervisors, for their routes and for the system tables.
 #pragma once
 
 #include "apps/http/gateway.hpp"
@@ -17,9 +17,6 @@ struct TaskStatus {
 };
 
 TaskStatus statusOf(const TaskEntry& task);
-
-std::int64_t countPartitions(const StreamProgress& progress, const std::string& topic);
-std::string_view supervisorStateOf(const StreamProgress& progress, const std::string& topic);
 
 /// A supervisor that ends meanwhile, or does not answer, is listed as one without a peon.
 void gatherSupervisors(Gateway& gateway, const Callback<std::vector<SupervisorReport>>& then);

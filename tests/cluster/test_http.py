@@ -141,8 +141,7 @@ def test_what_does_not_exist_is_named_in_a_404(node):
 
 def test_druid_routes_that_henge_lacks_are_named_in_a_501(node):
     assert "/sql/statements" in node.post(f"{QUERIES}/sql/statements", {"query": "SELECT 1"}).error(501)
-    for action in ("suspend", "resume", "reset"):
-        assert action in node.post(f"{SUPERVISORS}/events/{action}").error(501)
+    assert "Backfill" in node.post(f"{SUPERVISORS}/events/resetToLatestAndBackfill").error(501)
 
 
 def test_a_wrong_method_gets_the_right_ones(node):
