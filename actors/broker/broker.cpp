@@ -4,6 +4,12 @@
 #include "query/cache/cached_form.hpp"
 
 namespace henge {
+namespace {
+
+/// How often a query starts over because a server was lost before the first chunk.
+constexpr int kMaxRestarts = 2;
+
+}  // namespace
 
 void Broker::on(const DirectoryChanged& message) {
   follower_.follow(message.directory.find(&NodeInfo::coordinator));
@@ -98,16 +104,19 @@ void Broker::enqueue(const QueryPtr& query) {
 
 void Broker::admitWaiting() {
   while (const auto admitted = admission_.admitNext()) {
-    const auto query = queries_.at(*admitted);
-    query->isOpening = true;
-    openFragments(*this, std::move(query->work),
-                  {[this, query] { return planFromView(query->asked.plan); }, query->deadline,
-                   query->asked.lease.options, query->stopping.get_token()},
-                  [this, query](Result<OpenedFragments> opened) {
-                    query->isOpening = false;
-                    opened.ok() ? run(query, std::move(opened.value())) : end(query, opened.error());
-                  });
+    open(QueryPtr(queries_.at(*admitted)));
   }
+}
+
+void Broker::open(const QueryPtr& query) {
+  query->isOpening = true;
+  openFragments(*this, std::move(query->work),
+                {[this, query] { return planFromView(query->asked.plan); }, query->deadline,
+                 query->asked.lease.options, query->stopping.get_token()},
+                [this, query](Result<OpenedFragments> opened) {
+                  query->isOpening = false;
+                  opened.ok() ? run(query, std::move(opened.value())) : end(query, opened.error());
+                });
 }
 
 void Broker::run(const QueryPtr& query, OpenedFragments opened) {
@@ -118,8 +127,26 @@ void Broker::run(const QueryPtr& query, OpenedFragments opened) {
   query->cursor = cursors_.open(std::move(work.remainder), lease, {}, opened.fragments);
   const auto key = resultKeyOf(*query, work);
   query->resultKey = lease.options.resultCache.writes ? key : std::nullopt;
-  query->start(QueryStart(OpenedQuery{
-      std::move(work.origins), work.stale, key && lease.options.resultCache.reads, {}, work.viewVersion}));
+  OpenedQuery start{
+      std::move(work.origins), work.stale, key && lease.options.resultCache.reads, {}, work.viewVersion};
+  work.hasLiveRows() ? startWithFirstChunk(query, std::move(start))
+                     : query->start(QueryStart(std::move(start)));
+}
+
+void Broker::startWithFirstChunk(const QueryPtr& query, OpenedQuery start) {
+  cursors_.fetch(query->cursor.value(), [this, query, start = std::move(start)](Result<Chunk> chunk) {
+    if (chunk.ok()) {
+      query->firstChunk = std::move(chunk.value());
+      query->start(QueryStart(start));
+    } else if (chunk.error().kind() == ErrorKind::Unavailable && !query->failure &&
+               query->restarts++ < kMaxRestarts) {
+      query->cursor.reset();
+      query->work = attempt([&] { return planFromView(query->asked.plan); });
+      open(query);
+    } else {
+      end(query, chunk.error());
+    }
+  });
 }
 
 void Broker::on(FetchRows message, const Reply<Chunk>& reply) {
@@ -129,7 +156,13 @@ void Broker::on(FetchRows message, const Reply<Chunk>& reply) {
   }
   const auto query = found->second;
   const auto fetched = [this, query, reply](Result<Chunk> chunk) { deliver(query, std::move(chunk), reply); };
-  query->failure ? fetched(*query->failure) : cursors_.fetch(query->cursor.value(), fetched);
+  if (query->failure) {
+    fetched(*query->failure);
+  } else if (auto chunk = std::exchange(query->firstChunk, std::nullopt)) {
+    fetched(std::move(*chunk));
+  } else {
+    cursors_.fetch(query->cursor.value(), fetched);
+  }
 }
 
 void Broker::deliver(const QueryPtr& query, Result<Chunk> chunk, const Reply<Chunk>& reply) {

@@ -46,8 +46,10 @@ class Broker final : public Actor {
     std::vector<Ticket> lease{};
     std::stop_source stopping{};
     bool isOpening = false;
+    int restarts = 0;
     std::optional<CursorId> cursor{};
-    /// Kept for the next fetch.
+    /// Both are kept for the next fetch.
+    std::optional<Chunk> firstChunk{};
     std::optional<Error> failure{};
   };
   using QueryPtr = std::shared_ptr<Query>;
@@ -57,7 +59,10 @@ class Broker final : public Actor {
   void consultCache(const QueryPtr& query);
   void enqueue(const QueryPtr& query);
   void admitWaiting();
+  void open(const QueryPtr& query);
   void run(const QueryPtr& query, OpenedFragments opened);
+  /// Until its author has heard anything, a query that loses a peon can start over with another replica.
+  void startWithFirstChunk(const QueryPtr& query, OpenedQuery start);
   void deliver(const QueryPtr& query, Result<Chunk> chunk, const Reply<Chunk>& reply);
   /// Ends the query's work and frees its place. Whoever waits for it gets `reason`.
   void halt(const QueryPtr& query, const Error& reason);

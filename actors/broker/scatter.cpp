@@ -78,8 +78,7 @@ Scatter scatter(const Plan& plan, const ClusterView& view) {
     target.fragment.lease.lookups = lookupsNamedBy(target.fragment.plan, view.lookups);
   }
   work.remainder = std::move(remainder);
-  const auto isLive = [](const Scatter::Target& target) { return target.fragment.live.has_value(); };
-  if (!work.targets.empty() && std::ranges::none_of(work.targets, isLive)) {
+  if (!work.targets.empty() && !work.hasLiveRows()) {
     codec::write(inputs, digestOf(work.lookups));
     work.inputs = digestOf(inputs.bytes());
   }

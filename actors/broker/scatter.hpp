@@ -27,6 +27,11 @@ struct Scatter {
   /// Whether the view came from a coordinator that has since been lost.
   bool stale = false;
   std::uint64_t viewVersion = 0;
+
+  [[nodiscard]] bool hasLiveRows() const {
+    return std::ranges::any_of(targets,
+                               [](const Target& target) { return target.fragment.live.has_value(); });
+  }
 };
 
 /// Throws Unavailable, naming the gap, if a segment that the plan needs has no server, and InvalidInput for
