@@ -1,5 +1,6 @@
 #include "base/file_system.hpp"
 
+#include "base/crash_point.hpp"
 #include "base/error.hpp"
 
 namespace henge {
@@ -54,6 +55,7 @@ bool createDurably(FileSystem& files, const Path& path, std::string_view bytes) 
 
 Blob spillToDisk(FileSystem& files, const Path& folder, std::string_view bytes) {
   const auto temporary = files.writeTemporary(folder, bytes);
+  crashPoint("during-persist");
   auto mapped = attempt([&] { return files.map(temporary); });
   files.remove(temporary);
   return mapped.value();

@@ -3,6 +3,7 @@
 #include <rocksdb/db.h>
 
 #include "base/codec.hpp"
+#include "base/crash_point.hpp"
 
 namespace henge {
 namespace {
@@ -242,10 +243,18 @@ Record MetadataStore::commit(const Transaction& transaction, Timestamp now) {
     fail(ErrorKind::Conflict, "Task [{}] already exists", submit->task.id.value);
   }
   JournalEntry entry{transaction.id, writer_, decide(catalog_, transaction.change, now)};
+  const auto publishingStep = [&](std::string_view name) {
+    if (std::holds_alternative<AppendGeneration>(transaction.change)) {
+      crashPoint(name);
+    }
+  };
+  publishingStep("before-journal");
   if (!appendToJournal(journal_, entry)) {
     failAsDeposed();
   }
+  publishingStep("after-journal");
   apply(entry);
+  publishingStep("after-catalog");
   return std::move(entry.record);
 }
 

@@ -1,5 +1,6 @@
 #include "storage/segment_cache.hpp"
 
+#include "base/crash_point.hpp"
 #include "base/log.hpp"
 
 namespace henge {
@@ -41,7 +42,9 @@ Segment SegmentCache::open(const SegmentFile& file) const {
   if (checksum(bytes->bytes()) != file.checksum) {
     fail(ErrorKind::Corrupt, "[{}] in deep storage [{}] is damaged", file.key, deepStorage_.location());
   }
+  crashPoint("before-load");
   createDurably(files_, pathOf(file.key), bytes->bytes());
+  crashPoint("after-load");
   return openCopy(file);
 }
 

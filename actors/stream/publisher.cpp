@@ -1,5 +1,6 @@
 #include "actors/stream/publisher.hpp"
 
+#include "base/crash_point.hpp"
 #include "ingest/build/segment_builder.hpp"
 
 namespace henge {
@@ -47,6 +48,7 @@ void Publisher::publish() {
        context = setting_.ingestion()] { return upload(generation, stream, *spec, *numbering, context); },
       [this](Result<AppendGeneration> change) {
         if (change.ok()) {
+          crashPoint("after-upload");
           commit(std::move(change.value()));
           return;
         }
@@ -65,6 +67,7 @@ void Publisher::commit(AppendGeneration change) {
                            setting_.end(record.error().what());
                            return;
                          }
+                         crashPoint("after-publish");
                          next_ = record.value().streams.at(0).generation;
                          lost_ = record.value().streams.at(0).lost;
                          problem_.reset();

@@ -1,5 +1,7 @@
 #include "actors/stream/replica.hpp"
 
+#include "base/crash_point.hpp"
+
 namespace henge {
 
 void Replica::restart(std::uint64_t generation, const Offsets& offsets) {
@@ -21,7 +23,11 @@ void Replica::apply(const Step& step, std::vector<Part> tail) {
   if (step.action == StreamAction::Seal) {
     generations_.seal(setting_.time());
   }
-  generations_.releaseBelow(step.releaseBelow);
+  if (step.releaseBelow > generations_.held().front().number) {
+    crashPoint("before-release");
+    generations_.releaseBelow(step.releaseBelow);
+    crashPoint("after-release");
+  }
   persist();
   trimLog(step.published);
 }
@@ -68,6 +74,7 @@ void Replica::persist() {
           return;
         }
         problem_.reset();
+        crashPoint("after-persist");
         if (life == life_) {
           generations_.notePersisted(number, parts.value());
         }

@@ -1,6 +1,7 @@
 #include "ingest/build/segment_upload.hpp"
 
 #include "base/codec.hpp"
+#include "base/crash_point.hpp"
 #include "base/iso_time.hpp"
 #include "segment/segment_writer.hpp"
 
@@ -72,16 +73,19 @@ std::vector<SegmentEntry> uploadSegments(const RowMerger& rows, const SegmentPla
   for (const auto& name : rows.names()) {
     context.work.throwIfStopped();
     const auto whole = rows.column(name);
+    crashPoint("during-merge");
     for (auto& [entry, firstRow, writer] : drafts) {
       const auto column = drafts.size() == 1 ? whole : copyRows(*whole, sequence(entry.rows, firstRow));
       writer.add(name, *column);
       entry.columns.emplace_back(name, column->shape());
     }
   }
+  crashPoint("after-merge");
   std::vector<SegmentEntry> entries;
   entries.reserve(drafts.size());
   for (auto& draft : drafts) {
     context.work.throwIfStopped();
+    crashPoint("during-upload");
     entries.push_back(finishSegment(std::move(draft), context));
   }
   return entries;

@@ -1,6 +1,7 @@
 #include "ingest/stream/push_log.hpp"
 
 #include "base/codec.hpp"
+#include "base/crash_point.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
 
@@ -15,14 +16,22 @@ struct FrameHeader {
   std::array<char, 4> tag;
   std::uint32_t bytes;
   std::uint32_t checksum;
+  /// A length that can be trusted leads past a torn frame, whose events might look like frames themselves.
+  std::uint32_t ownChecksum = 0;
 };
+
+std::uint32_t checksumOfHeader(const FrameHeader& header) {
+  return checksum({reinterpret_cast<const char*>(&header), offsetof(FrameHeader, ownChecksum)});
+}
 
 std::string frameOf(const std::vector<MessageBatch>& pushes) {
   const auto body = codec::encode(pushes);
+  FrameHeader header{{kFrameTag[0], kFrameTag[1], kFrameTag[2], kLogFormat},
+                     static_cast<std::uint32_t>(body.size()),
+                     checksum(body)};
+  header.ownChecksum = checksumOfHeader(header);
   ByteWriter frame;
-  frame.fixed(FrameHeader{{kFrameTag[0], kFrameTag[1], kFrameTag[2], kLogFormat},
-                          static_cast<std::uint32_t>(body.size()),
-                          checksum(body)});
+  frame.fixed(header);
   frame.raw(body);
   return frame.take();
 }
@@ -36,8 +45,7 @@ void readFrames(FileSystem& files, const Path& path,
        at != std::string_view::npos && at + sizeof(FrameHeader) < bytes.size();
        at = bytes.find(kFrameTag, at)) {
     const auto header = loadUnaligned<FrameHeader>(&bytes[at]);
-    const auto body = bytes.substr(at + sizeof header, header.bytes);
-    if (body.empty() || body.size() != header.bytes || checksum(body) != header.checksum) {
+    if (header.ownChecksum != checksumOfHeader(header)) {
       ++at;
       continue;
     }
@@ -45,9 +53,27 @@ void readFrames(FileSystem& files, const Path& path,
       fail(ErrorKind::Corrupt, "The push log [{}] has format version {}, and this release reads version {}",
            path.string(), int{header.tag.back()}, int{kLogFormat});
     }
-    take(codec::decode<std::vector<MessageBatch>>(body));
+    const auto body = bytes.substr(at + sizeof header, header.bytes);
+    if (body.size() == header.bytes && checksum(body) == header.checksum) {
+      take(codec::decode<std::vector<MessageBatch>>(body));
+    }
     at += sizeof header + body.size();
   }
+}
+
+std::string logFileName(std::uint64_t number) {
+  return fmt::format("{:012}.log", number);
+}
+
+/// In order. Another file, such as a copy that someone made of one, would overrule later pushes.
+std::vector<std::uint64_t> logFileNumbers(FileSystem& files, const Path& folder) {
+  std::vector<std::uint64_t> numbers;
+  for (const auto& name : files.list(folder)) {
+    if (const auto number = parseLong(Path(name).stem().string()); number && name == logFileName(*number)) {
+      numbers.push_back(*number);
+    }
+  }
+  return numbers;
 }
 
 LogRange rangeOf(const std::vector<MessageBatch>& pushes) {
@@ -81,9 +107,9 @@ LogRange PushLog::recover() {
   createFolders(files_, folder_);
   written_.clear();
   roomBytes_ = 0;
-  for (const auto& name : files_.list(folder_)) {
-    nextFile_ = std::max<std::uint64_t>(nextFile_, parseLong(Path(name).stem().string()).value_or(0) + 1);
-    const auto& path = written_.emplace_back(File{folder_ / name}).path;
+  for (const auto number : logFileNumbers(files_, folder_)) {
+    nextFile_ = number + 1;
+    const auto& path = written_.emplace_back(File{folder_ / logFileName(number)}).path;
     files_.sync(path);
     readFrames(files_, path, [&](const std::vector<MessageBatch>& pushes) { note(rangeOf(pushes)); });
   }
@@ -101,10 +127,12 @@ void PushLog::clear() {
   const auto lock = takeTurn();
   createFolders(files_, folder_);
   written_.clear();
-  for (const auto& name : files_.list(folder_)) {
-    written_.push_back({folder_ / name});
+  for (const auto number : logFileNumbers(files_, folder_)) {
+    written_.push_back({folder_ / logFileName(number)});
   }
   removeFirst(written_.size());
+  // An earlier process may have died between removing the last file and syncing that.
+  files_.sync(folder_);
 }
 
 void PushLog::append(const std::vector<MessageBatch>& pushes) {
@@ -113,13 +141,15 @@ void PushLog::append(const std::vector<MessageBatch>& pushes) {
   // It stays zero if anything below fails.
   const auto room = std::exchange(roomBytes_, 0);
   if (room == 0) {
-    written_.push_back({folder_ / fmt::format("{:012}.log", nextFile_++)});
+    written_.push_back({folder_ / logFileName(nextFile_++)});
   }
   files_.append(written_.back().path, frame);
+  crashPoint("before-log-sync");
   files_.sync(written_.back().path);
   if (room == 0) {
     files_.sync(folder_);
   }
+  crashPoint("after-log-sync");
   note(rangeOf(pushes));
   const auto before = room == 0 ? kLogFileBytes : room;
   roomBytes_ = before - std::min(before, frame.size());
@@ -160,6 +190,7 @@ void PushLog::removeFirst(std::size_t count) {
   roomBytes_ = 0;
   for (; count > 0; --count) {
     files_.remove(written_.front().path);
+    crashPoint("during-log-trim");
     files_.sync(folder_);
     written_.erase(written_.begin());
   }

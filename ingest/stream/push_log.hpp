@@ -1,9 +1,9 @@
 // The write-ahead log of one group's pushes on one disk.
 //
-// It is a folder of numbered files. Each append is one frame: a tag that ends in the format version, a
-// length, a checksum, and the pushes. No file is written to again after a restart or a failure, so a torn
-// frame is always the last of its file. A frame takes the place of all that earlier ones hold from its first
-// offset on.
+// It is a folder of numbered files. Each append is one frame: a header, which every format version must keep
+// (a tag that ends in the version, a length, the checksums of the body and of itself), then the pushes. No
+// file is written to again after a restart or a failure, so a torn frame is always the last of its file. A
+// frame takes the place of all that earlier ones hold from its first offset on.
 #pragma once
 
 #include <atomic>
