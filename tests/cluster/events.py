@@ -91,8 +91,11 @@ COUNT_ALL = query_of("timeseries", granularity="all", aggregations=[COUNT])
 SCAN_IDS = query_of("scan", columns=["id"], resultFormat="compactedList")
 
 
-def total(node):
-    return sum(bucket["result"]["rows"] for bucket in node.query(COUNT_ALL))
+def total(node, if_unavailable=None):
+    reply = node.post(QUERIES, COUNT_ALL)
+    if reply.status == 503 and if_unavailable is not None:
+        return if_unavailable
+    return sum(bucket["result"]["rows"] for bucket in reply.json())
 
 
 def ids_in(answer):

@@ -39,6 +39,7 @@ class Node(Client):
         folder.mkdir()
         self.data_dir = folder / "data"
         self.flags = list(flags)
+        self.environment = {}
         self.process = None
         self._log = folder / "log"
         self._log.touch()
@@ -55,11 +56,12 @@ class Node(Client):
         """They have no names, and live as long as they are mapped."""
         return Path(f"/proc/{self.process.pid}/maps").read_text().count(str(self.data_dir / "spill"))
 
-    def launch(self):
-        """Returns at once, while the node is still starting."""
+    def launch(self, **variables):
+        """Returns at once, while the node is still starting. The environment has the variables this once."""
         command = [HENGE, "serve", "--data-dir", self.data_dir, "--http", self.address, *self.flags]
         with self._log.open("ab") as log:
-            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+            environment = os.environ | self.environment | variables
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=environment)
 
     def start(self):
         """Returns once the node serves HTTP."""

@@ -18,15 +18,22 @@ BY_PARTITION = query_of(
 )
 
 
+def covers(lengths, others):
+    return all(lengths.get(partition, 0) >= rows for partition, rows in others.items())
+
+
 class Watcher:
     """An answer must hold a prefix of each partition, with no row missing or doubled.
 
-    Unless nodes crash, every query must also succeed, and no prefix may shrink.
+    Every query must also succeed, unless there are `outages`, and no prefix may shrink. With `crashes`, both
+    may happen. `at_least` gives the lengths that a query which starts now must find.
     """
 
-    def __init__(self, node, *, crashes=False):
+    def __init__(self, node, *, crashes=False, outages=False, at_least=dict):
         self._node = node
-        self._crashes = crashes
+        self._may_shrink = crashes
+        self._may_fail = crashes or outages
+        self._at_least = at_least
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._watch)
         self._failure = None
@@ -37,12 +44,13 @@ class Watcher:
         self._thread.start()
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, failure, *_):
         self._done.set()
         self._thread.join()
         if self._failure:
             raise self._failure
-        self._check(self._node.query(BY_PARTITION))
+        if not failure:
+            self._check(self._at_least(), self._node.query(BY_PARTITION))
 
     def _watch(self):
         try:
@@ -52,22 +60,23 @@ class Watcher:
             self._failure = failure
 
     def _ask(self):
+        promised = self._at_least()
         try:
             reply = self._node.post(QUERIES, BY_PARTITION)
         except (OSError, http.client.HTTPException):
-            if self._crashes:
+            if self._may_fail:
                 return
             raise
-        if not (self._crashes and reply.status == 503):
-            self._check(reply.json())
+        if not (self._may_fail and reply.status == 503):
+            self._check(promised, reply.json())
 
-    def _check(self, answer):
+    def _check(self, promised, answer):
         lengths = {}
         for group in (row["event"] for row in answer):
             rows = lengths[group["partition"]] = group["rows"]
             assert (group["last"], group["sum"]) == (rows - 1, sum(range(rows))), f"Not a prefix: {group}"
-        if not self._crashes:
-            dipped = any(lengths.get(partition, 0) < rows for partition, rows in self._lengths.items())
-            assert not dipped, f"Rows by partition fell from {self._lengths} to {lengths}"
+        assert covers(lengths, promised), f"Rows by partition are {lengths}, but {promised} were acknowledged"
+        if not self._may_shrink:
+            assert covers(lengths, self._lengths), f"Rows by partition fell from {self._lengths} to {lengths}"
         self._lengths = lengths
         self.totals.add(sum(lengths.values()))
