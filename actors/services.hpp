@@ -3,6 +3,7 @@
 
 #include "actors/runtime/runtime.hpp"
 #include "ingest/build/part.hpp"
+#include "ingest/kafka/client.hpp"
 #include "query/aggregate/common_ids.hpp"
 
 namespace henge {

@@ -8,7 +8,7 @@ namespace henge {
 
 class CatchUp {
  public:
-  /// Kafka may be out of reach, and a partition may end in a transaction marker, which no reader is given.
+  /// Kafka may be out of reach, or may no longer have the offsets.
   static constexpr Millis kPatience = 15s;
 
   /// A stream without stored offsets has shown nothing yet.

@@ -22,7 +22,7 @@ void PartitionReader::on(ReadBatch message, Reply<MessageBatch> reply) {
     return;
   }
   if (!queue_) {
-    queue_ = client_->read(last_.partition, last_.to, [reader = self().address] {
+    queue_ = client_->read(last_.partition, start_, [reader = self().address] {
       post(reader, [](Actor& actor) { static_cast<PartitionReader&>(actor).sendIfAny(); });
     });
   }

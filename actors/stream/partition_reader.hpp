@@ -11,14 +11,18 @@ class PartitionReader final : public Actor {
   using Speaks = PartitionReaderProtocol;
 
   PartitionReader(const Services& services, std::shared_ptr<KafkaClient> client, Partition partition,
-                  Offset from)
-      : services_(services), client_(std::move(client)), last_{std::move(partition), from, from} {}
+                  const ReadPosition& from)
+      : services_(services),
+        client_(std::move(client)),
+        start_(from),
+        last_{std::move(partition), from.next, from.next} {}
   ~PartitionReader() override;
 
   void on(ReadBatch message, Reply<MessageBatch> reply);
 
   [[nodiscard]] Status status() const override {
-    return {{"partition", std::to_string(last_.partition.number)},
+    return {{"topic", last_.partition.topic},
+            {"partition", std::to_string(last_.partition.number)},
             {"offset", std::to_string(last_.to.value)}};
   }
 
@@ -27,6 +31,7 @@ class PartitionReader final : public Actor {
 
   const Services& services_;
   std::shared_ptr<KafkaClient> client_;
+  ReadPosition start_;
   std::shared_ptr<PartitionQueue> queue_;
   /// Sent again if the peon asks for it again, since the queue cannot go back.
   MessageBatch last_;

@@ -2,36 +2,9 @@
 
 #include "actors/stream/partition_reader.hpp"
 #include "base/log.hpp"
-#include "ingest/stream/stream_ingest.hpp"
+#include "ingest/kafka/findings.hpp"
 
 namespace henge {
-namespace {
-
-constexpr Millis kDiscoveryPeriod = 5s;
-constexpr Millis kReconnectPause = 10s;
-
-/// Null on failure, since one partition without a leader must not keep the others from being read.
-std::optional<Offsets> findEnds(KafkaClient& client, const std::string& topic, const Offsets& partitions) {
-  auto ends = attempt([&] {
-    Offsets found;
-    for (const auto& [partition, offset] : partitions) {
-      if (partition.topic == topic) {
-        found[partition] = client.watermarks(partition).latest;
-      }
-    }
-    return found;
-  });
-  return ends.ok() ? std::optional(std::move(ends.value())) : std::nullopt;
-}
-
-Error otherClusterError(const KafkaSource& source, const std::string& stored, const std::string& found) {
-  return {ErrorKind::Conflict,
-          fmt::format("The offsets of topic [{}] belong to Kafka cluster [{}], but [{}] is cluster [{}]. Put "
-                      "bootstrap.servers back, or post the spec with a new id and terminate this supervisor",
-                      source.topic, stored, source.properties.at("bootstrap.servers"), found)};
-}
-
-}  // namespace
 
 TopicFeed::TopicFeed(const PeonSetting& setting, Replica& replica, StreamEntry stream, bool isResumed,
                      std::function<void()> changed)
@@ -42,134 +15,145 @@ TopicFeed::TopicFeed(const PeonSetting& setting, Replica& replica, StreamEntry s
       unreadSince_(stream_.unreadSince),
       catchUp_(isResumed || setting.order.supervisor.suspended ? Offsets() : inherited_),
       changed_(std::move(changed)),
-      taken_(replica.open().to) {}
-
-template <class Then>
-auto TopicFeed::whileConnected(Then then) {
-  return [this, connection = connection_, then = std::move(then)](auto... result) {
-    if (connection == connection_) {
-      then(std::move(result)...);
-    }
-  };
-}
-
-void TopicFeed::start() {
-  peon_.offload(
-      services_.runtime.io(),
-      [connect = services_.connectToKafka, source = source_] { return connect(source); },
-      whileConnected([this](Result<std::shared_ptr<KafkaClient>> client) {
-        if (client.ok()) {
-          client_ = std::move(client.value());
-          findPartitions();
-        } else {
-          noteTopicProblem(client.error());
-          peon_.after(kReconnectPause, whileConnected([this] { start(); }));
-        }
-      }));
+      watch_(setting, {std::bind_front(&TopicFeed::adopt, this), [this] { stopReaders(); }}) {
+  addLanes(replica.open().to);
 }
 
 void TopicFeed::close() {
-  ++connection_;
-  for (const auto& [partition, reader] : std::exchange(readers_, {})) {
-    stopActor(reader);
-  }
-  arrived_.clear();
-  reconnecting_ = false;
-  // Closing waits for the client's threads.
-  services_.runtime.io().submit([client = std::move(client_)] {});
+  isClosed_ = true;
+  stopReaders();
+  mirrorOffsets();
 }
 
-void TopicFeed::findPartitions() {
-  peon_.offload(
-      services_.runtime.drivers(),
-      [client = client_, source = source_, stream = stream_, groups = setting_.order.supervisor.groups,
-       inherited = firstEnds_ ? Offsets() : inherited_] {
-        return Survey{findNewPartitions(*client, source, stream, groups), client->clusterId(),
-                      findEnds(*client, source.topic, inherited)};
-      },
-      whileConnected([this](Result<Survey> found) {
-        peon_.after(found.ok() ? kDiscoveryPeriod : Actor::kRetryPause,
-                    whileConnected([this] { findPartitions(); }));
-        found.ok() ? adopt(std::move(found.value())) : noteTopicProblem(found.error());
-      }));
-}
-
-void TopicFeed::adopt(Survey survey) {
-  const auto stored = stream_.clusters.find(source_.topic);
-  if (survey.cluster && stored != stream_.clusters.end() && stored->second != *survey.cluster) {
-    noteTopicProblem(otherClusterError(source_, stored->second, *survey.cluster));
-    close();
-    peon_.after(kReconnectPause, whileConnected([this] { start(); }));
+void TopicFeed::adopt(Result<TopicSurvey> found, SteadyTime asked) {
+  isOutOfContact_ = !found.ok() && isTransient(found.error());
+  if (!found.ok()) {
+    noteTopicProblem(found.error().what());
     return;
   }
-  topicProblem_.reset();
+  if (const auto checked = attempt([&] { checkSameCluster(found.value(), source_, stream_); });
+      !checked.ok()) {
+    noteTopicProblem(checked.error().what());
+    survey_ = {};
+    stopReaders();
+    return;
+  }
+  // A partition is out of reach for a moment when it is made, and when its leader changes.
+  auto unreachable = std::exchange(survey_, std::move(found.value())).unreachable;
+  std::erase_if(unreachable, [&](const auto& entry) { return !survey_.unreachable.contains(entry.first); });
+  noteTopicProblem(unreachable.empty() ? describeMissingTopic(survey_, source_)
+                                       : describeUnreachable(unreachable));
+  surveyAsked_ = asked;
+  surveyTime_ = setting_.time();
   if (!firstEnds_) {
-    firstEnds_ = std::move(survey.ends);
+    firstEnds_ = findEnds(survey_, inherited_);
   }
-  ClusterIds newClusters;
-  if (survey.cluster && stored == stream_.clusters.end()) {
-    newClusters[source_.topic] = *survey.cluster;
+  if (const auto change = findNewPartitions(survey_, source_, stream_, setting_.order.supervisor.groups)) {
+    addPartitions(*change);
   }
-  survey.newStarts.empty() && newClusters.empty() && stream_.subscriptions.contains(source_.topic)
-      ? startReaders()
-      : addPartitions(survey.newStarts, newClusters);
+  mirrorOffsets();
+  startReaders();
 }
 
-void TopicFeed::noteTopicProblem(const Error& error) {
-  if (std::exchange(topicProblem_, error.what()) != error.what()) {
-    log::warning("Supervisor [{}]: {}", setting_.name(), error.what());
+void TopicFeed::noteTopicProblem(std::optional<std::string> problem) {
+  if (problem && problem != topicProblem_) {
+    log::warning("Supervisor [{}]: {}", setting_.name(), *problem);
   }
+  topicProblem_ = std::move(problem);
 }
 
-void TopicFeed::addPartitions(const Offsets& starts, const ClusterIds& clusters) {
-  peon_.request(
-      setting_.order.metadata,
-      services_.commitOf(AddPartitions{stream_.key, stream_.epoch, starts, clusters, source_.topic}),
-      whileConnected([this](Result<Record> record) {
-        if (!record.ok()) {
-          noteTopicProblem(record.error());
-          return;
-        }
-        // The catalog's, which differ from those asked for if an earlier answer was lost.
-        stream_ = record.value().streams.at(0);
-        taken_.insert(stream_.offsets.begin(), stream_.offsets.end());
-        replica_.addStarts(stream_.offsets);
-        startReaders();
-      }));
+void TopicFeed::addPartitions(const AddPartitions& change) {
+  if (std::exchange(isAdding_, true)) {
+    return;
+  }
+  peon_.insist(setting_.order.metadata, services_.commitOf(change), [this](Result<Record> record) {
+    isAdding_ = false;
+    if (!record.ok()) {
+      noteTopicProblem(record.error().what());
+      return;
+    }
+    stream_ = record.value().streams.at(0);
+    replica_.addStarts(stream_.offsets);
+    addLanes(stream_.offsets);
+    startReaders();
+  });
+}
+
+void TopicFeed::addLanes(const Offsets& starts) {
+  for (const auto& [partition, offset] : starts) {
+    lanes_.try_emplace(partition, Lane{{partition, offset}});
+  }
 }
 
 void TopicFeed::startReaders() {
-  for (const auto& [partition, offset] : taken_) {
-    if (!setting_.order.supervisor.suspended && partition.topic == source_.topic &&
-        !readers_.contains(partition)) {
-      readers_[partition] = services_.runtime.spawn<PartitionReader>(services_, client_, partition, offset);
-      askForBatch(partition);
+  for (auto& [partition, lane] : lanes_) {
+    const auto marks = survey_.partitions.find(partition);
+    if (marks != survey_.partitions.end() && !lane.reader && lane.failed < surveyAsked_ && watch_.client()) {
+      startReader(partition, lane, marks->second);
     }
+  }
+  if (!arrived_.empty()) {
+    changed_();
   }
 }
 
+void TopicFeed::startReader(const Partition& partition, Lane& lane, const Watermarks& marks) {
+  using enum PartitionState::Verdict;
+  const auto lastProblem = lane.state.problem();
+  const auto verdict = lane.state.judge(marks, source_.skipsExpired);
+  if (verdict == Wait && lane.state.problem() != lastProblem) {
+    log::error("Supervisor [{}]: {}", setting_.name(), lane.state.problem().value_or(""));
+  }
+  if (verdict == Wait || isClosed_) {
+    return;
+  }
+  const auto& position = lane.state.position();
+  lane.reader = services_.runtime.spawn<PartitionReader>(
+      services_, watch_.client(), partition, verdict == Read ? position : ReadPosition{marks.earliest});
+  if (verdict == Read) {
+    askForBatch(partition);
+    return;
+  }
+  log::warning("Supervisor [{}] skips offsets {} to {} of {}, which Kafka deleted before they were read",
+               setting_.name(), position.next.value, marks.earliest.value - 1, describePartition(partition));
+  arrived_.push_back({.partition = partition, .from = position.next, .to = marks.earliest, .isLost = true});
+}
+
+void TopicFeed::stopReaders() {
+  for (auto& [partition, lane] : lanes_) {
+    stopActor(std::exchange(lane.reader, {}));
+  }
+  arrived_.clear();
+}
+
 void TopicFeed::askForBatch(const Partition& partition) {
-  const auto answered = [this, partition](Result<MessageBatch> batch) {
-    if (batch.ok()) {
-      readProblems_.erase(partition);
-      arrived_.push_back(std::move(batch.value()));
-      changed_();
-    } else if (batch.error().kind() == ErrorKind::Timeout) {
-      readProblems_.erase(partition);
-      askForBatch(partition);
-    } else {
-      if (readProblems_.insert_or_assign(partition, batch.error().what()).second) {
-        log::warning("Supervisor [{}]: {}", setting_.name(), batch.error().what());
-      }
-      if (!std::exchange(reconnecting_, true)) {
-        peon_.after(kReconnectPause, whileConnected([this] {
-                      close();
-                      start();
-                    }));
-      }
+  const auto& lane = lanes_.at(partition);
+  const auto answered = [this, partition, reader = lane.reader](Result<MessageBatch> batch) {
+    if (lanes_.at(partition).reader == reader) {
+      receive(partition, std::move(batch));
     }
   };
-  peon_.request(readers_.at(partition), ReadBatch{taken_.at(partition)}, whileConnected(answered), kLongPoll);
+  peon_.request(lane.reader, ReadBatch{lane.state.position().next}, answered, kLongPoll);
+}
+
+void TopicFeed::receive(const Partition& partition, Result<MessageBatch> batch) {
+  auto& lane = lanes_.at(partition);
+  if (batch.ok()) {
+    lane.state.noteReadable();
+    arrived_.push_back(std::move(batch.value()));
+    changed_();
+  } else if (batch.error().kind() == ErrorKind::Timeout) {
+    lane.state.noteReadable();
+    askForBatch(partition);
+  } else {
+    const auto lastProblem = lane.state.problem();
+    lane.state.noteFailure(batch.error());
+    if (lane.state.problem() != lastProblem) {
+      log::warning("Supervisor [{}]: {}", setting_.name(), lane.state.problem().value_or(""));
+    }
+    lane.failed = peon_.now();
+    stopActor(std::exchange(lane.reader, {}));
+  }
 }
 
 /// An earlier leader may have shown these events to queries, so they must not be too late now. It read them
@@ -190,10 +174,26 @@ void TopicFeed::stampArrival(MessageBatch& batch) const {
 std::vector<MessageBatch> TopicFeed::take() {
   for (auto& batch : arrived_) {
     stampArrival(batch);
-    taken_[batch.partition] = batch.to;
+    lanes_.at(batch.partition).state.advance(batch);
     askForBatch(batch.partition);
   }
   return std::exchange(arrived_, {});
+}
+
+void TopicFeed::noteQueryable(std::span<const ParsedBatch> /*batches*/) {
+  // The peon may end before the next survey.
+  if (isClosed_) {
+    mirrorOffsets();
+  }
+}
+
+/// Those of what is queryable, since the published ones would show a lag of up to a taskDuration.
+void TopicFeed::mirrorOffsets() {
+  auto offsets = replica_.open().to;
+  std::erase_if(offsets, [&](const auto& entry) { return !survey_.partitions.contains(entry.first); });
+  if (watch_.client()) {
+    mirror_.update(*watch_.client(), std::move(offsets));
+  }
 }
 
 bool TopicFeed::isCatchingUp() {
@@ -202,11 +202,22 @@ bool TopicFeed::isCatchingUp() {
 }
 
 void TopicFeed::describe(StreamProgress& progress) const {
+  progress.latestFetched = surveyTime_;
+  progress.isOutOfContact = isOutOfContact_;
   if (topicProblem_) {
     progress.problems.push_back(*topicProblem_);
   }
-  for (const auto& [partition, problem] : readProblems_) {
-    progress.problems.push_back(problem);
+  for (const auto& [partition, lane] : lanes_) {
+    const auto marks = survey_.partitions.find(partition);
+    if (marks == survey_.partitions.end()) {
+      continue;
+    }
+    // What was read since the survey is newer word of the end.
+    progress.latest[partition] =
+        lane.reader ? std::max(marks->second.latest, lane.state.position().next) : marks->second.latest;
+    if (const auto& problem = lane.state.problem()) {
+      progress.problems.push_back(*problem);
+    }
   }
 }
 

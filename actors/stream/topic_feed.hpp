@@ -1,9 +1,13 @@
 // A leader's side of Kafka: finds its group's partitions, keeps a reader on each, and gathers their
-// batches. A partition has at most one batch here, and is asked for the next when that one is taken.
+// batches. A partition has at most one batch here, and is asked for the next when that one is taken. One
+// whose reader fails stays behind until a later survey, and the others go on.
 #pragma once
 
 #include "actors/stream/catch_up.hpp"
 #include "actors/stream/feed.hpp"
+#include "actors/stream/offset_mirror.hpp"
+#include "actors/stream/topic_watch.hpp"
+#include "ingest/kafka/partition_state.hpp"
 
 namespace henge {
 
@@ -12,34 +16,35 @@ class TopicFeed final : public Feed {
   /// `isResumed` if the replica has all that the last leader showed. `changed` is called when batches arrive.
   TopicFeed(const PeonSetting& setting, Replica& replica, StreamEntry stream, bool isResumed,
             std::function<void()> changed);
-  ~TopicFeed() override { close(); }
+  ~TopicFeed() override { stopReaders(); }
 
-  void start() override;
-  /// Batches that were not taken are dropped.
+  void start() override { watch_.connect(); }
+  /// Batches that were not taken are dropped. The lag is still followed.
   void close() override;
   std::vector<MessageBatch> take() override;
+  void noteQueryable(std::span<const ParsedBatch> batches) override;
   bool isCatchingUp() override;
   void describe(StreamProgress& progress) const override;
 
  private:
-  /// What one look at the topic found.
-  struct Survey {
-    Offsets newStarts;
-    std::optional<std::string> cluster;
-    std::optional<Offsets> ends;
+  struct Lane {
+    /// Just past what has been taken.
+    PartitionState state;
+    Ref<PartitionReaderProtocol> reader{};
+    std::optional<SteadyTime> failed{};
   };
 
-  /// A callback that does nothing once the present connection has been given up.
-  template <class Then>
-  auto whileConnected(Then then);
-
-  void findPartitions();
-  void adopt(Survey survey);
-  void addPartitions(const Offsets& starts, const ClusterIds& clusters);
+  void adopt(Result<TopicSurvey> found, SteadyTime asked);
+  void noteTopicProblem(std::optional<std::string> problem);
+  void addPartitions(const AddPartitions& change);
+  void addLanes(const Offsets& starts);
   void startReaders();
-  void stampArrival(MessageBatch& batch) const;
-  void noteTopicProblem(const Error& error);
+  void startReader(const Partition& partition, Lane& lane, const Watermarks& marks);
+  void stopReaders();
   void askForBatch(const Partition& partition);
+  void receive(const Partition& partition, Result<MessageBatch> batch);
+  void stampArrival(MessageBatch& batch) const;
+  void mirrorOffsets();
 
   const PeonSetting& setting_;
   Actor& peon_ = setting_.peon;
@@ -53,19 +58,21 @@ class TopicFeed final : public Feed {
   const Timestamp unreadSince_;
   CatchUp catchUp_;
   std::function<void()> changed_;
+  TopicWatch watch_;
+  OffsetMirror mirror_{setting_};
 
-  std::shared_ptr<KafkaClient> client_;
-  std::uint64_t connection_ = 0;
+  /// The last one of the right cluster, and when it was asked for.
+  TopicSurvey survey_;
+  SteadyTime surveyAsked_;
+  std::optional<Timestamp> surveyTime_;
+  bool isOutOfContact_ = false;
   /// Where the inherited partitions ended when this peon first reached Kafka. Null until then.
   std::optional<Offsets> firstEnds_;
-  /// Just past what has been taken.
-  Offsets taken_;
-  std::map<Partition, Ref<PartitionReaderProtocol>> readers_;
+  std::map<Partition, Lane> lanes_;
   std::vector<MessageBatch> arrived_;
   std::optional<std::string> topicProblem_;
-  /// A partition that fails stays behind, and the others go on until the next connection tries it again.
-  std::map<Partition, std::string> readProblems_;
-  bool reconnecting_ = false;
+  bool isAdding_ = false;
+  bool isClosed_ = setting_.order.supervisor.suspended;
 };
 
 }  // namespace henge

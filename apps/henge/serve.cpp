@@ -8,6 +8,7 @@
 #include "apps/henge/tranquility.hpp"
 #include "apps/http/gateway.hpp"
 #include "base/log.hpp"
+#include "ingest/kafka/clusters.hpp"
 
 namespace henge {
 namespace {
@@ -150,7 +151,7 @@ void serve(const ServeOptions& options) {
                           *deepStorage,
                           random,
                           idCache,
-                          connectToKafka,
+                          makeKafkaConnector(runtime.drivers()),
                           dataFolder / "spill",
                           options.maxTimeChunks,
                           std::chrono::seconds(options.upkeepSeconds),

@@ -4,7 +4,8 @@
 
 #include <re2/re2.h>
 
-#include "ingest/spec/spec_parts.hpp"
+#include "base/text.hpp"
+#include "ingest/kafka/source.hpp"
 
 namespace henge {
 namespace {
@@ -43,7 +44,7 @@ KafkaProperties propertiesForTopic(std::span<const SupervisorEntry> supervisors,
   KafkaProperties properties;
   for (const auto& supervisor : supervisors) {
     auto source = kafkaSourceOf(supervisor);
-    if (!source || source->topic != topic) {
+    if (!source || !source->reads(topic)) {
       continue;
     }
     if (owner == nullptr) {

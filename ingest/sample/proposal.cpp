@@ -47,12 +47,14 @@ ProposalInput inputOfFiles(const std::vector<InputFile>& files, const WorkContex
           }};
 }
 
-ProposalInput inputOfTopic(KafkaClient& client, const std::string& topic, const WorkContext& work) {
+ProposalInput inputOfTopic(const KafkaConnector& connect, KafkaSource source, const WorkContext& work) {
+  source.startsAtEarliest = true;
+  const auto& topic = source.topic;
   const auto messages = std::make_shared<std::vector<std::string>>();
   auto waiting = work;
   waiting.deadline = work.clock.steady() + kTopicWait;
   std::size_t bytes = 0;
-  sampleTopic(client, true, waiting, [&](std::string_view message, const EventPlace& /*place*/) {
+  sampleTopic(connect, source, waiting, [&](std::string_view message, const EventPlace& /*place*/) {
     if (!message.empty()) {
       bytes += messages->emplace_back(message).size();
     }
@@ -190,8 +192,7 @@ std::string proposeSpec(std::string_view request, IngestContext context,
          "Give either an inputSource, or a topic and its consumerProperties. To send a file as the body, add "
          "?file=NAME");
   }
-  const auto topic = isTopic ? readKafkaSource(root) : KafkaSource();
-  auto input = isTopic ? inputOfTopic(*connectToKafka(topic), topic.topic, context.work)
+  auto input = isTopic ? inputOfTopic(connectToKafka, readKafkaSource(root), context.work)
                        : inputOfFiles(readInputSource(root["inputSource"])(context), context.work);
   const auto* key = isTopic ? "consumerProperties" : "inputSource";
   input.settings[key] = isTopic ? specWithoutSecrets(copyJson(root[key])) : copyJson(root[key]);

@@ -1,7 +1,8 @@
 // Proposes a spec from the start of the input. These block, and give JSON: the spec, and what is ambiguous.
 #pragma once
 
-#include "ingest/source/kafka.hpp"
+#include "ingest/kafka/client.hpp"
+#include "ingest/spec/specs.hpp"
 
 namespace henge {
 

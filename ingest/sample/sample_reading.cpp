@@ -2,6 +2,7 @@
 
 #include <semaphore>
 
+#include "ingest/kafka/findings.hpp"
 #include "ingest/task/input_blocks.hpp"
 
 namespace henge {
@@ -15,11 +16,11 @@ struct TopicCursor {
   Offset next;
   /// When the sample began.
   Offset end;
+  std::string place;
 };
 
 /// Says whether more is wanted.
-bool handOver(const MessageBatch& batch, const MessageTaker& take) {
-  const auto source = fmt::format("partition {}, offset", batch.partition.number);
+bool handOver(const MessageBatch& batch, const std::string& source, const MessageTaker& take) {
   std::size_t begin = 0;
   return std::ranges::all_of(batch.messages, [&](const MessageBatch::Message& message) {
     begin += message.bytes;
@@ -36,7 +37,7 @@ void takeInTurn(std::vector<TopicCursor>& cursors, std::counting_semaphore<>& ar
     bool isIdle = true;
     for (auto& cursor : cursors) {
       const auto batch = cursor.queue->take(kSampleBlockBytes);
-      if (!handOver(batch, take)) {
+      if (!handOver(batch, cursor.place, take)) {
         return;
       }
       cursor.next = batch.to;
@@ -76,15 +77,23 @@ bool sampleFiles(std::vector<InputFile> files, const InputFormat& format, const 
   return sampleBlocks([&] { return blocks.next(); }, recorder, context.work);
 }
 
-void sampleTopic(KafkaClient& client, bool fromEarliest, const WorkContext& work, const MessageTaker& take) {
+void sampleTopic(const KafkaConnector& connect, const KafkaSource& source, const WorkContext& work,
+                 const MessageTaker& take) {
+  const auto client = connect(source);
+  const auto survey = surveyNow(*client);
+  if (survey.partitions.empty()) {
+    const auto noMatch =
+        fmt::format("No topic at [{}] matches [{}]", source.servers(), source.subscription());
+    throw Error(ErrorKind::Unavailable,
+                describeUnreachable(survey.unreachable)
+                    .value_or(describeMissingTopic(survey, source).value_or(noMatch)));
+  }
   const auto arrivals = std::make_shared<std::counting_semaphore<>>(0);
   std::vector<TopicCursor> cursors;
-  for (const auto& partition : client.partitions()) {
-    work.throwIfStopped();
-    const auto marks = client.watermarks(partition);
-    const auto start = fromEarliest ? marks.earliest : marks.latest;
-    cursors.push_back(
-        {client.read(partition, start, [arrivals] { arrivals->release(); }), start, marks.latest});
+  for (const auto& [partition, marks] : survey.partitions) {
+    const auto start = source.startsAtEarliest ? marks.earliest : marks.latest;
+    cursors.push_back({client->read(partition, {start}, [arrivals] { arrivals->release(); }), start,
+                       marks.latest, source.placeIn(partition)});
   }
   try {
     takeInTurn(cursors, *arrivals, work, take);

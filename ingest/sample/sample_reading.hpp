@@ -1,8 +1,9 @@
 // Reads the start of an input, until there is enough or the work's deadline comes. Everything here blocks.
 #pragma once
 
+#include "ingest/kafka/client.hpp"
 #include "ingest/sample/recorded_event.hpp"
-#include "ingest/source/kafka.hpp"
+#include "ingest/spec/specs.hpp"
 
 namespace henge {
 
@@ -20,6 +21,7 @@ using MessageTaker = std::function<bool(std::string_view message, const EventPla
 
 /// Takes from the partitions in turn. From the earliest offsets it ends with the messages that the topic
 /// had, if it had any; otherwise it waits for new ones.
-void sampleTopic(KafkaClient& client, bool fromEarliest, const WorkContext& work, const MessageTaker& take);
+void sampleTopic(const KafkaConnector& connect, const KafkaSource& source, const WorkContext& work,
+                 const MessageTaker& take);
 
 }  // namespace henge

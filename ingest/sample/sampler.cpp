@@ -123,7 +123,7 @@ std::string runSampler(SampleRequest request, IngestContext context, const Kafka
   });
   if (request.topic) {
     const auto parse = spec.format->readMessages(recorder, formatContext);
-    sampleTopic(*connectToKafka(*request.topic), request.topic->startsAtEarliest, context.work,
+    sampleTopic(connectToKafka, *request.topic, context.work,
                 [&](std::string_view message, const EventPlace& place) {
                   parse(message, place);
                   return recorder.wantsMore();

@@ -1,8 +1,9 @@
 // Druid's sampler, which shows what a spec would make of the start of its input, and stores nothing.
 #pragma once
 
+#include "ingest/kafka/client.hpp"
 #include "ingest/sample/preview.hpp"
-#include "ingest/source/kafka.hpp"
+#include "ingest/spec/specs.hpp"
 
 namespace henge {
 

@@ -9,9 +9,6 @@ namespace henge {
 /// Bytes, or with a unit such as 500MiB or 1g.
 std::uint64_t readByteCount(const JsonField& field);
 
-/// From a supervisor's ioConfig.
-KafkaSource readKafkaSource(const JsonField& field);
-
 /// The registered lookups that its expressions name.
 std::set<std::string> lookupsOf(const BatchSpec& spec);
 

@@ -1,7 +1,6 @@
 #include "ingest/spec/specs.hpp"
 
 #include "ingest/format/avro_format.hpp"
-#include "ingest/kafka_access/properties.hpp"
 #include "ingest/spec/spec_parts.hpp"
 
 namespace henge {
@@ -16,22 +15,6 @@ InputFormatPtr readTextParser(const JsonField& parser, FormatUse use) {
 }
 
 }  // namespace
-
-KafkaSource readKafkaSource(const JsonField& field) {
-  for (const auto* key :
-       {"topicPattern", "configOverrides", "headerBasedFilterConfig", "boundedStreamConfig"}) {
-    field[key].refuseIfSet();
-  }
-  const auto topic = field["topic"].text();
-  const auto isAllowed = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '.' || letter == '_' || letter == '-';
-  };
-  if (topic.empty() || topic.size() > 249 || !std::ranges::all_of(topic, isAllowed)) {
-    field["topic"].reject("must be 1 to 249 letters, digits, dots, underscores or hyphens");
-  }
-  return {topic, readConsumerProperties(field["consumerProperties"].required()),
-          field["useEarliestOffset"].flagOr(false)};
-}
 
 InputFormatPtr readFormatOfSpec(const JsonField& body, FormatUse use) {
   const auto parser = body["dataSchema"]["parser"];

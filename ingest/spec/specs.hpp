@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ingest/format/input_format.hpp"
+#include "ingest/kafka/source.hpp"
 #include "ingest/spec/stored_input.hpp"
 #include "ingest/spec/tuning.hpp"
 #include "ingest/stream/arrival_window.hpp"
@@ -35,13 +36,6 @@ BatchSpec readBatchSpec(const JsonField& root);
 
 /// From a spec's ioConfig.inputFormat, or from an older one's dataSchema.parser.
 InputFormatPtr readFormatOfSpec(const JsonField& body, FormatUse use);
-
-struct KafkaSource {
-  std::string topic;
-  /// By librdkafka's names.
-  std::map<std::string, std::string> properties{};
-  bool startsAtEarliest = false;
-};
 
 struct StreamSpec {
   /// What the catalog keeps of it.

@@ -35,7 +35,7 @@ StreamKind readStreamKind(const JsonField& root, const JsonField& body) {
 
 /// A spec's own JSON format also reads JSON pushes, so that its flattenSpec applies to them.
 void readPushFormats(const JsonField& body, StreamSpec& spec) {
-  for (const auto* key : {"topic", "topicPattern", "consumerProperties"}) {
+  for (const auto* key : {"topic", "topicPattern", "excludedTopicPatterns", "consumerProperties"}) {
     if (const auto field = body["ioConfig"][key]; field.present()) {
       field.reject("belongs to a supervisor of type kafka; a datasource may have one of each type");
     }
@@ -46,6 +46,9 @@ void readPushFormats(const JsonField& body, StreamSpec& spec) {
   spec.jsonFormat = readInputFormat(plainJson.root(), FormatUse::Messages);
   spec.format =
       parser.present() || format.present() ? readFormatOfSpec(body, FormatUse::Messages) : spec.jsonFormat;
+  if (spec.format->envelopeRequest().isWanted) {
+    format["type"].reject("[kafka] reads only Kafka's messages; use its valueFormat");
+  }
   if (lowerCase((parser.present() ? parser["parseSpec"]["format"] : format["type"]).textOr("")) == "json") {
     spec.jsonFormat = spec.format;
   }
@@ -81,12 +84,15 @@ StreamSpec readStreamSpec(std::string_view json) {
 
   StreamSpec spec{.supervisor = {}, .schema = readDataSchema(body["dataSchema"])};
   if (kind == StreamKind::Kafka) {
-    body["tuningConfig"]["resetOffsetAutomatically"].refuseIfSet();
     spec.source = readKafkaSource(io);
     spec.format = readFormatOfSpec(body, FormatUse::Messages);
+    spec.source.skipsExpired = body["tuningConfig"]["resetOffsetAutomatically"].flagOr(false);
+    spec.source.envelope = spec.format->envelopeRequest();
   } else {
     readPushFormats(body, spec);
   }
+  // It would set the number of replicas.
+  io["serverPriorityToReplicas"].refuseIfSet();
   readStreamTuning(body, root["context"], spec);
   if (const auto& lookups = spec.schema.transform.lookups; !lookups.empty()) {
     body["dataSchema"]["transformSpec"].reject(fmt::format(

@@ -9,12 +9,7 @@ namespace {
 constexpr std::size_t kBytesPerPush = kKiB;
 
 std::string placeOf(const MessageBatch& batch, const StreamSpec& spec) {
-  if (batch.push) {
-    return fmt::format("push {}, event", batch.from.value);
-  }
-  return batch.partition.topic == spec.source.topic
-             ? fmt::format("partition {}, offset", batch.partition.number)
-             : fmt::format("topic {}, partition {}, offset", batch.partition.topic, batch.partition.number);
+  return batch.push ? fmt::format("push {}, event", batch.from.value) : spec.source.placeIn(batch.partition);
 }
 
 RowReport parseBatch(const MessageBatch& batch, const StreamSpec& spec, const WorkContext& work,
@@ -94,19 +89,6 @@ void adoptBatches(std::span<const ParsedBatch> batches, std::vector<Part>& parts
       mergeSmallParts(parts, rollup, memory);
     }
   }
-}
-
-Offsets findNewPartitions(KafkaClient& client, const KafkaSource& source, const StreamEntry& stream,
-                          std::uint32_t groups) {
-  const bool hasBegun = stream.subscriptions.contains(source.topic);
-  Offsets starts;
-  for (const auto& partition : client.partitions()) {
-    if (groupOf(partition, groups) == stream.key.group && !stream.offsets.contains(partition)) {
-      const auto marks = client.watermarks(partition);
-      starts[partition] = hasBegun || source.startsAtEarliest ? marks.earliest : marks.latest;
-    }
-  }
-  return starts;
 }
 
 }  // namespace henge

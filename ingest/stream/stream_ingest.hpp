@@ -2,7 +2,8 @@
 #pragma once
 
 #include "ingest/build/part.hpp"
-#include "ingest/source/kafka.hpp"
+#include "ingest/spec/specs.hpp"
+#include "ingest/stream/message_batch.hpp"
 #include "ingest/stream/receipts.hpp"
 
 namespace henge {
@@ -31,11 +32,5 @@ std::vector<ParsedBatch> ingestBatches(std::span<const MessageBatch> batches, st
 /// Adds the rows that another peon parsed.
 void adoptBatches(std::span<const ParsedBatch> batches, std::vector<Part>& parts, const RollupSpec& rollup,
                   MemoryBudget& memory);
-
-/// Where to start reading those partitions of the stream's group that it has no offset for. One that joins a
-/// topic already being read starts at its beginning whatever the spec says, or its first events would be
-/// lost.
-Offsets findNewPartitions(KafkaClient& client, const KafkaSource& source, const StreamEntry& stream,
-                          std::uint32_t groups);
 
 }  // namespace henge

@@ -41,7 +41,7 @@ bool StreamOutline::reads(const Partition& partition) const {
   if (partition.topic.empty()) {
     return !source_ && std::cmp_less(partition.number, groups_);
   }
-  return source_ && source_->topic == partition.topic;
+  return source_ && source_->reads(partition.topic);
 }
 
 Offsets StreamOutline::onlyRead(Offsets offsets) const {

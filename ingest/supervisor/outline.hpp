@@ -13,6 +13,8 @@ class StreamOutline {
   [[nodiscard]] std::string_view type() const { return source_ ? "kafka" : "push"; }
   /// The topic, the pattern, or the route of pushes.
   [[nodiscard]] const std::string& name() const { return name_; }
+  /// As the catalog names it.
+  [[nodiscard]] std::string subscription() const { return source_ ? source_->subscription() : ""; }
   [[nodiscard]] Millis taskDuration() const { return taskDuration_; }
 
   /// The catalog also keeps the offsets of what the supervisor read under earlier specs.

@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "ingest/format/json_events.hpp"
-#include "ingest/source/kafka.hpp"
+#include "ingest/kafka/client.hpp"
 
 namespace henge::test {
 
@@ -23,22 +23,23 @@ class MemoryKafka final : public KafkaClient {
     }
   }
 
-  std::vector<Partition> partitions() override {
-    std::vector<Partition> all;
-    while (all.size() < logs_.size()) {
-      all.push_back({"events", static_cast<std::int32_t>(all.size())});
+  void survey(Millis /*patience*/, std::function<void(Result<TopicSurvey>)> then) override {
+    TopicSurvey all;
+    for (std::int32_t number = 0; const auto& log : logs_) {
+      all.partitions[{"events", number++}] = {{0}, {2 * std::ssize(log.messages)}};
     }
-    return all;
+    then(std::move(all));
   }
 
-  Watermarks watermarks(const Partition& partition) override {
-    return {{0}, {2 * std::ssize(logs_[partition.number].messages)}};
-  }
-
-  std::unique_ptr<PartitionQueue> read(const Partition& partition, Offset from,
+  std::unique_ptr<PartitionQueue> read(const Partition& partition, const ReadPosition& from,
                                        std::function<void()> wake) override {
     logs_[partition.number].wakers.push_back(std::move(wake));
-    return std::make_unique<Queue>(logs_[partition.number], partition, from);
+    return std::make_unique<Queue>(logs_[partition.number], partition, from.next);
+  }
+
+  void mirror(const std::string& /*defaultGroup*/, Offsets /*offsets*/,
+              std::function<void(Result<Done>)> then) override {
+    then(Done());
   }
 
  private:
@@ -58,7 +59,7 @@ class MemoryKafka final : public KafkaClient {
       for (auto index = (next_.value + 1) / 2; index < std::ssize(log_.messages); ++index) {
         payloads += log_.messages[index];
         batch.messages.push_back({{2 * index}, static_cast<std::uint32_t>(log_.messages[index].size())});
-        next_ = {(2 * index) + 1};
+        next_ = {2 * (index + 1)};
       }
       batch.to = next_;
       batch.payloads = Blob(payloads.append(kInputPadding, ' '));

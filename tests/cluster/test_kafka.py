@@ -184,7 +184,7 @@ def test_offsets_are_not_used_in_another_kafka_cluster(node, kafka, closing):
     node.supervise(stream_spec(other))
     message = node.await_stream(healthy=False)["recentErrors"][0]["message"]
     assert f"[{other.address}] is cluster" in message
-    assert "new id" in message
+    assert "reset the supervisor" in message
     assert stored_ids(node) == list(range(30))
 
     node.supervise(stream_spec(other) | {"id": "moved"})
@@ -315,7 +315,7 @@ def test_events_that_kafka_has_dropped_are_not_skipped_in_silence(node, kafka):
     # More than the mock broker keeps.
     kafka.produce(row | {"padding": "x" * 10_000} for row in events(0, 2400))
     node.start().await_ready()
-    assert "Kafka no longer has it" in node.await_stream(healthy=False)["recentErrors"][0]["message"]
+    assert "were deleted by Kafka" in node.await_stream(healthy=False)["recentErrors"][0]["message"]
 
 
 def test_rows_that_no_historical_has_room_for_stay_queryable_and_show_in_the_status(start_node, kafka):

@@ -142,9 +142,12 @@ TEST_CASE("the types of ioConfig and tuningConfig must be of the spec's kind") {
 TEST_CASE("a supervisor's source is refused by its field") {
   for (const auto& [members, message] : Refusals{
            {R"("topic": "a b")", "topic]: must be"},
-           {R"("topicPattern": "a.*")", "topicPattern]"},
+           {R"("topicPattern": "a.*")", "topicPattern]: cannot go with topic"},
+           {R"("excludedTopicPatterns": ["a"])", "excludedTopicPatterns]: needs a topicPattern"},
+           {R"("serverPriorityToReplicas": {"1": 2})", "serverPriorityToReplicas]"},
+           {R"("configOverrides": {"type": "own"})", "configOverrides]"},
            {R"("boundedStreamConfig": {"endSequenceNumbers": {}})", "boundedStreamConfig]"},
-           {R"("inputFormat": {"type": "kafka"})", "inputFormat.type]: [kafka]"},
+           {R"("inputFormat": {"type": "kafka"})", "inputFormat.valueFormat"},
            {R"("inputFormat": {"type": "json", "useJsonNodeReader": true, "assumeNewlineDelimited": true})",
             "useJsonNodeReader]: cannot go with"},
            {R"("taskDuration": "PT0S")", "taskDuration]: must be longer"},
@@ -154,8 +157,6 @@ TEST_CASE("a supervisor's source is refused by its field") {
     CAPTURE(members);
     CHECK_FAILS(SpecParts{.io = members}.stream(), InvalidInput, message);
   }
-  CHECK_FAILS(SpecParts{.tuning = R"("resetOffsetAutomatically": true)"}.stream(), InvalidInput,
-              "resetOffsetAutomatically]");
 }
 
 }  // namespace

@@ -87,24 +87,5 @@ TEST_CASE_METHOD(Stream, "generations never share an id or a file, and may have 
   CHECK(read({first.at(0), second.at(0)}) == Lines{"__time=1", "__time=2"});
 }
 
-struct TwoPartitions final : KafkaClient {
-  std::vector<Partition> partitions() override { return {{"t", 0}, {"t", 1}}; }
-  Watermarks watermarks(const Partition& /*partition*/) override { return {{5}, {9}}; }
-  std::unique_ptr<PartitionQueue> read(const Partition& /*partition*/, Offset /*from*/,
-                                       std::function<void()> /*wake*/) override {
-    return nullptr;
-  }
-};
-
-TEST_CASE("a partition that joins a topic being read starts at its beginning") {
-  TwoPartitions kafka;
-  const Offsets latest{{{"t", 0}, {9}}, {{"t", 1}, {9}}};
-  CHECK(findNewPartitions(kafka, {"t"}, {}, 1) == latest);
-  CHECK(findNewPartitions(kafka, {"t"}, {.key = {}, .subscriptions = {"old"}}, 1) == latest);
-  CHECK(findNewPartitions(kafka, {"t", {}, true}, {}, 1) == Offsets{{{"t", 0}, {5}}, {{"t", 1}, {5}}});
-  const StreamEntry begun{.key = {}, .offsets = {{{"t", 0}, {7}}}, .subscriptions = {"t"}};
-  CHECK(findNewPartitions(kafka, {"t"}, begun, 1) == Offsets{{{"t", 1}, {5}}});
-}
-
 }  // namespace
 }  // namespace henge::test

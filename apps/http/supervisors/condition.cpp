@@ -34,7 +34,7 @@ bool areAllGroupsLed(const SupervisorReport& report) {
 bool haveAllGroupsSubscribed(const SupervisorReport& report, const StreamOutline& outline) {
   const auto hasSubscribed = [&](const StreamEntry& stream) {
     return stream.key.datasource == report.supervisor.stream.datasource &&
-           stream.key.group < report.supervisor.groups && stream.subscriptions.contains(outline.name());
+           stream.key.group < report.supervisor.groups && stream.subscriptions.contains(outline.subscription());
   };
   return report.supervisor.kind == StreamKind::Push ||
          std::cmp_equal(std::ranges::count_if(report.streams, hasSubscribed), report.supervisor.groups);
