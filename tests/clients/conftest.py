@@ -1,15 +1,17 @@
 """One node for all the clients, with the twelve `edits` and many `numbers`; empty ones for the servers."""
 
 import contextlib
+import itertools
 import json
 from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("client", "kafka_broker", "remote")
+pytest.register_assert_rewrite("client", "kafka_broker", "kafka_streams", "remote")
 
 from events import batch_spec, json_lines, local_files  # noqa: E402
 from kafka_broker import KafkaBroker  # noqa: E402
+from kafka_streams import Stream  # noqa: E402
 from processes import Node  # noqa: E402
 
 EDITS = Path(__file__).with_name("edits.jsonl")
@@ -66,3 +68,17 @@ def broker(tmp_path_factory):
     """Each test makes topics of its own in it."""
     with contextlib.closing(KafkaBroker(tmp_path_factory.mktemp("kafka"))) as kafka:
         yield kafka.start()
+
+
+@pytest.fixture(scope="module")
+def stream_node(start_with):
+    return start_with()
+
+
+STREAM_NAMES = (f"stream{number}" for number in itertools.count(1))
+
+
+@pytest.fixture
+def stream(stream_node, broker):
+    """Neither its topic nor its supervisor exists yet."""
+    return Stream(stream_node, broker, next(STREAM_NAMES))

@@ -1,11 +1,12 @@
 """Apache Kafka's own broker on loopback, with a producer and an administrator. The benchmark uses it too."""
 
+import contextlib
 import json
 import subprocess
 import uuid
 from pathlib import Path
 
-from confluent_kafka import Producer, TopicPartition
+from confluent_kafka import Consumer, ConsumerGroupTopicPartitions, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic, OffsetSpec
 from processes import BUILD, ReservedPort
 from waiting import PATIENCE_SECONDS, wait_for
@@ -145,6 +146,24 @@ class KafkaBroker:
         wanted = {TopicPartition(topic, n): OffsetSpec.latest() for n in range(self.topics()[topic])}
         answers = self.admin.list_offsets(wanted).items()
         return {asked.partition: future.result(PATIENCE_SECONDS).offset for asked, future in answers}
+
+    def group_offsets(self, group):
+        """By partition, for a group of one topic. The error, while the broker cannot tell."""
+        try:
+            (answer,) = results_of(
+                self.admin.list_consumer_group_offsets([ConsumerGroupTopicPartitions(group)])
+            )
+        except KafkaException as error:
+            return error
+        return {entry.partition: entry.offset for entry in answer.topic_partitions}
+
+    def set_group_offsets(self, group, topic, offsets):
+        entries = [TopicPartition(topic, partition, offset) for partition, offset in offsets.items()]
+        results_of(self.admin.alter_consumer_group_offsets([ConsumerGroupTopicPartitions(group, entries)]))
+
+    def consumer(self, group, settings):
+        """For a `with` statement."""
+        return contextlib.closing(Consumer(self._client_settings() | {"group.id": group} | settings))
 
     def producer(self, settings=None):
         """`settings` are librdkafka's."""
