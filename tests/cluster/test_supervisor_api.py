@@ -222,6 +222,18 @@ def test_a_pattern_s_partitions_go_by_topic_and_number(node, kafka):
     await_ids(node, sorted([*range(9), 7]))
 
 
+def test_an_offset_past_the_end_is_unhealthy_until_it_is_set_again(node, kafka):
+    await_reading(node, kafka, stream_spec(kafka), 9)
+    node.post(f"{EVENTS}/resetOffsets", new_offsets({"0": 5000})).json()
+    status = node.await_stream(state="UNHEALTHY_SUPERVISOR")
+    assert "5000" in status["recentErrors"][0]["message"]
+    assert status["minimumLag"] == NO_LAG
+    node.post(f"{EVENTS}/resetOffsets", new_offsets({"0": 3})).json()
+    kafka.produce(events(9, 12))
+    await_ids(node, range(12))
+    node.await_stream(state="RUNNING")
+
+
 @pytest.mark.parametrize("earliest", [True, False])
 def test_a_reset_starts_as_a_new_supervisor_does(node, kafka, earliest):
     await_reading(node, kafka, stream_spec(kafka), 6)

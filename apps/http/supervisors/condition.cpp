@@ -34,10 +34,31 @@ bool areAllGroupsLed(const SupervisorReport& report) {
 bool haveAllGroupsSubscribed(const SupervisorReport& report, const StreamOutline& outline) {
   const auto hasSubscribed = [&](const StreamEntry& stream) {
     return stream.key.datasource == report.supervisor.stream.datasource &&
-           stream.key.group < report.supervisor.groups && stream.subscriptions.contains(outline.subscription());
+           stream.key.group < report.supervisor.groups &&
+           stream.subscriptions.contains(outline.subscription());
   };
   return report.supervisor.kind == StreamKind::Push ||
          std::cmp_equal(std::ranges::count_if(report.streams, hasSubscribed), report.supervisor.groups);
+}
+
+std::optional<std::int64_t> aggregateLagOf(const SupervisorReport& report,
+                                           const SupervisorCondition& condition) {
+  const auto lag = lagOf(condition.progress.offsets, condition.progress.latest);
+  const auto hasHeardKafka = [](const GroupReport& group) {
+    return group.progress && group.progress->latestFetched;
+  };
+  // A partition that has no end even then is of a topic that the pattern matched until it was deleted.
+  const bool knowsAllEnds =
+      !condition.isStarting && condition.isHealthy() &&
+      (report.supervisor.kind == StreamKind::Push || std::ranges::all_of(report.groups, hasHeardKafka));
+  if (!knowsAllEnds && (lag.empty() || lag.size() < condition.progress.offsets.size())) {
+    return std::nullopt;
+  }
+  std::int64_t total = 0;
+  for (const auto& [partition, messages] : lag) {
+    total += messages.value;
+  }
+  return total;
 }
 
 bool isStopping(const SupervisorReport& report) {
@@ -92,6 +113,7 @@ SupervisorCondition conditionOf(const SupervisorReport& report, std::span<const 
     condition.progress.problems.emplace_back("No node with the worker role is in contact");
   }
   condition.isStarting = !areAllGroupsLed(report) || !haveAllGroupsSubscribed(report, condition.outline);
+  condition.aggregateLag = aggregateLagOf(report, condition);
   const auto states = statesOf(report, condition, hasWorker);
   condition.state = states.basic;
   condition.detailedState = states.detailed;

@@ -13,6 +13,8 @@ struct SupervisorCondition {
   StreamProgress progress{};
   /// Whether it has yet to learn its partitions, and where to start in them.
   bool isStarting = false;
+  /// Null rather than a sum that leaves partitions out, which would pass for a stream that keeps up.
+  std::optional<std::int64_t> aggregateLag{};
   std::string_view state{};
   std::string_view detailedState{};
 

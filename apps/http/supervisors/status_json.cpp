@@ -89,16 +89,10 @@ class StatusWriter {
 
   void writeLag() {
     const auto& progress = condition_.progress;
-    const auto lag = lagOf(progress.offsets, progress.latest);
     writeOffsets("latestOffsets", progress.latest);
-    writeOffsets("minimumLag", lag);
-    // A sum that left partitions out would pass for a stream that keeps up.
-    if (lag.size() == progress.offsets.size() && !(lag.empty() && condition_.isStarting)) {
-      std::int64_t total = 0;
-      for (const auto& [partition, messages] : lag) {
-        total += messages.value;
-      }
-      out_.key("aggregateLag").integer(total);
+    writeOffsets("minimumLag", lagOf(progress.offsets, progress.latest));
+    if (condition_.aggregateLag) {
+      out_.key("aggregateLag").integer(*condition_.aggregateLag);
     }
     if (report_.supervisor.kind == StreamKind::Push || progress.latestFetched) {
       out_.key("offsetsLastUpdated").text(formatTime(progress.latestFetched.value_or(cluster_.now)));
