@@ -9,7 +9,8 @@ namespace henge {
 /// Its specs have been checked. Throws InvalidInput, naming the file.
 TranquilityPlan readTranquilityFile(const std::string& path);
 
-/// Runs on the gateway's thread, and goes on until the overlord has heard all of it.
-void startTranquility(http::Gateway& gateway, TranquilityPlan plan);
+/// Runs on the gateway's thread. It goes on until the overlord has heard all of it, and then watches for
+/// topics.
+void startTranquility(http::Gateway& gateway, const TranquilityPlan& plan);
 
 }  // namespace henge

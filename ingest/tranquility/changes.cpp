@@ -1,17 +1,7 @@
 #include "ingest/tranquility/changes.hpp"
 
-#include "base/json_reader.hpp"
-#include "ingest/tranquility/translation.hpp"
-
 namespace henge {
 namespace {
-
-/// Empty if no Tranquility config made it.
-std::string configFileOf(const SupervisorEntry& supervisor) {
-  auto file =
-      attempt([&] { return JsonDocument(supervisor.spec).root()["context"][kTranquilityFileKey].text(); });
-  return file.ok() ? file.value() : "";
-}
 
 const SupervisorEntry* namesakeOf(const SupervisorEntry& supervisor,
                                   const std::vector<SupervisorEntry>& others) {
@@ -20,30 +10,68 @@ const SupervisorEntry* namesakeOf(const SupervisorEntry& supervisor,
   return found == others.end() ? nullptr : &*found;
 }
 
+void postIfChanged(TranquilityChanges& changes, SupervisorEntry wanted, const SupervisorEntry* known) {
+  if (known == nullptr || known->spec != wanted.spec) {
+    wanted.suspended = known != nullptr && known->suspended;
+    changes.posted.push_back(std::move(wanted));
+  }
+}
+
+void addTopic(TranquilityChanges& changes, const TopicFamily& family, const std::string& topic, bool isNew,
+              const std::vector<SupervisorEntry>& stored) {
+  auto wanted = family.supervisorOf(topic, isNew);
+  const auto* known = namesakeOf(wanted, stored);
+  if (known != nullptr) {
+    const auto origin = originOf(*known);
+    if (!origin.isFound) {
+      fail(ErrorKind::InvalidInput, "Another supervisor has the id [{}]", wanted.stream.supervisor.value);
+    }
+    wanted = family.supervisorOf(topic, origin.startsAtEarliest);
+  }
+  postIfChanged(changes, std::move(wanted), known);
+}
+
 }  // namespace
 
-TranquilityChanges changesFor(const std::string& file, const std::vector<SupervisorEntry>& wanted,
-                              const std::vector<SupervisorEntry>& stored) {
+TranquilityChanges changesFor(const TranquilityPlan& plan, const std::vector<SupervisorEntry>& stored) {
   TranquilityChanges changes;
   for (const auto& supervisor : stored) {
-    const auto origin = namesakeOf(supervisor, wanted) == nullptr ? configFileOf(supervisor) : "";
-    if (origin == file) {
+    if (namesakeOf(supervisor, plan.supervisors) != nullptr ||
+        std::ranges::any_of(plan.families, [&](const auto& family) { return family.includes(supervisor); })) {
+      continue;
+    }
+    if (const auto file = originOf(supervisor).file; file == plan.file) {
       changes.ended.push_back(supervisor.stream.supervisor);
-    } else if (!origin.empty()) {
+    } else if (!file.empty()) {
       changes.warnings.push_back(
           fmt::format("Supervisor [{}] is from another config, [{}], and goes on running",
-                      supervisor.stream.supervisor.value, origin));
+                      supervisor.stream.supervisor.value, file));
     }
   }
-  for (const auto& supervisor : wanted) {
-    const auto* known = namesakeOf(supervisor, stored);
-    if (known != nullptr && configFileOf(*known).empty()) {
+  for (const auto& supervisor : plan.supervisors) {
+    if (const auto* known = namesakeOf(supervisor, stored);
+        known != nullptr && originOf(*known).file.empty()) {
       changes.warnings.push_back(fmt::format(
           "Supervisor [{}] was posted by other means, and is kept; terminate it and start this node "
           "again, for the config's to take its place",
           supervisor.stream.supervisor.value));
-    } else if (known == nullptr || known->spec != supervisor.spec) {
-      changes.posted.emplace_back(supervisor).suspended = known != nullptr && known->suspended;
+    } else {
+      postIfChanged(changes, supervisor, known);
+    }
+  }
+  return changes;
+}
+
+TranquilityChanges changesFor(const TopicFamily& family, const std::set<std::string>& topics, bool areNew,
+                              const std::vector<SupervisorEntry>& stored) {
+  // Then a topic without a supervisor has come while this node was away.
+  const bool hasBegun = std::ranges::any_of(stored, [&](const auto& each) { return family.includes(each); });
+  TranquilityChanges changes;
+  for (const auto& topic : topics) {
+    try {
+      addTopic(changes, family, topic, areNew || hasBegun, stored);
+    } catch (const Error& error) {
+      changes.warnings.push_back(fmt::format("Topic [{}] is not read. {}", topic, error.what()));
     }
   }
   return changes;

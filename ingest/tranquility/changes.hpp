@@ -1,7 +1,8 @@
 // What must change among a cluster's supervisors for it to run a Tranquility config. Pure.
+// A supervisor stays suspended, and one that no such config made is not touched.
 #pragma once
 
-#include "storage/stream_entry.hpp"
+#include "ingest/tranquility/translation.hpp"
 
 namespace henge {
 
@@ -13,8 +14,11 @@ struct TranquilityChanges {
   std::vector<std::string> warnings{};
 };
 
-/// `wanted` came from the file. A supervisor stays suspended, and one that no such file made is not touched.
-TranquilityChanges changesFor(const std::string& file, const std::vector<SupervisorEntry>& wanted,
+/// Leaves the supervisors of the plan's families as they are.
+TranquilityChanges changesFor(const TranquilityPlan& plan, const std::vector<SupervisorEntry>& stored);
+
+/// For topics that the brokers list. They `areNew` if an earlier list lacked them.
+TranquilityChanges changesFor(const TopicFamily& family, const std::set<std::string>& topics, bool areNew,
                               const std::vector<SupervisorEntry>& stored);
 
 }  // namespace henge

@@ -1,7 +1,7 @@
-// Turns a Tranquility config into ordinary supervisor specs. Pure, so it connects to nothing.
+// Turns a Tranquility config into ordinary supervisors. It connects to nothing.
 #pragma once
 
-#include "storage/stream_entry.hpp"
+#include "ingest/tranquility/topic_family.hpp"
 
 namespace henge {
 
@@ -9,17 +9,13 @@ struct TranquilityPlan {
   /// Where the config came from. Each spec names it in its context, and is known by that at the next start.
   std::string file;
   std::vector<SupervisorEntry> supervisors{};
+  /// Their supervisors depend on the topics that the brokers have.
+  std::vector<TopicFamily> families{};
   /// For the log: what runs, what would if a property were added, and what is ignored.
   std::vector<std::string> notes{};
 };
 
-/// The key of the specs' context that holds the file.
-inline constexpr std::string_view kTranquilityFileKey = "tranquilityConfig";
-
-/// Throws InvalidInput, with the line or the field. The supervisors have only their keys and specs.
+/// Checks each spec as a POST would. Throws InvalidInput, with the line or the field.
 TranquilityPlan translateTranquility(const std::string& text, std::string file);
-
-/// Reads their specs as a POST would, which completes them. Throws InvalidInput for the first that fails.
-void checkSupervisors(std::vector<SupervisorEntry>& supervisors);
 
 }  // namespace henge

@@ -1,27 +1,18 @@
 """Tranquility's configs on a real broker, and the Java class of docs/tranquility.md."""
 
-import itertools
-import json
 import re
 import subprocess
 import time
-from collections import Counter
-from datetime import UTC, datetime, timedelta
 
 import pytest
 from client import SUPERVISORS
 from events import events, json_lines, stored_ids, total
 from processes import PROJECT, Node
 from pushes import push_spec
-from tranquility_configs import OWN_CONFIGS, await_config, await_counts, await_reading, with_properties
-from waiting import wait_until_equal
+from tranquility_configs import DOORS, SHOP, await_config, await_counts, await_reading, with_properties
+from waiting import wait_for, wait_until_equal
 
-# Two configs as their users published them, and their events. They are no part of the project.
-PUBLISHED = PROJECT.parent / "shared" / "cases"
-needs_published = pytest.mark.skipif(not PUBLISHED.is_dir(), reason=f"There is no {PUBLISHED}")
-
-AD_TIME = "%d/%b/%Y:%H:%M:%S"
-AD_COLUMNS = ["__time", "jsCodeId", "userAgent", "count", "req_sum", "resp_sum", "show_sum"]
+SALES = 'SELECT item, SUM(events), SUM(cents) FROM "{}" GROUP BY 1'
 
 
 @pytest.fixture
@@ -38,8 +29,8 @@ def run_config(broker, closing, tmp_path):
     return run
 
 
-def millis(moment):
-    return int(moment.timestamp() * 1000)
+def sale(cents):
+    return {"at": int(time.time() * 1000), "item": "tea", "cents": cents}
 
 
 def await_stored_rows(node, datasource, columns, wanted):
@@ -48,103 +39,82 @@ def await_stored_rows(node, datasource, columns, wanted):
     query = {"queryType": "scan", "dataSource": datasource, "intervals": ["2000/3000"], "columns": columns}
 
     def rows():
-        return sorted([row[name] for name in columns] for batch in node.query(query) for row in batch["events"])
+        return sorted(
+            [row[name] for name in columns] for batch in node.query(query) for row in batch["events"]
+        )
 
     wait_until_equal(rows, sorted(wanted))
 
 
+def test_lines_go_through_the_function_and_are_rolled_up_and_counted(broker, run_config):
+    node = run_config(DOORS.replace('"events"', '"doors"'), "doors")
+    await_reading(node, "doors_kafka", 2)
+    minute = int(time.time()) // 60 * 60
+    good = [(minute - 1, "a"), (minute, "a"), (minute + 1, "A"), (minute + 59, "a"), (minute, "b")]
+    lines = [f"{at}|{door}" for at, door in [*good, (minute - 86400, "a"), ("noon", "a")]] + ["jammed"]
+    broker.produce("doors", [line.encode() for line in lines])
+    await_counts(node, "doors", [8, 5, 1, 2])
+    rows = [[(minute - 60) * 1000, "A", 1], [minute * 1000, "A", 3], [minute * 1000, "B", 1]]
+    await_stored_rows(node, "doors", ["__time", "door", "openings"], rows)
+
+
 def test_each_topic_goes_to_the_datasource_of_the_highest_priority(broker, run_config):
-    node = run_config((OWN_CONFIGS / "shop.yaml").read_text(), "shop-web", "shop-refunds", "the-shop-web")
+    node = run_config(SHOP, "shop-web", "shop-refunds", "the-shop-web")
     await_reading(node, "orders_kafka", 2)
     await_reading(node, "refunds_kafka", 2)
     broker.create_topic("shop-app", 2)
-    now = int(time.time() * 1000)
     for cents, topic in [(1, "shop-web"), (10, "shop-app"), (100, "shop-refunds"), (1000, "the-shop-web")]:
-        good = {"at": now, "item": "tea", "cents": cents}
+        good = sale(cents)
         broker.produce(topic, [good, good, good, good | {"at": 0}, b"{", b"]"])
     for topic in ("shop-web", "shop-app", "shop-refunds"):
         await_counts(node, topic, [6, 3, 1, 2])
-    totals = "SELECT item, SUM(events), SUM(cents) FROM {} GROUP BY 1"
-    assert node.sql_rows(totals.format("orders")) == [["tea", 6, 33]]
-    assert node.sql_rows(totals.format("refunds")) == [["tea", 3, 300]]
+    assert node.sql_rows(SALES.format("orders")) == [["tea", 6, 33]]
+    assert node.sql_rows(SALES.format("refunds")) == [["tea", 3, 300]]
 
 
-@needs_published
-def test_request_latency(broker, run_config):
-    node = run_config((PUBLISHED / "tranquility" / "request-latency.conf").read_text(), "sunz")
-    await_reading(node, "test1_kafka", 2)
-    samples = [json.loads(line) for line in (PUBLISHED / "data" / "request-latency.json").read_text().splitlines()]
-    now = datetime.now(UTC).replace(microsecond=0)
-    fresh = [sample | {"timestamp": now.isoformat()} for sample in samples]
-    broker.produce("sunz", [*fresh, samples[0], json.dumps(fresh[0]).encode()[:-9]])
+def test_topics_name_their_datasources_also_those_that_come_later(broker, run_config):
+    def add_topic(topic, cents):
+        broker.create_topic(topic, 2)
+        broker.produce(topic, [sale(cents)] * 2)
 
-    await_counts(node, "sunz", [27, 25, 1, 1])
-    values = {}
-    for sample in samples:
-        values.setdefault((sample["page"], sample["server"]), []).append(sample["value"])
-    assert len(values) < len(samples)
-    wanted = [[millis(now), *key, len(each), sum(each)] for key, each in values.items()]
-    await_stored_rows(node, "test1", ["__time", "page", "server", "count", "value_sum"], wanted)
+    add_topic("till-old", 1000)
+    text = SHOP.replace("shop-", "till-").replace("task.partitions: 2", "useTopicAsDataSource: true")
+    node = run_config(text, "till-refunds")
+    wait_for(lambda: "till-old_kafka" in node.get(SUPERVISORS).json())
+    await_reading(node, "till-old_kafka", 2)
+    broker.produce("till-old", [sale(1)] * 2)
+    add_topic("till-new", 10)
+    await_counts(node, "till-new", [2, 2, 0, 0])
+    node.kill()
+    add_topic("till-meanwhile", 100)
+    node.start().await_ready()
 
-
-def ad_lines():
-    return (PUBLISHED / "data" / "ad-access.log").read_text().splitlines()
-
-
-def redated(line, moment):
-    return re.sub(r"\d\d/\w+/[\d:]+", moment.strftime(AD_TIME), line, count=1)
-
-
-@needs_published
-def test_ad_log(broker, run_config):
-    """Its function reads January as June and knows no June, so in those months it loses its own events."""
-    node = run_config((PUBLISHED / "tranquility" / "ad-log.conf").read_text(), "xxad")
-    await_reading(node, "xx_ad_kafka", 2)
-    *good, stale, broken = ad_lines()
-    this_hour = datetime.now(UTC).replace(minute=0, second=0, microsecond=0)
-    last_hour = this_hour - timedelta(hours=1)
-    moments = [*(last_hour + timedelta(minutes=minute) for minute in (59, 10, 11)), this_hour]
-    lines = [*itertools.starmap(redated, zip(good, moments, strict=True)), stale, redated(broken, this_hour)]
-    broker.produce("xxad", [line.encode() for line in lines])
-
-    fates = {1: "dropped", 6: "unparseable"}
-    counts = Counter(fates.get(moment.month, "sent") for moment in moments)
-    await_counts(node, "xxad", [6, counts["sent"], counts["dropped"] + 1, counts["unparseable"] + 1])
-    sums = {last_hour: [3, 2, 1, 0], this_hour: [1, 0, 0, 1]}
-    wanted = [[millis(hour), "7", "Safari", *sums[hour]] for hour in sums if hour.month not in fates]
-    await_stored_rows(node, "xx_ad", AD_COLUMNS, wanted)
-
-
-@needs_published
-def test_ad_log_on_fixed_dates(broker, run_config):
-    """With a window that takes them, the rollup and both of the function's faults show in any month."""
-    text = (PUBLISHED / "tranquility" / "ad-log.conf").read_text()
-    text = text.replace("PT4H", "P100Y").replace("xxad", "xxad-old").replace('"15000"', '"200"')
-    node = run_config(text, "xxad-old")
-    await_reading(node, "xx_ad_kafka", 2)
-    lines = ad_lines()
-    lines += [redated(lines[0], datetime(2018, month, 2, 3, tzinfo=UTC)) for month in (1, 6)]
-    broker.produce("xxad-old", [line.encode() for line in lines])
-
-    await_counts(node, "xxad-old", [8, 6, 0, 2])
-    rows = {
-        (6, 2, 3): ["7", "Safari", 1, 1, 0, 0],
-        (9, 9, 8): ["8", "Safari", 1, 1, 0, 0],
-        (12, 11, 20): ["7", "Safari", 3, 2, 1, 0],
-        (12, 11, 21): ["7", "Safari", 1, 0, 0, 1],
-    }
-    wanted = [[millis(datetime(2018, *hour, tzinfo=UTC)), *row] for hour, row in rows.items()]
-    await_stored_rows(node, "xx_ad", AD_COLUMNS, wanted)
+    for topic, cents in [("till-old", 2), ("till-new", 20), ("till-meanwhile", 200)]:
+        wait_for(lambda topic=topic: node.post_sql(SALES.format(topic)).status == 200)
+        wait_until_equal(lambda topic=topic: node.sql_rows(SALES.format(topic)), [["tea", 2, cents]])
+    found = ["till-meanwhile_kafka", "till-new_kafka", "till-old_kafka"]
+    assert node.get(SUPERVISORS).json() == ["orders", "refunds", "refunds_kafka", *found]
+    assert [node.log().count(f"Posting supervisor [{name}]") for name in found] == [1, 1, 1]
 
 
 def test_the_documented_java_class_pushes_each_event_once_through_a_crash(closing, tmp_path):
     pusher = re.search(r"```java\n(.*?)```", (PROJECT / "docs" / "tranquility.md").read_text(), re.DOTALL)[1]
     (tmp_path / "HengePusher.java").write_text(pusher)
     main = PROJECT / "tests" / "clients" / "java" / "push" / "PushLines.java"
-    subprocess.run(["javac", "-Xlint:all", "-Werror", "-d", ".", "HengePusher.java", main], cwd=tmp_path, check=True)
+    subprocess.run(
+        ["javac", "-Xlint:all", "-Werror", "-d", ".", "HengePusher.java", main], cwd=tmp_path, check=True
+    )
     node = closing(Node(tmp_path / "node", [])).start().await_ready()
     node.supervise(push_spec())
-    command = ["timeout", "300", "java", "-cp", tmp_path, "PushLines", f"http://{node.address}/v1/post/events"]
+    command = [
+        "timeout",
+        "300",
+        "java",
+        "-cp",
+        tmp_path,
+        "PushLines",
+        f"http://{node.address}/v1/post/events",
+    ]
     with subprocess.Popen(command, stdin=subprocess.PIPE, text=True) as job:
         print(json_lines(events(0, 1500)), end="", file=job.stdin, flush=True)
         wait_until_equal(lambda: total(node), 1000)

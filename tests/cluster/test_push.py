@@ -56,7 +56,11 @@ def test_text_goes_through_the_parser_and_json_does_not(server):
     lines = '\ufeff2024-01-01,1,"a,b"\r\n\r\nno time,2,c\r\n2024-01-01,3,é'.encode()
     assert push(server, lines, name, headers=TEXT) == (3, 2)
     assert push(server, [event(4)], name) == (1, 1)
-    assert server.sql_rows(f'SELECT id, page FROM "{name}" ORDER BY id') == [[1, "a,b"], [3, "é"], [4, "page-4"]]
+    assert server.sql_rows(f'SELECT id, page FROM "{name}" ORDER BY id') == [
+        [1, "a,b"],
+        [3, "é"],
+        [4, "page-4"],
+    ]
 
 
 def test_gzip_is_unpacked_up_to_its_limit(server, datasource):
@@ -96,7 +100,11 @@ def test_async_changes_only_the_reply(server, datasource):
 
 def test_events_may_name_their_datasources(server, datasource):
     other = server.supervise(push_spec("other"))
-    named = [event(0) | {"dataSource": datasource}, event(1) | {"feed": other}, event(2) | {"feed": datasource}]
+    named = [
+        event(0) | {"dataSource": datasource},
+        event(1) | {"feed": other},
+        event(2) | {"feed": datasource},
+    ]
     assert "Event 4 has no field" in refusal_in(post_events(server, [*named, event(3)], None), 400)
     assert NOTHING_STORED in refusal_in(post_events(server, [*named, event(3) | {"feed": "zz"}], None), 400)
     assert "in the path" in refusal_in(post_events(server, b"a", None, headers=TEXT), 400)
@@ -254,6 +262,7 @@ def test_a_push_that_its_worker_dies_under_says_that_it_may_be_stored(start_pair
 def test_the_counts_of_pushes_are_logged(server):
     name = server.supervise(push_spec("counted", io={"windowPeriod": "PT1H"}, logCountsPeriod="PT0.1S"))
     push(server, [{"time": int(time.time() * 1000)}] * 3 + events(0, 2) + [{}], name)
-    line = "Flushed {{/v1/post/counted={{receivedCount={}, sentCount={}, droppedCount={}, unparseableCount={}}}}}"
+    counts = "receivedCount={}, sentCount={}, droppedCount={}, unparseableCount={}"
+    line = "Flushed {{/v1/post/counted={{" + counts + "}}}}"
     log = wait_for(server.log, lambda log: line.format(0, 0, 0, 0) in log)
     assert re.findall(r"Flushed \S+=.*}}", log)[0] == line.format(6, 3, 2, 1)

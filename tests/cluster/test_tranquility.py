@@ -10,10 +10,16 @@ from client import SUPERVISORS
 from events import PARTITIONS, TOPIC
 from processes import ANY_PORT, run_henge
 from pushes import TEXT, post_events, push, push_spec, refusal_in
-from tranquility_configs import OWN_CONFIGS, await_config, await_counts, await_reading, with_properties
+from tranquility_configs import (
+    DOORS,
+    OWN_CONFIGS,
+    SHOP,
+    await_config,
+    await_counts,
+    await_reading,
+    with_properties,
+)
 
-DOORS = (OWN_CONFIGS / "doors.json").read_text()
-SHOP = (OWN_CONFIGS / "shop.yaml").read_text()
 OPENINGS = "SELECT door, SUM(openings) FROM doors GROUP BY 1"
 
 
@@ -57,7 +63,7 @@ def test_a_config_takes_pushes_from_the_start_and_leaves_zookeeper_alone(start_n
     assert node.sql_rows(OPENINGS) == [["A", 2], ["B", 1], ["c", 1]]
     await_counts(node, "/v1/post/doors", [6, 4, 1, 1])
     assert list(supervisors(node)) == ["doors"]
-    assert "match [events], add kafka.bootstrap.servers" in node.log()
+    assert "Kafka is not read: for the topics that match [events], add kafka.bootstrap.servers" in node.log()
     assert "--http, not to Tranquility's http.port of 8200" in node.log()
     assert select.select([zookeeper], [], [], 0)[0] == []
 
@@ -74,6 +80,13 @@ def test_brokers_add_a_stream_that_starts_where_the_config_says(run_config, kafk
     assert node.sql_rows(OPENINGS) == [["A", 2 * rounds], ["B", rounds + 1]]
 
 
+def test_more_replicants_than_workers_do_not_hold_up_pushes(run_config):
+    node = run_config(DOORS.replace('"1"', '"2"'))
+    for _ in range(2):
+        assert push(node, b"\n".join(door_lines()), "doors", headers=TEXT) == (5, 3)
+    assert node.sql_rows(OPENINGS) == [["A", 4], ["B", 2]]
+
+
 def test_a_restart_follows_the_file_and_resumes_nothing(run_config, config, kafka):
     with_brokers = with_properties(SHOP, kafka_bootstrap_servers=kafka.address)
     node = run_config(with_brokers)
@@ -86,7 +99,9 @@ def test_a_restart_follows_the_file_and_resumes_nothing(run_config, config, kafk
     restart(node)
     assert node.get(f"{SUPERVISORS}/history").json() == history
 
-    config.write_text(SHOP.replace("dataSource: refunds", "dataSource: returns").replace("partitions: 2", "partitions: 3"))
+    config.write_text(
+        SHOP.replace("dataSource: refunds", "dataSource: returns").replace("partitions: 2", "partitions: 3")
+    )
     restart(node)
     after = supervisors(node)
     assert list(after) == ["orders", "returns", "unrelated"]
@@ -107,7 +122,9 @@ def test_a_supervisor_that_was_posted_by_hand_is_kept(node, config):
     assert "[orders] was posted by other means" in node.log()
 
 
-def test_a_node_waits_for_the_overlord_and_takes_the_file_from_its_own_config(start_node, closed_port, tmp_path):
+def test_a_node_waits_for_the_overlord_and_takes_the_file_from_its_own_config(
+    start_node, closed_port, tmp_path
+):
     settings = tmp_path / "henge.toml"
     settings.write_text(f"tranquility = {json.dumps(str(OWN_CONFIGS / 'doors.json'))}")
     node = start_node("--roles", "broker", "--join", closed_port.address, "--config", settings)
@@ -121,8 +138,11 @@ def test_a_node_waits_for_the_overlord_and_takes_the_file_from_its_own_config(st
     [
         (None, "No such file"),
         ("", "must be a YAML or JSON map"),
-        (DOORS.replace('"200",', '"200"'), "Line 33"),
-        (DOORS.replace("return {", "return {{"), "Datasource [doors]: Field [spec.dataSchema.parser.parseSpec.function]"),
+        (DOORS.replace('"200",', '"200"'), "Line 31"),
+        (
+            DOORS.replace("return {", "return {{"),
+            "Datasource [doors]: Field [spec.dataSchema.parser.parseSpec.function]",
+        ),
         (DOORS.replace('"PT30M"', '"half\\nan hour"'), "dataSources.doors.spec.tuningConfig.windowPeriod"),
         (SHOP.replace("type: longSum", "type: longSun"), "[longSun] is not supported"),
         (with_properties(SHOP.replace("shop-.*", "shop-("), kafka_bootstrap_servers="b:1"), "topicPattern"),

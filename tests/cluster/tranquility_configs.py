@@ -6,6 +6,8 @@ from pathlib import Path
 from waiting import wait_for
 
 OWN_CONFIGS = Path(__file__).with_name("tranquility")
+DOORS = (OWN_CONFIGS / "doors.json").read_text()
+SHOP = (OWN_CONFIGS / "shop.yaml").read_text()
 COUNTS = r"=\{receivedCount=(\d+), sentCount=(\d+), droppedCount=(\d+), unparseableCount=(\d+)\}"
 
 

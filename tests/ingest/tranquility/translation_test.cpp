@@ -25,16 +25,20 @@ TranquilityPlan translate(std::string_view entries, std::string_view properties 
                               "/t");
 }
 
-Texts idsOf(const TranquilityPlan& plan) {
+Texts idsOf(const std::vector<SupervisorEntry>& supervisors) {
   Texts ids;
-  for (const auto& supervisor : plan.supervisors) {
+  for (const auto& supervisor : supervisors) {
     ids.push_back(supervisor.stream.supervisor.value + " into " + supervisor.stream.datasource);
   }
   return ids;
 }
 
+std::string partOf(const SupervisorEntry& supervisor, const char* part, const char* key) {
+  return copyJson(JsonDocument(supervisor.spec).root()["spec"][part][key]);
+}
+
 std::string partOf(const TranquilityPlan& plan, std::size_t supervisor, const char* part, const char* key) {
-  return copyJson(JsonDocument(plan.supervisors.at(supervisor).spec).root()["spec"][part][key]);
+  return partOf(plan.supervisors.at(supervisor), part, key);
 }
 
 TEST_CASE("a Tranquility datasource becomes a push supervisor with Tranquility's defaults") {
@@ -46,8 +50,8 @@ TEST_CASE("a Tranquility datasource becomes a push supervisor with Tranquility's
       R"("ioConfig":{"taskCount":1,"replicas":1,"windowPeriod":"PT10M"},)"
       R"("tuningConfig":{"maxRowsInMemory":75000,"logCountsPeriod":"PT15.000S"}},)"
       R"("context":{"tranquilityConfig":"/t"}})");
-  CHECK_THAT(plan.notes.at(0),
-             Catch::Contains("/v1/post/a") && Catch::Contains("[t.*], add kafka.bootstrap.servers"));
+  CHECK_THAT(plan.notes.at(0), Catch::Contains("/v1/post/a. Kafka is not read") &&
+                                   Catch::Contains("[t.*], add kafka.bootstrap.servers"));
   CHECK_THAT(plan.notes.at(1), Catch::Contains("--http") && Catch::Contains("8201"));
 }
 
@@ -55,7 +59,7 @@ TEST_CASE("Tranquility's dataSources may be a map or a list") {
   const auto mapped =
       translateTranquility(fmt::format("dataSources: {{a: {}, b: {}}}", entry("a"), entry("b")), "/t");
   const auto listed = translate(entry("a") + "," + entry("b"));
-  CHECK(idsOf(mapped) == Texts{"a into a", "b into b"});
+  CHECK(idsOf(mapped.supervisors) == Texts{"a into a", "b into b"});
   CHECK(mapped.supervisors.at(1).spec == listed.supervisors.at(1).spec);
 }
 
@@ -74,12 +78,12 @@ TEST_CASE("a Tranquility datasource's properties override the global ones") {
 TEST_CASE("brokers and a topicPattern add a Kafka supervisor") {
   const auto plan = translate(entry("a", "topicPattern: t, kafka.client.id: c") + "," + entry("b"),
                               fmt::format("{}, kafka.zookeeper.connect: z", kBrokers));
-  CHECK(idsOf(plan) == Texts{"a into a", "a_kafka into a", "b into b"});
+  CHECK(idsOf(plan.supervisors) == Texts{"a into a", "a_kafka into a", "b into b"});
   CHECK(partOf(plan, 1, "ioConfig", "topicPattern") == R"("t")");
   CHECK(partOf(plan, 1, "ioConfig", "useEarliestOffset") == R"("false")");
   CHECK(partOf(plan, 1, "ioConfig", "consumerProperties") ==
         R"({"bootstrap.servers":"b:9092","client.id":"c","group.id":"tranquility-kafka"})");
-  CHECK_THAT(plan.notes.at(0), Catch::Contains("[a_kafka] reads the Kafka topics that match [t] into [a]"));
+  CHECK_THAT(plan.notes.at(0), Catch::Contains("[a_kafka] reads the Kafka topics that match [t] into it"));
   CHECK_THAT(plan.notes.at(1), Catch::Contains("add a topicPattern"));
 }
 
@@ -103,12 +107,51 @@ TEST_CASE("a topic goes to the pattern of the highest priority, and of those to 
   CHECK(partOf(plan, 7, "ioConfig", "excludedTopicPatterns") == R"(["w.*","app|wap"])");
 }
 
-TEST_CASE("useTopicAsDataSource gives each listed topic a datasource") {
-  const auto plan =
-      translate(entry("a", R"(topicPattern: 'x|y\.z', useTopicAsDataSource: 'true')"), kBrokers);
-  CHECK(idsOf(plan) == Texts{"a into a", "x_kafka into x", "y.z_kafka into y.z"});
-  CHECK(partOf(plan, 2, "dataSchema", "dataSource") == R"("y.z")");
-  CHECK(partOf(plan, 2, "ioConfig", "topicPattern") == R"("y\\.z")");
+TranquilityPlan familyPlan(std::string_view pattern, std::string_view others = "") {
+  return translate(
+      fmt::format(
+          "{}{}", others,
+          entry("a", fmt::format("topicPattern: '{}', useTopicAsDataSource: 'true', task.partitions: 2",
+                                 pattern))),
+      kBrokers);
+}
+
+TEST_CASE("useTopicAsDataSource gives each topic that is found a datasource") {
+  const auto plan = familyPlan(".*");
+  CHECK(idsOf(plan.supervisors) == Texts{"a into a"});
+  const auto changes =
+      changesFor(plan.families.at(0), {".x", "taken", "x", "y.z"}, false, {{{"d", {"taken_kafka"}}, "{}"}});
+  CHECK(idsOf(changes.posted) == Texts{"x_kafka into x", "y.z_kafka into y.z"});
+  const auto& found = changes.posted.at(1);
+  CHECK(partOf(found, "dataSchema", "dataSource") == R"("y.z")");
+  CHECK(partOf(found, "ioConfig", "topicPattern") == R"("y\\.z")");
+  CHECK(found.groups == 2);
+  REQUIRE(changes.warnings.size() == 2);
+  CHECK_THAT(changes.warnings[0], Catch::Contains("[.x] is not read") && Catch::Contains("no dot first"));
+  CHECK_THAT(changes.warnings[1], Catch::Contains("Another supervisor has the id [taken_kafka]"));
+}
+
+TEST_CASE("a topic that comes after its family has begun is read from its start") {
+  const auto family = familyPlan("t.*").families.at(0);
+  const auto startOf = [](const auto& posted) {
+    return partOf(posted.at(0), "ioConfig", "useEarliestOffset");
+  };
+  auto stored = changesFor(family, {"t1"}, false, {}).posted;
+  CHECK(startOf(stored) == R"("false")");
+  CHECK(startOf(changesFor(family, {"t1"}, true, {}).posted) == R"("true")");
+
+  const auto afterRestart = changesFor(family, {"t1", "t2"}, false, stored).posted;
+  CHECK(idsOf(afterRestart) == Texts{"t2_kafka into t2"});
+  CHECK(startOf(afterRestart) == R"("true")");
+  stored.push_back(afterRestart.at(0));
+  CHECK(changesFor(family, {"t1", "t2"}, false, stored).posted.empty());
+}
+
+TEST_CASE("a found topic's supervisor ends once the file no longer gives it the topic") {
+  const auto stored = changesFor(familyPlan(".*").families.at(0), {"t1", "t2", "u"}, false, {}).posted;
+  CHECK(changesFor(familyPlan(".*"), stored).ended.empty());
+  CHECK(changesFor(familyPlan("t.*", entry("b", "topicPattern: t2") + ","), stored).ended ==
+        std::vector<SupervisorId>{{"t2_kafka"}, {"u_kafka"}});
 }
 
 TEST_CASE("only the property reportParseExceptions stops a stream, and only Kafka's") {
@@ -134,23 +177,19 @@ TEST_CASE("a Tranquility config that cannot run is refused by the field's name")
       {entry("a", "topicPattern: t, kafka.auto.offset.reset: none"), "kafka.auto.offset.reset]"},
       {entry("a", "topicPattern: t, reportDropsAsExceptions: true"),
        "reportDropsAsExceptions]: is not supported"},
-      {entry("a", "topicPattern: t.*, useTopicAsDataSource: true"),
-       "useTopicAsDataSource]: is supported only"},
+      {entry("a", "topicPattern: t(, useTopicAsDataSource: true"), "topicPattern]"},
+      {entry("a", "", "maxRowsInMemory: many"), "Datasource [a]: Field [spec.tuningConfig.maxRowsInMemory]"},
   }));
   CHECK_FAILS(translate(entries, kBrokers), InvalidInput, message);
   CHECK_FAILS(translateTranquility("dataSources: {b: " + entry("a") + "}", "/t"), InvalidInput,
               "is [a], but must be the same as its key");
 }
 
-TEST_CASE("the specs of a Tranquility config are checked as if they were posted") {
-  auto plan = translate(entry("a", "topicPattern: t, task.partitions: 2"), kBrokers);
-  checkSupervisors(plan.supervisors);
+TEST_CASE("the supervisors of a Tranquility config are as if they were posted") {
+  const auto plan = translate(entry("a", "topicPattern: t, task.partitions: 2"), kBrokers);
   CHECK(plan.supervisors.at(0).kind == StreamKind::Push);
   CHECK(plan.supervisors.at(1).kind == StreamKind::Kafka);
   CHECK(plan.supervisors.at(1).groups == 2);
-  auto wrong = translate(entry("a", "", "maxRowsInMemory: many"));
-  CHECK_FAILS(checkSupervisors(wrong.supervisors), InvalidInput,
-              "Datasource [a]: Field [spec.tuningConfig.maxRowsInMemory]");
 }
 
 TEST_CASE("a Tranquility config changes only what it made, and resumes nothing") {
@@ -162,9 +201,9 @@ TEST_CASE("a Tranquility config changes only what it made, and resumes nothing")
   const auto wanted = translate(fmt::format(
       "{},{},{},{}", entry("same"), entry("edited", "task.partitions: 2"), entry("new"), entry("taken")));
 
-  const auto changes = changesFor("/t", wanted.supervisors, stored);
+  const auto changes = changesFor(wanted, stored);
   CHECK(changes.ended == std::vector<SupervisorId>{{"gone"}});
-  CHECK(idsOf({"", changes.posted}) == Texts{"edited into edited", "new into new"});
+  CHECK(idsOf(changes.posted) == Texts{"edited into edited", "new into new"});
   CHECK(changes.posted.at(0).suspended);
   CHECK_FALSE(changes.posted.at(1).suspended);
   REQUIRE(changes.warnings.size() == 2);
