@@ -74,6 +74,26 @@ std::string describeYamlError(const std::string& message) {
   return isInBrackets ? "a comma, a quote or a closing bracket is missing here or before" : excerpt(message);
 }
 
+/// The library often stumbles a line or two after a slip, and names only the symptom. The lines are not
+/// quoted, since they may hold secrets.
+std::string describeSlipNear(std::string_view text, const YAML::Mark& place) {
+  constexpr int kLinesBack = 2;
+  static const std::array<std::pair<RE2, std::string_view>, 4> kSlips{
+      {{"^```", "is a Markdown fence"},
+       {R"((^|\s)(//|/\*))", "has a comment that does not begin with #"},
+       {R"(^ *\t\s*[\w-])", "is indented with a tab, where YAML needs spaces"},
+       {R"(\x{A0})", "has a no-break space"}}};
+  for (int number = 0; !text.empty() && number <= place.line; ++number) {
+    const auto line = takeLine(text);
+    for (const auto& [pattern, slip] : kSlips) {
+      if (number + kLinesBack >= place.line && RE2::PartialMatch({line.data(), line.size()}, pattern)) {
+        return fmt::format(". Line {} {}", number + 1, slip);
+      }
+    }
+  }
+  return "";
+}
+
 class YamlConverter {
  public:
   void write(const YAML::Node& node, std::size_t depth) {
@@ -124,6 +144,9 @@ class YamlConverter {
       if (!member.first.IsScalar()) {
         rejectYaml(member.first.Mark(), "a key must be a text; is a name missing, or a brace too many?");
       }
+      if (member.first.Scalar().find("\u00A0") != std::string::npos) {
+        rejectYaml(member.first.Mark(), "a key has a no-break space in or before it; use plain spaces");
+      }
       if (!isMerge(member.first)) {
         out_.key(member.first.Scalar());
         write(member.second, depth);
@@ -172,6 +195,10 @@ std::string yamlToJson(const std::string& text) {
   if (text.size() > kMaxYamlBytes) {
     fail(ErrorKind::InvalidInput, "It is larger than the limit of {} MiB", kMaxYamlBytes / kMiB);
   }
+  // The library refuses the pair of escapes with which JSON's writers spell a character such as an emoji.
+  if (attempt([&] { return JsonDocument(text); }).ok()) {
+    return text;
+  }
   try {
     const auto root = loadOnlyDocument(forYamlLibrary(text));
     if (!root.IsMap()) {
@@ -181,7 +208,8 @@ std::string yamlToJson(const std::string& text) {
     converter.write(root, 0);
     return converter.take();
   } catch (const YAML::Exception& problem) {
-    rejectYaml(problem.mark, "not valid YAML or JSON: " + describeYamlError(problem.msg));
+    rejectYaml(problem.mark, "not valid YAML or JSON: " + describeYamlError(problem.msg) +
+                                 describeSlipNear(text, problem.mark));
   }
 }
 

@@ -39,6 +39,21 @@ TEST_CASE("what is not one YAML map is refused with its line") {
   CHECK_FAILS(yamlToJson("a=b"), InvalidInput, "must be a YAML or JSON map");
 }
 
+TEST_CASE("a Tranquility config in JSON may escape any character") {
+  CHECK(JsonDocument(yamlToJson(R"({"a": "\ud83d\ude00"})")).root()["a"].text() == "\U0001F600");
+}
+
+TEST_CASE("a slip of typing or pasting in YAML is named") {
+  CHECK_FAILS(yamlToJson("```yaml\na: 1\n```"), InvalidInput, "Line 1 is a Markdown fence");
+  CHECK_FAILS(yamlToJson("// old\n{\n\"a\": 1}"), InvalidInput,
+              "Line 1 has a comment that does not begin with #");
+  CHECK_FAILS(yamlToJson("{\"a\": 1, // old\n\"b\": 2}"), InvalidInput, "Line 1 has a comment");
+  CHECK_FAILS(yamlToJson("a:\n  b: 1\n\tc: 2"), InvalidInput, "Line 3 is indented with a tab");
+  CHECK_FAILS(yamlToJson("a:\n  b:\u00A0x\n  c: 2"), InvalidInput, "Line 2 has a no-break space");
+  CHECK_FAILS(yamlToJson("{\n\u00A0\u00A0\"a\": 1}"), InvalidInput,
+              "Line 2, column 1: a key has a no-break space");
+}
+
 TEST_CASE("YAML's aliases cannot make it endless") {
   CHECK_FAILS(yamlToJson("a: &a [*a]"), InvalidInput, "nests deeper");
   CHECK_FAILS(yamlToJson("a: &a {<<: *a}"), InvalidInput, "nests deeper");
