@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "actors/stream/topic_watch.hpp"
 #include "apps/http/push/leaders.hpp"
 #include "base/log.hpp"
 #include "ingest/tranquility/changes.hpp"
@@ -10,7 +11,7 @@
 namespace henge {
 namespace {
 
-constexpr Millis kTopicListPeriod = 5s;
+constexpr Millis kFamilySurveyPeriod = 2s;
 
 /// Reads just past the limit, for the YAML reader to refuse. The file may be a pipe.
 std::string readConfigText(const std::string& path) {
@@ -88,53 +89,76 @@ class SupervisorChanger : public std::enable_shared_from_this<SupervisorChanger>
 };
 
 /// Gives each topic of a family its supervisor, once in this node's run.
-class TopicWatcher : public std::enable_shared_from_this<TopicWatcher> {
+class FamilyWatch : public std::enable_shared_from_this<FamilyWatch> {
  public:
-  TopicWatcher(http::Gateway& gateway, TopicFamily family) : gateway_(gateway), family_(std::move(family)) {}
+  FamilyWatch(http::Gateway& gateway, TopicFamily family) : gateway_(gateway), family_(std::move(family)) {}
 
-  void list() {
-    const auto work = [client = client_, connect = gateway_.services().connectToKafka,
-                       topics = family_.topics()] {
-      *client = *client ? *client : connect(topics);
-      return (*client)->partitions();
-    };
-    gateway_.offload(gateway_.services().runtime.drivers(), work,
-                     std::bind_front(&TopicWatcher::hear, shared_from_this()));
+  /// Its timer keeps it alive for as long as the gateway is, since a survey's callback must not own the
+  /// client.
+  void tick() {
+    gateway_.after(kFamilySurveyPeriod, std::bind_front(&FamilyWatch::tick, shared_from_this()));
+    if (!std::exchange(isBusy_, true)) {
+      client_ ? survey() : connect();
+    }
   }
 
  private:
-  void listLater() {
-    gateway_.after(kTopicListPeriod, std::bind_front(&TopicWatcher::list, shared_from_this()));
+  void connect() {
+    const auto& services = gateway_.services();
+    gateway_.offload(services.runtime.io(), std::bind_front(services.connectToKafka, family_.topics()),
+                     std::bind_front(&FamilyWatch::connected, this));
   }
 
-  void hear(Result<std::vector<Partition>> partitions) {
-    if (const bool wasFailing = std::exchange(isFailing_, !partitions.ok()); isFailing_) {
-      if (!wasFailing) {
-        log::warning("Cannot look for the topics of useTopicAsDataSource. {}", partitions.error().what());
-      }
-      listLater();
+  /// The first does not wait for the node's next round: until it is done, no topic is read.
+  void survey() {
+    client_->survey(hasSurveyed_ ? kFamilySurveyPeriod : 0ms,
+                    onThreadOf<TopicSurvey>(gateway_, std::bind_front(&FamilyWatch::hear, this)));
+  }
+
+  void connected(Result<std::shared_ptr<KafkaClient>> client) {
+    if (!client.ok()) {
+      hearError(client.error());
       return;
     }
-    std::set<std::string> found;
-    for (const auto& partition : partitions.value()) {
-      if (known_.insert(partition.topic).second) {
-        found.insert(partition.topic);
-      }
+    client_ = std::move(client.value());
+    survey();
+  }
+
+  void hearError(const Error& error) {
+    if (!std::exchange(isFailing_, true)) {
+      log::warning("Cannot look for the topics of useTopicAsDataSource. {}", error.what());
     }
-    const auto decide = [this, found, areNew = std::exchange(hasListed_, true)](const auto& stored) {
+    client_.reset();
+    isBusy_ = false;
+  }
+
+  void hear(Result<TopicSurvey> seen) {
+    if (!seen.ok()) {
+      hearError(seen.error());
+      return;
+    }
+    isFailing_ = false;
+    std::set<std::string> found;
+    const auto note = [&](const auto& entry) {
+      if (known_.insert(entry.first.topic).second) {
+        found.insert(entry.first.topic);
+      }
+    };
+    std::ranges::for_each(seen.value().partitions, note);
+    std::ranges::for_each(seen.value().unreachable, note);
+    const auto decide = [this, found, areNew = std::exchange(hasSurveyed_, true)](const auto& stored) {
       return changesFor(family_, found, areNew, stored);
     };
-    const auto done = std::bind_front(&TopicWatcher::listLater, shared_from_this());
+    const auto done = [this] { isBusy_ = false; };
     found.empty() ? done() : std::make_shared<SupervisorChanger>(gateway_, decide, done)->start();
   }
 
   http::Gateway& gateway_;
   const TopicFamily family_;
-  /// Only the executor uses it, one listing at a time.
-  const std::shared_ptr<std::shared_ptr<KafkaClient>> client_ =
-      std::make_shared<std::shared_ptr<KafkaClient>>();
+  std::shared_ptr<KafkaClient> client_;
   std::set<std::string> known_;
-  bool hasListed_ = false;
+  bool isBusy_ = false;
+  bool hasSurveyed_ = false;
   bool isFailing_ = false;
 };
 
@@ -162,7 +186,7 @@ void startTranquility(http::Gateway& gateway, const TranquilityPlan& plan) {
     }
     log::info("Applied the Tranquility config [{}]", plan.file);
     for (const auto& family : plan.families) {
-      std::make_shared<TopicWatcher>(gateway, family)->list();
+      std::make_shared<FamilyWatch>(gateway, family)->tick();
     }
   };
   std::make_shared<SupervisorChanger>(gateway, decide, done)->start();

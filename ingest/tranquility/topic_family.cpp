@@ -17,11 +17,7 @@ TopicFamily::TopicFamily(JsonDocument config, TranquilityDatasource source, Topi
 
 bool TopicFamily::includes(const SupervisorEntry& supervisor) const {
   const auto origin = originOf(supervisor);
-  const auto matches = [&](const std::string& pattern) {
-    return RE2::FullMatch(supervisor.stream.datasource, pattern);
-  };
-  return origin.isFound && origin.file == file_ && matches(route_.pattern) &&
-         std::ranges::none_of(route_.excluded, matches);
+  return origin.isFound && origin.file == file_ && topics_.reads(supervisor.stream.datasource);
 }
 
 SupervisorEntry TopicFamily::supervisorOf(const std::string& topic, bool isNew) const {
