@@ -7,6 +7,16 @@
 namespace henge {
 namespace {
 
+/// A file's reader passes over these, since an array may span its blocks. A message is whole.
+bool hasOnlyStraySeparators(std::string_view message) {
+  if (message.find_first_not_of(" \t\r\n,[]") != std::string_view::npos) {
+    return false;
+  }
+  message = trim(message);
+  const bool isEmptyArray = message.starts_with('[') && trim(message.substr(1)) == "]";
+  return !message.empty() && !isEmptyArray;
+}
+
 class JsonFormat final : public InputFormat {
  public:
   JsonFormat(const JsonField& field, FlattenSpecPtr flatten)
@@ -32,10 +42,14 @@ class JsonFormat final : public InputFormat {
   }
 
   [[nodiscard]] MessageParser readMessages(EventSink& sink, const FormatContext& /*context*/) const override {
-    return [this, events = std::make_shared<JsonEvents>(sink, flatten_)](std::string_view message,
-                                                                         const EventPlace& place) {
+    return [this, &sink, events = std::make_shared<JsonEvents>(sink, flatten_)](std::string_view message,
+                                                                                const EventPlace& place) {
       std::string strict;
       message = respell(message, messagesAreLines_, strict);
+      if (hasOnlyStraySeparators(message)) {
+        sink.rejectEvent(place, message, "An event must be a JSON object");
+        return;
+      }
       while (!message.empty()) {
         events->readRecord(messagesAreLines_ ? takeLine(message) : std::exchange(message, {}), place);
       }

@@ -25,6 +25,11 @@ TEST_CASE("JSON events may be on lines, pretty-printed or in arrays") {
   CHECK(plainJson().file("[ ]\n").empty());
 }
 
+TEST_CASE("a message of nothing but brackets and commas is a bad event, unless it is an empty array") {
+  CHECK(withoutProblems(plainJson().messages({"]", "[", " ,\n", "[,]", "[ ]\n", " "})) ==
+        Events{"0: bad", "1: bad", "2: bad", "3: bad"});
+}
+
 TEST_CASE("half of a surrogate pair becomes the replacement character") {
   CHECK(plainJson().file(R"({"t": 1, "a": "cut \ud83d", "\uDE00": "\ud83d\uD83D\ude00 \\ud83d"})") ==
         Events{"1: t=1 a=cut \uFFFD \uFFFD=\uFFFD\U0001F600 \\ud83d"});
