@@ -205,12 +205,20 @@ void Leader::list(Disks disks, std::function<void()> then) {
   }
   const auto& order = setting_.order;
   const auto copies = disks.empty() ? std::nullopt : std::optional(LogCopies{disks, order.supervisor});
-  setting_.peon.insist(
-      order.metadata, setting_.services.commitOf(ListLogCopies{order.stream, epoch_, copies}),
-      [this, disks = std::move(disks), then = std::move(then)](const Result<Record>& record) {
-        listed_ = disks;
-        record.ok() ? then() : setting_.end(record.error().what());
-      });
+  const auto committed = [this, disks = std::move(disks), then = std::move(then)](Result<Record> record) {
+    if (!record.ok()) {
+      setting_.end(record.error().what());
+    } else if (std::exchange(listed_, disks).empty()) {
+      // A coordinator that has yet to hear of the log would have queries go on without it if this peon is
+      // lost.
+      setting_.peon.insist(setting_.order.coordinator, AwaitQueryable{record.value().position},
+                           [then](const Result<Done>& /*heard*/) { then(); });
+    } else {
+      then();
+    }
+  };
+  setting_.peon.insist(order.metadata,
+                       setting_.services.commitOf(ListLogCopies{order.stream, epoch_, copies}), committed);
 }
 
 /// A disk that is away stays listed until there is a push that it lacks.
