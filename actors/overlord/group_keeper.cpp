@@ -8,6 +8,8 @@ namespace {
 /// Each epoch is a record in the journal, and each follower that joins ends a generation, so a lasting
 /// failure must not repeat quickly.
 constexpr Millis kUpkeepPause = 3s;
+/// Workers join again soon after a coordinator starts. Advice to give up their pushes must not come first.
+constexpr Millis kWorkerRejoinGrace = 3s;
 
 std::string describeMissingDisks(const Disks& disks) {
   std::string names;
@@ -41,6 +43,9 @@ void GroupKeeper::findLeader() {
 void GroupKeeper::chooseLeader(const SupervisorState& state) {
   const auto stream = std::ranges::find(state.streams, order_.stream, &StreamEntry::key);
   const auto disks = stream != state.streams.end() && stream->log ? stream->log->disks : Disks();
+  if (std::exchange(neededDisks_, disks) != disks) {
+    problem_.reset();
+  }
   const auto heir = std::ranges::find_if(
       followers_, [&](const PlacedPeon& follower) { return disks.empty() || disks.contains(follower.disk); });
   if (heir != followers_.end()) {
@@ -59,7 +64,7 @@ void GroupKeeper::chooseLeader(const SupervisorState& state) {
       addFollowers([this] { beginEpoch(); });
       return;
     }
-    if (!disks.empty() && !problem_) {
+    if (!disks.empty() && !problem_ && supervisor_.now() - began_ >= kWorkerRejoinGrace) {
       noteProblem(describeMissingDisks(disks));
     }
     supervisor_.after(Actor::kRetryPause, underThisLeader([this] { findLeader(); }));

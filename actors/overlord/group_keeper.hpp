@@ -43,6 +43,7 @@ class GroupKeeper {
   const Ref<OverlordProtocol> overlord_;
   const StartStream order_;
   const std::function<void()> ended_;
+  const SteadyTime began_ = supervisor_.now();
 
   std::optional<PlacedPeon> leader_;
   /// Null until the leader has its epoch.
@@ -50,6 +51,8 @@ class GroupKeeper {
   std::uint64_t leadersLost_ = 0;
   /// Oldest first.
   std::vector<PlacedPeon> followers_;
+  /// The last search for a leader had to find one of these.
+  Disks neededDisks_;
   std::optional<std::string> problem_;
   bool hasEnded_ = false;
 };
