@@ -1,164 +1,7 @@
-// Whole clusters on CAF's test scheduler: no threads, simulated time, and messages lost by a seed.
-#include "actors/node/node.hpp"
-#include "base/log.hpp"
-#include "ingest/task/task.hpp"
-#include "query/native/native_query.hpp"
-#include "tests/actors/client.hpp"
-#include "tests/actors/memory_kafka.hpp"
-#include "tests/support/assertions.hpp"
-#include "tests/support/memory_file_system.hpp"
-#include "tests/support/temporary_folder.hpp"
+#include "tests/actors/simulated_cluster.hpp"
 
 namespace henge::test {
 namespace {
-
-constexpr std::string_view kSchema =
-    R"("dataSchema": {"dataSource": "events", "timestampSpec": {"column": "t"},
-    "dimensionsSpec": {"dimensions": [{"type": "long", "name": "source"}]},
-    "metricsSpec": [{"type": "count", "name": "events"}, {"type": "longSum", "name": "n", "fieldName": "n"}],
-    "granularitySpec": {"segmentGranularity": "hour", "queryGranularity": "minute"}})";
-
-/// The nth event of a source carries n, so the sum tells a whole prefix from any other set of that size.
-std::string eventOf(std::size_t source, std::size_t number) {
-  return fmt::format(R"({{"t": {}, "source": {}, "n": {}}})", number * 20'000, source, number);
-}
-
-using EventCounts = std::map<std::int64_t, std::int64_t>;
-
-class SimulatedCluster {
- public:
-  explicit SimulatedCluster(std::uint64_t seed) : random_(seed) {
-    log::setLevel(log::Level::Error);
-    head_ = start({Role::Coordinator, Role::Overlord, Role::Broker});
-    start({Role::Worker});
-  }
-  SimulatedCluster(const SimulatedCluster&) = delete;
-  SimulatedCluster& operator=(const SimulatedCluster&) = delete;
-  ~SimulatedCluster() { runtime_.shutDown(); }
-
-  NodeInfo start(std::set<Role> roles) {
-    const auto folder = folder_.path() / std::to_string(++nodes_);
-    std::filesystem::create_directory(folder);
-    auto node =
-        startNode(services_,
-                  {.roles = std::move(roles), .dataFolder = folder, .dial = [this] { return head_.member; }});
-    pass(100ms);
-    return node;
-  }
-
-  void pass(Millis time) { runtime_.simulate(time); }
-  void loseOneIn(std::uint64_t messages) { lossRate_ = messages; }
-  MemoryKafka& kafka() { return *kafka_; }
-
-  void supervise() {
-    const auto spec = fmt::format(
-        R"({{"type": "kafka", {}, "tuningConfig": {{"maxRowsInMemory": 10}}, "ioConfig": {{"topic": "events",
-        "inputFormat": {{"type": "json"}}, "consumerProperties": {{"bootstrap.servers": "memory"}},
-        "useEarliestOffset": true, "taskDuration": "PT20S"}}}})",
-        kSchema);
-    client_.ask(head_.overlord, PostSupervisor{{{"events", {"events"}}, spec}});
-  }
-
-  void produce() {
-    const auto partition = random_.next() % kafka_->partitionCount();
-    kafka_->produce(partition, eventOf(partition, kafka_->messageCount(partition) + 1));
-  }
-
-  TaskId load(std::size_t source, std::size_t events, bool appends) {
-    std::string lines;
-    for (std::size_t number = 1; number <= events; ++number) {
-      lines += eventOf(source, number) + '\n';
-    }
-    const auto spec = fmt::format(
-        R"({{"type": "index", "spec": {{{}, "ioConfig": {{"inputSource": {{"type": "inline", "data": {}}},
-        "inputFormat": {{"type": "json"}}, "appendToExisting": {}}}}}}})",
-        kSchema, JsonWriter().text(lines).take(), appends);
-    return client_.ask(head_.overlord,
-                       PostTask{{describeTask(spec, IngestContext::kDefaultMaxTimeChunks), spec}});
-  }
-
-  TaskState stateOf(const TaskId& task) { return client_.ask(head_.overlord, GetTask{task}).state; }
-
-  std::string logOf(const TaskId& task) { return client_.ask(head_.overlord, GetTask{task}).progress.log; }
-
-  bool hasCompacted() {
-    return std::ranges::any_of(client_.ask(head_.overlord, ListTasks{}), [](const ListedTask& listed) {
-      return listed.task.isAutomatic && listed.task.state == TaskState::Succeeded;
-    });
-  }
-
-  int segmentsServedBy(const NodeInfo& node) {
-    return std::stoi(client_.ask(node.historical, GetStatus{}).at(0).second);
-  }
-
-  StreamProgress progress() {
-    return client_.ask(head_.overlord, GetSupervisor{{"events"}}).progress.value_or(StreamProgress());
-  }
-
-  /// By source. Checks that each source's events are a prefix, with none twice.
-  EventCounts count() {
-    auto query =
-        native::readQuery(R"({"queryType": "groupBy", "dataSource": "events", "intervals": "1970/1971",
-        "dimensions": [{"dimension": "source", "outputType": "LONG"}],
-        "aggregations": [{"type": "longSum", "name": "events", "fieldName": "events"},
-                         {"type": "longSum", "name": "n", "fieldName": "n"}]})");
-    const CursorId cursor{++queries_};
-    client_.ask(head_.broker, OpenQuery{query.plan, {client_.actor(), 10s}, cursor});
-    EventCounts counts;
-    for (const auto& [table, origin] : client_.ask(head_.broker, FetchRows{cursor}).rows) {
-      for (std::size_t row = 0; row < table.rows; ++row) {
-        const auto cell = [&, &rows = table](std::string_view name) {
-          return rows.find(name)->readAll().longs[row];
-        };
-        REQUIRE(cell("n") == cell("events") * (cell("events") + 1) / 2);
-        counts[cell("source")] = cell("events");
-      }
-    }
-    return counts;
-  }
-
-  EventCounts produced() {
-    EventCounts counts;
-    for (std::size_t partition = 0; partition < kafka_->partitionCount(); ++partition) {
-      counts[static_cast<std::int64_t>(partition)] =
-          static_cast<std::int64_t>(kafka_->messageCount(partition));
-    }
-    return counts;
-  }
-
- private:
-  /// The test's own questions always get through. So does the start of a peon, which if repeated fences the
-  /// first as a crash would.
-  bool loses(std::string_view message) {
-    static const std::set<std::string_view> kSpared{
-        "OpenQuery",     "OpenFragment",   "FetchRows",       "PostTask",    "GetTask",
-        "GetSupervisor", "OpenTables",     "ListSupervisors", "GetProgress", "StartLoad",
-        "StartStream",   "PostSupervisor", "ListTasks"};
-    return lossRate_ > 0 && !kSpared.contains(message) && random_.next() % lossRate_ == 0;
-  }
-
-  TemporaryFolder folder_;
-  MemoryFileSystem files_;
-  MemoryBudget memory_{kGiB};
-  std::unique_ptr<DeepStorage> deepStorage_ = openFolderStorage(files_, "/deep");
-  Random random_;
-  CommonIdCache idCache_{memory_};
-  std::uint64_t lossRate_ = 0;
-  std::uint64_t queries_ = 0;
-  Runtime runtime_{{Runtime::Options::Mode::Simulated, [this](auto message) { return loses(message); }}};
-  std::shared_ptr<MemoryKafka> kafka_ = std::make_shared<MemoryKafka>();
-  Services services_{runtime_,
-                     memory_,
-                     files_,
-                     *deepStorage_,
-                     random_,
-                     idCache_,
-                     [this](const KafkaSource&) { return kafka_; },
-                     "/spill"};
-  Client client_{runtime_};
-  int nodes_ = 0;
-  NodeInfo head_;
-};
 
 TEST_CASE("A stream's totals never dip or double while messages between actors are lost") {
   const auto seed = GENERATE(1, 2, 3, 4);
@@ -184,15 +27,195 @@ TEST_CASE("A stream's totals never dip or double while messages between actors a
     }
     before = counts;
   }
+  cluster.loseOneIn(0);
   CHECK(cluster.progress().published.at({"events", 0}).value > 0);
 
-  cluster.loseOneIn(0);
   cluster.pass(6min);
   CHECK(cluster.count() == cluster.produced());
   CHECK(cluster.hasCompacted());
   const auto progress = cluster.progress();
   CHECK(progress.published == progress.offsets);
   CHECK(progress.rowsInMemory + progress.rowsPersisted + progress.rowsSealed == 0);
+}
+
+/// Each answer must have all that was acknowledged before it, and all that the one before it had.
+class AnswerCheck {
+ public:
+  explicit AnswerCheck(SimulatedCluster& cluster) : cluster_(cluster) {}
+
+  void ask() {
+    const auto promised = cluster_.acknowledged();
+    auto counts = cluster_.count();
+    for (const auto& least : {promised, before_}) {
+      for (const auto& [source, count] : least) {
+        REQUIRE(counts[source] >= count);
+      }
+    }
+    before_ = counts;
+  }
+
+  /// False if the query named a gap.
+  bool tryToAsk() {
+    try {
+      ask();
+      return true;
+    } catch (const Error& error) {
+      INFO(error.what());
+      REQUIRE(isTransient(error));
+      return false;
+    }
+  }
+
+ private:
+  SimulatedCluster& cluster_;
+  EventCounts before_;
+};
+
+bool haveStandbys(const std::vector<GroupReport>& groups) {
+  return !groups.empty() && std::ranges::all_of(groups, [](const GroupReport& group) {
+    return group.progress && !group.progress->standbys.empty();
+  });
+}
+
+TEST_CASE("With two replicas, losing a worker and its disk's unsynced writes changes no answer") {
+  const auto kind = GENERATE(StreamKind::Kafka, StreamKind::Push);
+  const auto workers = GENERATE(2U, 3U);
+  CAPTURE(kind, workers);
+  SimulatedCluster cluster(workers, workers);
+  cluster.start({Role::Historical});
+  cluster.kafka().addPartition();
+  cluster.kafka().addPartition();
+  cluster.supervise(kind, 2, 2);
+  if (kind == StreamKind::Push) {
+    cluster.startPusher(0, 400);
+    cluster.startPusher(1, 400);
+  }
+  AnswerCheck answers(cluster);
+  const auto work = [&](std::uint64_t steps) {
+    for (; steps > 0; --steps) {
+      cluster.produce();
+      cluster.pass(500ms);
+      answers.ask();
+    }
+  };
+  for (int kills = 0; kills < 8; ++kills) {
+    work(10 + cluster.draw(10));
+    REQUIRE(haveStandbys(cluster.groups()));
+    auto& victim = cluster.machine(cluster.draw(workers));
+    cluster.justBefore("FetchRows", [&] { cluster.switchOff(victim); });
+    answers.ask();
+    work(cluster.draw(10));
+    cluster.switchOn(victim);
+  }
+  cluster.pass(2min);
+  CHECK(cluster.count() ==
+        (kind == StreamKind::Kafka ? cluster.produced() : EventCounts{{0, 400}, {1, 400}}));
+}
+
+TEST_CASE("Acknowledged pushes count once through failing disks, power losses, lost messages and new specs") {
+  const auto seed = GENERATE(1, 2, 3, 4);
+  CAPTURE(seed);
+  SimulatedCluster cluster(seed, 3);
+  cluster.start({Role::Historical});
+  const auto supervise = [&] {
+    cluster.loseOneIn(0);
+    cluster.supervise(StreamKind::Push, 1 + cluster.draw(3), 1 + cluster.draw(3));
+    cluster.loseOneIn(seed % 2 == 0 ? 50 : 0);
+  };
+  supervise();
+  cluster.startPusher(0, 300);
+  cluster.startPusher(1, 300);
+  AnswerCheck answers(cluster);
+  for (int step = 0, answered = 0; answered < 50 || cluster.acknowledged().at(0) < 150; ++step) {
+    REQUIRE(step < 5000);
+    auto& machine = cluster.machine(cluster.draw(3));
+    if (!machine.node) {
+      cluster.switchOn(machine);
+    } else if (cluster.draw(3) == 0) {
+      machine.disk.failAfter(cluster.draw(6));
+      cluster.pass(100ms * cluster.draw(10));
+      cluster.switchOff(machine);
+    } else if (cluster.draw(8) == 0) {
+      supervise();
+    }
+    cluster.pass(100ms * cluster.draw(30));
+    answered += answers.tryToAsk() ? 1 : 0;
+  }
+
+  cluster.loseOneIn(0);
+  for (std::size_t number = 0; number < 3; ++number) {
+    if (!cluster.machine(number).node) {
+      cluster.switchOn(cluster.machine(number));
+    }
+  }
+  cluster.pass(7min);
+  CHECK(cluster.acknowledged() == EventCounts{{0, 300}, {1, 300}});
+  CHECK(cluster.count() == cluster.acknowledged());
+  CHECK(cluster.progress().published == cluster.progress().offsets);
+}
+
+TEST_CASE("No answer lacks an acknowledged push because the coordinator is behind the catalog") {
+  SimulatedCluster cluster(1);
+  cluster.supervise(StreamKind::Push);
+  cluster.pass(1s);
+  cluster.loseEvery("FollowCatalog");
+  cluster.startPusher(0, 1);
+  cluster.pass(1s);
+  cluster.switchOff(cluster.machine(0));
+  AnswerCheck(cluster).tryToAsk();
+
+  cluster.loseEvery("");
+  cluster.switchOn(cluster.machine(0));
+  cluster.pass(1min);
+  CHECK(cluster.count() == EventCounts{{0, 1}});
+}
+
+TEST_CASE("A missing disk is not reported any more once its pushes are given up") {
+  SimulatedCluster cluster(1);
+  cluster.supervise(StreamKind::Push);
+  cluster.startPusher(0, 1);
+  cluster.pass(1s);
+  cluster.switchOff(cluster.machine(0));
+  cluster.pass(5s);
+  CHECK_THAT(cluster.progress().problems.at(0), Catch::Contains("only in the logs on disks"));
+  cluster.reset();
+  cluster.pass(1s);
+  CHECK(cluster.progress().problems.empty());
+  CHECK(cluster.count().empty());
+}
+
+void damageFirstPush(MemoryFileSystem& disk) {
+  for (const auto& name : disk.list("/data/push-log")) {
+    if (const auto folder = Path("/data/push-log") / name; disk.isFolder(folder)) {
+      const auto file = folder / disk.list(folder).at(0);
+      auto bytes = std::string(disk.map(file).bytes());
+      bytes.at(bytes.find("source")) = 'S';
+      disk.remove(file);
+      disk.append(file, bytes);
+      disk.sync(file);
+      disk.sync(folder);
+    }
+  }
+}
+
+TEST_CASE("A damaged push log is named as a gap until a sound copy returns") {
+  SimulatedCluster cluster(1, 2);
+  cluster.supervise(StreamKind::Push, 1, 2);
+  cluster.startPusher(0, 10);
+  cluster.pass(10s);
+  auto& damaged = cluster.machine(0);
+  auto& sound = cluster.machine(1);
+  cluster.switchOff(damaged);
+  cluster.switchOff(sound);
+  cluster.pass(1s);
+  damaged.disk.losePower();
+  damageFirstPush(damaged.disk);
+
+  cluster.switchOn(damaged);
+  CHECK_FAILS(cluster.count(), Unavailable, "supervisor [events]");
+  CHECK_THAT(cluster.progress().problems.at(0), Catch::Contains("(damaged)"));
+  cluster.switchOn(sound);
+  CHECK(cluster.count() == EventCounts{{0, 10}});
 }
 
 TEST_CASE("A peon keeps published rows queryable until there is a historical") {
