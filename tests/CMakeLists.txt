@@ -21,3 +21,7 @@ foreach(library IN LISTS test_folders)
                        PROPERTIES TIMEOUT 300)
   add_dependencies(unit_tests ${target})
 endforeach()
+
+add_library(sync_recorder MODULE EXCLUDE_FROM_ALL cluster/sync_recorder.cpp)
+set_target_properties(sync_recorder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+add_dependencies(unit_tests sync_recorder)
