@@ -77,6 +77,13 @@ struct HandOff {
 };
 HENGE_FIELDS(HandOff)
 
+struct ReadLiveRejects {
+  static constexpr std::string_view kPurpose =
+      "Give the rejected events that you hold, if you lead and have replayed your log";
+  using Answer = LiveRejects;
+};
+HENGE_FIELDS(ReadLiveRejects)
+
 /// A stream's peon, and where it runs.
 struct PlacedPeon {
   Ref<StreamPeonProtocol> peon;
@@ -162,7 +169,8 @@ struct Push {
 };
 HENGE_FIELDS(Push, events)
 
-struct StreamPeonProtocol : LeaderProtocol::With<GetProgress, HandOff, Lead, Follow, ApplyStep, Push> {
+struct StreamPeonProtocol
+    : LeaderProtocol::With<GetProgress, HandOff, ReadLiveRejects, Lead, Follow, ApplyStep, Push> {
   static constexpr std::string_view kRole = "peon";
 };
 

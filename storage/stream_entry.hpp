@@ -106,12 +106,19 @@ struct StreamEntry {
   std::vector<LostRange> lost{};
   /// Null while no push awaits publishing.
   std::optional<LogCopies> log{};
+  /// Rejected events that there was no room to keep.
+  std::uint64_t rejectsLetGo = 0;
 };
-HENGE_FIELDS(StreamEntry, key, epoch, generation, offsets, clusters, subscriptions, unreadSince, lost, log)
+HENGE_FIELDS(StreamEntry, key, epoch, generation, offsets, clusters, subscriptions, unreadSince, lost, log,
+             rejectsLetGo)
+
+/// Why a stream made no row of an event that its filter does not leave out.
+enum class RejectReason : std::uint8_t { Late, Early, Unparseable };
+using RejectCounts = std::map<RejectReason, std::uint64_t>;
 
 /// A file in deep storage that is published with a generation, and holds something other than rows.
 struct Attachment {
-  enum class Kind : std::uint8_t { Receipts };
+  enum class Kind : std::uint8_t { Receipts, Rejects };
 
   std::string key;
   Kind kind = Kind::Receipts;
@@ -120,8 +127,11 @@ struct Attachment {
   std::uint64_t bytes = 0;
   Position published{};
   Timestamp created{};
+  /// Orders those that were published together.
+  std::uint32_t part = 0;
+  RejectCounts reasons{};
 };
-HENGE_FIELDS(Attachment, key, kind, stream, items, bytes, published, created)
+HENGE_FIELDS(Attachment, key, kind, stream, items, bytes, published, created, part, reasons)
 
 /// An idempotency key holds for this long, unless its group takes that many later ones first.
 inline constexpr Millis kReceiptLifetime = 24h;

@@ -3,6 +3,7 @@
 
 #include <boost/mp11/list.hpp>
 
+#include "storage/changes/rejects.hpp"
 #include "storage/changes/retention.hpp"
 #include "storage/changes/settings.hpp"
 #include "storage/changes/streams.hpp"
@@ -11,8 +12,8 @@
 
 namespace henge {
 
-using Change =
-    boost::mp11::mp_append<TaskChange, SupervisorChange, StreamChange, SettingChange, RetentionChange>;
+using Change = boost::mp11::mp_append<TaskChange, SupervisorChange, StreamChange, SettingChange,
+                                      RetentionChange, RejectsChange>;
 
 using TransactionId = Id<struct TransactionTag, std::string>;
 

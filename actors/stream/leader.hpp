@@ -21,6 +21,8 @@ class Leader {
 
   void start();
   [[nodiscard]] Version epoch() const { return epoch_; }
+  /// Its push log.
+  [[nodiscard]] bool isReplaying() const { return pushes_ != nullptr && pushes_->isCatchingUp(); }
 
   void wantFollowers(const std::vector<PlacedPeon>& peons);
   void push(MessageBatch events, const Reply<PushOutcome>& reply);
@@ -41,7 +43,6 @@ class Leader {
     std::vector<Part> tail;
   };
 
-  [[nodiscard]] bool isReplaying() const { return pushes_ != nullptr && pushes_->isCatchingUp(); }
   [[nodiscard]] bool holdsUnpublished() const;
   [[nodiscard]] Offset publishedPushes() const;
   [[nodiscard]] Disks completeDisks() const;

@@ -2,6 +2,7 @@
 
 #include "base/crash_point.hpp"
 #include "ingest/build/segment_builder.hpp"
+#include "ingest/stream/reject_files.hpp"
 
 namespace henge {
 namespace {
@@ -17,8 +18,11 @@ AppendGeneration upload(const Generation& generation, const StreamKey& stream, c
       .from = generation.from,
       .to = generation.to,
       .segments = buildSegments(generation.frozen, spec.schema, spec.tuning, numbering, context),
+      .attachments = storeRejects(generation.rejects, numbering, context.deepStorage),
       .lost = generation.lost,
-      .sealed = generation.sealed};
+      .sealed = generation.sealed,
+      .rejectsLetGo = generation.rejects.letGo,
+      .maxRejectedBytes = spec.tuning.maxRejectedBytes};
   if (!generation.receipts.empty()) {
     change.attachments.push_back(
         storeReceipts(generation.receipts, change.epoch, generation.number, context.deepStorage));

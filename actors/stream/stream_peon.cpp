@@ -80,6 +80,14 @@ void StreamPeon::on(HandOff /*message*/) {
   }
 }
 
+LiveRejects StreamPeon::on(ReadLiveRejects /*message*/) const {
+  if (!leader_ || leader_->isReplaying()) {
+    fail(ErrorKind::Unavailable, "The peon does not lead its group yet");
+  }
+  return {setting_.order.stream, leader_->epoch(), setting_.spec->tuning.maxRejectedBytes,
+          replica_.generations().rejects()};
+}
+
 void StreamPeon::on(Push message, const Reply<PushOutcome>& reply) {
   leader_ ? leader_->push(std::move(message.events), reply) : reply(PushOutcome{PushOutcome::Verdict::Moved});
 }

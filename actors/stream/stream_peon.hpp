@@ -29,6 +29,7 @@ class StreamPeon final : public Actor {
   void on(ReportAgain message);
   [[nodiscard]] StreamProgress on(GetProgress message) const;
   void on(HandOff message);
+  [[nodiscard]] LiveRejects on(ReadLiveRejects message) const;
   void on(Lead message, const Reply<Done>& reply);
   void on(Follow message, const Reply<LogRange>& reply);
   void on(ApplyStep message, const Reply<Done>& reply);

@@ -115,7 +115,8 @@ Gateway::Gateway(const Services& services, avatica::Limits jdbcLimits)
   for (const auto& routes :
        {queryRoutes(), pushRoutes(), sqlRoutes(), jdbcRoutes(), datasourceRoutes(), taskRoutes(),
         uploadRoutes(), samplerRoutes(), sqlTaskRoutes(), compactionRoutes(), ruleRoutes(), segmentRoutes(),
-        supervisorRoutes(), topicRoutes(), lookupRoutes(), statusRoutes(), unsupportedRoutes()}) {
+        supervisorRoutes(), topicRoutes(), rejectRoutes(), lookupRoutes(), statusRoutes(),
+        unsupportedRoutes()}) {
     routes_.insert(routes_.end(), routes.begin(), routes.end());
   }
 }

@@ -80,6 +80,7 @@ std::vector<Route> segmentRoutes();
 std::vector<Route> supervisorRoutes();
 std::vector<Route> topicRoutes();
 std::vector<Route> pushRoutes();
+std::vector<Route> rejectRoutes();
 std::vector<Route> lookupRoutes();
 std::vector<Route> statusRoutes();
 std::vector<Route> unsupportedRoutes();

@@ -128,7 +128,9 @@ void RowBuilder::endEvent(const EventPlace& place, std::string_view input) {
   if (!time) {
     // Finding the remedy is slow, and only the first are shown.
     const bool isShown = ++badTimes_ <= RowReport::kMaxSamples;
-    rejectEvent(place, input, isShown ? describeTimeProblem(spec, timeField_, fields_.ofEvent()) : "");
+    rejectEvent(place, input,
+                isShown ? describeTimeProblem(spec, timeField_, fields_.ofEvent())
+                        : "The event has no time that the timestampSpec can read");
     return;
   }
   if (doubtsMillis_ && !missing && !kLikelyYears.contains(*time)) {
@@ -174,13 +176,17 @@ void RowBuilder::add(const ParsedEvent& event) {
   } else if (!holdsTime(timesTaken_) ||
              (schema_.intervals && std::ranges::none_of(*schema_.intervals, holdsTime))) {
     ++report_.thrownAway;
+    const auto reason = event.time < timesTaken_.start ? RejectReason::Late : RejectReason::Early;
+    tell(event, event.fate == ParsedEvent::Fate::Kept ? std::optional(reason) : std::nullopt);
   } else if (event.fate == ParsedEvent::Fate::ThrownAway) {
     ++report_.thrownAway;
     hasFilteredEvent_ = true;
+    tell(event);
   } else if (schema_.discoversDimensions && !discoverDimensions(event)) {
     leaveOut(event, fmt::format("The events have more than {} different fields", DataSchema::kMaxColumns));
   } else {
     appendRow(event);
+    tell(event);
   }
   if (times_.size() * columns_.size() > kMaxCells) {
     flush();
@@ -239,9 +245,17 @@ void RowBuilder::appendRow(const ParsedEvent& event) {
   ++(clean ? report_.processed : report_.processedWithError);
 }
 
-void RowBuilder::leaveOut(const ParsedEvent& event, std::string_view problem) {
+void RowBuilder::leaveOut(ParsedEvent event, std::string_view problem) {
   ++report_.unparseable;
   sample(event.place, event.input, problem, false);
+  event.problem = problem;
+  tell(event, RejectReason::Unparseable);
+}
+
+void RowBuilder::tell(const ParsedEvent& event, std::optional<RejectReason> reason) const {
+  if (observer_) {
+    observer_(event, reason);
+  }
 }
 
 void RowBuilder::sample(const EventPlace& place, std::string_view input, std::string_view problem,

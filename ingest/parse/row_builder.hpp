@@ -6,6 +6,7 @@
 #include "ingest/parse/column_builder.hpp"
 #include "ingest/parse/event_fields.hpp"
 #include "segment/table.hpp"
+#include "storage/stream_entry.hpp"
 
 namespace henge {
 
@@ -28,6 +29,11 @@ class RowBuilder final : public EventSink {
 
   /// Events of other times are thrown away.
   void takeOnly(const Interval& times) { timesTaken_ = times; }
+
+  /// Hears of every event in order, though perhaps only by finish(). There is no reason for one that makes a
+  /// row or that the filter leaves out.
+  using Observer = std::function<void(const ParsedEvent& event, std::optional<RejectReason> reason)>;
+  void observe(Observer observer) { observer_ = std::move(observer); }
 
   /// Emits the remaining rows.
   RowReport finish();
@@ -54,7 +60,8 @@ class RowBuilder final : public EventSink {
   void add(const ParsedEvent& event);
   [[nodiscard]] bool discoverDimensions(const ParsedEvent& event);
   void appendRow(const ParsedEvent& event);
-  void leaveOut(const ParsedEvent& event, std::string_view problem);
+  void leaveOut(ParsedEvent event, std::string_view problem);
+  void tell(const ParsedEvent& event, std::optional<RejectReason> reason = std::nullopt) const;
   void sample(const EventPlace& place, std::string_view input, std::string_view problem, bool wasKept = true);
   ColumnPtr truncatedTimes();
   void addMetrics(Table& table, std::span<const ColumnPtr> built, const ColumnPtr& eventTimes);
@@ -68,6 +75,7 @@ class RowBuilder final : public EventSink {
   BucketCursor segmentBucket_{segmentBuckets_};
 
   Interval timesTaken_ = kEternity;
+  Observer observer_;
 
   EventFields fields_;
   KnownField& timeField_;

@@ -3,6 +3,9 @@
 namespace henge {
 namespace {
 
+/// Peons hold them in memory, and send them in one message.
+constexpr std::uint64_t kMostRejectedBytes = 256 * kMiB;
+
 constexpr std::uint64_t kMaxShards = 10'000;
 
 /// The last must be.
@@ -83,6 +86,12 @@ Tuning readTuning(const JsonField& field, const JsonField& context, Tuning defau
     tuning.maxBadRows = 0;
   } else if (field["maxParseExceptions"].present()) {
     tuning.maxBadRows = static_cast<std::uint64_t>(field["maxParseExceptions"].integer(0));
+  }
+  if (const auto limit = field["maxRejectedBytes"]; limit.present()) {
+    tuning.maxRejectedBytes = static_cast<std::uint64_t>(limit.integer(0));
+    if (tuning.maxRejectedBytes > kMostRejectedBytes) {
+      limit.reject(fmt::format("must be at most {}", kMostRejectedBytes));
+    }
   }
   if (context["maxTimeChunks"].present()) {
     tuning.maxTimeChunks = context["maxTimeChunks"].integer(1);

@@ -24,6 +24,8 @@ struct Tuning {
   Partitioning partitioning{};
   /// Null for the node's limit.
   std::optional<std::uint64_t> maxTimeChunks{};
+  /// Of the events that a stream drops or cannot parse, and keeps for replay.
+  std::uint64_t maxRejectedBytes = 32 * kMiB;
 };
 
 /// Of a tuningConfig and its task's context. Either field may be absent.

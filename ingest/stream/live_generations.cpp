@@ -13,6 +13,14 @@ const Generation* LiveGenerations::find(std::uint64_t number) const {
                                                                  : &held_[number - held_.front().number];
 }
 
+std::map<std::uint64_t, Rejects> LiveGenerations::rejects() const {
+  std::map<std::uint64_t, Rejects> all;
+  for (const auto& generation : held_) {
+    all.emplace(generation.number, generation.rejects);
+  }
+  return all;
+}
+
 void LiveGenerations::restart(std::uint64_t generation, const Offsets& offsets) {
   held_ = {Generation{generation, offsets, offsets}};
 }
@@ -48,6 +56,18 @@ void LiveGenerations::add(std::span<const ParsedBatch> batches, std::vector<Part
     if (batch.lost) {
       generation.lost.push_back(*batch.lost);
     }
+    if (!batch.rejects.messages.empty() || batch.rejects.letGo > 0) {
+      addRejects(batch.rejects);
+    }
+  }
+}
+
+void LiveGenerations::addRejects(const Rejects& rejects) {
+  held_.back().rejects.add(rejects);
+  auto room = rejects.maxBytes;
+  for (auto generation = held_.rbegin(); generation != held_.rend(); ++generation) {
+    generation->rejects.shrinkTo(room);
+    room -= generation->rejects.bytes;
   }
 }
 

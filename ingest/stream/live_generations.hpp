@@ -18,6 +18,7 @@ struct Generation {
   std::vector<Part> tail{};
   std::vector<Receipt> receipts{};
   std::vector<LostRange> lost{};
+  Rejects rejects{};
   std::uint64_t logBytes = 0;
   SteadyTime began{};
   Timestamp sealed{};
@@ -35,6 +36,9 @@ class LiveGenerations {
   [[nodiscard]] const std::deque<Generation>& held() const { return held_; }
   [[nodiscard]] const Generation& open() const { return held_.back(); }
   [[nodiscard]] const Generation* find(std::uint64_t number) const;
+
+  /// By generation.
+  [[nodiscard]] std::map<std::uint64_t, Rejects> rejects() const;
 
   void restart(std::uint64_t generation, const Offsets& offsets);
 
@@ -56,6 +60,9 @@ class LiveGenerations {
   void releaseBelow(std::uint64_t number);
 
  private:
+  /// All held generations share one limit.
+  void addRejects(const Rejects& rejects);
+
   std::deque<Generation> held_;
 };
 

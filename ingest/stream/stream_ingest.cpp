@@ -1,6 +1,7 @@
 #include "ingest/stream/stream_ingest.hpp"
 
 #include "ingest/parse/row_builder.hpp"
+#include "ingest/stream/reject_collector.hpp"
 
 namespace henge {
 namespace {
@@ -12,8 +13,21 @@ std::string placeOf(const MessageBatch& batch, const StreamSpec& spec) {
   return batch.push ? fmt::format("push {}, event", batch.from.value) : spec.source.placeIn(batch.partition);
 }
 
-RowReport parseBatch(const MessageBatch& batch, const StreamSpec& spec, const WorkContext& work,
-                     std::function<void(Table)> emit) {
+RejectedMessage::Form formOf(const MessageBatch& batch, const InputFormat& format) {
+  using enum RejectedMessage::Form;
+  if (batch.push && batch.push->isJson) {
+    return PushedJson;
+  }
+  return format.envelopeRequest().isWanted ? Enveloped : Plain;
+}
+
+struct BatchOutcome {
+  RowReport rows{};
+  Rejects rejects{};
+};
+
+BatchOutcome parseBatch(const MessageBatch& batch, const StreamSpec& spec, const WorkContext& work,
+                        std::function<void(Table)> emit) {
   if (batch.messages.empty()) {
     return {};
   }
@@ -21,6 +35,9 @@ RowReport parseBatch(const MessageBatch& batch, const StreamSpec& spec, const Wo
   rows.takeOnly(
       spec.window.timesTaken(batch.earliestArrival, batch.latestArrival, spec.schema.segmentGranularity));
   const auto& format = batch.push && batch.push->isJson ? spec.jsonFormat : spec.format;
+  RejectCollector rejects(batch, formOf(batch, *format),
+                          spec.tuning.maxRejectedBytes / spec.supervisor.groups);
+  rows.observe(std::bind_front(&RejectCollector::note, &rejects));
   const auto parse = format->readMessages(rows, formatContextOf(spec.schema, work));
   const auto source = placeOf(batch, spec);
   std::size_t begin = 0;
@@ -30,12 +47,13 @@ RowReport parseBatch(const MessageBatch& batch, const StreamSpec& spec, const Wo
   }
   auto report = rows.finish();
   report.bytes = begin;
-  return report;
+  return {std::move(report), rejects.finish()};
 }
 
 /// All but its tables.
-ParsedBatch describeBatch(const MessageBatch& batch, RowReport rows) {
-  ParsedBatch parsed{batch.partition, batch.from, batch.to, {}, std::move(rows)};
+ParsedBatch describeBatch(const MessageBatch& batch, BatchOutcome outcome) {
+  ParsedBatch parsed{batch.partition, batch.from, batch.to, {}, std::move(outcome.rows)};
+  parsed.rejects = std::move(outcome.rejects);
   if (batch.isLost) {
     parsed.lost = {batch.partition, batch.from, batch.to, batch.latestArrival};
   }

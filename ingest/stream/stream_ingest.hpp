@@ -5,6 +5,7 @@
 #include "ingest/spec/specs.hpp"
 #include "ingest/stream/message_batch.hpp"
 #include "ingest/stream/receipts.hpp"
+#include "ingest/stream/rejects.hpp"
 
 namespace henge {
 
@@ -20,8 +21,9 @@ struct ParsedBatch {
   std::optional<Receipt> receipt{};
   /// What replaying it from a push log would cost.
   std::uint64_t logBytes = 0;
+  Rejects rejects{};
 };
-HENGE_FIELDS(ParsedBatch, partition, from, to, tables, rows, lost, receipt, logBytes)
+HENGE_FIELDS(ParsedBatch, partition, from, to, tables, rows, lost, receipt, logBytes, rejects)
 
 RowReport reportOf(std::span<const ParsedBatch> batches);
 

@@ -1,5 +1,6 @@
 #include "storage/changes/retention.hpp"
 
+#include "storage/changes/rejects.hpp"
 #include "storage/retention/rule_book.hpp"
 
 namespace henge {
@@ -48,6 +49,7 @@ void decideChange(Decision& decision, const KillBatch& change) {
   }
   kills.segments += batch.size();
   kills.batches += batch.empty() ? 0 : 1;
+  dropRejectsOfEmptied(decision, running->second.datasource);
 }
 
 void decideChange(Decision& decision, const BeginUpload& change) {

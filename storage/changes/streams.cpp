@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include "storage/changes/rejects.hpp"
+
 namespace henge {
 namespace {
 
@@ -15,10 +17,13 @@ StreamEntry& editStream(Decision& decision, const StreamKey& key, Version epoch)
 }
 
 /// Drops the receipts that no peon would remember any more.
-void dropExpiredAttachments(Decision& decision, const StreamKey& key) {
+void dropExpiredReceipts(Decision& decision, const StreamKey& key) {
   const auto attachments = decision.catalog.stateOf(key.supervisor).attachments;
   std::uint64_t laterReceipts = 0;
   for (const auto& attachment : attachments | std::views::reverse) {
+    if (attachment.kind != Attachment::Kind::Receipts) {
+      continue;
+    }
     const bool isOwn = attachment.stream == key;
     if (attachment.created + kReceiptLifetime < decision.now || (isOwn && laterReceipts >= kMaxReceipts)) {
       decision.record.droppedAttachments.push_back(attachment.key);
@@ -78,7 +83,9 @@ void decideChange(Decision& decision, const AppendGeneration& change) {
     attachment.created = decision.now;
     decision.record.attachments.push_back(std::move(attachment));
   }
-  dropExpiredAttachments(decision, change.stream);
+  dropExpiredReceipts(decision, change.stream);
+  stream.rejectsLetGo += change.rejectsLetGo;
+  limitRejects(decision, stream, change.maxRejectedBytes);
 }
 
 }  // namespace henge

@@ -48,8 +48,13 @@ struct AppendGeneration {
   std::vector<Attachment> attachments{};
   std::vector<LostRange> lost{};
   Timestamp sealed{};
+  /// Of the generation's own.
+  std::uint64_t rejectsLetGo = 0;
+  /// The supervisor's oldest rejects go to keep all within this.
+  std::uint64_t maxRejectedBytes = UINT64_MAX;
 };
-HENGE_FIELDS(AppendGeneration, stream, epoch, generation, from, to, segments, attachments, lost, sealed)
+HENGE_FIELDS(AppendGeneration, stream, epoch, generation, from, to, segments, attachments, lost, sealed,
+             rejectsLetGo, maxRejectedBytes)
 
 using StreamChange = std::variant<BeginEpoch, AddPartitions, ListLogCopies, AppendGeneration>;
 
