@@ -38,9 +38,9 @@ class Stream:
             spec = push_spec(io=io, **tuning)
         self.node.supervise(spec)
 
-    def senders(self):
+    def senders(self, *other_nodes):
         if self._kind == "push":
-            return pushers(self.node)
+            return pushers(self.node, *other_nodes)
         producer = self._broker.producer({"linger.ms": 0})
         return Senders(
             lambda partition, events: self._broker.produce(self._topic, events, partition, producer)
@@ -49,6 +49,10 @@ class Stream:
     def watcher(self, senders, **options):
         """An event in Kafka is not yet queryable when it is acknowledged."""
         return Watcher(self.node, at_least=senders.acknowledged if self._kind == "push" else dict, **options)
+
+    def count_by_sql(self):
+        """Unlike a native query, this first asks the peons for their columns."""
+        return self.node.sql_rows("SELECT COUNT(*) FROM events")[0][0]
 
     def await_handoff(self):
         def is_done(status):
@@ -100,7 +104,9 @@ def test_with_two_replicas_losing_a_worker_changes_no_answer(start_stream, kind,
             leader, standby = stream.cluster.await_peons("leader", "standby")
             senders.await_more(stream.node)
             victim, survivor = (leader, standby) if role == "leader" else (standby, leader)
+            shown = stream.count_by_sql()
             victim.kill()
+            assert stream.count_by_sql() >= shown
             senders.await_more(stream.node)
             assert stream.cluster.await_peons("leader") == [survivor]
             victim.start()
@@ -111,12 +117,15 @@ def test_with_two_replicas_losing_a_worker_changes_no_answer(start_stream, kind,
 def test_a_frozen_leader_that_resumes_changes_nothing(start_stream, kind):
     stream = start_stream(kind, "worker", "worker")
     stream.supervise(replicas=2)
-    with stream.senders() as senders, stream.watcher(senders):
-        leader, standby = stream.cluster.await_peons("leader", "standby")
+    leader, standby = stream.cluster.await_peons("leader", "standby")
+    # Partition 1's pushes go to the leader's own port, so one is waiting for it when it wakes.
+    with stream.senders(leader) as senders, stream.watcher(senders):
         senders.await_more(stream.node)
+        shown = stream.count_by_sql()
         leader.process.send_signal(signal.SIGSTOP)
+        assert stream.count_by_sql() >= shown
         wait_for(stream.node.log, lambda log: "out of contact" in log)
-        senders.await_more(stream.node)
+        senders.await_more(stream.node, partitions=[0, 2])
         leader.process.send_signal(signal.SIGCONT)
         assert stream.cluster.await_peons("leader", "standby") == [standby, leader]
         senders.await_more(stream.node)

@@ -38,9 +38,9 @@ class Senders:
             n * PARTITIONS + partition for partition, end in self._stored.items() for n in range(end)
         )
 
-    def await_more(self, node):
-        """Returns once every thread has stored further events, and the node shows that many."""
-        before = self.acknowledged()
+    def await_more(self, node, partitions=range(PARTITIONS)):
+        """Returns once each partition has more events, and the node shows as many as there are."""
+        before = {partition: self._stored[partition] for partition in partitions}
         wait_for(lambda: self._check_threads() or all(self._stored[p] > end for p, end in before.items()))
         wanted = sum(self.acknowledged().values())
         wait_for(lambda: total(node, if_unavailable=0) >= wanted)
@@ -77,6 +77,10 @@ def try_push(node, events, *arguments, **options):
     return True
 
 
-def pushers(node):
-    """They send each push again, under its key, until it is acknowledged."""
-    return Senders(lambda _, events: wait_for(lambda: try_push(node, events, key=f"from-{events[0]['id']}")))
+def pushers(*nodes):
+    """The partitions are dealt to the nodes. A push is retried under its key until it is acknowledged."""
+
+    def send(partition, events):
+        wait_for(lambda: try_push(nodes[partition % len(nodes)], events, key=f"from-{events[0]['id']}"))
+
+    return Senders(send)
