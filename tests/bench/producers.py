@@ -12,7 +12,8 @@ TICK_SECONDS = 0.005
 
 
 def connect(kafka: str, linger_ms: int) -> Producer:
-    return Producer({"bootstrap.servers": kafka, "linger.ms": linger_ms, "enable.idempotence": True})
+    settings = {"linger.ms": linger_ms, "enable.idempotence": True, "log_level": 3}
+    return Producer({"bootstrap.servers": kafka} | settings)
 
 
 def send(producer: Producer, topic: str, messages: Iterable[bytes]) -> None:

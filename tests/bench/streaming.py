@@ -23,7 +23,7 @@ from stream_readers import ClickHouseReader, HengeReader, Reader, cpu_seconds, r
 
 PARTITIONS = 4
 STEADY_RATE = 50_000
-# Henge publishes once in this many events, so the delays include a publication.
+# Of the default rows this is more than one generation, so the delays include a publication.
 STEADY_SHARE_OF_ROWS = 0.6
 QUERY_PAUSE_SECONDS = 0.005
 IDLE_STREAMS = 200
@@ -155,8 +155,9 @@ ENGINES = [HengeReader.name, ClickHouseReader.name]
 def report(figures: dict[str, Figures]) -> None:
     print("| | " + " | ".join(figures) + " |\n|---" + "|--:" * len(figures) + "|")
     for measure in next(iter(figures.values())):
-        values = [own[measure] for own in figures.values()]
-        print(f"| {measure} | " + " | ".join(f"{value:,.{int(value < 10)}f}" for value in values) + " |")
+        values = [own.get(measure) for own in figures.values()]
+        cells = ["" if value is None else f"{value:,.{int(value < 10)}f}" for value in values]
+        print(f"| {measure} | " + " | ".join(cells) + " |")
 
 
 def main() -> int:
@@ -177,6 +178,8 @@ def main() -> int:
         bench = Bench(arguments.henge, events, arguments.rows, kafka.start())
         for part in arguments.parts:
             for engine, own in figures.items():
+                if part == "idle" and engine != HengeReader.name:
+                    continue  # ClickHouse takes minutes to start reading that many topics.
                 with bench.reader(engine) as reader:
                     own |= PARTS[part](bench, reader)
                 print(engine, own, file=sys.stderr)
