@@ -30,9 +30,15 @@ PartTotals totalsOf(std::span<const Part> parts) {
 
 void mergeSmallParts(std::vector<Part>& parts, const RollupSpec& rollup, MemoryBudget& memory) {
   auto first = parts.end();
+  std::size_t rows = 0;
+  std::size_t columns = 0;
   for (std::size_t bytes = 0; first != parts.begin(); bytes += first->decodedBytes) {
     const auto& earlier = *std::prev(first);
-    if (!earlier.inMemory() || earlier.decodedBytes + bytes > kSmallPartBytes ||
+    rows += earlier.table.rows;
+    columns = std::max(columns, earlier.table.columns.size());
+    // A long part would be padded with all the columns of a wide one.
+    const auto paddedBytes = rows * columns * sizeof(std::uint32_t);
+    if (!earlier.inMemory() || std::max(earlier.decodedBytes + bytes, paddedBytes) > kSmallPartBytes ||
         (bytes > 0 && earlier.decodedBytes > 2 * bytes)) {
       break;
     }

@@ -1,12 +1,14 @@
 #include "ingest/build/segment_builder.hpp"
 
+#include "ingest/build/generation_layout.hpp"
 #include "ingest/build/partitioning.hpp"
 
 namespace henge {
 namespace {
 
-constexpr std::uint64_t kMaxChunksOfGeneration = 20'000;
 constexpr std::uint64_t kMaxRowsPerMerge = 100'000'000;
+/// Keeps a column's distinct values below the 4 GiB that a dictionary holds, however much memory there is.
+constexpr std::size_t kMaxBytesPerMerge = 3 * kGiB;
 /// Small chunks are merged side by side, so that a piece that spans many is not decoded for each. These leave
 /// all cores something to do.
 constexpr std::uint64_t kGroupsWanted = 16;
@@ -148,7 +150,7 @@ std::vector<SegmentEntry> buildSegments(Pile rows, const Inventory& inventory, c
                                         const Tuning& tuning, SegmentNumbering& numbering,
                                         const IngestContext& context) {
   const PileSize limit{std::clamp(tuning.maxRowsPerSegment, Tuning().maxRowsPerSegment, kMaxRowsPerMerge),
-                       2 * context.memoryShare()};
+                       std::min(2 * context.memoryShare(), kMaxBytesPerMerge)};
   const PileMerger merger{schema.rollup, inventory.types, limit, context};
   auto partitioning = tuning.partitioning;
   partitioning.targetRows = partitioning.targetRows > 0 ? partitioning.targetRows : tuning.maxRowsPerSegment;
@@ -177,15 +179,20 @@ std::vector<SegmentEntry> buildSegments(Pile rows, const Inventory& inventory, c
 std::vector<SegmentEntry> buildSegments(std::span<const Part> parts, const DataSchema& schema,
                                         const Tuning& tuning, SegmentNumbering& numbering,
                                         const IngestContext& context) {
-  const TimeBuckets buckets(schema.segmentGranularity);
-  Inventory inventory;
-  Pile rows;
-  for (const auto& part : parts) {
-    rows.push_back(sliceOf(part.table, part.decodedBytes));
-    inventory.add(part.table, chunksOf(part.table, buckets, kMaxChunksOfGeneration),
-                  rows.back().piece->bytesPerRow, schema.rollup, kMaxChunksOfGeneration);
+  std::vector<SegmentEntry> entries;
+  for (const auto& run : layOutGeneration(parts, schema.segmentGranularity)) {
+    const TimeBuckets buckets(run.chunks);
+    Inventory inventory;
+    Pile rows;
+    for (const auto& part : run.parts) {
+      rows.push_back(sliceOf(part.table, part.decodedBytes));
+      inventory.add(part.table, chunksOf(part.table, buckets, UINT64_MAX), rows.back().piece->bytesPerRow,
+                    schema.rollup, UINT64_MAX);
+    }
+    std::ranges::move(buildSegments(std::move(rows), inventory, schema, tuning, numbering, context),
+                      std::back_inserter(entries));
   }
-  return buildSegments(std::move(rows), inventory, schema, tuning, numbering, context);
+  return entries;
 }
 
 }  // namespace henge

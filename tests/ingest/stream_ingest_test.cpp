@@ -1,5 +1,7 @@
 #include "ingest/stream/stream_ingest.hpp"
 
+#include "base/iso_time.hpp"
+#include "ingest/build/generation_layout.hpp"
 #include "ingest/build/segment_builder.hpp"
 #include "ingest/format/json_events.hpp"
 #include "tests/ingest/rollup_model.hpp"
@@ -85,6 +87,102 @@ TEST_CASE_METHOD(Stream, "generations never share an id or a file, and may have 
   const auto second = publish();
   CHECK(second.at(0).file.id.value == first.at(0).file.id.value + "_1");
   CHECK(read({first.at(0), second.at(0)}) == Lines{"__time=1", "__time=2"});
+}
+
+TEST_CASE_METHOD(Stream, "a generation that spans too many time chunks is published in coarser ones") {
+  const auto [hours, segments] =
+      GENERATE(table<std::size_t, std::size_t>({{kMaxChunksOfGeneration, kMaxChunksOfGeneration},
+                                                {kMaxChunksOfGeneration + 1, 42},
+                                                {24 * (kMaxChunksOfGeneration + 1), 33}}));
+  spec = SpecParts{R"("granularitySpec": {"segmentGranularity": "hour"})"}.stream();
+  std::array<Lines, 2> events;
+  Lines rows;
+  for (std::size_t hour = 0; hour < hours; ++hour) {
+    events.at(hour % 2).push_back(fmt::format(R"({{"t": {}}})", hour * 3'600'000));
+    rows.push_back(fmt::format("__time={}", hour * 3'600'000));
+  }
+  for (const auto& some : events) {
+    ingest(some);
+    persistParts(parts, context());
+  }
+  const auto published = publish();
+  CHECK(published.size() == segments);
+  CHECK((read(published) == rows));
+}
+
+TEST_CASE_METHOD(Stream, "events from all over the calendar are published, in any zone") {
+  const auto* zone = GENERATE("UTC", "America/Los_Angeles", "Pacific/Kiritimati");
+  spec = SpecParts{fmt::format(
+                       R"("granularitySpec": {{"segmentGranularity":
+                            {{"type": "period", "period": "P1W", "timeZone": "{}"}}}})",
+                       zone)}
+             .stream();
+  Lines events{R"({"t": "9999-12-31T23:59:59.999Z"})"};
+  for (int year = 0; year < 10'000; year += 4) {
+    events.push_back(fmt::format(R"({{"t": "{:04}-01-01T00:00:00Z"}})", year));
+  }
+  ingest(events);
+  const auto published = publish();
+  CHECK(published.size() <= kMaxChunksOfGeneration);
+  CHECK(read(published).size() == events.size());
+  CHECK(published.front().interval.contains(*tryParseTime("0000-01-01T00:00:00Z", TimeZone::named("UTC"))));
+}
+
+TEST_CASE_METHOD(Stream, "keys that are data make several segments, none wider than a datasource may be") {
+  Lines rows;
+  for (int time = 0; time < 3; ++time) {
+    auto event = fmt::format(R"({{"t": {})", time);
+    rows.push_back(fmt::format("__time={}", time));
+    for (int key = 0; key < 1500; ++key) {
+      event += fmt::format(R"(, "k{}_{}": "x")", time, key);
+      rows.back() += fmt::format(" k{}_{}=x", time, key);
+    }
+    ingest({event + "}"});
+    persistParts(parts, context());
+  }
+  const auto published = publish();
+  REQUIRE(published.size() == 2);
+  CHECK(published[0].columns.size() == 3001);
+  CHECK(published[0].file.id != published[1].file.id);
+  CHECK((read(published) == rows));
+}
+
+TEST_CASE_METHOD(Stream, "long column names are not repeated for many time chunks") {
+  Lines events{fmt::format(R"({{"t": 0, "{}": "x"}})", std::string(kMiB, 'k'))};
+  for (std::int64_t day = 1; day < 59; ++day) {
+    events.push_back(fmt::format(R"({{"t": {}}})", day * 86'400'000));
+  }
+  ingest(events);
+  CHECK(publish().size() == 2);
+}
+
+TEST_CASE_METHOD(Stream, "a long part is not padded with the columns of a wide one") {
+  std::string wide = R"({"t": 0)";
+  for (int key = 0; key < 1000; ++key) {
+    wide += fmt::format(R"(, "k{}": "x")", key);
+  }
+  Lines narrow;
+  for (int time = 0; time < 20'000; ++time) {
+    narrow.push_back(fmt::format(R"({{"t": {}}})", time));
+  }
+  ingest({wide + "}"});
+  ingest(narrow);
+  CHECK(totalsOf(parts).bytesInMemory < kMiB);
+}
+
+TEST_CASE_METHOD(Stream, "a field is published whatever types it had in different parts") {
+  spec = SpecParts{R"("dimensionsSpec": {"useSchemaDiscovery": true})"}.stream();
+  const Lines values{"1",     "9007199254740993", "1.5", R"("a")", "true",        "[1, 2]",
+                     "[1.5]", R"(["a", null])",   "[]",  "[[1]]",  R"({"b": 1})", "null"};
+  for (const auto& first : values) {
+    for (const auto& second : values) {
+      CAPTURE(first, second);
+      ingest({fmt::format(R"({{"t": 1, "x": {}}})", first)});
+      persistParts(parts, context());
+      ingest({fmt::format(R"({{"t": 2, "x": {}}})", second)});
+      CHECK(read(publish()).size() == 2);
+    }
+  }
 }
 
 }  // namespace
