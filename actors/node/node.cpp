@@ -14,13 +14,14 @@
 namespace henge {
 namespace {
 
+const std::string kStorageIdKey = "storage-id";
+
 /// The first node to use a deep storage names it.
 std::string identifyStorage(DeepStorage& storage, const NodeId& node) {
-  const std::string key = "storage-id";
-  if (!storage.read(key)) {
-    std::ignore = storage.create(key, node.value);
+  if (!storage.read(kStorageIdKey)) {
+    std::ignore = storage.create(kStorageIdKey, node.value);
   }
-  const auto id = storage.read(key);
+  const auto id = storage.read(kStorageIdKey);
   if (!id) {
     fail(ErrorKind::Unavailable, "Deep storage [{}] does not keep what is written to it", storage.location());
   }
@@ -28,6 +29,18 @@ std::string identifyStorage(DeepStorage& storage, const NodeId& node) {
 }
 
 }  // namespace
+
+void checkSharesStorage(DeepStorage& storage, const Directory& directory) {
+  const auto id = storage.read(kStorageIdKey);
+  for (const auto& node : directory.nodes) {
+    if (node.coordinator && (!id || id->bytes() != node.storageId)) {
+      fail(ErrorKind::InvalidInput,
+           "This node lacks the cluster's deep storage: [{}] is not it. Send the request to a coordinator, "
+           "historical or worker, or start this node with their --deep-storage",
+           storage.location());
+    }
+  }
+}
 
 NodeInfo startNode(const Services& services, NodeOptions options) {
   auto& runtime = services.runtime;

@@ -31,4 +31,7 @@ struct NodeOptions {
 /// Opens the stores first, and throws if one does not open.
 NodeInfo startNode(const Services& services, NodeOptions options);
 
+/// A node that is only a broker or overlord need not have the coordinator's. Blocks, and throws InvalidInput.
+void checkSharesStorage(DeepStorage& storage, const Directory& directory);
+
 }  // namespace henge

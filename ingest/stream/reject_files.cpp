@@ -43,8 +43,8 @@ RejectedMessages loadRejects(const Attachment& file, DeepStorage& storage) {
   const auto body = readStoredFile(storage, file.key, kRejectsFormat);
   if (!body) {
     fail(ErrorKind::Conflict,
-         "[{}] has gone from deep storage [{}]. Try again; if it is lost, discard all kept events", file.key,
-         storage.location());
+         "[{}] has gone from deep storage [{}], perhaps by another request for these events; try again",
+         file.key, storage.location());
   }
   return codec::decode<RejectedMessages>(body->bytes());
 }

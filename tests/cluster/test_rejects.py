@@ -11,6 +11,7 @@ from urllib.parse import quote
 import pytest
 from client import SUPERVISORS
 from events import PARTITIONS, TOPIC, data_schema, event, events, stored_ids, stream_spec
+from processes import ReservedPort
 from pushes import TEXT, push, push_spec
 from retention import COLLECTING, EVENTS, await_collection, kill
 from tranquility_configs import DOORS, await_config
@@ -203,6 +204,35 @@ def test_a_follower_that_takes_over_has_them(start_node, closed_port, tmp_path):
     assert kept_ids(node) == list(range(5))
     assert replay(node)["stored"] == 5
     assert stored_ids(node) == list(range(5))
+
+
+@pytest.mark.parametrize("is_replayed", [False, True], ids=["pushed", "replayed"])
+def test_events_of_very_many_time_chunks_are_published_in_coarser_ones(server, is_replayed):
+    schema = data_schema() | {"granularitySpec": {"segmentGranularity": "hour", "rollup": False}}
+    name = server.supervise(push_spec(next(NAMES), schema=schema, io=WINDOW if is_replayed else None))
+    hourly = [{"time": 946_684_800_000 + hour * 3_600_000, "id": hour} for hour in range(25_000)]
+    assert push(server, hourly, name) == (25_000, 0 if is_replayed else 25_000)
+    if is_replayed:
+        assert replay(server, name)["stored"] == 25_000
+    assert server.post(f"{SUPERVISORS}/{quote(name)}/suspend").status == 200
+    wait_until_equal(lambda: server.stream_status(quote(name))["state"], "SUSPENDED")
+    assert server.sql_rows(f"SELECT COUNT(*) FROM sys.segments WHERE datasource = '{name}'") == [[35]]
+    assert ids_of(server, name) == list(range(25_000))
+
+
+def test_a_node_without_the_cluster_s_deep_storage_says_so(start_node, closing, tmp_path):
+    address = closing(ReservedPort()).address
+    shared = ("--deep-storage", tmp_path / "deep-storage")
+    head = start_node("--listen", address, *shared).await_ready()
+    apart = start_node("--roles", "broker", "--join", address).await_ready()
+    sharing = start_node("--roles", "broker", "--join", address, *shared).await_ready()
+    head.supervise(push_spec(io=WINDOW))
+    push(apart, events(0, 3))
+    for method, path in [("GET", ""), ("POST", "/replay"), ("DELETE", "")]:
+        problem = apart.call(method, route("events") + path).error(400)
+        assert "--deep-storage" in problem and "discard" not in problem
+    assert kept_ids(sharing) == [0, 1, 2]
+    assert replay(sharing)["stored"] == 3
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 #include "apps/http/rejects/request.hpp"
 
+#include "actors/node/node.hpp"
 #include "base/crash_point.hpp"
 #include "base/text.hpp"
 
@@ -40,6 +41,15 @@ void RejectsRequest::recover(const Error& error) {
 void RejectsRequest::start() {
   leaders_.clear();
   awaited_.clear();
+  gateway_.offload(
+      gateway_.services().runtime.io(),
+      [&storage = gateway_.services().deepStorage, directory = gateway_.directory()] {
+        checkSharesStorage(storage, directory);
+      },
+      step([this](Done /*checked*/) { findLeaders(); }));
+}
+
+void RejectsRequest::findLeaders() {
   const auto next = step([this](SupervisorReport report) { askLeaders(std::move(report.groups)); });
   gateway_.request(gateway_.overlord(), GetSupervisor{id_}, [next](Result<SupervisorReport> report) {
     // One that was terminated still has its files.

@@ -31,6 +31,7 @@ class RejectsRequest : public std::enable_shared_from_this<RejectsRequest> {
   auto step(Next next);
   void recover(const Error& error);
 
+  void findLeaders();
   void askLeaders(std::vector<GroupReport> groups);
   void survey(SupervisorState state);
   void flush(std::set<std::string> datasources);
