@@ -36,6 +36,9 @@ bool Handoffs::update(ReportStream report, const Catalog& catalog) {
   const auto firstLive = known == streams_.end()
                              ? report.open.number - report.open.unpublished
                              : std::max(known->second.firstLive, report.firstHeldGeneration);
+  if (isNew && known != streams_.end()) {
+    noteEnded(known->second);
+  }
   auto& stream = streams_[report.stream];
   if (isNew) {
     stream = {.report = {}, .firstLive = firstLive, .hasStandby = stream.hasStandby};
@@ -68,10 +71,17 @@ void Handoffs::noteDrained(const StreamKey& key, const Catalog& catalog) {
   }
 }
 
+void Handoffs::noteEnded(const Stream& stream) {
+  if (!stream.report.isSpent) {
+    drained_.erase(stream.report.stream);
+  }
+}
+
 void Handoffs::notePeonLost(const StreamKey& key, const Ref<LeaderProtocol>& peon) {
   if (const auto stream = streams_.find(key);
       stream != streams_.end() && stream->second.report.peon == peon) {
     stream->second.isLost = true;
+    noteEnded(stream->second);
     if (!stream->second.hasStandby) {
       streams_.erase(stream);
     }
@@ -91,9 +101,10 @@ bool Handoffs::isCatchingUp(const StreamKey& key, const Catalog& catalog) const 
   const bool readsKafka =
       supervisor != catalog.supervisors.end() && supervisor->second.kind == StreamKind::Kafka &&
       supervisor->second.stream.datasource == key.datasource && key.group < supervisor->second.groups;
-  const bool hasShown =
-      entry->second.log || (readsKafka && !entry->second.offsets.empty() && !drained_.contains(key));
   const auto* stream = findCurrent(key, catalog);
+  const bool isRead = readsKafka || (stream != nullptr && isOutdated(stream->report, catalog));
+  const bool hasShown =
+      entry->second.log || (isRead && !entry->second.offsets.empty() && !drained_.contains(key));
   return hasShown && (stream == nullptr || stream->report.catchingUp);
 }
 
@@ -113,11 +124,22 @@ bool Handoffs::isOutdated(const ReportStream& report, const Catalog& catalog) co
          (supervisor == catalog.supervisors.end() || supervisor->second.revision != report.revision);
 }
 
+/// A draining peon reads no more of Kafka, so it must first have again what the one before it showed. A reset
+/// does not wait for that, since it is how one gets past a backlog.
+bool Handoffs::isToDrain(const ReportStream& report, const Catalog& catalog) const {
+  if (!isOutdated(report, catalog)) {
+    return false;
+  }
+  const auto supervisor = catalog.supervisors.find(report.stream.supervisor);
+  return catalog.streams.at(report.stream).log || !isCatchingUp(report.stream, catalog) ||
+         (supervisor != catalog.supervisors.end() && supervisor->second.reset);
+}
+
 std::vector<Ref<LeaderProtocol>> Handoffs::peonsWithNews(const Catalog& catalog) const {
   std::vector<Ref<LeaderProtocol>> peons;
   for (const auto& [key, stream] : streams_) {
     if (!stream.isLost && (stream.flushAsked || findCurrent(key, catalog) == nullptr ||
-                           (!stream.report.draining && isOutdated(stream.report, catalog)))) {
+                           (!stream.report.draining && isToDrain(stream.report, catalog)))) {
       peons.push_back(stream.report.peon);
     }
   }
@@ -165,7 +187,7 @@ StreamDirective Handoffs::direct(const StreamKey& key, const Catalog& catalog, s
   if (isInView && adoptedVersion >= stream.sinceVersion) {
     stream.releaseBelow = stream.firstLive;
   }
-  const bool drain = report.draining || isOutdated(report, catalog);
+  const bool drain = report.draining || isToDrain(report, catalog);
   return {nextAction(report.open, report.limits, drain || report.open.number < stream.flushBelow),
           stream.releaseBelow, drain,
           stream.obstacle ? std::optional<std::string>(stream.obstacle->what()) : std::nullopt, isInView};

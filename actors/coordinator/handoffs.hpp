@@ -72,7 +72,10 @@ class Handoffs {
   /// Whether rows that were shown or acknowledged are with no leader, but will be.
   [[nodiscard]] bool isLeaderless(const StreamEntry& stream, const Catalog& catalog) const;
   [[nodiscard]] bool isOutdated(const ReportStream& report, const Catalog& catalog) const;
+  [[nodiscard]] bool isToDrain(const ReportStream& report, const Catalog& catalog) const;
   void noteDrained(const StreamKey& key, const Catalog& catalog);
+  /// Its peon is lost or fenced.
+  void noteEnded(const Stream& stream);
 
   std::map<StreamKey, Stream> streams_;
   /// Their last peon published its rows before it ended, so the next has nothing to make good.

@@ -10,6 +10,8 @@ namespace {
 constexpr Millis kUpkeepPause = 3s;
 /// Workers join again soon after a coordinator starts. Advice to give up their pushes must not come first.
 constexpr Millis kWorkerRejoinGrace = 3s;
+/// A spec whose peons keep failing must not keep out the one that mends it.
+constexpr std::uint64_t kMaxFailuresWhenOutdated = 5;
 
 std::string describeMissingDisks(const Disks& disks) {
   std::string names;
@@ -54,7 +56,9 @@ void GroupKeeper::chooseLeader(const SupervisorState& state) {
     beginEpoch();
     return;
   }
-  if (disks.empty() && (!state.supervisor || state.supervisor->revision != order_.supervisor.revision)) {
+  if (state.supervisor && state.supervisor->revision == order_.supervisor.revision) {
+    failures_ = 0;
+  } else if (disks.empty() && !mustReadAgain(state)) {
     end();
     return;
   }
@@ -71,6 +75,23 @@ void GroupKeeper::chooseLeader(const SupervisorState& state) {
   });
 }
 
+bool GroupKeeper::mustReadAgain(const SupervisorState& state) const {
+  const auto stream = std::ranges::find(state.streams, order_.stream, &StreamEntry::key);
+  if (order_.supervisor.kind != StreamKind::Kafka || order_.supervisor.suspended ||
+      stream == state.streams.end() || stream->offsets.empty() ||
+      (state.supervisor && state.supervisor->reset)) {
+    return false;
+  }
+  if (failures_ >= kMaxFailuresWhenOutdated) {
+    log::warning(
+        "Supervisor [{}] has changed or ended, and the peons of its earlier spec keep failing. The rows that "
+        "they had not published are missing until a spec reads those topics again",
+        order_.stream.supervisor.value);
+    return false;
+  }
+  return true;
+}
+
 void GroupKeeper::startPeon(const Disks& disks, const std::function<void(std::optional<PlacedPeon>)>& then) {
   PlacePeon place{order_, {}, disks};
   for (const auto& follower : followers_) {
@@ -82,6 +103,7 @@ void GroupKeeper::startPeon(const Disks& disks, const std::function<void(std::op
   supervisor_.request(overlord_, std::move(place),
                       underThisLeader([this, then](Result<std::optional<PlacedPeon>> placed) {
                         if (!placed.ok()) {
+                          ++failures_;
                           noteProblem(fmt::format("A peon cannot start: {}", placed.error().what()));
                         } else if (const auto& started = placed.value()) {
                           problem_.reset();
@@ -141,6 +163,7 @@ void GroupKeeper::noteDown(const Ref<StreamPeonProtocol>& peon) {
   std::erase_if(followers_, [&](const PlacedPeon& follower) { return follower.peon == peon; });
   if (leader_ && leader_->peon == peon) {
     ++leadersLost_;
+    ++failures_;
     leader_.reset();
     stream_.reset();
     supervisor_.after(followers_.empty() ? Actor::kRetryPause : 0ms,

@@ -30,6 +30,8 @@ class GroupKeeper {
   auto underThisLeader(Then then);
 
   void chooseLeader(const SupervisorState& state);
+  /// Whether this revision, though outdated, must read Kafka for the rows that a lost leader may have shown.
+  [[nodiscard]] bool mustReadAgain(const SupervisorState& state) const;
   /// Calls back with null if no worker can have it.
   void startPeon(const Disks& disks, const std::function<void(std::optional<PlacedPeon>)>& then);
   void addFollowers(const std::function<void()>& then);
@@ -49,6 +51,8 @@ class GroupKeeper {
   /// Null until the leader has its epoch.
   std::optional<StreamEntry> stream_;
   std::uint64_t leadersLost_ = 0;
+  /// Peons that could not start, and leaders that were lost, since this revision was last seen to be current.
+  std::uint64_t failures_ = 0;
   /// Oldest first.
   std::vector<PlacedPeon> followers_;
   /// The last search for a leader had to find one of these.

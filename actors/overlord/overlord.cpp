@@ -9,6 +9,7 @@ namespace {
 
 /// How long a client waits for the catalog to come back.
 constexpr Millis kCommitPatience = 15s;
+constexpr Millis kSupervisorStartPause = 20ms;
 constexpr std::size_t kMaxWaitingTasks = 10'000;
 
 std::optional<StreamProgress> totalProgressOf(const std::vector<GroupReport>& groups) {
@@ -141,16 +142,29 @@ void Overlord::commitAndReply(Change change, const Reply<Done>& reply) {
   commit(std::move(change), reply.unlessFailed([reply](const Record&) { reply(Done{}); }));
 }
 
+void Overlord::changeSupervisor(const SupervisorId& id, const Change& change, const Reply<Done>& reply,
+                                Millis waited) {
+  if (follower_.isLoaded() && (!catalog().supervisors.contains(id) || supervision_.hasBegun(id))) {
+    commitAndReply(change, reply);
+  } else if (waited >= kCommitPatience) {
+    reply(Error(ErrorKind::Unavailable, "The overlord has yet to start the catalog's supervisors"));
+  } else {
+    after(kSupervisorStartPause,
+          [=, this] { changeSupervisor(id, change, reply, waited + kSupervisorStartPause); });
+  }
+}
+
 void Overlord::on(PostSupervisor message, const Reply<Done>& reply) {
-  commitAndReply(PutSupervisor{std::move(message.supervisor)}, reply);
+  const auto id = message.supervisor.stream.supervisor;
+  changeSupervisor(id, PutSupervisor{std::move(message.supervisor)}, reply);
 }
 
 void Overlord::on(TerminateSupervisor message, const Reply<Done>& reply) {
-  commitAndReply(EndSupervisor{std::move(message.supervisor)}, reply);
+  changeSupervisor(message.supervisor, EndSupervisor{message.supervisor}, reply);
 }
 
 void Overlord::on(SuspendSupervisor message, const Reply<Done>& reply) {
-  commitAndReply(std::move(message.change), reply);
+  changeSupervisor(message.change.supervisor, message.change, reply);
 }
 
 void Overlord::on(ResetSupervisor message, const Reply<Done>& reply) {

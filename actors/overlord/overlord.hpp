@@ -42,6 +42,9 @@ class Overlord final : public Actor {
   [[nodiscard]] const Catalog& catalog() const { return follower_.catalog(); }
   void commit(Change change, Callback<Record> then);
   void commitAndReply(Change change, const Reply<Done>& reply);
+  /// Not before the stored spec has begun to run: only that one can bring back the rows that it had shown.
+  void changeSupervisor(const SupervisorId& id, const Change& change, const Reply<Done>& reply,
+                        Millis waited = 0ms);
   /// Adds what only the overlord knows of a task that runs.
   void addProgress(TaskEntry& task) const;
   void stopTasks(StopTasks change, Callback<Record> then);

@@ -39,10 +39,12 @@ void Supervision::stopAll() {
   for (const auto& [id, supervisor] : supervisors_) {
     stopActor(supervisor);
   }
+  begun_.clear();
 }
 
 void Supervision::place(PlacePeon message, const Directory& directory,
                         const Reply<std::optional<PlacedPeon>>& reply) {
+  begun_.insert(message.order.stream.supervisor);
   auto nodes = directory.nodes;
   std::erase_if(nodes, [&](const NodeInfo& node) {
     return !node.worker || message.taken.contains(node.id) ||

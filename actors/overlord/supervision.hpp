@@ -16,6 +16,9 @@ class Supervision {
   void startMissing(const Catalog& catalog, const Colleagues& colleagues);
   void stopAll();
 
+  /// Whether a supervisor of that id has settled on the revision that it runs, and asked for a peon.
+  [[nodiscard]] bool hasBegun(const SupervisorId& id) const { return begun_.contains(id); }
+
   /// On the worker that has the fewest.
   void place(PlacePeon message, const Directory& directory, const Reply<std::optional<PlacedPeon>>& reply);
 
@@ -31,6 +34,7 @@ class Supervision {
   std::function<void()> changed_;
   /// Null for a moment after one has stopped, while the catalog catches up with what it did.
   std::map<SupervisorId, Ref<SupervisorProtocol>> supervisors_;
+  std::set<SupervisorId> begun_;
   std::map<NodeId, std::size_t> peonCounts_;
 };
 

@@ -15,9 +15,10 @@ class CatchUp {
   explicit CatchUp(const Offsets& stored) : behind_(!stored.empty()) {}
 
   /// Ends for good once `read` has reached `ends`, or has come no nearer for kPatience.
-  void update(const Offsets& read, const std::optional<Offsets>& ends, SteadyTime now) {
+  /// True at the call that gives up.
+  bool update(const Offsets& read, const std::optional<Offsets>& ends, SteadyTime now) {
     if (!behind_) {
-      return;
+      return false;
     }
     const auto missing = ends ? messagesBetween(read, *ends) : INT64_MAX;
     if (!fewestMissing_ || missing < *fewestMissing_) {
@@ -25,6 +26,7 @@ class CatchUp {
       lastProgress_ = now;
     }
     behind_ = missing > 0 && now - lastProgress_ < kPatience;
+    return !behind_ && missing > 0;
   }
 
   [[nodiscard]] bool isBehind() const { return behind_; }

@@ -273,13 +273,16 @@ ReportStream Leader::composeReport() {
 }
 
 void Leader::obey(const ReportStream& report, const StreamDirective& directive) {
-  if (report.isSpent) {
+  const auto endWithoutHeir = [&](const char* reason) {
     if (!std::exchange(isEnding_, true)) {
       counts_.flush();
       setting_.peon.request(
           setting_.order.owner, GroupDrained{report.stream.group},
-          [this](const Result<Done>& /*heard*/) { setting_.end("its supervisor has changed or ended"); }, 5s);
+          [this, reason](const Result<Done>& /*heard*/) { setting_.end(reason); }, 5s);
     }
+  };
+  if (report.isSpent) {
+    endWithoutHeir("its supervisor has changed or ended");
     return;
   }
   const auto now = setting_.peon.now();
@@ -290,7 +293,9 @@ void Leader::obey(const ReportStream& report, const StreamDirective& directive) 
   }
   if (drainingSince_ && now - *drainingSince_ > kDrainPatience && !publisher_.isMakingHeadway() &&
       !isReplaying()) {
-    setting_.end("its supervisor has changed or ended, and its rows cannot be handed off");
+    // An heir would read Kafka again under this spec, and keep the next one waiting.
+    const auto* reason = "its supervisor has changed or ended, and its rows cannot be handed off";
+    pushes_ == nullptr ? endWithoutHeir(reason) : setting_.end(reason);
     return;
   }
   handoffProblem_ = directive.handoffProblem;

@@ -197,7 +197,12 @@ void TopicFeed::mirrorOffsets() {
 }
 
 bool TopicFeed::isCatchingUp() {
-  catchUp_.update(replica_.open().to, firstEnds_, peon_.now());
+  if (catchUp_.update(replica_.open().to, firstEnds_, peon_.now()) && !isClosed_) {
+    log::warning(
+        "Supervisor [{}] has stopped waiting to read its unpublished rows again. Any that it showed before "
+        "are missing until this or a later spec reads them",
+        setting_.name());
+  }
   return catchUp_.isBehind();
 }
 

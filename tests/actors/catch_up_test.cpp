@@ -20,7 +20,7 @@ TEST_CASE("a peon is behind until every partition is at its end, however long th
     catchUp.update(twoPartitionsAt(99, offset), twoPartitionsAt(5, 5), now += CatchUp::kPatience);
     CHECK(catchUp.isBehind());
   }
-  catchUp.update(twoPartitionsAt(99, 5), twoPartitionsAt(5, 5), now);
+  CHECK_FALSE(catchUp.update(twoPartitionsAt(99, 5), twoPartitionsAt(5, 5), now));
   CHECK_FALSE(catchUp.isBehind());
 }
 
@@ -31,7 +31,7 @@ TEST_CASE("a peon that comes no nearer gives up, even while another partition fl
     catchUp.update(twoPartitionsAt(5, 0), ends, began);
     catchUp.update(twoPartitionsAt(6, 0), ends, began + CatchUp::kPatience - 1ms);
     CHECK(catchUp.isBehind());
-    catchUp.update(twoPartitionsAt(7, 0), ends, began + CatchUp::kPatience);
+    CHECK(catchUp.update(twoPartitionsAt(7, 0), ends, began + CatchUp::kPatience));
     CHECK_FALSE(catchUp.isBehind());
   }
 }

@@ -23,7 +23,20 @@ class MemoryKafka final : public KafkaClient {
     }
   }
 
+  /// A new peon reads nothing before it has a survey.
+  void holdSurveys() { heldSurveys_.emplace(); }
+  void releaseSurveys() {
+    auto held = std::exchange(heldSurveys_, std::nullopt).value();
+    for (auto& then : held) {
+      survey(0ms, std::move(then));
+    }
+  }
+
   void survey(Millis /*patience*/, std::function<void(Result<TopicSurvey>)> then) override {
+    if (heldSurveys_) {
+      heldSurveys_->push_back(std::move(then));
+      return;
+    }
     TopicSurvey all;
     for (std::int32_t number = 0; const auto& log : logs_) {
       all.partitions[{"events", number++}] = {{0}, {2 * std::ssize(log.messages)}};
@@ -73,6 +86,7 @@ class MemoryKafka final : public KafkaClient {
   };
 
   std::deque<Log> logs_;
+  std::optional<std::vector<std::function<void(Result<TopicSurvey>)>>> heldSurveys_;
 };
 
 }  // namespace henge::test

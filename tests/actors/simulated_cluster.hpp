@@ -156,6 +156,11 @@ class SimulatedCluster {
     client_.ask(head_.overlord, PostSupervisor{readStreamSpec(spec).supervisor});
   }
 
+  template <class Message>
+  auto askOverlord(const Message& message) {
+    return client_.ask(head_.overlord, message);
+  }
+
   void reset() { client_.ask(head_.overlord, ResetSupervisor{{"events"}, {.forgetsAll = true}}); }
 
   void startPusher(std::int64_t source, std::int64_t events) {
