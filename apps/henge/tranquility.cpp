@@ -91,7 +91,8 @@ class SupervisorChanger : public std::enable_shared_from_this<SupervisorChanger>
 /// Gives each topic of a family its supervisor, once in this node's run.
 class FamilyWatch : public std::enable_shared_from_this<FamilyWatch> {
  public:
-  FamilyWatch(http::Gateway& gateway, TopicFamily family) : gateway_(gateway), family_(std::move(family)) {}
+  FamilyWatch(http::Gateway& gateway, TopicFamily family, Subscriptions earlier)
+      : gateway_(gateway), family_(std::move(family)), earlier_(std::move(earlier)) {}
 
   /// Its timer keeps it alive for as long as the gateway is, since a survey's callback must not own the
   /// client.
@@ -147,7 +148,7 @@ class FamilyWatch : public std::enable_shared_from_this<FamilyWatch> {
     std::ranges::for_each(seen.value().partitions, note);
     std::ranges::for_each(seen.value().unreachable, note);
     const auto decide = [this, found, areNew = std::exchange(hasSurveyed_, true)](const auto& stored) {
-      return changesFor(family_, found, areNew, stored);
+      return changesFor(family_, found, areNew, earlier_, stored);
     };
     const auto done = [this] { isBusy_ = false; };
     found.empty() ? done() : std::make_shared<SupervisorChanger>(gateway_, decide, done)->start();
@@ -155,6 +156,7 @@ class FamilyWatch : public std::enable_shared_from_this<FamilyWatch> {
 
   http::Gateway& gateway_;
   const TopicFamily family_;
+  const Subscriptions earlier_;
   std::shared_ptr<KafkaClient> client_;
   std::set<std::string> known_;
   bool isBusy_ = false;
@@ -178,15 +180,20 @@ TranquilityPlan readTranquilityFile(const std::string& path) {
 
 void startTranquility(http::Gateway& gateway, const TranquilityPlan& plan) {
   gateway.pushLeaders().expectSupervisors(true);
-  const auto decide = [plan](const auto& stored) { return changesFor(plan, stored); };
-  const auto done = [&gateway, plan] {
+  // Noted before the changes, which may end the supervisors that tell of them.
+  const auto earlier = std::make_shared<std::set<std::string>>();
+  const auto decide = [plan, earlier](const auto& stored) {
+    earlier->merge(familySubscriptionsOf(plan, stored));
+    return changesFor(plan, stored);
+  };
+  const auto done = [&gateway, plan, earlier] {
     gateway.pushLeaders().expectSupervisors(false);
     for (const auto& note : plan.notes) {
       log::info("{}", note);
     }
     log::info("Applied the Tranquility config [{}]", plan.file);
     for (const auto& family : plan.families) {
-      std::make_shared<FamilyWatch>(gateway, family)->tick();
+      std::make_shared<FamilyWatch>(gateway, family, Subscriptions(*earlier))->tick();
     }
   };
   std::make_shared<SupervisorChanger>(gateway, decide, done)->start();

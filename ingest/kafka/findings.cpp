@@ -1,6 +1,39 @@
 #include "ingest/kafka/findings.hpp"
 
+#include <ranges>
+
+#include "query/filter/regex.hpp"
+
 namespace henge {
+namespace {
+
+/// Undoes KafkaSource::subscription().
+KafkaSource sourceOfSubscription(std::string_view text) {
+  if (!text.starts_with('/')) {
+    return {std::string(text)};
+  }
+  KafkaSource source;
+  for (const auto part : text.substr(1, text.size() - 2) | std::views::split(std::string_view("/ but /"))) {
+    (source.pattern ? source.excluded.emplace_back() : source.pattern) =
+        compileRegex(std::string(part.begin(), part.end()));
+  }
+  return source;
+}
+
+}  // namespace
+
+Subscriptions::Subscriptions(const std::set<std::string>& texts) {
+  for (const auto& text : texts) {
+    // A pattern that itself holds the separator may fall into pieces that are none.
+    if (auto source = attempt([&] { return sourceOfSubscription(text); }); source.ok()) {
+      sources_.push_back(std::move(source.value()));
+    }
+  }
+}
+
+bool Subscriptions::wouldRead(const std::string& topic) const {
+  return std::ranges::any_of(sources_, [&](const KafkaSource& source) { return source.reads(topic); });
+}
 
 void checkSameCluster(const TopicSurvey& survey, const KafkaSource& source, const StreamEntry& stream) {
   for (const auto& [topic, cluster] : stream.clusters) {
@@ -20,8 +53,10 @@ std::optional<AddPartitions> findNewPartitions(const TopicSurvey& survey, const 
   const auto isNew = [&](const Partition& partition) {
     return groupOf(partition, groups) == stream.key.group && !stream.offsets.contains(partition);
   };
+  const Subscriptions earlier(hasBegun ? std::set<std::string>() : stream.subscriptions);
   const auto startsAtEnd = [&](const Partition& partition) {
-    return !hasBegun && !source.startsAtEarliest && !stream.clusters.contains(partition.topic);
+    return !hasBegun && !source.startsAtEarliest && !stream.clusters.contains(partition.topic) &&
+           !earlier.wouldRead(partition.topic);
   };
   for (const auto& [partition, cause] : survey.unreachable) {
     // It would later pass for one that was added.

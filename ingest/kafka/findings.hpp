@@ -9,8 +9,21 @@ namespace henge {
 /// Throws Conflict if the stream's offsets count in another Kafka cluster.
 void checkSameCluster(const TopicSurvey& survey, const KafkaSource& source, const StreamEntry& stream);
 
-/// Null if the catalog has nothing to learn. Only what is there when reading begins starts where the spec
-/// says. Later partitions and topics start at their beginning, or their first events would be lost.
+/// Those of KafkaSource::subscription() that reading has begun for.
+class Subscriptions {
+ public:
+  explicit Subscriptions(const std::set<std::string>& texts);
+
+  /// If so, and the topic was never seen, it has been created since.
+  [[nodiscard]] bool wouldRead(const std::string& topic) const;
+
+ private:
+  std::vector<KafkaSource> sources_;
+};
+
+/// Null if the catalog has nothing to learn. A topic starts where the spec says only if no earlier
+/// subscription matched it. Later partitions and topics start at their beginning, or their first events would
+/// be lost.
 std::optional<AddPartitions> findNewPartitions(const TopicSurvey& survey, const KafkaSource& source,
                                                const StreamEntry& stream, std::uint32_t groups);
 

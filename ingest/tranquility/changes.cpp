@@ -23,7 +23,7 @@ void addTopic(TranquilityChanges& changes, const TopicFamily& family, const std:
   const auto* known = namesakeOf(wanted, stored);
   if (known != nullptr) {
     const auto origin = originOf(*known);
-    if (!origin.isFound) {
+    if (origin.foundBy.empty()) {
       fail(ErrorKind::InvalidInput, "Another supervisor has the id [{}]", wanted.stream.supervisor.value);
     }
     wanted = family.supervisorOf(topic, origin.startsAtEarliest);
@@ -62,14 +62,23 @@ TranquilityChanges changesFor(const TranquilityPlan& plan, const std::vector<Sup
   return changes;
 }
 
+std::set<std::string> familySubscriptionsOf(const TranquilityPlan& plan,
+                                            const std::vector<SupervisorEntry>& stored) {
+  std::set<std::string> subscriptions;
+  for (const auto& supervisor : stored) {
+    if (auto origin = originOf(supervisor); origin.file == plan.file && !origin.foundBy.empty()) {
+      subscriptions.insert(std::move(origin.foundBy));
+    }
+  }
+  return subscriptions;
+}
+
 TranquilityChanges changesFor(const TopicFamily& family, const std::set<std::string>& topics, bool areNew,
-                              const std::vector<SupervisorEntry>& stored) {
-  // Then a topic without a supervisor has come while this node was away.
-  const bool hasBegun = std::ranges::any_of(stored, [&](const auto& each) { return family.includes(each); });
+                              const Subscriptions& earlier, const std::vector<SupervisorEntry>& stored) {
   TranquilityChanges changes;
   for (const auto& topic : topics) {
     try {
-      addTopic(changes, family, topic, areNew || hasBegun, stored);
+      addTopic(changes, family, topic, areNew || earlier.wouldRead(topic), stored);
     } catch (const Error& error) {
       changes.warnings.push_back(fmt::format("Topic [{}] is not read. {}", topic, error.what()));
     }

@@ -14,7 +14,7 @@ constexpr std::int64_t kDefaultRowsInMemory = 75'000;
 
 // Of a spec's context.
 constexpr std::string_view kFileKey = "tranquilityConfig";
-constexpr std::string_view kIsFoundKey = "useTopicAsDataSource";
+constexpr std::string_view kFoundByKey = "useTopicAsDataSource";
 
 void writeKafkaSource(JsonWriter& out, const TranquilityDatasource& source, const TopicRoute& route) {
   out.key("topicPattern").text(route.pattern);
@@ -100,8 +100,8 @@ std::string supervisorSpecOf(const TranquilityDatasource& source, const TopicRou
   writeTuning(out.endObject().key("tuningConfig"), source,
               isKafka && source.property("reportParseExceptions").flagOr(false));
   out.endObject().key("context").beginObject().key(kFileKey).text(file);
-  if (isKafka && route->isFound) {
-    out.key(kIsFoundKey).flag(true);
+  if (isKafka && !route->foundBy.empty()) {
+    out.key(kFoundByKey).text(route->foundBy);
   }
   return out.endObject().endObject().take();
 }
@@ -131,7 +131,7 @@ SpecOrigin originOf(const SupervisorEntry& supervisor) {
     const auto context = spec.root()["context"];
     return SpecOrigin{context[kFileKey].text(),
                       spec.root()["spec"]["ioConfig"]["useEarliestOffset"].flagOr(false),
-                      context[kIsFoundKey].flagOr(false)};
+                      context[kFoundByKey].textOr("")};
   });
   return origin.ok() ? origin.value() : SpecOrigin();
 }

@@ -13,8 +13,8 @@ struct TopicRoute {
   /// The patterns that have precedence.
   std::vector<std::string> excluded{};
   bool startsAtEarliest = false;
-  /// Made for a topic that was found, by useTopicAsDataSource.
-  bool isFound = false;
+  /// The subscription of the useTopicAsDataSource that found the topic, if one did.
+  std::string foundBy{};
 };
 
 // These throw InvalidInput, naming the field as the config has it. A spec's context names the `file`.
@@ -30,7 +30,7 @@ struct SpecOrigin {
   /// Empty if none made it.
   std::string file;
   bool startsAtEarliest = false;
-  bool isFound = false;
+  std::string foundBy{};
 };
 
 SpecOrigin originOf(const SupervisorEntry& supervisor);

@@ -17,14 +17,14 @@ TopicFamily::TopicFamily(JsonDocument config, TranquilityDatasource source, Topi
 
 bool TopicFamily::includes(const SupervisorEntry& supervisor) const {
   const auto origin = originOf(supervisor);
-  return origin.isFound && origin.file == file_ && topics_.reads(supervisor.stream.datasource);
+  return !origin.foundBy.empty() && origin.file == file_ && topics_.reads(supervisor.stream.datasource);
 }
 
 SupervisorEntry TopicFamily::supervisorOf(const std::string& topic, bool isNew) const {
   const TopicRoute route{.datasource = topic,
                          .pattern = RE2::QuoteMeta(topic),
                          .startsAtEarliest = isNew || route_.startsAtEarliest,
-                         .isFound = true};
+                         .foundBy = topics_.subscription()};
   auto supervisor = model_;
   supervisor.spec = kafkaSpecOf(source_, route, file_);
   supervisor.stream = {topic, {readName(JsonDocument(supervisor.spec).root()["id"])}};

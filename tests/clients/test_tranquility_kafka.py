@@ -97,6 +97,67 @@ def test_topics_name_their_datasources_also_those_that_come_later(broker, run_co
     assert [node.log().count(f"Posting supervisor [{name}]") for name in found] == [1, 1, 1]
 
 
+def await_sales(node, datasource, wanted):
+    wait_for(lambda: node.post_sql(SALES.format(datasource)).status == 200)
+    wait_until_equal(lambda: node.sql_rows(SALES.format(datasource)), wanted)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("topic", "-.*", "-other"),
+        ("brokers", "kafka.bootstrap.servers", "unused"),
+        ("time", "column: at", "column: t"),
+    ],
+)
+def test_unpublished_rows_outlast_a_restart_with_a_changed_config(
+    broker, run_config, tmp_path, name, old, new
+):
+    topic, config = f"{name}-web", tmp_path / "tranquility.conf"
+    node = run_config(SHOP.replace("shop-", f"{name}-"), topic)
+    await_reading(node, "orders_kafka", 2)
+    broker.produce(topic, [sale(1)] * 20)
+    await_sales(node, "orders", [["tea", 20, 20]])
+    assert old in config.read_text()
+    node.kill()
+    config.write_text(config.read_text().replace(old, new))
+    await_config(node.start(), 2)
+    wait_until_equal(
+        lambda: node.sql_rows("SELECT COUNT(*) > 0 FROM sys.segments WHERE is_published = 1"), [[True]]
+    )
+    await_sales(node, "orders", [["tea", 20, 20]])
+
+
+@pytest.mark.parametrize("is_family", [False, True])
+def test_a_wider_pattern_reads_only_the_topics_from_their_start_that_came_meanwhile(
+    broker, run_config, tmp_path, is_family
+):
+    prefix, config = f"wide{is_family:d}", tmp_path / "tranquility.conf"
+    first, meanwhile, old = (f"{prefix}-a", f"{prefix}-b", f"{prefix}x-old")
+    text = SHOP.replace("shop-", f"{prefix}-").replace(
+        "task.partitions: 2", f"useTopicAsDataSource: {str(is_family).lower()}"
+    )
+    node = run_config(text, first, old)
+    broker.produce(old, [sale(1000)])
+    supervisor = f"{first if is_family else 'orders'}_kafka"
+    wait_for(lambda: supervisor in node.get(SUPERVISORS).json())
+    await_reading(node, supervisor, 2)
+    node.kill()
+    broker.create_topic(meanwhile, 2)
+    broker.produce(meanwhile, [sale(10)])
+    config.write_text(config.read_text().replace(f"{prefix}-.*", f"{prefix}.*"))
+    await_config(node.start(), 2)
+
+    supervisor = f"{old if is_family else 'orders'}_kafka"
+    wait_for(lambda: supervisor in node.get(SUPERVISORS).json())
+    await_reading(node, supervisor, 2 if is_family else 6)
+    broker.produce(old, [sale(1)])
+    for datasource, sales in (
+        {meanwhile: [1, 10], old: [1, 1]} if is_family else {"orders": [2, 11]}
+    ).items():
+        await_sales(node, datasource, [["tea", *sales]])
+
+
 def test_the_documented_java_class_pushes_each_event_once_through_a_crash(closing, tmp_path):
     pusher = re.search(r"```java\n(.*?)```", (PROJECT / "docs" / "tranquility.md").read_text(), re.DOTALL)[1]
     (tmp_path / "HengePusher.java").write_text(pusher)

@@ -36,6 +36,29 @@ TEST_CASE("a partition that joins a topic being read starts at its beginning") {
       {.key = {}, .offsets = bothAt(7), .clusters = {{"t", "here"}}, .subscriptions = {"t"}}, 1));
 }
 
+TEST_CASE("a topic that an earlier subscription would have read starts at its beginning") {
+  const auto [earlier, start] = GENERATE(table<std::string, std::int64_t>({{"/t.*/", 5},
+                                                                           {"/.*/ but /u/ but /v.*/", 5},
+                                                                           {"/.*/ but /u/ but /t.*/", 9},
+                                                                           {"/t.+/", 9},
+                                                                           {"/(/ but /)/", 9}}));
+  CAPTURE(earlier);
+  CHECK(startsOf({"t"}, {.key = {}, .subscriptions = {"old", earlier}}) == bothAt(start));
+}
+
+TEST_CASE("a subscription's text stands for the topics of its source") {
+  const auto source = readKafkaSource(JsonDocument(R"({"topicPattern": "[a/]+", "excludedTopicPatterns":
+      ["aa", "a{4}"], "consumerProperties": {"bootstrap.servers": "b:9092"}})")
+                                          .root());
+  const Subscriptions subscriptions({source.subscription(), "t.u"});
+  for (const auto* topic : {"a", "aaa", "t.u"}) {
+    CHECK(subscriptions.wouldRead(topic));
+  }
+  for (const auto* topic : {"aa", "aaaa", "t-u"}) {
+    CHECK_FALSE(subscriptions.wouldRead(topic));
+  }
+}
+
 TEST_CASE("each partition is found by one group") {
   auto starts = startsOf({"t"}, {}, 2);
   CHECK(starts.size() == 1);

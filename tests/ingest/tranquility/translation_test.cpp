@@ -116,11 +116,17 @@ TranquilityPlan familyPlan(std::string_view pattern, std::string_view others = "
       kBrokers);
 }
 
+/// As after a start with that plan.
+TranquilityChanges findTopics(const TranquilityPlan& plan, const std::set<std::string>& topics,
+                              const std::vector<SupervisorEntry>& stored = {}, bool areNew = false) {
+  return changesFor(plan.families.at(0), topics, areNew, Subscriptions(familySubscriptionsOf(plan, stored)),
+                    stored);
+}
+
 TEST_CASE("useTopicAsDataSource gives each topic that is found a datasource") {
   const auto plan = familyPlan(".*");
   CHECK(idsOf(plan.supervisors) == Texts{"a into a"});
-  const auto changes =
-      changesFor(plan.families.at(0), {".x", "taken", "x", "y.z"}, false, {{{"d", {"taken_kafka"}}, "{}"}});
+  const auto changes = findTopics(plan, {".x", "taken", "x", "y.z"}, {{{"d", {"taken_kafka"}}, "{}"}});
   CHECK(idsOf(changes.posted) == Texts{"x_kafka into x", "y.z_kafka into y.z"});
   const auto& found = changes.posted.at(1);
   CHECK(partOf(found, "dataSchema", "dataSource") == R"("y.z")");
@@ -132,23 +138,32 @@ TEST_CASE("useTopicAsDataSource gives each topic that is found a datasource") {
 }
 
 TEST_CASE("a topic that comes after its family has begun is read from its start") {
-  const auto family = familyPlan("t.*").families.at(0);
+  const auto plan = familyPlan("t.*");
   const auto startOf = [](const auto& posted) {
     return partOf(posted.at(0), "ioConfig", "useEarliestOffset");
   };
-  auto stored = changesFor(family, {"t1"}, false, {}).posted;
+  auto stored = findTopics(plan, {"t1"}).posted;
   CHECK(startOf(stored) == R"("false")");
-  CHECK(startOf(changesFor(family, {"t1"}, true, {}).posted) == R"("true")");
+  CHECK(startOf(findTopics(plan, {"t1"}, {}, true).posted) == R"("true")");
 
-  const auto afterRestart = changesFor(family, {"t1", "t2"}, false, stored).posted;
+  const auto afterRestart = findTopics(plan, {"t1", "t2"}, stored).posted;
   CHECK(idsOf(afterRestart) == Texts{"t2_kafka into t2"});
   CHECK(startOf(afterRestart) == R"("true")");
   stored.push_back(afterRestart.at(0));
-  CHECK(changesFor(family, {"t1", "t2"}, false, stored).posted.empty());
+  CHECK(findTopics(plan, {"t1", "t2"}, stored).posted.empty());
+}
+
+TEST_CASE("a topic that only a family's new pattern matches starts where the config says") {
+  const auto stored = findTopics(familyPlan("t.*", entry("b", "topicPattern: t3") + ","), {"t1"}).posted;
+  Texts starts;
+  for (const auto& posted : findTopics(familyPlan("[tu].*"), {"t2", "t3", "u"}, stored).posted) {
+    starts.push_back(partOf(posted, "ioConfig", "useEarliestOffset"));
+  }
+  CHECK(starts == Texts{R"("true")", R"("false")", R"("false")"});
 }
 
 TEST_CASE("a found topic's supervisor ends once the file no longer gives it the topic") {
-  const auto stored = changesFor(familyPlan(".*").families.at(0), {"t1", "t2", "u"}, false, {}).posted;
+  const auto stored = findTopics(familyPlan(".*"), {"t1", "t2", "u"}).posted;
   CHECK(changesFor(familyPlan(".*"), stored).ended.empty());
   CHECK(changesFor(familyPlan("t.*", entry("b", "topicPattern: t2") + ","), stored).ended ==
         std::vector<SupervisorId>{{"t2_kafka"}, {"u_kafka"}});
