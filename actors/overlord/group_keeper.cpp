@@ -28,9 +28,9 @@ std::string describeMissingDisks(const Disks& disks) {
 
 template <class Then>
 auto GroupKeeper::underThisLeader(Then then) {
-  return [this, leadersLost = leadersLost_, then = std::move(then)](auto... result) {
+  return [this, leadersLost = leadersLost_, then = std::move(then)](auto&&... result) {
     if (leadersLost == leadersLost_ && !hasEnded_) {
-      then(std::move(result)...);
+      then(std::forward<decltype(result)>(result)...);
     }
   };
 }

@@ -95,7 +95,7 @@ void StreamPeon::on(Push message, const Reply<PushOutcome>& reply) {
 template <class T>
 void StreamPeon::inTurn(const Reply<T>& reply, std::function<void()> action) {
   turns_.emplace_back([reply, action = std::move(action)] {
-    if (const auto done = attempt(action); !done.ok()) {
+    if (const auto done = attempt([&] { action(); }); !done.ok()) {
       reply(done.error());
     }
   });

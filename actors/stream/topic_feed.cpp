@@ -38,6 +38,7 @@ void TopicFeed::adopt(Result<TopicSurvey> found, SteadyTime asked) {
     stopReaders();
     return;
   }
+  stopDeletedLanes(found.value());
   // A partition is out of reach for a moment when it is made, and when its leader changes.
   auto unreachable = std::exchange(survey_, std::move(found.value())).unreachable;
   std::erase_if(unreachable, [&](const auto& entry) { return !survey_.unreachable.contains(entry.first); });
@@ -48,11 +49,31 @@ void TopicFeed::adopt(Result<TopicSurvey> found, SteadyTime asked) {
   if (!firstEnds_) {
     firstEnds_ = findEnds(survey_, inherited_);
   }
-  if (const auto change = findNewPartitions(survey_, source_, stream_, setting_.order.supervisor.groups)) {
+  const auto change = findNewPartitions(survey_, source_, stream_, setting_.order.supervisor.groups);
+  if (setting_.order.supervisor.suspended) {
+    provisionalStarts_ = change ? change->starts : Offsets();
+  } else if (change) {
     addPartitions(*change);
   }
   mirrorOffsets();
   startReaders();
+}
+
+/// A reader that went on would take a new topic of the same name for the old one. The next checks first.
+void TopicFeed::stopDeletedLanes(const TopicSurvey& next) {
+  for (auto& [partition, lane] : lanes_) {
+    const auto last = survey_.partitions.find(partition);
+    if (last == survey_.partitions.end() || next.partitions.contains(partition) ||
+        next.unreachable.contains(partition)) {
+      continue;
+    }
+    stopActor(std::exchange(lane.reader, {}));
+    std::erase_if(arrived_, [&](const MessageBatch& batch) { return batch.partition == last->first; });
+    if (const auto unread = lane.state.position().next; unread < last->second.latest) {
+      log::warning("Supervisor [{}] had not read offsets {} to {} of {}, which is gone", setting_.name(),
+                   unread.value, last->second.latest.value - 1, describePartition(partition));
+    }
+  }
 }
 
 void TopicFeed::noteTopicProblem(std::optional<std::string> problem) {
@@ -211,6 +232,12 @@ void TopicFeed::describe(StreamProgress& progress) const {
   progress.isOutOfContact = isOutOfContact_;
   if (topicProblem_) {
     progress.problems.push_back(*topicProblem_);
+  }
+  for (const auto& [partition, start] : provisionalStarts_) {
+    if (const auto marks = survey_.partitions.find(partition); marks != survey_.partitions.end()) {
+      progress.offsets[partition] = start;
+      progress.latest[partition] = marks->second.latest;
+    }
   }
   for (const auto& [partition, lane] : lanes_) {
     const auto marks = survey_.partitions.find(partition);

@@ -35,6 +35,7 @@ class TopicFeed final : public Feed {
   };
 
   void adopt(Result<TopicSurvey> found, SteadyTime asked);
+  void stopDeletedLanes(const TopicSurvey& next);
   void noteTopicProblem(std::optional<std::string> problem);
   void addPartitions(const AddPartitions& change);
   void addLanes(const Offsets& starts);
@@ -69,6 +70,8 @@ class TopicFeed final : public Feed {
   /// Where the inherited partitions ended when this peon first reached Kafka. Null until then.
   std::optional<Offsets> firstEnds_;
   std::map<Partition, Lane> lanes_;
+  /// Where a suspended stream would start. They are not stored, since the spec that resumes it decides.
+  Offsets provisionalStarts_;
   std::vector<MessageBatch> arrived_;
   std::optional<std::string> topicProblem_;
   bool isAdding_ = false;

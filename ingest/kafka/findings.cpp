@@ -59,8 +59,8 @@ std::optional<AddPartitions> findNewPartitions(const TopicSurvey& survey, const 
            !earlier.wouldRead(partition.topic);
   };
   for (const auto& [partition, cause] : survey.unreachable) {
-    // It would later pass for one that was added.
-    if (isNew(partition) && startsAtEnd(partition)) {
+    // It would later pass for one that was added, also if it is another group's and the groups change.
+    if (!stream.offsets.contains(partition) && startsAtEnd(partition)) {
       return std::nullopt;
     }
   }

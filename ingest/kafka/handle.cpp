@@ -5,10 +5,18 @@
 #include "base/log.hpp"
 
 namespace henge {
+namespace {
+
+/// Before 2.6.1, librdkafka repeats a part of its SCRAM nonce.
+constexpr int kScramFixVersion = 0x02060100;
+
+}  // namespace
 
 KafkaHandle::KafkaHandle(rd_kafka_type_t type, KafkaProperties properties,
                          const std::function<void(rd_kafka_conf_t*)>& configure) {
   properties.insert({{"client.id", "henge"}, {"log_level", "3"}, {"reconnect.backoff.max.ms", "2000"}});
+  // A broker that hangs holds up its partitions this long, even after Kafka has given them other leaders.
+  properties.insert({"socket.timeout.ms", "15000"});
   properties["allow.auto.create.topics"] = "false";
   KafkaOwned<rd_kafka_conf_t> configuration(rd_kafka_conf_new(), rd_kafka_conf_destroy);
   std::array<char, 512> problem{};
@@ -40,6 +48,10 @@ void KafkaHandle::noteError(rd_kafka_t* /*client*/, int error, const char* reaso
     const std::scoped_lock lock(self.mutex_);
     // Without the timings at its end, one cause always reads the same.
     self.connectionProblem_ = text.substr(0, text.rfind(" (after "));
+    if (text.find("SCRAM") != std::string_view::npos && rd_kafka_version() < kScramFixVersion) {
+      self.connectionProblem_ +=
+          fmt::format("; Kafka 4 refuses every SCRAM login of librdkafka {}", rd_kafka_version_str());
+    }
   }
 }
 

@@ -10,6 +10,8 @@ KafkaProperties producerPropertiesOf(const KafkaProperties& given) {
   properties.insert({{"acks", "all"},
                      {"enable.idempotence", "true"},
                      {"linger.ms", "1"},
+                     // Kafka holds a whole batch to its topic's limit on one message, and refuses it whole.
+                     {"batch.size", "16384"},
                      {"message.timeout.ms", std::to_string(TopicWriters::kDeliveryTime.count())},
                      {"message.max.bytes", std::to_string(TopicWriters::kMaxEventBytes + kKiB)},
                      // How long a topic that was just made may stay unknown.

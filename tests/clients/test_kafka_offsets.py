@@ -94,6 +94,35 @@ def test_a_topic_that_is_deleted_and_made_again_is_not_read_on_from_the_old_offs
     stream.await_no_lag()
 
 
+@pytest.mark.parametrize("rereads", [False, True])
+def test_after_a_reset_in_suspension_the_spec_that_resumes_says_where_to_start(stream, rereads):
+    stream.create_topic()
+    stream.produce(events(0, 10))
+    stream.supervise(useEarliestOffset=not rereads)
+    stream.await_no_lag()
+    stream.suspend()
+    stream.command("reset")
+    stream.await_status(state="SUSPENDED", aggregateLag=0 if rereads else 10)
+
+    stream.supervise(useEarliestOffset=rereads)
+    stream.await_status(state="RUNNING")
+    stream.await_no_lag()
+    assert stream.ids() == list(range(10))
+
+
+def test_unread_offsets_of_a_deleted_topic_are_logged(stream):
+    stream.create_topic()
+    stream.supervise()
+    stream.await_no_lag()
+    stream.suspend()
+    stream.produce(events(0, 10))
+    stream.await_status(aggregateLag=10)
+    stream.broker.delete_topic(stream.name)
+    wait_for(
+        lambda: f"offsets 0 to 9 of partition 0 of topic [{stream.name}], which is gone" in stream.node.log()
+    )
+
+
 def described_by_kafka(broker, group):
     """The offset, end and lag of each partition, as kafka-consumer-groups.sh prints them."""
     tool = "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand"

@@ -50,6 +50,13 @@ def test_posts_at_once_are_in_kafka_when_answered_and_are_read_back(node, broker
     wait_until_equal(lambda: json.loads(node.post_sql(query, resultFormat="array").body), [[2000, 2000]])
 
 
+def test_small_events_are_written_to_a_topic_whose_limit_their_sum_passes(node, broker):
+    broker.create_topic("small", config={"max.message.bytes": "65536"})
+    supervise(node, broker, "small")
+    assert node.post(f"{TOPICS}/small", events(0, 5000)).json()["result"]["sent"] == 5000
+    assert broker.latest_offsets("small") == {0: 5000}
+
+
 def test_each_event_is_one_message_and_a_refused_post_writes_none(node, broker):
     broker.create_topic("bodies")
     supervise(node, broker, "bodies")

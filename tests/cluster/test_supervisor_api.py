@@ -330,8 +330,10 @@ def test_a_broker_that_was_never_reached_differs_from_one_that_was_lost(node, ka
 
 
 def test_offsets_that_were_skipped_stay_in_the_status(node, kafka):
-    node.supervise(stream_spec(kafka, resetOffsetAutomatically=True) | {"suspended": True})
+    node.supervise(stream_spec(kafka, resetOffsetAutomatically=True))
     node.await_stream(publishedOffsets=offsets_after(0))
+    node.post(f"{EVENTS}/suspend").json()
+    node.await_stream(state="SUSPENDED")
     # More than the mock broker keeps.
     kafka.produce(row | {"padding": "x" * 10_000} for row in events(0, 2400))
     node.post(f"{EVENTS}/resume").json()

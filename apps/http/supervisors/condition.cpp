@@ -30,8 +30,16 @@ bool areAllGroupsLed(const SupervisorReport& report) {
   });
 }
 
-/// A group may have found that no partition is its own, and a pattern may match no topic yet.
+bool hasHeardKafka(const GroupReport& group) {
+  return group.progress && group.progress->latestFetched;
+}
+
+/// A group may have found that no partition is its own, and a pattern may match no topic yet. A suspended one
+/// only looks at its partitions.
 bool haveAllGroupsSubscribed(const SupervisorReport& report, const StreamOutline& outline) {
+  if (report.supervisor.suspended && std::ranges::all_of(report.groups, hasHeardKafka)) {
+    return true;
+  }
   const auto hasSubscribed = [&](const StreamEntry& stream) {
     return stream.key.datasource == report.supervisor.stream.datasource &&
            stream.key.group < report.supervisor.groups &&
@@ -44,14 +52,12 @@ bool haveAllGroupsSubscribed(const SupervisorReport& report, const StreamOutline
 std::optional<std::int64_t> aggregateLagOf(const SupervisorReport& report,
                                            const SupervisorCondition& condition) {
   const auto lag = lagOf(condition.progress.offsets, condition.progress.latest);
-  const auto hasHeardKafka = [](const GroupReport& group) {
-    return group.progress && group.progress->latestFetched;
-  };
   // A partition that has no end even then is of a topic that the pattern matched until it was deleted.
   const bool knowsAllEnds =
       !condition.isStarting && condition.isHealthy() &&
       (report.supervisor.kind == StreamKind::Push || std::ranges::all_of(report.groups, hasHeardKafka));
-  if (!knowsAllEnds && (lag.empty() || lag.size() < condition.progress.offsets.size())) {
+  if (condition.progress.isOutOfContact ||
+      (!knowsAllEnds && (lag.empty() || lag.size() < condition.progress.offsets.size()))) {
     return std::nullopt;
   }
   std::int64_t total = 0;

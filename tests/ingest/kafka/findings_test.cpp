@@ -70,6 +70,9 @@ TEST_CASE("a start at the end waits until every end is known") {
   auto survey = twoPartitions();
   survey.unreachable[{"t", 2}] = "It has no leader";
   CHECK_FALSE(findNewPartitions(survey, {"t"}, {}, 1));
+  for (const std::uint32_t group : {0U, 1U}) {
+    CHECK_FALSE(findNewPartitions(survey, {"t"}, {.key = {"", {}, group}}, 2));
+  }
   CHECK(findNewPartitions(survey, {"t", {}, true}, {}, 1).value().starts == bothAt(5));
   CHECK(findEnds(survey, bothAt(0)) == bothAt(9));
   CHECK_FALSE(findEnds(survey, {{{"t", 2}, {0}}}));
