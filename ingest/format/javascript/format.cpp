@@ -63,7 +63,7 @@ void parseBlock(std::string_view text, EventPlace place, Function& function, Ans
 
 class Messages {
  public:
-  Messages(std::string_view source, EventSink& sink, const WorkContext& work)
+  Messages(const Source& source, EventSink& sink, const WorkContext& work)
       : function_(source, work), sink_(sink), answers_(sink) {}
 
   /// As in Druid, the function gets the whole message, however many lines it has.
@@ -94,7 +94,7 @@ class Messages {
 
 class Format final : public InputFormat {
  public:
-  explicit Format(std::string source) : source_(std::move(source)) {}
+  explicit Format(std::string source) : source_(std::make_shared<const std::string>(std::move(source))) {}
 
   [[nodiscard]] BlockReader readFile(ByteStream& stream, std::string name, std::size_t blockBytes,
                                      const FormatContext& context) const override {
@@ -111,7 +111,7 @@ class Format final : public InputFormat {
   }
 
  private:
-  std::string source_;
+  Source source_;
 };
 
 }  // namespace

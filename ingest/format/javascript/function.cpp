@@ -18,10 +18,12 @@ std::string describeLastWords(FrameKind kind) {
                      kMemoryCapBytes / kMiB);
 }
 
-std::unique_ptr<Process> borrowWith(std::string_view source, const WorkContext* work) {
-  auto process = Process::borrow();
-  process->send(FrameKind::Function, source);
-  const auto answer = process->receive(work);
+std::unique_ptr<Process> borrowWith(const Source& source, const WorkContext* work) {
+  auto process = Process::borrow(source);
+  if (process->has(source)) {
+    return process;
+  }
+  const auto answer = process->define(source, work);
   if (answer.isLastWords()) {
     throw Error(ErrorKind::InvalidInput, describeLastWords(answer.head.kind));
   }
@@ -45,7 +47,7 @@ void checkFunction(const std::string& source) {
   if (source.size() > kMaxSourceBytes) {
     fail(ErrorKind::InvalidInput, "is longer than the limit of {} MiB", kMaxSourceBytes / kMiB);
   }
-  Process::giveBack(borrowWith(source, nullptr));
+  Process::giveBack(borrowWith(std::make_shared<const std::string>(source), nullptr));
   const std::scoped_lock lock(mutex);
   if (checked.size() == kMaxCheckedSources) {
     checked.clear();

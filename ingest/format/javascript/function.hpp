@@ -1,4 +1,4 @@
-// A user's JavaScript function, with a global object of its own. Not thread-safe.
+// A user's JavaScript function, with a global object that only users of the same Source see. Not thread-safe.
 #pragma once
 
 #include <functional>
@@ -22,8 +22,8 @@ class Function {
   /// Gets each line's index, in order, with a Result or a Problem.
   using OnAnswer = std::function<void(std::size_t lineIndex, const Frame& answer)>;
 
-  /// Does no work until it is called. The source must outlive this.
-  Function(std::string_view source, WorkContext work) : source_(source), work_(std::move(work)) {}
+  /// Does no work until it is called.
+  Function(Source source, WorkContext work) : source_(std::move(source)), work_(std::move(work)) {}
   Function(const Function&) = delete;
   Function& operator=(const Function&) = delete;
   ~Function();
@@ -33,7 +33,7 @@ class Function {
                                             const OnAnswer& onAnswer);
 
  private:
-  std::string_view source_;
+  Source source_;
   WorkContext work_;
   /// Null while it owes answers, so that an exception ends the process.
   std::unique_ptr<Process> process_;

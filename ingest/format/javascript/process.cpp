@@ -1,5 +1,6 @@
 #include "ingest/format/javascript/process.hpp"
 
+#include <algorithm>
 #include <csignal>
 #include <fstream>
 #include <mutex>
@@ -32,6 +33,7 @@ constexpr int kPollMillis = 50;
 
 struct IdleProcesses {
   std::mutex mutex;
+  /// The one that has been idle longest comes first.
   std::vector<std::unique_ptr<Process>> processes;
 };
 
@@ -100,11 +102,20 @@ Process::~Process() {
   waitpid(id_, nullptr, 0);
 }
 
-std::unique_ptr<Process> Process::borrow() {
+std::unique_ptr<Process> Process::borrow(const Source& source) {
   auto& [mutex, processes] = idleProcesses();
   for (const std::scoped_lock lock(mutex); !processes.empty();) {
-    auto process = std::move(processes.back());
-    processes.pop_back();
+    auto chosen = std::ranges::find_if(processes, [&](const auto& idle) { return idle->has(source); });
+    if (chosen == processes.end()) {
+      chosen = std::ranges::find_if(processes, [](const auto& idle) { return idle->defined_.expired(); });
+    }
+    // Streams that took turns with one process would compile their functions for every batch.
+    if (chosen == processes.end() && processes.size() < kMaxIdleProcesses) {
+      break;
+    }
+    chosen = chosen == processes.end() ? processes.begin() : chosen;
+    auto process = std::move(*chosen);
+    processes.erase(chosen);
     // An idle one has nothing to say, unless it has been killed.
     if (!process->awaitInput(0)) {
       return process;
@@ -124,6 +135,13 @@ void Process::giveBack(std::unique_ptr<Process> process) {
   if (processes.size() < kMaxIdleProcesses) {
     processes.push_back(std::move(process));
   }
+}
+
+Frame Process::define(const Source& source, const WorkContext* work) {
+  send(FrameKind::Function, *source);
+  const auto answer = receive(work);
+  defined_ = answer.head.kind == FrameKind::Result ? source : nullptr;
+  return answer;
 }
 
 void Process::send(FrameKind kind, std::string_view body) const {

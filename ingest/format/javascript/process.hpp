@@ -17,6 +17,10 @@ struct Frame {
   [[nodiscard]] bool isLastWords() const { return head.kind >= FrameKind::OutOfTime; }
 };
 
+/// A function's text. What was compiled of it, with its globals, is kept for those who share this very
+/// pointer, so two specs share nothing even if their texts are equal.
+using Source = std::shared_ptr<const std::string>;
+
 /// Everything throws Unavailable if the process cannot be started, or has been killed.
 class Process {
  public:
@@ -25,10 +29,14 @@ class Process {
   Process& operator=(const Process&) = delete;
   ~Process();
 
-  /// An idle process, or else a new one. Thread-safe.
-  static std::unique_ptr<Process> borrow();
+  /// An idle process that has the function, or else one that will not be missed. Thread-safe.
+  static std::unique_ptr<Process> borrow(const Source& source);
   /// It must owe no answer. Thread-safe.
   static void giveBack(std::unique_ptr<Process> process);
+
+  [[nodiscard]] bool has(const Source& source) const { return defined_.lock() == source; }
+  /// Replaces its function and all globals. Gives the answer, as receive() does.
+  Frame define(const Source& source, const WorkContext* work);
 
   void send(FrameKind kind, std::string_view body) const;
   /// Stops waiting when the work, if there is any, is stopped.
@@ -41,6 +49,7 @@ class Process {
 
   pid_t id_ = 0;
   int socket_ = -1;
+  std::weak_ptr<const std::string> defined_;
   Buffer<char> received_;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;

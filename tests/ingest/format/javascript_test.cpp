@@ -52,6 +52,42 @@ TEST_CASE("A function has no way out, and sees nothing of an earlier one") {
         Events{"found=[Map]"});
 }
 
+TEST_CASE("Specs that take turns keep their compiled functions, and share no globals") {
+  constexpr std::string_view kCounter = "s => ({n: globalThis.calls = (globalThis.calls ?? 0) + 1})";
+  auto first = javaScript(kCounter);
+  auto second = javaScript(kCounter);
+  for (int turn = 1; turn <= 3; ++turn) {
+    CHECK(first.messages({"x"}) == Events{fmt::format("0: n={}", turn)});
+    CHECK(second.messages({"x"}) == Events{fmt::format("0: n={}", turn)});
+  }
+}
+
+TEST_CASE("Specs share no globals when there are more of them than idle processes") {
+  std::deque<FormatReading> readings;
+  for (int spec = 0; spec < 20; ++spec) {
+    readings.emplace_back(
+        R"~("format": "javascript", "function": "s => ({owner: globalThis.owner ??= s})")~");
+  }
+  for (std::size_t turn = 0; turn < 2 * readings.size(); ++turn) {
+    const auto spec = turn % readings.size();
+    CHECK(readings[spec].messages({std::to_string(spec)}) == Events{fmt::format("0: owner={}", spec)});
+  }
+}
+
+TEST_CASE("A function starts afresh once it has passed a cap") {
+  auto reading = javaScript(R"(s => {
+    globalThis.calls = (globalThis.calls ?? 0) + 1;
+    while (s == 'slow');
+    for (var all = []; s == 'big';) all.push(new Array(1e6).fill(0.5));
+    return {calls};
+  })");
+  CHECK(reading.messages({"x"}) == Events{"0: calls=1"});
+  for (const auto* cause : {"slow", "big"}) {
+    CHECK(withoutProblems(reading.messages({"x", cause})) == Events{"0: calls=2", "1: bad"});
+    CHECK(reading.messages({"x"}) == Events{"0: calls=1"});
+  }
+}
+
 TEST_CASE("A function that passes a cap fails the file, and names the line") {
   CHECK_FAILS(answerTo("while (line == 'b'); return {}", "a\nb\nc"), ResourceLimit,
               "2 seconds for a line, at input, line 2");
