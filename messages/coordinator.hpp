@@ -47,13 +47,17 @@ struct LiveStream {
   /// Null while there are rows that queries must see, and no leader has them ready.
   Ref<LiveNodeProtocol> peon{};
   std::uint64_t firstGeneration = 0;
+  /// Whether the peon is null only until its leader has replayed the push log.
+  bool isReplaying = false;
 };
-HENGE_FIELDS(LiveStream, key, peon, firstGeneration)
+HENGE_FIELDS(LiveStream, key, peon, firstGeneration, isReplaying)
 
-inline Error leaderlessError(const StreamKey& stream) {
-  return {ErrorKind::Unavailable,
-          fmt::format("No peon has the live rows of supervisor [{}] ready; its status says why",
-                      stream.supervisor.value)};
+inline Error leaderlessError(const LiveStream& stream) {
+  return {
+      ErrorKind::Unavailable,
+      fmt::format("No peon has the live rows of supervisor [{}] ready; {}", stream.key.supervisor.value,
+                  stream.isReplaying ? "it is replaying its push log, and its status says how much is left"
+                                     : "its status says why")};
 }
 
 /// Every row is in exactly one place: a stream's earlier generations are among the segments.

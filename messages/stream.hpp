@@ -26,7 +26,7 @@ struct StreamProgress {
   /// Published or being so, but not yet handed off.
   std::uint64_t rowsSealed = 0;
   std::vector<std::string> problems{};
-  /// Where Kafka's partitions end, as far as is known.
+  /// Where Kafka's partitions end, or a log that is being replayed, as far as is known.
   Offsets latest{};
   std::vector<LostRange> lost{};
   /// The followers that could take over without changing an answer.
@@ -41,6 +41,8 @@ struct StreamProgress {
   /// At most, from now until the open generation is sealed.
   Millis untilSeal{};
   std::vector<RowRates> rates{};
+  /// Its push log. Pushes and queries wait for that.
+  bool isReplaying = false;
 
   /// Makes it the progress of both groups.
   void add(const StreamProgress& other) {
@@ -56,6 +58,7 @@ struct StreamProgress {
     });
     lost.insert(lost.end(), other.lost.begin(), other.lost.end());
     isDraining = isDraining || other.isDraining;
+    isReplaying = isReplaying || other.isReplaying;
     isOutOfContact = isOutOfContact || other.isOutOfContact;
     if (other.latestFetched) {
       latestFetched = std::min(latestFetched.value_or(Timestamp::max()), *other.latestFetched);
@@ -63,7 +66,8 @@ struct StreamProgress {
   }
 };
 HENGE_FIELDS(StreamProgress, offsets, published, rows, rowsInMemory, rowsPersisted, rowsSealed, problems,
-             latest, lost, standbys, started, isDraining, latestFetched, isOutOfContact, untilSeal, rates)
+             latest, lost, standbys, started, isDraining, latestFetched, isOutOfContact, untilSeal, rates,
+             isReplaying)
 
 struct GetProgress {
   static constexpr std::string_view kPurpose = "Say how far the stream has come, and what hinders it";
@@ -146,6 +150,7 @@ struct PushOutcome {
     TakenBefore,  ///< Under the same key. The counts are those of the first time.
     KeyReused,    ///< For other events.
     Busy,
+    Replaying,
     Suspended,
     Moved,  ///< Another peon is about to take the pushes.
   };
@@ -156,7 +161,7 @@ struct PushOutcome {
 };
 HENGE_FIELDS(PushOutcome, verdict, received, sent)
 
-/// A push that is not taken up within this time is answered Busy.
+/// A push that is not taken up within this time is answered Busy or Replaying.
 inline constexpr std::chrono::seconds kPushPatience{10};
 
 struct Push {

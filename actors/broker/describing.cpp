@@ -19,8 +19,8 @@ class Describing : public std::enable_shared_from_this<Describing> {
         ++unanswered_;
         broker_.request(
             stream.peon, DescribeLiveRows{stream.firstGeneration},
-            [self = shared_from_this(), key = stream.key](Result<LiveRows> rows) {
-              self->answered(key, std::move(rows));
+            [self = shared_from_this(), stream](Result<LiveRows> rows) {
+              self->answered(stream, std::move(rows));
             },
             asked_.timeout);
       }
@@ -35,14 +35,14 @@ class Describing : public std::enable_shared_from_this<Describing> {
     return !asked_.wanted || asked_.wanted->contains(name);
   }
 
-  void answered(const StreamKey& key, Result<LiveRows> rows) {
+  void answered(const LiveStream& stream, Result<LiveRows> rows) {
     if (rows.ok()) {
-      live_[key] = std::move(rows.value().columns);
+      live_[stream.key] = std::move(rows.value().columns);
     } else if (rows.error().kind() == ErrorKind::Unavailable) {
-      missing_ = key;
+      missing_ = stream;
     } else {
       reply_(Error(rows.error().kind(), fmt::format("Cannot read the live rows of supervisor [{}]: {}",
-                                                    key.supervisor.value, rows.error().what())));
+                                                    stream.key.supervisor.value, rows.error().what())));
     }
     if (--unanswered_ == 0) {
       // A list of all tables must not fail for one of them.
@@ -51,7 +51,7 @@ class Describing : public std::enable_shared_from_this<Describing> {
   }
 
   /// A later view has another leader for the stream, or has given its rows up.
-  void askAgain(const StreamKey& missing) {
+  void askAgain(const LiveStream& missing) {
     firstMissed_ = firstMissed_.value_or(broker_.now());
     if (broker_.now() - *firstMissed_ < kGapPatience) {
       broker_.after(kReplanPause, [self = shared_from_this()] { self->askPeons(); });
@@ -90,7 +90,7 @@ class Describing : public std::enable_shared_from_this<Describing> {
   Reply<Descriptions> reply_;
   std::size_t unanswered_ = 0;
   std::map<StreamKey, Schema> live_;
-  std::optional<StreamKey> missing_;
+  std::optional<LiveStream> missing_;
   std::optional<SteadyTime> firstMissed_;
 };
 

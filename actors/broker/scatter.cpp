@@ -46,7 +46,7 @@ void addTargets(Scatter& work, const Scan& scan, std::uint32_t exchange, const D
   }
   for (const auto& stream : datasource.streams) {
     if (!stream.peon) {
-      throw leaderlessError(stream.key);
+      throw leaderlessError(stream);
     }
     const auto& supervisor = stream.key.supervisor.value;
     const LiveRead live{stream.firstGeneration, addOrigin(work, liveSegmentId(stream.key))};

@@ -249,7 +249,8 @@ ClusterView Handoffs::view(const Catalog& catalog, const Assignments& assignment
   }
   for (const auto& [key, entry] : catalog.streams) {
     if (isLeaderless(entry, catalog)) {
-      view.datasources[key.datasource].streams.push_back({key});
+      view.datasources[key.datasource].streams.push_back(
+          {.key = key, .isReplaying = findCurrent(key, catalog) != nullptr});
     } else if (const auto* stream = findCurrent(key, catalog)) {
       view.datasources[key.datasource].streams.push_back(
           {key, stream->report.peon.as<LiveNodeProtocol>(), stream->firstLive});

@@ -78,11 +78,19 @@ bool PushFeed::hasRoomFor(const MessageBatch& events) const {
          (waiting_.empty() || waitingBytes_ + events.payloads.size() <= kMaxWaitingBytes);
 }
 
+bool PushFeed::isReplayingLog() const {
+  return inheritance_ == Inheritance::InLog && (!logEnd_ || next() < *logEnd_);
+}
+
+PushOutcome PushFeed::busyOutcome() const {
+  return {isReplayingLog() ? Verdict::Replaying : Verdict::Busy};
+}
+
 void PushFeed::offer(MessageBatch events, const Reply<PushOutcome>& reply) {
   if (isClosed_ || setting_.order.supervisor.suspended) {
     reply(PushOutcome{isClosed_ ? Verdict::Moved : Verdict::Suspended});
   } else if (!hasRoomFor(events)) {
-    reply(PushOutcome{Verdict::Busy});
+    reply(busyOutcome());
   } else {
     events.partition = partition_;
     events.push = events.push.value_or(PushHead());
@@ -103,7 +111,7 @@ PushFeed::Waiting PushFeed::popWaiting() {
 void PushFeed::expireWaiting() {
   const auto now = setting_.peon.now();
   while (!waiting_.empty() && waiting_.front().expires <= now) {
-    popWaiting().reply(PushOutcome{Verdict::Busy});
+    popWaiting().reply(busyOutcome());
   }
   if (!waiting_.empty() && !std::exchange(watchesExpiry_, true)) {
     setting_.peon.after(waiting_.front().expires - now, [this] {
@@ -213,6 +221,10 @@ bool PushFeed::takeBack(const Error& error) {
 }
 
 void PushFeed::describe(StreamProgress& progress) const {
+  progress.isReplaying = isReplayingLog();
+  if (progress.isReplaying && logEnd_) {
+    progress.latest[partition_] = *logEnd_;
+  }
   if (problem_) {
     progress.problems.push_back(*problem_);
   }

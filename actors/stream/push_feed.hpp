@@ -46,6 +46,8 @@ class PushFeed final : public Feed {
   };
 
   [[nodiscard]] Offset next() const { return replica_.open().to.at(partition_); }
+  [[nodiscard]] bool isReplayingLog() const;
+  [[nodiscard]] PushOutcome busyOutcome() const;
   void recover(std::vector<Attachment> attachments);
   void retry(const Error& error, std::function<void()> action);
   void readLog();

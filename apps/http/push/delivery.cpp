@@ -57,6 +57,10 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
         return giveUp(422, "The Idempotency-Key was used before for other events; give each body its own");
       case Busy:
         return giveUp(503, fmt::format("Supervisor [{}] is overloaded", supervisor_));
+      case Replaying:
+        return giveUp(
+            503, fmt::format("Supervisor [{}] is replaying its push log; its status says how much is left",
+                             supervisor_));
       case Suspended:
         gateway_.pushLeaders().forget(datasource_);
         return giveUp(503, fmt::format("Supervisor [{}] is suspended", supervisor_));

@@ -14,8 +14,8 @@ StreamProgress progressOf(const SupervisorReport& report, const StreamOutline& o
     }
   }
   if (report.supervisor.kind == StreamKind::Push) {
-    // A push is queryable by the time that it is acknowledged.
-    progress.latest = progress.offsets;
+    // Outside a replay, a push is queryable by the time that it is acknowledged.
+    progress.latest.insert(progress.offsets.begin(), progress.offsets.end());
   }
   for (auto* offsets : {&progress.offsets, &progress.published, &progress.latest}) {
     *offsets = outline.onlyRead(std::move(*offsets));
@@ -91,6 +91,9 @@ States statesOf(const SupervisorReport& report, const SupervisorCondition& condi
       return group.problem.has_value();
     });
     return {lacksPeon ? "UNHEALTHY_TASKS" : "UNHEALTHY_SUPERVISOR"};
+  }
+  if (progress.isReplaying) {
+    return {isStopping(report) ? "STOPPING" : "PENDING", "REPLAYING_LOG"};
   }
   if (isStopping(report)) {
     return {"STOPPING"};
