@@ -1,5 +1,6 @@
 #include "base/json_time.hpp"
 #include "base/text.hpp"
+#include "ingest/format/delimited/delimited_format.hpp"
 #include "ingest/spec/spec_parts.hpp"
 #include "ingest/spec/specs.hpp"
 
@@ -49,8 +50,16 @@ void readPushFormats(const JsonField& body, StreamSpec& spec) {
   if (spec.format->envelopeRequest().isWanted) {
     format["type"].reject("[kafka] reads only Kafka's messages; use its valueFormat");
   }
-  if (lowerCase((parser.present() ? parser["parseSpec"]["format"] : format["type"]).textOr("")) == "json") {
+  const bool hasTextParser = parser.present() && !lowerCase(parser["type"].textOr("")).starts_with("avro");
+  const auto text = hasTextParser ? parser["parseSpec"] : format;
+  const auto name = lowerCase(text["format"].textOr(text["type"].textOr(hasTextParser ? "tsv" : "")));
+  if (name == "json") {
     spec.jsonFormat = spec.format;
+  }
+  if (const auto option = name == "csv" || name == "tsv" ? findHeaderOption(text) : std::nullopt) {
+    option->reject(
+        "would take every pushed line for a header, since each is read by itself; list the "
+        "columns, and leave this out");
   }
 }
 

@@ -119,6 +119,14 @@ class DelimitedFormat final : public InputFormat {
 
 }  // namespace
 
+std::optional<JsonField> findHeaderOption(const JsonField& field) {
+  if (readFindsColumns(field, !readColumnNames(field).empty())) {
+    return field[field["findColumnsFromHeader"].present() ? "findColumnsFromHeader" : "hasHeaderRow"];
+  }
+  const auto skipped = field["skipHeaderRows"];
+  return skipped.integerOr(0, 0) > 0 ? std::optional(skipped) : std::nullopt;
+}
+
 InputFormatPtr readCsvFormat(const JsonField& field, FormatUse /*use*/) {
   return std::make_shared<DelimitedFormat>(field, Dialect{",", Dialect::Quotes::Strict});
 }
