@@ -9,6 +9,10 @@ namespace henge {
 class CountsLog {
  public:
   explicit CountsLog(const PeonSetting& setting) : setting_(setting) {}
+  CountsLog(const CountsLog&) = delete;
+  CountsLog& operator=(const CountsLog&) = delete;
+  /// Also when the node stops, or the leader is replaced.
+  ~CountsLog() { flush(); }
 
   void add(std::span<const ParsedBatch> batches) {
     if (setting_.spec->countsPeriod == 0ms) {
