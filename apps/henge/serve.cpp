@@ -7,6 +7,7 @@
 #include "actors/node/node.hpp"
 #include "apps/henge/tranquility.hpp"
 #include "apps/http/gateway.hpp"
+#include "apps/http/push/routes.hpp"
 #include "base/log.hpp"
 #include "ingest/kafka/clusters.hpp"
 
@@ -185,11 +186,11 @@ void serve(const ServeOptions& options) {
   }
   log::info("Node [{}] serves http://{}:{}, with its data in [{}]", node.id.value, httpEndpoint.host,
             server.port(), dataFolder.string());
-  server.run([&](http::Request request, http::Responder respond) {
-    withGateway([request = std::move(request), respond = std::move(respond)](http::Gateway& actor) mutable {
-      actor.handle(std::move(request), respond);
-    });
-  });
+  server.run(std::bind_front(http::screenPush, options.memoryBytes),
+             [&](http::Request request, http::Responder respond) {
+               withGateway([request = std::move(request), respond = std::move(respond)](
+                               http::Gateway& actor) mutable { actor.handle(std::move(request), respond); });
+             });
   log::info("Stopping");
 }
 

@@ -28,6 +28,31 @@ using beast::http::field;
 /// For one read or write, and so also for an idle connection.
 constexpr std::chrono::seconds kSocketTimeout{300};
 constexpr std::size_t kReadBytes = 64 * kKiB;
+/// Behind a body, so that a route can pad it for its parser without a copy.
+constexpr std::size_t kSpareBytes = 256;
+/// Well within the 10 seconds after which Docker sends SIGKILL.
+constexpr std::chrono::seconds kStopPatience{5};
+
+/// What all connections share.
+struct Service {
+  Server::Screen screen;
+  Server::Handler handler;
+  bool isStopping = false;
+  /// From their heads to their replies.
+  std::size_t requestsUnderWay = 0;
+};
+
+/// Counts a request for as long as it lives.
+class UnderWay {
+ public:
+  explicit UnderWay(Service& service) : service_(service) { ++service_.requestsUnderWay; }
+  UnderWay(const UnderWay&) = delete;
+  UnderWay& operator=(const UnderWay&) = delete;
+  ~UnderWay() { --service_.requestsUnderWay; }
+
+ private:
+  Service& service_;
+};
 
 /// A string body would make room at once for all that an upload announces.
 using RequestParser = beast::http::request_parser<beast::http::basic_dynamic_body<beast::flat_buffer>>;
@@ -56,9 +81,22 @@ Response tooLargeResponse(const RequestParser::value_type& request) {
                : fmt::format("The body is larger than the limit of {} MiB", kMaxBodyBytes / kMiB));
 }
 
+Response stoppingResponse() {
+  auto response =
+      errorResponse(Error(ErrorKind::Unavailable, "This node is stopping; the request had no effect"));
+  response.headers.emplace_back("Retry-After", "1");
+  return response;
+}
+
 /// Also sets the limit for a body that does not announce its size.
-std::optional<Response> checkHead(RequestParser& parser) {
+std::optional<Response> checkHead(RequestParser& parser, const Service& service) {
   const auto& head = parser.get();
+  if (service.isStopping) {
+    return stoppingResponse();
+  }
+  if (auto refusal = service.screen(pathOf(head), parser.content_length().value_or(0))) {
+    return refusal;
+  }
   const auto limit = isUpload(head) ? kMaxUploadBytes : kMaxBodyBytes;
   parser.body_limit(limit);
   if (parser.content_length().value_or(0) > limit) {
@@ -75,14 +113,14 @@ std::string takeBody(RequestParser& parser) {
   return beast::buffers_to_string(std::exchange(parser.get().body(), {}).data());
 }
 
-Request requestOf(RequestParser& parser) {
+Request requestOf(const RequestParser& parser, std::string body) {
   const auto& head = parser.get();
   const std::string_view target = head.target();
   const auto path = pathOf(head);
   return {.method = head.method() == beast::http::verb::head ? "GET" : std::string(head.method_string()),
           .path = std::string(path),
           .query = std::string(target.substr(std::min(target.size(), path.size() + 1))),
-          .body = takeBody(parser),
+          .body = std::move(body),
           .contentType = std::string(head[field::content_type]),
           .author = std::string(head["X-Druid-Author"]),
           .comment = std::string(head["X-Druid-Comment"]),
@@ -92,8 +130,8 @@ Request requestOf(RequestParser& parser) {
 
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(tcp::socket socket, const Server::Handler& handler)
-      : socket_(std::move(socket)), watchdog_(socket_.get_executor()), handler_(handler) {}
+  Connection(tcp::socket socket, Service& service)
+      : socket_(std::move(socket)), watchdog_(socket_.get_executor()), service_(service) {}
 
   asio::awaitable<void> serve() {
     socket_.set_option(tcp::no_delay(true));
@@ -102,20 +140,35 @@ class Connection : public std::enable_shared_from_this<Connection> {
       parser.body_limit(UINT64_MAX);
       parser.header_limit(kReadBytes);
       auto refusal = co_await read(parser, Extent::Head);
-      refusal = refusal ? refusal : checkHead(parser);
-      if (!refusal && !isUpload(parser.get())) {
-        refusal = co_await read(parser, Extent::Whole);
+      refusal = refusal ? refusal : checkHead(parser, service_);
+      if (!refusal) {
+        refusal = co_await take(parser);
       }
       if (refusal) {
         co_await refuse(*refusal);
-      } else {
-        co_await answer(parser);
       }
     } while (keepAlive_);
   }
 
  private:
-  enum class Extent : std::uint8_t { Head, Piece, Whole };
+  enum class Extent : std::uint8_t { Head, Piece };
+
+  /// Reads the body and answers, or else gives the refusal.
+  asio::awaitable<std::optional<Response>> take(RequestParser& parser) {
+    const UnderWay counted(service_);
+    std::string body;
+    if (!isUpload(parser.get())) {
+      // Pages count only once they are written, so a size that is merely announced costs nothing.
+      body.reserve(parser.content_length().value_or(0) + kSpareBytes);
+      while (!parser.is_done()) {
+        if (auto refusal = co_await read(parser, Extent::Piece)) {
+          co_return refusal;
+        }
+        body += takeBody(parser);
+      }
+    }
+    co_return co_await answer(parser, std::move(body));
+  }
 
   /// Gives the refusal, if there is one.
   asio::awaitable<std::optional<Response>> read(RequestParser& parser, Extent extent) {
@@ -177,35 +230,37 @@ class Connection : public std::enable_shared_from_this<Connection> {
     co_return part;
   }
 
-  asio::awaitable<void> answer(RequestParser& parser) {
+  /// Gives the route's reply as a refusal, if that comes before the end of an upload.
+  asio::awaitable<std::optional<Response>> answer(RequestParser& parser, std::string body) {
     keepAlive_ = parser.get().keep_alive() && parser.get().version() >= 11;
     chunks_ = parser.get().version() >= 11;
     const bool headOnly = parser.get().method() == beast::http::verb::head;
     const auto queue = std::make_shared<ExchangeQueue>(socket_.get_executor());
     const auto abandonment = std::make_shared<std::stop_source>();
-    auto request = requestOf(parser);
+    auto request = requestOf(parser, std::move(body));
     if (isUpload(parser.get())) {
       request.readBody = bodyReaderFor(queue);
     } else {
       request.abandoned = abandonment->get_token();
       watchForHangUp(abandonment);
     }
-    handler_(std::move(request), responderFor(queue));
+    service_.handler(std::move(request), responderFor(queue));
     for (bool first = true;; first = false) {
-      const auto part = co_await nextPart(parser, *queue);
+      auto part = co_await nextPart(parser, *queue);
       if (!part) {
         keepAlive_ = false;
-        co_return;
+        co_return std::nullopt;
       }
       if (!parser.is_done()) {
-        co_return co_await refuse(*part);
+        co_return part;
       }
+      keepAlive_ = keepAlive_ && !service_.isStopping;
       auto bytes = first ? head(*part) : std::string();
       bytes += headOnly ? std::string() : frame(*part, first);
       const bool taken = co_await write(std::move(bytes));
       keepAlive_ = keepAlive_ && taken;
       if (!part->whenSent) {
-        co_return;
+        co_return std::nullopt;
       }
       part->whenSent(taken);
     }
@@ -281,7 +336,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   tcp::socket socket_;
   asio::steady_timer watchdog_;
-  const Server::Handler& handler_;
+  Service& service_;
   beast::flat_buffer buffer_;
   bool keepAlive_ = true;
   bool chunks_ = true;
@@ -291,9 +346,9 @@ asio::awaitable<void> serveConnection(std::shared_ptr<Connection> connection) {
   co_await connection->serve();
 }
 
-asio::awaitable<void> acceptConnections(tcp::acceptor* acceptor, const Server::Handler* handler) {
+asio::awaitable<void> acceptConnections(tcp::acceptor* acceptor, Service* service) {
   asio::steady_timer pause(acceptor->get_executor());
-  while (true) {
+  while (acceptor->is_open()) {
     beast::error_code problem;
     auto socket = co_await acceptor->async_accept(asio::redirect_error(asio::use_awaitable, problem));
     if (problem) {
@@ -302,7 +357,7 @@ asio::awaitable<void> acceptConnections(tcp::acceptor* acceptor, const Server::H
       co_await pause.async_wait(asio::use_awaitable);
     } else {
       asio::co_spawn(acceptor->get_executor(),
-                     serveConnection(std::make_shared<Connection>(std::move(socket), *handler)),
+                     serveConnection(std::make_shared<Connection>(std::move(socket), *service)),
                      asio::detached);
     }
   }
@@ -311,6 +366,24 @@ asio::awaitable<void> acceptConnections(tcp::acceptor* acceptor, const Server::H
 }  // namespace
 
 struct Server::Loop {
+  /// A client that is cut off cannot know whether its events were stored, so it gets time for its reply.
+  asio::awaitable<void> stopAtSignal() {
+    co_await signals.async_wait(asio::use_awaitable);
+    // A second one ends the process at once.
+    signals.clear();
+    service.isStopping = true;
+    acceptor.close();
+    asio::steady_timer pause(context);
+    for (const auto until = std::chrono::steady_clock::now() + kStopPatience;
+         service.requestsUnderWay > 0 && std::chrono::steady_clock::now() < until;) {
+      pause.expires_after(10ms);
+      co_await pause.async_wait(asio::use_awaitable);
+    }
+    context.stop();
+  }
+
+  /// First, since the context ends the connections that are left.
+  Service service;
   asio::io_context context{1};
   asio::signal_set signals{context, SIGINT, SIGTERM};
   tcp::acceptor acceptor{context};
@@ -332,13 +405,14 @@ std::uint16_t Server::port() const {
   return loop_->acceptor.local_endpoint().port();
 }
 
-void Server::run(const Handler& handler) {
-  loop_->signals.async_wait([this](beast::error_code, int) {
-    loop_->signals.clear();
-    loop_->context.stop();
-  });
-  asio::co_spawn(loop_->context, acceptConnections(&loop_->acceptor, &handler), asio::detached);
+void Server::run(Screen screen, Handler handler) {
+  loop_->service = {std::move(screen), std::move(handler)};
+  asio::co_spawn(loop_->context, loop_->stopAtSignal(), asio::detached);
+  asio::co_spawn(loop_->context, acceptConnections(&loop_->acceptor, &loop_->service), asio::detached);
   loop_->context.run();
+  // What they hold may not live as long as the server.
+  loop_->service.screen = nullptr;
+  loop_->service.handler = nullptr;
 }
 
 }  // namespace henge::http

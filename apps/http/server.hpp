@@ -58,6 +58,8 @@ using Responder = std::function<void(Response)>;
 class Server {
  public:
   using Handler = std::function<void(Request, Responder)>;
+  /// May refuse a request by the size that it announces, before its body takes up memory.
+  using Screen = std::function<std::optional<Response>(std::string_view path, std::uint64_t bodyBytes)>;
 
   /// Binds the port. Throws Unavailable.
   explicit Server(const Endpoint& endpoint);
@@ -67,8 +69,9 @@ class Server {
 
   [[nodiscard]] std::uint16_t port() const;
 
-  /// Returns on SIGINT or SIGTERM. Responders must be gone before the server is.
-  void run(const Handler& handler);
+  /// Returns after SIGINT or SIGTERM, once the requests that were under way have their replies or have had a
+  /// few seconds. Responders must be gone before the server is.
+  void run(Screen screen, Handler handler);
 
  private:
   struct Loop;

@@ -10,14 +10,17 @@ namespace {
 
 constexpr std::string_view kGzipSignature = "\x1F\x8B";
 
-void checkPostedSize(std::size_t bytes) {
+void checkPostedSize(std::size_t bytes, std::size_t roomBytes) {
+  if (bytes > roomBytes && roomBytes < kMaxPostedBytes) {
+    throw pastRoomError(roomBytes);
+  }
   if (bytes > kMaxPostedBytes) {
     fail(ErrorKind::ResourceLimit, "Unpacked, the body is larger than the limit of {} MiB; post it in parts",
          kMaxPostedBytes / kMiB);
   }
 }
 
-std::string gunzipped(std::string packed) {
+std::string gunzipped(std::string packed, std::size_t roomBytes) {
   if (!packed.starts_with(kGzipSignature)) {
     fail(ErrorKind::InvalidInput, "The Content-Encoding is gzip, but the body is not{}",
          packed.starts_with(kGzipSignature[0]) ? "; curl needs --data-binary to send it whole" : "");
@@ -26,8 +29,8 @@ std::string gunzipped(std::string packed) {
   std::string text;
   std::size_t size = 0;
   while (size == text.size()) {
-    checkPostedSize(size);
-    text.resize(std::clamp(2 * size, 16 * kKiB, kMaxPostedBytes + 1));
+    checkPostedSize(size, roomBytes);
+    text.resize(std::min(std::max(2 * size, 16 * kKiB), std::min(roomBytes, kMaxPostedBytes) + 1));
     size += stream->read(std::span(text).subspan(size));
   }
   text.resize(size);
@@ -92,8 +95,8 @@ std::string textOfBody(PostedBody body) {
     fail(ErrorKind::InvalidInput, "The Content-Encoding [{}] is not supported; use gzip, or none",
          excerpt(encoding));
   }
-  auto text = isGzip ? gunzipped(std::move(body.bytes)) : std::move(body.bytes);
-  checkPostedSize(text.size());
+  auto text = isGzip ? gunzipped(std::move(body.bytes), body.roomBytes) : std::move(body.bytes);
+  checkPostedSize(text.size(), body.roomBytes);
   checkIsText(text, charsetOf(body.contentType));
   return text;
 }

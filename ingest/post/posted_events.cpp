@@ -152,18 +152,29 @@ std::vector<std::string_view> cutPostedLines(std::string_view text) {
 
 }  // namespace
 
+Error pastRoomError(std::size_t roomBytes) {
+  return {
+      ErrorKind::ResourceLimit,
+      fmt::format("The body, unpacked and with {} bytes for each event, is larger than the {} MiB that this "
+                  "node's --memory allows; post it in parts",
+                  kBytesPerPostedEvent, roomBytes / kMiB)};
+}
+
 PostedEvents readPostedEvents(PostedBody body) {
+  const auto room = body.roomBytes;
   PostedEvents posted{.isJson = isJsonContentType(body.contentType)};
   const auto padded = std::make_shared<std::string>(textOfBody(std::move(body)));
   padded->append(kInputPadding, ' ');
   posted.text = {padded, std::string_view(*padded).substr(0, padded->size() - kInputPadding)};
-  if (!posted.isJson) {
-    posted.events = cutPostedLines(posted.text.bytes());
-    return posted;
+  const auto text = posted.text.bytes();
+  posted.events = posted.isJson ? JsonBodyCutter(withoutByteOrderMark(text)).cut() : cutPostedLines(text);
+  if (text.size() + (posted.events.size() * kBytesPerPostedEvent) > room) {
+    throw pastRoomError(room);
   }
-  posted.events = JsonBodyCutter(withoutByteOrderMark(posted.text.bytes())).cut();
-  // In valid JSON they are only layout, and a format that reads by lines would tear the object at them.
-  std::ranges::replace_if(*padded, isLineEnd, ' ');
+  if (posted.isJson) {
+    // In valid JSON they are only layout, and a format that reads by lines would tear the object at them.
+    std::ranges::replace_if(*padded, isLineEnd, ' ');
+  }
   return posted;
 }
 

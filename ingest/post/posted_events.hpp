@@ -4,19 +4,26 @@
 #include <map>
 
 #include "base/bytes.hpp"
+#include "base/error.hpp"
 
 namespace henge {
 
 /// Of a body, once it is unpacked.
 inline constexpr std::size_t kMaxPostedBytes = 64 * kMiB;
 inline constexpr std::size_t kMaxPostedEvents = 1'000'000;
+/// What an event costs besides its text.
+inline constexpr std::size_t kBytesPerPostedEvent = 64;
 
 struct PostedBody {
   std::string bytes;
   /// The headers, as they were sent.
   std::string contentType;
   std::string contentEncoding{};
+  /// What the node's memory allows for the unpacked text and its events.
+  std::size_t roomBytes = SIZE_MAX;
 };
+
+Error pastRoomError(std::size_t roomBytes);
 
 struct PostedEvents {
   /// Whether each event is a valid JSON object. If not, it is a line of text, which nothing has looked into.

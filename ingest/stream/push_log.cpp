@@ -25,15 +25,18 @@ std::uint32_t checksumOfHeader(const FrameHeader& header) {
 }
 
 std::string frameOf(const std::vector<MessageBatch>& pushes) {
-  const auto body = codec::encode(pushes);
+  ByteWriter out;
+  out.fixed(FrameHeader{});
+  codec::write(out, pushes);
+  // The header is filled in afterwards, which spares a copy of the body.
+  auto frame = out.take();
+  const auto body = std::string_view(frame).substr(sizeof(FrameHeader));
   FrameHeader header{{kFrameTag[0], kFrameTag[1], kFrameTag[2], kLogFormat},
                      static_cast<std::uint32_t>(body.size()),
                      checksum(body)};
   header.ownChecksum = checksumOfHeader(header);
-  ByteWriter frame;
-  frame.fixed(header);
-  frame.raw(body);
-  return frame.take();
+  std::memcpy(frame.data(), &header, sizeof header);
+  return frame;
 }
 
 /// Passes over frames that are torn or damaged. If one mattered, that shows as a gap in the offsets.

@@ -4,14 +4,15 @@ import gzip
 import itertools
 import json
 import re
+import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
 import pytest
-from client import SUPERVISORS
-from events import event, events, json_lines, stored_ids
+from client import QUERIES, SUPERVISORS, Reply
+from events import COUNT_ALL, event, events, json_lines, stored_ids
 from pushes import TEXT, counts_in, post_events, push, push_spec, refusal_in
 from retention import STORED_EVENTS
 from waiting import wait_for
@@ -61,6 +62,47 @@ def test_text_goes_through_the_parser_and_json_does_not(server):
         [3, "é"],
         [4, "page-4"],
     ]
+
+
+@pytest.mark.parametrize("name", ["csv", "tsv", None])
+@pytest.mark.parametrize("option", ["findColumnsFromHeader", "hasHeaderRow", "skipHeaderRows"])
+def test_an_option_that_would_make_a_header_of_every_line_is_refused(server, name, option):
+    options = {option: 1, "columns": ["time"]} if option == "skipHeaderRows" else {option: True}
+    parse_spec = options | {"format": name, "timestampSpec": {"column": "time"}, "dimensionsSpec": {}}
+    specs = {"parseSpec": push_spec(schema={"parser": {"type": "string", "parseSpec": parse_spec}})}
+    if name:
+        specs["inputFormat"] = push_spec(io={"inputFormat": options | {"type": name}})
+    for place, spec in specs.items():
+        message = server.post(SUPERVISORS, spec).error(400)
+        assert f"{place}.{option}" in message
+        assert "every pushed line" in message
+
+
+def test_header_options_that_are_off_are_accepted(server):
+    off = {"findColumnsFromHeader": False, "skipHeaderRows": 0}
+    name = server.supervise(push_spec("headless", io={"inputFormat": CSV["inputFormat"] | off}))
+    assert push(server, b"2024-01-01,1,a", name, headers=TEXT) == (1, 1)
+
+
+def test_a_body_must_fit_an_eighth_of_the_memory(start_node):
+    node = start_node("--memory", "64M").await_ready()
+    node.supervise(push_spec())
+    room = 8 * 2**20
+    fitting = json_lines([event(0)]).encode().ljust(room - 64)
+    with node.connect() as connection:
+        connection.request("POST", "/v1/post/events", headers={"Content-Length": room + 1})
+        before_its_body = Reply.read(connection.getresponse())
+    for reply in [
+        before_its_body,
+        post_events(node, fitting + b" "),
+        post_events(node, gzip.compress(b" " * 2**20) * 4096, headers={"Content-Encoding": "gzip"}),
+        post_events(node, b"a\n" * (room // 64), headers=TEXT),
+    ]:
+        message = refusal_in(reply, 413)
+        assert "8 MiB that this node's --memory allows" in message
+        assert NOTHING_STORED in message
+    assert push(node, fitting) == (1, 1)
+    assert stored_ids(node) == [0]
 
 
 def test_gzip_is_unpacked_up_to_its_limit(server, datasource):
@@ -257,6 +299,42 @@ def test_a_push_that_its_worker_dies_under_says_that_it_may_be_stored(start_pair
     worker.start()
     wait_for(lambda: post_events(node, [event(1)], key="next").status == 200)
     assert stored_ids(node) == [0, 1]
+
+
+def test_a_replay_is_named_by_the_status_and_by_what_it_holds_up(node):
+    # Quick only in the process that saw event 0, which is published and so not replayed.
+    slow_after_restart = """function(line) {
+        globalThis.isQuick ||= JSON.parse(line).id == 0;
+        for (var end = Date.now() + 500; !isQuick && Date.now() < end;);
+        return JSON.parse(line);
+    }"""
+    node.supervise(push_spec(io={"inputFormat": {"type": "javascript", "function": slow_after_restart}}))
+    push(node, json_lines([event(0)]).encode(), headers=TEXT)
+    node.post(f"{SUPERVISORS}/events/taskGroups/handoff", {"taskGroupIds": [0]})
+    node.await_stream(publishedOffsets={"0": 1})
+    for _ in range(3):
+        assert push(node, json_lines(events(1, 1001)).encode(), headers=TEXT) == (1000, 1000)
+    node.kill()
+    node.start()
+    wait_for(lambda: node.get(f"{SUPERVISORS}/events/status").status == 200)
+    node.await_stream(state="PENDING", detailedState="REPLAYING_LOG", aggregateLag=3, healthy=True)
+    with ThreadPoolExecutor() as pool:
+        pushed = pool.submit(post_events, node, [event(0)])
+        queries = [
+            pool.submit(node.post, QUERIES, COUNT_ALL),
+            pool.submit(node.post_sql, "SELECT id FROM events"),
+        ]
+    assert "[events] is replaying its push log" in refusal_in(pushed.result(), 503)
+    assert NOTHING_STORED in refusal_in(pushed.result(), 503)
+    for query in queries:
+        assert "[events] ready; it is replaying its push log" in query.result().error(503)
+
+
+def test_the_last_counts_are_logged_when_the_node_stops(node):
+    node.supervise(push_spec(logCountsPeriod="PT1H"))
+    push(node, events(0, 3))
+    assert node.stop(signal.SIGTERM) == 0
+    assert node.log().count("Flushed {/v1/post/events={receivedCount=3, sentCount=3,") == 1
 
 
 def test_the_counts_of_pushes_are_logged(server):

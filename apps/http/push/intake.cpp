@@ -69,6 +69,7 @@ void PushIntake::cut(PostedBody body, std::string datasource, std::optional<Push
     then(noRoomError());
     return;
   }
+  body.roomBytes = roomPerBody(gateway_.services().memory.limitBytes());
   auto work = [body = std::make_shared<PostedBody>(std::move(body)), datasource = std::move(datasource),
                key] { return cutBody(std::move(*body), datasource, key); };
   auto done = [this, room, then = std::move(then)](Result<CutPush> cut) {

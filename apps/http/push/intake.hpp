@@ -19,6 +19,9 @@ class PushIntake {
  public:
   explicit PushIntake(Gateway& gateway) : gateway_(gateway) {}
 
+  /// On its way a body is also held as a batch, a frame of the log and rows.
+  static std::size_t roomPerBody(std::size_t memoryBytes) { return memoryBytes / 8; }
+
   /// An empty datasource is to be taken from each event. Fails as readPostedEvents() does, and with
   /// Unavailable if there is no room.
   void cut(PostedBody body, std::string datasource, std::optional<PushKey> key, Callback<CutPush> then);

@@ -1,4 +1,6 @@
 // The routes of Tranquility's server, whose errors are plain text.
+#include "apps/http/push/routes.hpp"
+
 #include "apps/http/push/delivery.hpp"
 #include "apps/http/push/intake.hpp"
 #include "base/json_writer.hpp"
@@ -110,6 +112,15 @@ void postEvents(const Call& call, std::string&& body) {
 }
 
 }  // namespace
+
+std::optional<Response> screenPush(std::size_t memoryBytes, std::string_view path, std::uint64_t bodyBytes) {
+  const auto room = PushIntake::roomPerBody(memoryBytes);
+  const bool isPush = path == "/v1/post" || path.starts_with("/v1/post/");
+  if (isPush && room < kMaxBodyBytes && bodyBytes > room) {
+    return pushRefusal(413, pastRoomError(room).what());
+  }
+  return std::nullopt;
+}
 
 std::vector<Route> pushRoutes() {
   return {{"POST", "/v1/post", postEvents, true}, {"POST", "/v1/post/*", postEvents, true}};
