@@ -162,6 +162,8 @@ std::uint64_t Coordinator::adoptedVersion() const {
 StreamDirective Coordinator::on(ReportStream message) {
   const auto key = message.stream;
   const auto peon = message.peon;
+  const auto firstHeld = message.firstHeldGeneration;
+  const auto firstUnpublished = message.open.number - message.open.unpublished;
   const bool wasCatchingUp = handoffs_.isCatchingUp(key, catalog());
   const bool isNew = handoffs_.update(std::move(message), catalog());
   if (isNew) {
@@ -179,7 +181,13 @@ StreamDirective Coordinator::on(ReportStream message) {
     viewChanged();
   }
   checkWaiters();
-  return handoffs_.direct(key, catalog(), adoptedVersion());
+  auto directive = handoffs_.direct(key, catalog(), adoptedVersion());
+  // Rows may wait for a historical unremarked, unless a changed supervisor waits for them.
+  if (directive.drain && assignments_.serverCount() == 0 &&
+      std::max(firstHeld, directive.releaseBelow) < firstUnpublished) {
+    directive.handoffProblem = "No historical is in contact to take over the published rows";
+  }
+  return directive;
 }
 
 void Coordinator::on(const FlushStreams& message, Reply<Done> reply) {

@@ -1,14 +1,19 @@
 #include "actors/stream/leader.hpp"
 
 #include "actors/stream/topic_feed.hpp"
+#include "ingest/stream/batch_halves.hpp"
 #include "ingest/task/batch_rounds.hpp"
 
 namespace henge {
 namespace {
 
-/// After this a draining peon ends even if its rows were not handed off. What it published is safe, and the
-/// rest is still in Kafka or in the push log.
+/// Hindered for this long, a draining peon ends even if its rows were not handed off. What it published is
+/// safe, and the rest is still in Kafka or in the push log.
 constexpr Millis kDrainPatience = 1min;
+/// Enough for a historical to rejoin, and short enough for pushes to wait it out.
+constexpr Millis kStuckPushesPatience = Millis(kPushPatience) / 2;
+/// While historicals load the rows, and report no problem.
+constexpr Millis kLoadingPatience = 30min;
 
 }  // namespace
 
@@ -110,10 +115,22 @@ bool Leader::takeBatches() {
   if (isPausing_ || replica_.isFull() || (drainingSince_ && pushes_ == nullptr)) {
     return false;
   }
-  if (batches_.empty()) {
+  if (batches_.empty() && !deferred_.empty()) {
+    batches_ = std::move(deferred_.back());
+    deferred_.pop_back();
+  } else if (batches_.empty()) {
     batches_ = feed_->take();
   }
   return !batches_.empty();
+}
+
+bool Leader::halveBatches() {
+  auto second = takeSecondHalf(batches_);
+  if (second.empty()) {
+    return false;
+  }
+  deferred_.push_back(std::move(second));
+  return true;
 }
 
 void Leader::ingest() {
@@ -127,7 +144,9 @@ void Leader::ingest() {
         // Parsed first, so that the log holds no push that could not be replayed.
         if (log) {
           checkBadRows(reportOf(parsed), spec->tuning);
-          log->append(batches);
+          if (const auto logged = attempt([&] { log->append(batches); }); !logged.ok()) {
+            return Ingested{{}, {}, logged.error()};
+          }
         }
         return Ingested{std::move(parsed), std::move(tail)};
       },
@@ -136,38 +155,59 @@ void Leader::ingest() {
       });
 }
 
+void Leader::failIngest(const Error& error, bool isLogged) {
+  const bool lacksMemory = error.kind() == ErrorKind::ResourceLimit;
+  if (lacksMemory) {
+    wanted_ = std::max(wanted_, StreamAction::Persist);
+  }
+  if (feed_->takeBack(error)) {
+    batches_.clear();
+  } else if (lacksMemory && halveBatches()) {
+    // What is read again comes in larger steps than it first did.
+    return;
+  } else {
+    isPausing_ = true;
+    setting_.peon.after(Actor::kRetryPause, [this] {
+      isPausing_ = false;
+      advance();
+    });
+  }
+  // A push that is refused for what it holds is its sender's problem.
+  if (!isLogged || isTransient(error)) {
+    setting_.noteProblem(ingestProblem_, error);
+  }
+}
+
 void Leader::finishIngest(Result<Ingested> ingested, bool isLogged) {
   if (!ingested.ok()) {
-    if (ingested.error().kind() == ErrorKind::ResourceLimit) {
-      wanted_ = std::max(wanted_, StreamAction::Persist);
-    }
-    if (feed_->takeBack(ingested.error())) {
-      batches_.clear();
-    } else {
-      isPausing_ = true;
-      setting_.peon.after(Actor::kRetryPause, [this] {
-        isPausing_ = false;
-        advance();
-      });
-    }
-    // A push that is refused for what it holds is its sender's problem.
-    if (!isLogged || isTransient(ingested.error())) {
-      setting_.noteProblem(ingestProblem_, ingested.error());
-    }
+    failIngest(ingested.error(), isLogged);
+    finishStep();
+    return;
+  }
+  if (const auto& failure = ingested.value().logFailure) {
+    setting_.noteProblem(ingestProblem_, *failure);
+    feed_->takeBack(*failure);
+    batches_.clear();
     finishStep();
     return;
   }
   ingestProblem_.reset();
-  auto batches = std::exchange(batches_, {});
-  auto rows = replica_.rows();
-  rows.add(reportOf(ingested.value().batches));
+  auto rows = reportOf(ingested.value().batches);
+  rows.unparseable += replica_.open().hasRead() ? badRows_ : 0;
   const auto allowed = attempt([&] { checkBadRows(rows, setting_.spec->tuning); });
   if (pushes_ == nullptr && !allowed.ok()) {
-    setting_.noteProblem(haltedBy_, allowed.error());
-    feed_->close();
+    // Narrows it down to the message, so that those before it are taken.
+    if (!halveBatches()) {
+      setting_.noteProblem(haltedBy_, allowed.error());
+      batches_.clear();
+      deferred_.clear();
+      feed_->close();
+    }
     finishStep();
     return;
   }
+  badRows_ = rows.unparseable + rows.processedWithError;
+  auto batches = std::exchange(batches_, {});
   takeStep({std::move(ingested.value().batches), isLogged ? std::move(batches) : std::vector<MessageBatch>()},
            std::move(ingested.value().tail));
 }
@@ -272,6 +312,28 @@ ReportStream Leader::composeReport() {
                      listed_.empty()};
 }
 
+Millis Leader::patienceFor(const StreamDirective& directive) const {
+  if (!drainingSince_ || publisher_.isMakingHeadway() || isReplaying()) {
+    return Millis::max();
+  }
+  if (holdsUnpublished() || !listed_.empty()) {
+    return kDrainPatience;
+  }
+  if (!directive.handoffProblem) {
+    return kLoadingPatience;
+  }
+  // The next peon takes no pushes until this one ends.
+  return pushes_ != nullptr ? kStuckPushesPatience : kDrainPatience;
+}
+
+bool Leader::isDrainStuck(const StreamDirective& directive) {
+  const auto now = setting_.peon.now();
+  if (const auto patience = patienceFor(directive); std::exchange(patience_, patience) != patience) {
+    hinderedSince_ = now;
+  }
+  return std::chrono::floor<Millis>(now - hinderedSince_) > patience_;
+}
+
 void Leader::obey(const ReportStream& report, const StreamDirective& directive) {
   const auto endWithoutHeir = [&](const char* reason) {
     if (!std::exchange(isEnding_, true)) {
@@ -291,8 +353,7 @@ void Leader::obey(const ReportStream& report, const StreamDirective& directive) 
     followers_.want({});
     feed_->close();
   }
-  if (drainingSince_ && now - *drainingSince_ > kDrainPatience && !publisher_.isMakingHeadway() &&
-      !isReplaying()) {
+  if (isDrainStuck(directive)) {
     // An heir would read Kafka again under this spec, and keep the next one waiting.
     const auto* reason = "its supervisor has changed or ended, and its rows cannot be handed off";
     pushes_ == nullptr ? endWithoutHeir(reason) : setting_.end(reason);

@@ -41,6 +41,8 @@ class Leader {
   struct Ingested {
     std::vector<ParsedBatch> batches;
     std::vector<Part> tail;
+    /// The pushes are sound, but the disk is not.
+    std::optional<Error> logFailure{};
   };
 
   [[nodiscard]] bool holdsUnpublished() const;
@@ -49,8 +51,10 @@ class Leader {
 
   void makeFeed(const StreamEntry& stream, bool isResumed);
   bool takeBatches();
+  bool halveBatches();
   void ingest();
   void finishIngest(Result<Ingested> ingested, bool isLogged);
+  void failIngest(const Error& error, bool isLogged);
   void takeStep(Step step, std::vector<Part> tail);
   void finishStep();
   void list(Disks disks, std::function<void()> then);
@@ -58,6 +62,8 @@ class Leader {
   void disownDamagedLog();
 
   ReportStream composeReport();
+  [[nodiscard]] Millis patienceFor(const StreamDirective& directive) const;
+  bool isDrainStuck(const StreamDirective& directive);
   void obey(const ReportStream& report, const StreamDirective& directive);
 
   const PeonSetting& setting_;
@@ -76,6 +82,10 @@ class Leader {
   bool isStepping_ = false;
   /// Taken from the feed, but not yet part of a generation.
   std::vector<MessageBatch> batches_;
+  /// Halves that were cut off them. The last comes next.
+  std::vector<std::vector<MessageBatch>> deferred_;
+  /// What counts towards maxParseExceptions in the open generation.
+  std::uint64_t badRows_ = 0;
   bool isPausing_ = false;
   StreamAction wanted_ = StreamAction::Continue;
   std::uint64_t releaseBelow_ = 0;
@@ -83,6 +93,9 @@ class Leader {
   std::uint64_t actions_ = 0;
   std::uint64_t actionsReported_ = 0;
   std::optional<SteadyTime> drainingSince_;
+  /// For what hinders the drain now, and since when that has.
+  Millis patience_{};
+  SteadyTime hinderedSince_;
   bool isEnding_ = false;
 
   std::optional<std::string> ingestProblem_;

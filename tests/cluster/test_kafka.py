@@ -132,6 +132,28 @@ def test_too_many_bad_messages_halt_the_stream_until_the_spec_allows_them(node, 
     assert node.stream_status()["healthy"]
 
 
+@pytest.mark.parametrize("allowed", [0, 1])
+def test_a_stream_halts_at_the_very_message_that_is_one_too_many(node, closing, allowed):
+    kafka = closing(MockKafka(TOPIC, 1))
+    kafka.produce([*events(0, 37), b"bad-0", *events(37, 80), b"bad-1", *events(80, 100)])
+    node.supervise(stream_spec(kafka, maxParseExceptions=allowed))
+    good = [37, 80][allowed]
+    status = node.await_stream(healthy=False)
+    assert status["currentOffsets"] == {"0": good + allowed}
+    assert f"offset {good + allowed}" in str(status["recentErrors"])
+    await_ids(node, range(good))
+    node.supervise(stream_spec(kafka))
+    await_ids(node, range(100))
+
+
+def test_bad_messages_are_counted_anew_after_each_publish(node, kafka):
+    node.supervise(stream_spec(kafka, maxParseExceptions=1, intermediateHandoffPeriod="PT0.1S"))
+    for messages in range(1, 4):
+        kafka.produce([b"nonsense"])
+        await_handoff(node, messages)
+    assert node.stream_status()["healthy"]
+
+
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM], ids=lambda ending: ending.name)
 def test_a_start_at_the_latest_offset_survives_a_restart(node, kafka, ending):
     kafka.produce(events(0, 30))
