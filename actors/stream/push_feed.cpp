@@ -207,7 +207,8 @@ bool PushFeed::takeBack(const Error& error) {
   if (taken_.empty()) {
     return false;
   }
-  if (taken_.size() == 1 || isClosed_) {
+  // They may be in the log after a transient error, which the outcome of another try would not tell.
+  if (taken_.size() == 1 || isClosed_ || isTransient(error)) {
     for (const auto& push : std::exchange(taken_, {})) {
       push.reply(error);
     }

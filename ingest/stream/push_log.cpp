@@ -146,11 +146,23 @@ void PushLog::append(const std::vector<MessageBatch>& pushes) {
   if (room == 0) {
     written_.push_back({folder_ / logFileName(nextFile_++)});
   }
-  files_.append(written_.back().path, frame);
-  crashPoint("before-log-sync");
-  files_.sync(written_.back().path);
-  if (room == 0) {
-    files_.sync(folder_);
+  const auto path = written_.back().path;
+  const auto logged = attempt([&] {
+    if (const auto appended = attempt([&] { files_.append(path, frame); }); !appended.ok()) {
+      fail(ErrorKind::ResourceLimit, "{}", appended.error().what());
+    }
+    crashPoint("before-log-sync");
+    files_.sync(path);
+    if (room == 0) {
+      files_.sync(folder_);
+    }
+  });
+  if (!logged.ok()) {
+    // A full disk would else gain a file with each try. One that a power loss brings back does no harm.
+    if (room == 0 && attempt([&] { files_.exists(path) ? files_.remove(path) : void(); }).ok()) {
+      written_.pop_back();
+    }
+    throw Error(logged.error());
   }
   crashPoint("after-log-sync");
   note(rangeOf(pushes));

@@ -40,7 +40,7 @@ class PushLog {
   LogRange recover();
   void clear();
 
-  /// Durable when it returns. The pushes have consecutive offsets.
+  /// Durable when it returns, and surely not logged after ResourceLimit. The offsets are consecutive.
   void append(const std::vector<MessageBatch>& pushes);
 
   /// Some of the pushes from this offset on, and none only at the end. The offset lies in the range.

@@ -1,8 +1,8 @@
 """Pushes on a node that is short of something: memory, a disk to log to, or a historical."""
 
 from client import QUERIES
-from events import COUNT_ALL, await_recovery, data_schema, events, total
-from pushes import push, push_spec
+from events import COUNT_ALL, await_recovery, data_schema, events, stored_ids, total
+from pushes import post_events, push, push_spec, refusal_in
 from senders import try_push
 from waiting import wait_for
 from workers import Cluster
@@ -18,6 +18,21 @@ def test_a_log_is_replayed_though_its_rows_do_not_fit_in_memory_together(start_n
     node.restart()
     node.await_ready()
     assert total(node) == 20_000
+
+
+def test_a_log_that_cannot_be_written_stores_nothing_and_says_so(node):
+    node.supervise(push_spec())
+    push(node, events(0, 5))
+    (log,) = (node.data_dir / "push-log").glob("*-0")
+    away = log.rename(log.with_name("away"))
+    for key in (None, "key"):
+        assert "stored nothing" in refusal_in(post_events(node, events(5, 10), key=key), 503)
+    assert "Cannot open" in str(node.await_stream(healthy=False)["recentErrors"])
+    away.rename(log)
+    assert push(node, events(10, 15)) == (5, 5)
+    node.await_stream(healthy=True)
+    node.restart()
+    assert stored_ids(node.await_ready()) == [*range(5), *range(10, 15)]
 
 
 def test_a_spec_changes_without_a_historical_and_pushes_go_on(closing, tmp_path):

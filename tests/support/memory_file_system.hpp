@@ -22,6 +22,12 @@ class MemoryFileSystem final : public FileSystem {
     changesLeft_ = changes;
   }
 
+  /// While it is full, an append creates its file, writes half of the bytes and throws Unavailable.
+  void setFull(bool isFull) {
+    const std::scoped_lock lock(mutex_);
+    isFull_ = isFull;
+  }
+
   /// Goes back to the names and the bytes that were synced.
   void losePower() {
     const std::scoped_lock lock(mutex_);
@@ -41,7 +47,11 @@ class MemoryFileSystem final : public FileSystem {
     const auto lock = beginChange();
     auto& node = at(path.parent_path())->names[path.filename()];
     node = node ? node : std::make_shared<Node>();
-    node->bytes = Blob(std::string(node->bytes.bytes()).append(bytes));
+    node->bytes =
+        Blob(std::string(node->bytes.bytes()).append(bytes.substr(0, bytes.size() / (isFull_ ? 2 : 1))));
+    if (isFull_) {
+      fail(ErrorKind::Unavailable, "The disk is full");
+    }
   }
 
   void sync(const Path& path) override {
@@ -152,6 +162,7 @@ class MemoryFileSystem final : public FileSystem {
   std::shared_ptr<Node> root_ = std::make_shared<Node>();
   std::shared_ptr<Node> working_ = std::make_shared<Node>();
   std::optional<std::size_t> changesLeft_;
+  bool isFull_ = false;
   std::size_t temporaries_ = 0;
 };
 

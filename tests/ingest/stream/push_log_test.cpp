@@ -82,6 +82,21 @@ TEST_CASE_METHOD(LogOnDisk, "a push that recovery finds stays, though its writer
   CHECK(afterPowerLoss() == Texts{"0:a"});
 }
 
+TEST_CASE_METHOD(LogOnDisk, "a full disk gains no files, and logs nothing of what it refuses") {
+  append(0, {"a"});
+  files.setFull(true);
+  for (int tries = 0; tries < 5; ++tries) {
+    CHECK_FAILS(append(1, {"refused"}), ResourceLimit, "full");
+  }
+  CHECK(files.list(folder()).size() == 1);
+  files.setFull(false);
+  if (GENERATE(false, true)) {
+    CHECK(reopen() == Texts{"0:a"});
+  }
+  append(1, {"b"});
+  CHECK(afterPowerLoss() == Texts{"0:a", "1:b"});
+}
+
 TEST_CASE_METHOD(LogOnDisk, "a frame that is torn at any byte is gone whole, and the log goes on") {
   append(0, {"a"});
   const auto file = lastFile();
