@@ -344,3 +344,12 @@ def test_the_counts_of_pushes_are_logged(server):
     line = "Flushed {{/v1/post/counted={{" + counts + "}}}}"
     log = wait_for(server.log, lambda log: line.format(0, 0, 0, 0) in log)
     assert re.findall(r"Flushed \S+=.*}}", log)[0] == line.format(6, 3, 2, 1)
+
+
+def test_keys_outlast_termination_and_belong_to_the_supervisor_s_id(server):
+    name = f"events-{next(NAMES)}"
+    for suffix, copies in [("a", 1), ("a", 1), ("b", 2)]:
+        supervisor = server.supervise(push_spec(name) | {"id": name + suffix})
+        assert push(server, events(0, 1), name, key="key") == (1, 1)
+        assert ids_of(server, name) == [0] * copies
+        assert server.post(f"{SUPERVISORS}/{supervisor}/terminate").status == 200
