@@ -19,6 +19,8 @@ struct KnownField : EventField {
   /// Whether any event has had it.
   bool wasSeen = false;
   bool mayBecomeDimension = false;
+  /// A spatial dimension reads it.
+  bool makesPoint = false;
 };
 
 /// A whole event on its way to a row. It owns nothing.

@@ -16,6 +16,9 @@ ColumnNames inputsOf(const DataSchema& schema, bool withMetricFields) {
   ColumnNames names;
   for (const auto& dimension : schema.dimensions) {
     names.insert(dimension.name);
+    if (const auto& coordinates = dimension.coordinates) {
+      names.insert(coordinates->begin(), coordinates->end());
+    }
   }
   for (const auto& metric : schema.rollup.metrics) {
     const bool isLeftOut = !withMetricFields && metric.input && metric.input->kind == Expr::Kind::Column;

@@ -65,6 +65,12 @@ std::size_t RowBuilder::addColumn(std::string_view field, const ColumnRule& rule
 }
 
 void RowBuilder::addDimension(const DimensionSpec& dimension) {
+  if (dimension.coordinates) {
+    points_.emplace_back(PointFields(dimension, fields_), columns_.size());
+    dimensions_.emplace_back(dimension.name, columns_.size());
+    columns_.emplace_back(ColumnRule());
+    return;
+  }
   const ColumnRule rule{.type = dimension.findsType ? ValueType::String : dimension.type,
                         .lists = dimension.lists,
                         .findsType = dimension.findsType,
@@ -238,11 +244,30 @@ void RowBuilder::appendRow(const ParsedEvent& event) {
                          excerpt(field->name)));
     }
   }
+  if (const auto* unfit = appendPoints(event); unfit != nullptr && std::exchange(clean, false)) {
+    sample(event.place, event.input,
+           fmt::format("Field [{}] does not hold the numbers that a spatial dimension needs",
+                       excerpt(unfit->name)));
+  }
   times_.push_back(toMillis(event.time));
   if (computesMetrics_) {
     cleanPlaces_.push_back(clean ? std::optional(event.place) : std::nullopt);
   }
   ++(clean ? report_.processed : report_.processedWithError);
+}
+
+const KnownField* RowBuilder::appendPoints(const ParsedEvent& event) {
+  const KnownField* unfit = nullptr;
+  for (const auto& [fields, number] : points_) {
+    const auto point = fields.read(event);
+    unfit = unfit != nullptr ? unfit : point.badField;
+    if (!point.text.empty()) {
+      const Scalar value{Scalar::Kind::Text, point.text};
+      columns_[number].padTo(times_.size());
+      columns_[number].append({&value, 1});
+    }
+  }
+  return unfit;
 }
 
 void RowBuilder::leaveOut(ParsedEvent event, std::string_view problem) {

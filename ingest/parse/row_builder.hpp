@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "ingest/parse/column_builder.hpp"
-#include "ingest/parse/event_fields.hpp"
+#include "ingest/parse/point_fields.hpp"
 #include "segment/table.hpp"
 #include "storage/stream_entry.hpp"
 
@@ -60,6 +60,8 @@ class RowBuilder final : public EventSink {
   void add(const ParsedEvent& event);
   [[nodiscard]] bool discoverDimensions(const ParsedEvent& event);
   void appendRow(const ParsedEvent& event);
+  /// Returns a field that is unfit for its point, if there is one.
+  const KnownField* appendPoints(const ParsedEvent& event);
   void leaveOut(ParsedEvent event, std::string_view problem);
   void tell(const ParsedEvent& event, std::optional<RejectReason> reason = std::nullopt) const;
   void sample(const EventPlace& place, std::string_view input, std::string_view problem, bool wasKept = true);
@@ -95,6 +97,7 @@ class RowBuilder final : public EventSink {
   std::vector<MetricInputs> metricInputs_;
   // Places in columns_.
   std::vector<std::pair<std::string, std::size_t>> dimensions_;
+  std::vector<std::pair<PointFields, std::size_t>> points_;
   std::map<std::string, std::vector<std::size_t>> expressionInputs_;
 
   bool computesMetrics_ = false;

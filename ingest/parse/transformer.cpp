@@ -56,7 +56,8 @@ Transformer::Transformer(TransformSpec spec, EventFields& fields)
   for (auto& [name, expr] : spec.transforms) {
     auto& field = fields_.named(name);
     const bool decides = filtered.erase(name) > 0 || name == kTimeColumn;
-    if (const bool isListed = !field.columns.empty(); decides || isListed || field.mayBecomeDimension) {
+    if (const bool isListed = !field.columns.empty() || field.makesPoint;
+        decides || isListed || field.mayBecomeDimension) {
       renewNow(expr);
       addColumnsOf(expr, transformsRead_);
       outputs_.push_back({&field, std::move(expr), isListed, decides});

@@ -26,6 +26,9 @@ DimensionSpec readDimensionSpec(const JsonField& field) {
   if (!field.isObject()) {
     return {field.text()};
   }
+  if (field["type"].textOr("") == "spatial") {
+    return {.name = field["name"].text(), .coordinates = field["dims"].texts()};
+  }
   auto type = field["type"].chooseOr(kTypes, {ValueType::String});
   if (!type) {
     type = field["castToType"].chooseOr(kTypes, {});
@@ -57,7 +60,6 @@ void readDimensionsAndMetrics(const JsonField& dimensions, const JsonField& metr
     schema.notDimensions.insert(name);
   };
 
-  dimensions["spatialDimensions"].refuseIfSet();
   if (!dimensions["forceSegmentSortByTime"].flagOr(true)) {
     dimensions["forceSegmentSortByTime"].reject("cannot be false: segments are always sorted by time");
   }
@@ -65,6 +67,16 @@ void readDimensionsAndMetrics(const JsonField& dimensions, const JsonField& metr
     // Druid lets the time column stand first, where it is anyway.
     if (auto dimension = readDimensionSpec(item); dimension.name != kTimeColumn || !names.empty()) {
       claim(item, schema.dimensions.emplace_back(std::move(dimension)).name);
+    }
+  }
+  const auto spatial = dimensions["spatialDimensions"].items();
+  for (const auto& item : spatial) {
+    schema.dimensions.push_back({.name = item["dimName"].text(), .coordinates = item["dims"].texts()});
+    claim(item, schema.dimensions.back().name);
+  }
+  for (const auto& dimension : schema.dimensions) {
+    if (const auto& coordinates = dimension.coordinates) {
+      schema.notDimensions.insert(coordinates->begin(), coordinates->end());
     }
   }
   for (const auto& item : metrics.items()) {
@@ -75,7 +87,8 @@ void readDimensionsAndMetrics(const JsonField& dimensions, const JsonField& metr
     }
   }
   schema.discoversTypes = dimensions["useSchemaDiscovery"].flagOr(false);
-  schema.discoversDimensions = schema.discoversTypes || dimensions["dimensions"].items().empty() ||
+  schema.discoversDimensions = schema.discoversTypes ||
+                               (dimensions["dimensions"].items().empty() && spatial.empty()) ||
                                dimensions["includeAllDimensions"].flagOr(false);
   for (const auto& name : dimensions["dimensionExclusions"].texts()) {
     if (std::ranges::find(schema.dimensions, name, &DimensionSpec::name) != schema.dimensions.end()) {
@@ -164,6 +177,13 @@ std::string readName(const JsonField& field) {
 
 void readColumns(const JsonField& field, DataSchema& schema) {
   readDimensionsAndMetrics(field["dimensionsSpec"], field["metricsSpec"], schema);
+  for (const auto& dimension : schema.dimensions) {
+    if (dimension.coordinates) {
+      field["dimensionsSpec"].reject(
+          fmt::format("a compaction makes no spatial dimension; list [{}] as a string dimension",
+                      excerpt(dimension.name)));
+    }
+  }
 }
 
 TransformSpec readTransformSpec(const JsonField& field) {

@@ -33,6 +33,8 @@ struct DimensionSpec {
   bool findsType = false;
   /// In characters. The values of a list are not cut.
   std::optional<std::size_t> maxLength{};
+  /// Set for a spatial dimension: the fields whose values it joins, unless the event has one of its own name.
+  std::optional<std::vector<std::string>> coordinates{};
 
   static DimensionSpec ofFoundType(std::string name) {
     return {std::move(name), ValueType::Long, Lists::AsGiven, true};
@@ -75,7 +77,7 @@ struct DataSchema {
 /// the field.
 DataSchema readDataSchema(const JsonField& field);
 
-/// Reads the field's dimensionsSpec and metricsSpec.
+/// Reads a compaction's dimensionsSpec and metricsSpec.
 void readColumns(const JsonField& field, DataSchema& schema);
 
 TransformSpec readTransformSpec(const JsonField& field);

@@ -45,8 +45,12 @@ void readPushFormats(const JsonField& body, StreamSpec& spec) {
   const auto format = body["ioConfig"]["inputFormat"];
   const JsonDocument plainJson(R"({"type": "json"})");
   spec.jsonFormat = readInputFormat(plainJson.root(), FormatUse::Messages);
-  spec.format =
-      parser.present() || format.present() ? readFormatOfSpec(body, FormatUse::Messages) : spec.jsonFormat;
+  // It names no format: its events are maps already, as those of a JSON push are.
+  const bool takesMaps = lowerCase(parser["parseSpec"]["format"].textOr("")) == "timeanddims" &&
+                         !parser["type"].textOr("").starts_with("avro");
+  spec.format = (parser.present() && !takesMaps) || format.present()
+                    ? readFormatOfSpec(body, FormatUse::Messages)
+                    : spec.jsonFormat;
   if (spec.format->envelopeRequest().isWanted) {
     format["type"].reject("[kafka] reads only Kafka's messages; use its valueFormat");
   }

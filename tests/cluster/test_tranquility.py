@@ -87,6 +87,28 @@ def test_more_replicants_than_workers_do_not_hold_up_pushes(run_config):
     assert node.sql_rows(OPENINGS) == [["A", 4], ["B", 2]]
 
 
+PLACES = """
+dataSources:
+  - spec:
+      dataSchema:
+        dataSource: places
+        parser:
+          type: map
+          parseSpec:
+            format: timeAndDims
+            timestampSpec: {column: at, format: millis}
+            dimensionsSpec: {dimensions: [name], spatialDimensions: [{dimName: spot, dims: [north, east]}]}
+"""
+
+
+def test_a_parser_of_maps_with_a_spatial_dimension_takes_json(run_config):
+    node = run_config(PLACES)
+    assert push(
+        node, [{"at": int(time.time() * 1000), "name": "a", "north": 52.5, "east": 13}], "places"
+    ) == (1, 1)
+    assert node.sql_rows("SELECT name, spot FROM places") == [["a", "52.5,13"]]
+
+
 def test_a_restart_follows_the_file_and_resumes_nothing(run_config, config, kafka):
     with_brokers = with_properties(SHOP, kafka_bootstrap_servers=kafka.address)
     node = run_config(with_brokers)

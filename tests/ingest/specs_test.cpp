@@ -76,7 +76,7 @@ TEST_CASE("a schema that is wrong, or asks for what does not work, is refused by
            {R"("timestampSpec": null)", "timestampSpec]: is required"},
            {R"("timestampSpec": {"timeZone": "Mars/Olympus"})", "timestampSpec.timeZone]"},
            {R"("timestampSpec": {"missingValue": "soon"})", "timestampSpec.missingValue]"},
-           {R"("dimensionsSpec": {"spatialDimensions": [{}]})", "spatialDimensions]"},
+           {R"("dimensionsSpec": {"spatialDimensions": [{}]})", "spatialDimensions[0].dimName]"},
            {R"("dimensionsSpec": {"forceSegmentSortByTime": false})", "forceSegmentSortByTime]"},
            {R"("dimensionsSpec": {"dimensions": "a"})", "dimensions]: must be a list"},
            {R"("dimensionsSpec": {"dimensions": ["a", "a"]})", "dimensions[1]]: the column name [a]"},
