@@ -223,27 +223,35 @@ TEST_CASE_METHOD(Keeper, "the oldest rejects make way, and each is counted") {
 TEST_CASE_METHOD(Keeper, "a replay is refused if anything that it rests on has changed") {
   keep({R"({"t":1})", "junk"});
   const auto first = prepareReplay();
+  const auto checkRefused = [&] {
+    const auto refusal = attempt([&] { ledger.commit(first.change); });
+    REQUIRE(!refusal.ok());
+    CHECK(refusal.error().kind() == ErrorKind::Conflict);
+  };
   SECTION("by another replay") {
     CHECK(replay() == Lines{"__time=1"});
+    checkRefused();
   }
   SECTION("by itself") {
     ledger.commit(first.change);
+    checkRefused();
   }
   SECTION("by a discard") {
     discard({});
+    checkRefused();
   }
   SECTION("by a new spec") {
     post({kTimeInU});
+    checkRefused();
   }
   SECTION("by termination") {
     ledger.commit(EndSupervisor{key().supervisor});
+    checkRefused();
   }
   SECTION("by the collection of its folder") {
     ledger.now += kUploadPatience;
+    checkRefused();
   }
-  const auto refusal = attempt([&] { ledger.commit(first.change); });
-  REQUIRE(!refusal.ok());
-  CHECK(refusal.error().kind() == ErrorKind::Conflict);
 }
 
 TEST_CASE_METHOD(Keeper, "collection takes the files of replayed events and of a replay that broke off") {
