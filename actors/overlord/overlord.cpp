@@ -159,7 +159,7 @@ void Overlord::on(PostSupervisor message, const Reply<Done>& reply) {
   changeSupervisor(id, PutSupervisor{std::move(message.supervisor)}, reply);
 }
 
-void Overlord::on(TerminateSupervisor message, const Reply<Done>& reply) {
+void Overlord::on(const TerminateSupervisor& message, const Reply<Done>& reply) {
   changeSupervisor(message.supervisor, EndSupervisor{message.supervisor}, reply);
 }
 

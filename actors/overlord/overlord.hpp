@@ -22,7 +22,7 @@ class Overlord final : public Actor {
   void on(ShutDownTasks message, const Reply<Done>& reply);
   void on(ReportTask message);
   void on(PostSupervisor message, const Reply<Done>& reply);
-  void on(TerminateSupervisor message, const Reply<Done>& reply);
+  void on(const TerminateSupervisor& message, const Reply<Done>& reply);
   void on(SuspendSupervisor message, const Reply<Done>& reply);
   void on(ResetSupervisor message, const Reply<Done>& reply);
   void on(ListSupervisors message, const Reply<std::vector<SupervisorEntry>>& reply);

@@ -67,9 +67,8 @@ class HengeReader:
 
 
 def serve_clickhouse(folder: Path, pipe: Connection) -> None:
-    from chdb.session import (
-        Session,
-    )  # It starts threads, and takes memory that belongs to this process alone.
+    # It starts threads, and takes memory that belongs to this process alone.
+    from chdb.session import Session
 
     session = Session(str(folder))
     while True:
