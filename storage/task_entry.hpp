@@ -119,6 +119,10 @@ struct TaskEntry {
   std::uint64_t segmentsPublished = 0;
   /// The part of `inputs` whose place its own segments may take.
   std::map<SegmentId, Intervals> rewritten{};
+  /// The ids of the nodes that the latest attempt's peons run on. A node has a new one at each start.
+  std::set<std::string> workers{};
+  /// The earlier attempts that were interrupted although all their workers lived on.
+  std::uint32_t attemptsExcused = 0;
 
   /// A replace spares the others: rows that came while it ran, or from a task that was submitted after it.
   [[nodiscard]] bool comesAfter(const SegmentEntry& segment) const {
@@ -127,6 +131,6 @@ struct TaskEntry {
 };
 HENGE_FIELDS(TaskEntry, id, type, datasource, effect, state, created, ended, submitted, attempts, attempt,
              began, error, rows, scope, reads, lookups, inputs, maxPeons, isAutomatic, uploads, kills,
-             priority, progress, segmentsRead, segmentsPublished, rewritten)
+             priority, progress, segmentsRead, segmentsPublished, rewritten, workers, attemptsExcused)
 
 }  // namespace henge

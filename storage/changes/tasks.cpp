@@ -102,6 +102,8 @@ void decideChange(Decision& decision, const BeginAttempt& change) {
     task.began = decision.record.position;
   }
   task.attempt = decision.issueVersion();
+  task.workers = change.workers;
+  task.attemptsExcused = change.attemptsExcused;
   task.progress.advanceTo(change.progress);
   task.progress.note(decision.now, fmt::format("Attempt {} begins", task.attempts));
   if (const auto error = fixInputs(decision.catalog, task)) {

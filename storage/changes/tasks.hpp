@@ -18,8 +18,11 @@ HENGE_FIELDS(SubmitTask, task, spec)
 struct BeginAttempt {
   TaskId task;
   TaskProgress progress{};
+  /// These are as in the TaskEntry.
+  std::set<std::string> workers{};
+  std::uint32_t attemptsExcused = 0;
 };
-HENGE_FIELDS(BeginAttempt, task, progress)
+HENGE_FIELDS(BeginAttempt, task, progress, workers, attemptsExcused)
 
 /// LoadOrder::inputs, from the record of a BeginAttempt.
 std::vector<SegmentEntry> inputsOf(const Record& beginning);
