@@ -21,7 +21,7 @@ set_source_files_properties(ingest/format/javascript/engine/engine.cpp PROPERTIE
                             -Wno-dangling-pointer)
 add_library(henge_messages INTERFACE)
 target_link_libraries(henge_messages INTERFACE henge_ingest)
-henge_library(actors USES henge_messages PRIVATE caf)
+henge_library(actors USES henge_messages PRIVATE caf PkgConfig::ssl)
 
 add_executable(henge)
 henge_sources(henge apps/henge ALONE apps/henge/main.cpp)

@@ -1,6 +1,6 @@
-// Who is in the cluster. Each process has one member; that of the coordinator's node keeps the directory.
+// Who is in the cluster. Each process has one member, which has a link with every other.
 //
-//   member --Join--> coordinator's member        member --DirectoryChanged--> each role on its node
+//   member <--Greet--> member        member --DirectoryChanged--> each role on its node
 #pragma once
 
 #include "messages/protocol.hpp"
@@ -19,6 +19,25 @@ struct WorkerProtocol;
 struct BalancerProtocol;
 struct LoaderProtocol;
 
+struct Endpoint {
+  std::string host{};
+  std::uint16_t port = 0;
+
+  [[nodiscard]] std::string text() const {
+    return (host.find(':') == std::string::npos ? host : '[' + host + ']') + ':' + std::to_string(port);
+  }
+  friend auto operator<=>(const Endpoint&, const Endpoint&) = default;
+};
+HENGE_FIELDS(Endpoint, host, port)
+
+/// The roles of which only one node leads, whether this one leads them now or stands by.
+struct Candidacy {
+  bool coordinator = false;
+  bool overlord = false;
+  bool isByElection = false;
+};
+HENGE_FIELDS(Candidacy, coordinator, overlord, isByElection)
+
 /// Only for people to read.
 struct NodeFacts {
   /// Of its HTTP port.
@@ -32,7 +51,7 @@ struct NodeFacts {
 };
 HENGE_FIELDS(NodeFacts, host, port, started, version, processors, memoryBytes, capacityBytes)
 
-/// A role that the node lacks is null.
+/// A role that the node lacks, or stands by for, is null.
 struct NodeInfo {
   NodeId id;
   std::string tier{};
@@ -51,13 +70,21 @@ struct NodeInfo {
   NodeFacts facts{};
   /// Of a worker.
   DiskId disk{};
+  /// Where other nodes reach it.
+  Endpoint address{};
+  Candidacy standsFor{};
+  /// The record with which it took over. Zero unless it leads by election.
+  Position coordinatorTerm{};
+  Position overlordTerm{};
 };
 HENGE_FIELDS(NodeInfo, id, tier, taskSlots, member, metadata, coordinator, overlord, broker, historical,
-             worker, balancer, loader, storageId, facts, disk)
+             worker, balancer, loader, storageId, facts, disk, address, standsFor, coordinatorTerm,
+             overlordTerm)
 
+/// One node's own, so two may differ.
 struct Directory {
   std::uint64_t version = 0;
-  /// In the order in which they joined.
+  /// That node and those in contact with it, oldest first.
   std::vector<NodeInfo> nodes{};
 
   /// On the first node that has the role.
@@ -69,17 +96,31 @@ struct Directory {
 };
 HENGE_FIELDS(Directory, version, nodes)
 
-struct Join {
+struct Contact {
+  Endpoint address;
+  Ref<MemberProtocol> member;
+};
+HENGE_FIELDS(Contact, address, member)
+
+struct Acquaintance {
+  /// Of `node`. Never zero.
+  std::uint64_t version = 0;
+  NodeInfo node{};
+  std::vector<Contact> peers{};
+};
+HENGE_FIELDS(Acquaintance, version, node, peers)
+
+struct Greet {
   static constexpr std::string_view kPurpose =
-      "List this node while it lives; answer once the directory is newer";
-  using Answer = Directory;
+      "This is my node; say what yours runs and whom it knows, once the former has changed";
+  using Answer = Acquaintance;
 
   NodeInfo node;
   std::uint64_t knownVersion = 0;
 };
-HENGE_FIELDS(Join, node, knownVersion)
+HENGE_FIELDS(Greet, node, knownVersion)
 
-struct MemberProtocol : Protocol<Join> {
+struct MemberProtocol : Protocol<Greet> {
   static constexpr std::string_view kRole = "node";
 };
 

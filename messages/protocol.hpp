@@ -8,7 +8,8 @@
 
 namespace henge {
 
-/// Some actor, on any node. Only the runtime can look inside.
+/// Some actor, on any node, for all its life: after a lost link the same address works again. Only the
+/// runtime can look inside.
 using Address = std::shared_ptr<void>;
 
 /// A message's bytes, and beside them its addresses, which only the runtime can write.

@@ -45,6 +45,8 @@ void checkSharesStorage(DeepStorage& storage, const Directory& directory) {
 NodeInfo startNode(const Services& services, NodeOptions options) {
   auto& runtime = services.runtime;
   NodeInfo node{{fmt::format("{:012x}", services.random.next() >> 16U)}, options.tier, options.taskSlots};
+  node.address = options.address;
+  node.standsFor = {options.roles.contains(Role::Coordinator), options.roles.contains(Role::Overlord)};
   node.facts = std::move(options.facts);
   node.facts.started = runtime.clock().now();
   node.facts.processors = runtime.compute().lanes();
@@ -88,7 +90,8 @@ NodeInfo startNode(const Services& services, NodeOptions options) {
   if (node.metadata || node.historical || node.worker) {
     node.storageId = identifyStorage(services.deepStorage, node.id);
   }
-  node.member = runtime.spawn<Member>(runtime, node, std::move(options.dial), std::move(options.users));
+  node.member = runtime.spawn<Member>(
+      services, Member::Setting{node, std::move(options.users), std::move(options.seeds)});
   return node;
 }
 

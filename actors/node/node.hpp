@@ -20,8 +20,9 @@ struct NodeOptions {
   AdmissionLimits admission{};
   /// Where a broker shares its answers. May be null.
   std::shared_ptr<Memcached> memcached{};
-  /// For a node without the coordinator.
-  Dialer dial{};
+  /// Where other nodes reach this one.
+  Endpoint address{};
+  Seeds seeds{};
   /// Actors besides the roles that want to know the directory.
   std::vector<Ref<DirectoryUser>> users{};
   /// The caller knows only the address and the version.

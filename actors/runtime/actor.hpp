@@ -24,6 +24,7 @@ class ActorHost {
 
   [[nodiscard]] virtual Address address() const = 0;
   [[nodiscard]] virtual SteadyTime now() const = 0;
+  [[nodiscard]] virtual bool canReach(const Address& other) const = 0;
   virtual void request(const Address& to, std::string_view role, std::size_t messageNumber, Erased message,
                        Millis timeout, ErasedCallback then) = 0;
   virtual void offload(Executor& executor, std::function<Erased()> work, ErasedCallback then) = 0;
@@ -104,6 +105,12 @@ class Actor {
   template <class P>
   Ticket watch(const Ref<P>& other, std::function<void()> whenDown) {
     return host_->watch(other.address, std::move(whenDown));
+  }
+
+  /// Whether the actor is on this node, or on one that it has a link with now. It may still have ended.
+  template <class P>
+  [[nodiscard]] bool canReach(const Ref<P>& other) const {
+    return host_->canReach(other.address);
   }
 
   void cancel(Ticket ticket) { host_->cancel(ticket); }

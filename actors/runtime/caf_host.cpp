@@ -1,6 +1,7 @@
 #include "actors/runtime/caf_host.hpp"
 
 #include <caf/actor_clock.hpp>
+#include <caf/actor_registry.hpp>
 #include <caf/system_messages.hpp>
 
 #include "base/log.hpp"
@@ -15,13 +16,21 @@ caf::mailbox_element_ptr callElement(std::function<void(Actor&)> action) {
 }  // namespace
 
 void post(const Address& actor, std::function<void(Actor&)> action) {
-  if (actor) {
-    wire::handleOf(actor)->enqueue(callElement(std::move(action)), nullptr);
+  if (const auto addressee = wire::addresseeOf(actor); addressee && addressee->local) {
+    addressee->local->enqueue(callElement(std::move(action)), nullptr);
   }
 }
 
 CafHost::CafHost(caf::scheduled_actor& actor, const HostEnvironment& environment, Spawnable role)
-    : actor_(actor), environment_(environment), role_(std::move(role)) {}
+    : actor_(actor),
+      environment_(environment),
+      address_(environment.addresses.addressOf({actor.node(), actor.id()}, actor.ctrl())),
+      role_(std::move(role)) {
+  if (environment.links != nullptr) {
+    // That is where CAF looks for the receiver of a message from another node.
+    actor.home_system().registry().put(actor.id(), caf::strong_actor_ptr(actor.ctrl()));
+  }
+}
 
 CafHost::~CafHost() {
   stopped_ = true;
@@ -55,25 +64,38 @@ void CafHost::dispatch(std::size_t messageNumber, Result<Erased> message, Erased
   }
 }
 
-Address CafHost::address() const {
-  return wire::addressOf(actor_.ctrl());
+bool CafHost::canReach(const Address& other) const {
+  const auto addressee = wire::addresseeOf(other);
+  return addressee && (addressee->local ||
+                       (environment_.links != nullptr && environment_.links->reaches(addressee->name.node)));
+}
+
+caf::strong_actor_ptr CafHost::handleOf(const Address& other) const {
+  const auto addressee = wire::addresseeOf(other);
+  if (addressee && !addressee->local && environment_.links != nullptr) {
+    return environment_.links->handleOf(addressee->name);
+  }
+  return addressee ? addressee->local : nullptr;
 }
 
 void CafHost::request(const Address& to, std::string_view role, std::size_t messageNumber, Erased message,
                       Millis timeout, ErasedCallback then) {
   const auto& type = environment_.messageTypes[messageNumber];
-  const auto ticket = begin({std::move(then), now() + timeout, to, type.name, role});
-  if (!to) {
+  const auto peer = handleOf(to);
+  const auto ticket = begin({std::move(then), now() + timeout, peer, type.name, role});
+  if (!wire::addresseeOf(to)) {
     post(address(), [this, ticket, role](Actor&) {
       end(ticket, Error(ErrorKind::Unavailable, fmt::format("No node in contact has the {}", role)));
     });
+  } else if (!peer) {
+    post(address(), [this, ticket](Actor&) { endUnreachable(ticket); });
   } else if (!loses(messageNumber)) {
     const auto id = actor_.new_request_id(caf::message_priority::normal);
     actor_.add_multiplexed_response_handler(
         id.response_id(),
         type.expectAnswer([this, ticket](Result<Erased> answer) { end(ticket, std::move(answer)); },
                           [this, ticket] { endUnreachable(ticket); }));
-    wire::handleOf(to)->enqueue(actor_.ctrl(), id, type.wrap(std::move(message)), nullptr);
+    peer->enqueue(actor_.ctrl(), id, type.wrap(std::move(message)), nullptr);
   }
 }
 
@@ -91,7 +113,13 @@ Ticket CafHost::after(Millis delay, std::function<void()> action) {
 }
 
 Ticket CafHost::watch(const Address& other, std::function<void()> whenDown) {
-  return begin({.then = [whenDown = std::move(whenDown)](const auto&) { whenDown(); }, .peer = other});
+  const auto peer = handleOf(other);
+  const auto ticket =
+      begin({.then = [whenDown = std::move(whenDown)](const auto&) { whenDown(); }, .peer = peer});
+  if (other && !peer) {
+    post(address(), [this, ticket](Actor&) { endUnreachable(ticket); });
+  }
+  return ticket;
 }
 
 void CafHost::cancel(Ticket ticket) {
@@ -108,7 +136,7 @@ void CafHost::stop() {
 Ticket CafHost::begin(Wait wait) {
   const Ticket ticket{++lastTicket_.value};
   if (wait.peer && monitored_.emplace(wait.peer.get(), wait.peer).second) {
-    actor_.monitor(wire::handleOf(wait.peer));
+    actor_.monitor(wait.peer);
   }
   if (wait.deadline) {
     deadlines_.emplace(*wait.deadline, ticket);

@@ -8,7 +8,7 @@
 #include <caf/scheduled_actor.hpp>
 
 #include "actors/runtime/caf_wire.hpp"
-#include "actors/runtime/runtime.hpp"
+#include "actors/runtime/links.hpp"
 
 namespace henge {
 
@@ -23,6 +23,9 @@ struct HostEnvironment {
   const Clock& clock;
   std::vector<MessageType> messageTypes;
   std::function<bool(std::string_view)> loses;
+  wire::AddressBook& addresses;
+  /// Null unless the node is networked.
+  const Links* links = nullptr;
 };
 
 class CafHost final : public ActorHost {
@@ -36,7 +39,8 @@ class CafHost final : public ActorHost {
   void run(const wire::Call& call);
   void dispatch(std::size_t messageNumber, Result<Erased> message, ErasedCallback sendAnswer);
 
-  [[nodiscard]] Address address() const override;
+  [[nodiscard]] Address address() const override { return address_; }
+  [[nodiscard]] bool canReach(const Address& other) const override;
   [[nodiscard]] SteadyTime now() const override { return environment_.clock.steady(); }
   void request(const Address& to, std::string_view role, std::size_t messageNumber, Erased message,
                Millis timeout, ErasedCallback then) override;
@@ -51,11 +55,13 @@ class CafHost final : public ActorHost {
   struct Wait {
     ErasedCallback then;
     std::optional<SteadyTime> deadline{};
-    Address peer{};
+    caf::strong_actor_ptr peer{};
     std::string_view what{};
     std::string_view role{};
   };
 
+  /// Null if the actor is out of reach.
+  [[nodiscard]] caf::strong_actor_ptr handleOf(const Address& other) const;
   Ticket begin(Wait wait);
   void end(Ticket ticket, Result<Erased> result);
   void armTimer();
@@ -67,13 +73,14 @@ class CafHost final : public ActorHost {
 
   caf::scheduled_actor& actor_;
   const HostEnvironment& environment_;
+  Address address_;
   Spawnable role_;
   bool stopped_ = false;
   Ticket lastTicket_;
   std::map<Ticket, Wait> waits_;
   std::set<std::pair<SteadyTime, Ticket>> deadlines_;
   std::set<SteadyTime> armed_;
-  std::map<const void*, Address> monitored_;
+  std::map<const void*, caf::strong_actor_ptr> monitored_;
 };
 
 }  // namespace henge

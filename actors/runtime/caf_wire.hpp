@@ -49,16 +49,6 @@ struct Answer : Parcel {
   using Body = T;
 };
 
-inline caf::strong_actor_ptr handleOf(const Address& address) {
-  return {static_cast<caf::actor_control_block*>(address.get())};
-}
-
-inline Address addressOf(caf::strong_actor_ptr handle) {
-  return handle ? Address(handle.release(),
-                          [](caf::actor_control_block* block) { intrusive_ptr_release(block); })
-                : nullptr;
-}
-
 caf::error writeParcel(caf::serializer& sink, const Parcel& parcel,
                        void (*writeBody)(MessageWriter&, const void*));
 caf::error readParcel(caf::deserializer& source, Parcel& parcel, Erased (*readBody)(MessageReader&));
@@ -83,9 +73,6 @@ template <class... Messages>
 using TypedHandle =
     caf::typed_actor<caf::reacts_to<Call>, typename caf::replies_to<Request<Messages>>::template with<
                                                Answer<typename Messages::Answer>>...>;
-
-template <class P>
-using HandleFor = boost::mp11::mp_apply<TypedHandle, typename P::Messages>;
 
 }  // namespace henge::wire
 

@@ -5,8 +5,6 @@
 #include <boost/core/demangle.hpp>
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
-#include <caf/io/basp_broker.hpp>
-#include <caf/io/middleman.hpp>
 #include <caf/scheduler/test_coordinator.hpp>
 #include <caf/typed_event_based_actor.hpp>
 #include <sched.h>
@@ -21,6 +19,7 @@ namespace mp = boost::mp11;
 using Mode = Runtime::Options::Mode;
 
 constexpr std::size_t kIoThreads = 8;
+constexpr std::size_t kDiallerThreads = 64;
 /// Far more than brokers admit. Only those that are needed are started.
 constexpr std::size_t kQueryThreads = 1024;
 
@@ -64,6 +63,8 @@ struct Birth {
   const HostEnvironment* environment;
   Roster* roster;
   Spawnable* role;
+  /// Set by the actor.
+  Address* address;
 };
 
 template <class... Messages>
@@ -75,7 +76,9 @@ class TypedRole final : public wire::TypedHandle<Messages...>::base {
       : Base(configuration),
         roster_(*birth.roster),
         host_(std::in_place, *this, *birth.environment, std::move(*birth.role)),
-        stopAtOnce_(!roster_.add(host_->address())) {}
+        stopAtOnce_(!roster_.add(host_->address())) {
+    *birth.address = host_->address();
+  }
 
   typename Base::behavior_type make_behavior() override {
     stopAtOnce_ ? post(host_->address(), &Actor::stop) : host_->start();
@@ -92,8 +95,9 @@ class TypedRole final : public wire::TypedHandle<Messages...>::base {
   }
 
   void on_exit() override {
+    const auto address = host_->address();
     host_.reset();
-    roster_.remove(this->ctrl());
+    roster_.remove(address.get());
   }
 
  private:
@@ -128,8 +132,8 @@ std::vector<MessageType> describeMessages(mp::mp_list<Messages...> /*list*/) {
            expectAnswer<AnswerOf<Messages>>}...};
 }
 
-struct Configuration : caf::actor_system_config {
-  explicit Configuration(Mode mode) {
+struct Configuration : wire::ConfigurationWithAddresses {
+  Configuration(Mode mode, Millis nodeTimeout) {
     // Work stealing polls, which costs an eighth of a core at 50 messages a second.
     set("scheduler.policy", caf::atom(mode == Mode::Simulated ? "testing" : "sharing"));
     set("logger.file-verbosity", caf::atom("quiet"));
@@ -138,10 +142,7 @@ struct Configuration : caf::actor_system_config {
     registerTypes<wire::Answer>(mp::mp_unique<mp::mp_transform<AnswerOf, AllMessages>>(), "answer ");
     registerType<wire::Call>("call");
     if (mode == Mode::Networked) {
-      load<caf::io::middleman>();
-      // Without both, a frozen peer is never noticed.
-      set("middleman.heartbeat-interval", caf::timespan(1s));
-      set("middleman.connection-timeout", caf::timespan(10s));
+      Links::configure(*this, nodeTimeout);
     }
   }
 
@@ -184,18 +185,23 @@ std::size_t usableCores() {
 using namespace runtime;
 
 struct Runtime::System {
-  explicit System(Options options)
+  System(Options options, TlsContext tls)
       : simulated(options.mode == Mode::Simulated),
-        configuration(options.mode),
+        configuration(options.mode, options.nodeTimeout),
         caf(configuration),
         simulatedClock(caf.clock()),
         environment{simulated ? static_cast<Clock&>(simulatedClock) : systemClock,
-                    describeMessages(AllMessages()), std::move(options.loses)},
+                    describeMessages(AllMessages()), std::move(options.loses), configuration.addresses},
         io(caf, kIoThreads),
+        diallers(caf, kDiallerThreads),
         drivers(caf, 16 + (2 * usableCores())),
         queries(caf, kQueryThreads),
         compute(caf, usableCores()),
-        scheduler(choose(compute), environment.clock) {}
+        scheduler(choose(compute), environment.clock) {
+    if (options.mode == Mode::Networked) {
+      environment.links = &links.emplace(caf, configuration.addresses, std::move(tls));
+    }
+  }
 
   Executor& choose(ActorPool& pool) { return simulated ? static_cast<Executor&>(inlineExecutor) : pool; }
   caf::scheduler::test_coordinator& testScheduler() {
@@ -210,14 +216,19 @@ struct Runtime::System {
   HostEnvironment environment;
   Roster roster;
   InlineExecutor inlineExecutor;
+  std::optional<Links> links;
   ActorPool io;
+  ActorPool diallers;
   ActorPool drivers;
   ActorPool queries;
   ActorPool compute;
   CoreScheduler scheduler;
 };
 
-Runtime::Runtime(Options options) : system_(std::make_unique<System>(std::move(options))) {}
+Runtime::Runtime(Options options) {
+  auto tls = options.tls ? loadTlsContext(*options.tls) : nullptr;
+  system_ = std::make_unique<System>(std::move(options), std::move(tls));
+}
 
 Runtime::~Runtime() {
   shutDown();
@@ -231,23 +242,40 @@ void Runtime::shutDown() {
     system_->testScheduler().run();
     return;
   }
+  if (system_->links) {
+    system_->links->close();
+  }
   system_->roster.awaitEmpty();
-  for (auto* pool : {&system_->io, &system_->drivers, &system_->queries, &system_->compute}) {
+  for (auto* pool :
+       {&system_->io, &system_->diallers, &system_->drivers, &system_->queries, &system_->compute}) {
     pool->close();
   }
   system_->caf.await_all_actors_done();
 }
 
 Address Runtime::spawnErased(Spawnable role) {
-  return mp::mp_with_index<mp::mp_size<AllProtocols>>(role.protocolNumber, [&](auto number) {
+  Address address;
+  mp::mp_with_index<mp::mp_size<AllProtocols>>(role.protocolNumber, [&](auto number) {
     using Role = mp::mp_apply<TypedRole, MessagesOf<mp::mp_at<AllProtocols, decltype(number)>>>;
-    const auto handle = system_->caf.spawn<Role>(Birth{&system_->environment, &system_->roster, &role});
-    return wire::addressOf(caf::actor_cast<caf::strong_actor_ptr>(handle));
+    system_->caf.spawn<Role>(Birth{&system_->environment, &system_->roster, &role, &address});
   });
+  return address;
+}
+
+Address Runtime::makeErasedAlias() {
+  return std::make_shared<wire::Addressee>();
+}
+
+void Runtime::pointErasedAlias(const Address& alias, const Address& target) {
+  static_cast<wire::Addressee*>(alias.get())->target = target;
 }
 
 Executor& Runtime::io() {
   return system_->choose(system_->io);
+}
+
+Executor& Runtime::diallers() {
+  return system_->choose(system_->diallers);
 }
 
 Executor& Runtime::drivers() {
@@ -270,37 +298,16 @@ const Clock& Runtime::clock() {
   return system_->environment.clock;
 }
 
-std::uint16_t Runtime::listen(const Ref<MemberProtocol>& member, const Endpoint& endpoint) {
-  const auto port = system_->caf.middleman().publish(
-      caf::actor_cast<wire::HandleFor<MemberProtocol>>(wire::handleOf(member.address)), endpoint.port,
-      endpoint.host.c_str(), true);
-  if (!port) {
-    fail(ErrorKind::Unavailable,
-         "Cannot listen for other nodes on {}:{}: the port is in use or privileged, or the host is not this "
-         "machine",
-         endpoint.host, endpoint.port);
-  }
-  return *port;
+std::uint16_t Runtime::listen(const Endpoint& endpoint) {
+  return system_->links.value().listen(endpoint);
 }
 
-Ref<MemberProtocol> Runtime::connect(const Endpoint& endpoint) {
-  const auto member =
-      system_->caf.middleman().remote_actor<wire::HandleFor<MemberProtocol>>(endpoint.host, endpoint.port);
-  if (!member) {
-    fail(ErrorKind::Unavailable, "No Henge node answers at {}:{}", endpoint.host, endpoint.port);
-  }
-  return {wire::addressOf(caf::actor_cast<caf::strong_actor_ptr>(*member))};
+void Runtime::acceptFor(const Ref<MemberProtocol>& member) {
+  system_->links.value().acceptFor(member.address);
 }
 
-void Runtime::loseNodeOf(const Ref<MemberProtocol>& member) {
-  const auto node = wire::handleOf(member.address)->node();
-  if (node == system_->caf.node()) {
-    return;
-  }
-  auto& middleman = system_->caf.middleman();
-  middleman.run_later([broker = middleman.named_broker<caf::io::basp_broker>(caf::atom("BASP")), node] {
-    caf::actor_cast<caf::io::basp_broker*>(broker)->purge_state(node);
-  });
+Ref<MemberProtocol> Runtime::connect(const Endpoint& endpoint, const Ref<MemberProtocol>& expected) {
+  return {system_->links.value().connect(endpoint, expected.address)};
 }
 
 void Runtime::simulate(Millis duration) {

@@ -26,9 +26,11 @@ void stopActor(const Ref<P>& actor) {
   post(actor.address, &Actor::stop);
 }
 
-struct Endpoint {
-  std::string host;
-  std::uint16_t port = 0;
+/// PEM files.
+struct TlsFiles {
+  std::string certificate;
+  std::string key;
+  std::string authority;
 };
 
 class Runtime {
@@ -43,6 +45,9 @@ class Runtime {
     Mode mode = Mode::Alone;
     /// Asked of each request and answer, by the message's type name. For tests.
     std::function<bool(std::string_view message)> loses{};
+    /// For Mode::Networked.
+    std::optional<TlsFiles> tls{};
+    Millis nodeTimeout = 10s;
   };
 
   explicit Runtime(Options options);
@@ -66,8 +71,21 @@ class Runtime {
     return {spawnErased(std::move(role))};
   }
 
-  /// For short blocking calls: files, RocksDB, connecting.
+  /// Stands, within this process, for whichever actor pointAlias() named last; at first for none.
+  template <class P>
+  Ref<P> makeAlias() {
+    return {makeErasedAlias()};
+  }
+  /// Requests and watches that have begun stay with the earlier actor.
+  template <class P>
+  void pointAlias(const Ref<P>& alias, const Ref<P>& target) {
+    pointErasedAlias(alias.address, target.address);
+  }
+
+  /// For short blocking calls: files, RocksDB.
   Executor& io();
+  /// For connect(), so that nodes that do not answer hold up nothing else.
+  Executor& diallers();
   /// For work that may take long. It runs here, and shares its parallel loops with compute().
   Executor& drivers();
   Executor& compute();
@@ -77,14 +95,13 @@ class Runtime {
   CoreScheduler& scheduler();
   const Clock& clock();
 
-  // These need Mode::Networked. They block, and throw Unavailable.
-  /// Returns the port, which matters if it was 0.
-  std::uint16_t listen(const Ref<MemberProtocol>& member, const Endpoint& endpoint);
-  Ref<MemberProtocol> connect(const Endpoint& endpoint);
-
-  /// Takes all actors of that member's node to be down. CAF notices this itself only of a node that it is
-  /// connected to, not of one that it reaches through the coordinator's.
-  void loseNodeOf(const Ref<MemberProtocol>& member);
+  // These need Mode::Networked.
+  /// Returns the port, which matters if it was 0. Those who dial it wait until acceptFor().
+  std::uint16_t listen(const Endpoint& endpoint);
+  void acceptFor(const Ref<MemberProtocol>& member);
+  /// Links this node with the one there, unless it is already. Blocks for a few seconds at most. Throws
+  /// InvalidInput for a refusal, Conflict if `expected` is given and another node is there, or Unavailable.
+  Ref<MemberProtocol> connect(const Endpoint& endpoint, const Ref<MemberProtocol>& expected = {});
 
   void simulate(Millis duration);
 
@@ -106,6 +123,8 @@ class Runtime {
   }
 
   Address spawnErased(Spawnable role);
+  static Address makeErasedAlias();
+  static void pointErasedAlias(const Address& alias, const Address& target);
 
   std::unique_ptr<System> system_;
 };

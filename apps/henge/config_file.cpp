@@ -45,6 +45,12 @@ std::string flagText(const std::string& key, const toml::node& value) {
 }
 
 std::vector<std::string> flagTexts(const std::string& key, const toml::node& value, Arity arity) {
+  if (arity == Arity::Switch) {
+    if (!value.is_boolean()) {
+      rejectConfig(value.source(), fmt::format("[{}] takes true or false, without quotes", key));
+    }
+    return {value.as_boolean()->get() ? "true" : "false"};
+  }
   const auto* list = value.as_array();
   if (list == nullptr || arity == Arity::One) {
     return {flagText(key, value)};

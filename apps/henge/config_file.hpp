@@ -9,7 +9,7 @@
 
 namespace henge {
 
-enum class Arity : std::uint8_t { One, List };
+enum class Arity : std::uint8_t { Switch, One, List };
 
 /// By the flag's name, without its dashes in front.
 using ConfigKeys = std::map<std::string, Arity>;

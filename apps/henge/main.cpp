@@ -50,8 +50,9 @@ class ServeConfig final : public CLI::ConfigTOML {
   explicit ServeConfig(const CLI::App& serve) {
     for (const auto* option : serve.get_options()) {
       if (option != serve.get_help_ptr()) {
+        const auto values = std::min(option->get_expected_max(), 2);
         keys_[option->get_single_name()] =
-            option->get_expected_max() > 1 ? henge::Arity::List : henge::Arity::One;
+            std::array{henge::Arity::Switch, henge::Arity::One, henge::Arity::List}.at(values);
       }
     }
   }
@@ -92,6 +93,25 @@ void addUpkeepOptions(CLI::App& serve, henge::ServeOptions& options) {
       ->type_name("N");
 }
 
+void addClusterOptions(CLI::App& serve, henge::ClusterOptions& options) {
+  const auto addList = [&](const char* name, auto& addresses, const char* purpose) {
+    serve.add_option(name, addresses, purpose)->delimiter(',')->type_name("HOST:PORT,...")->default_str("");
+  };
+  serve.add_option("--listen", options.listen, "Where other nodes connect")->type_name("HOST:PORT");
+  serve.add_option("--advertise", options.advertise, "How they reach --listen, if by another address")
+      ->type_name("HOST:PORT");
+  addList("--join", options.join, "The --listen of any other nodes");
+  serve.add_option("--tls-cert", options.tlsCertificate, "This node's certificate, for links between nodes")
+      ->type_name("FILE");
+  serve.add_option("--tls-key", options.tlsKey, "Its private key")->type_name("FILE");
+  serve.add_option("--tls-ca", options.tlsAuthority, "The authority that signs the cluster's certificates")
+      ->type_name("FILE");
+  serve.add_flag("--allow-plain-cluster", options.allowsPlain, "Let --listen go beyond loopback without TLS");
+  serve.add_option("--node-timeout-seconds", options.nodeTimeoutSeconds, "When a silent node counts as lost")
+      ->check(CLI::Range(2, 600).description(""))
+      ->type_name("N");
+}
+
 void addServeCommand(CLI::App& app, henge::ServeOptions& options) {
   auto* serve = app.add_subcommand("serve", "Run a node");
   serve->option_defaults()->always_capture_default();
@@ -102,11 +122,7 @@ void addServeCommand(CLI::App& app, henge::ServeOptions& options) {
       ->type_name("SIZE")
       ->default_str("4G");
   serve->add_option("--roles", options.roles, "What this node does")->delimiter(',')->type_name("ROLE,...");
-  serve->add_option("--listen", options.listen, "Where other nodes can join")->type_name("HOST:PORT");
-  serve->add_option("--join", options.join, "The coordinator's --listen")
-      ->delimiter(',')
-      ->type_name("HOST:PORT,...")
-      ->default_str("");
+  addClusterOptions(*serve, options.cluster);
   serve
       ->add_option("--deep-storage", options.deepStorage,
                    "The folder that all nodes share; by default in --data-dir")

@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/utsname.h>
 
 #include "actors/node/node.hpp"
+#include "apps/henge/networking.hpp"
 #include "apps/henge/tranquility.hpp"
 #include "apps/http/gateway.hpp"
 #include "apps/http/push/routes.hpp"
@@ -13,19 +13,6 @@
 
 namespace henge {
 namespace {
-
-Endpoint readEndpoint(std::string_view flag, std::string_view text) {
-  const auto colon = text.rfind(':');
-  const auto port = colon == std::string_view::npos ? -1 : parseLong(text.substr(colon + 1)).value_or(-1);
-  auto host = text.substr(0, colon);
-  if (host.starts_with('[') && host.ends_with(']')) {
-    host = host.substr(1, host.size() - 2);
-  }
-  if (host.empty() || host.find('/') != std::string_view::npos || port < 0 || port > UINT16_MAX) {
-    fail(ErrorKind::InvalidInput, "{} takes HOST:PORT, not [{}]", flag, text);
-  }
-  return {std::string(host), static_cast<std::uint16_t>(port)};
-}
 
 std::set<Role> readRoles(const ServeOptions& options) {
   static const std::map<std::string_view, Role> kRoles{{"broker", Role::Broker},
@@ -42,12 +29,12 @@ std::set<Role> readRoles(const ServeOptions& options) {
     }
     roles.insert(role->second);
   }
-  if (roles.contains(Role::Coordinator) != options.join.empty()) {
+  if (roles.contains(Role::Coordinator) != options.cluster.join.empty()) {
     fail(ErrorKind::InvalidInput,
          "A node either has the coordinator role or has --join, to find the one that does");
   }
   const bool usesDeepStorage = roles.contains(Role::Historical) || roles.contains(Role::Worker);
-  if (!options.join.empty() && usesDeepStorage && options.deepStorage.empty()) {
+  if (!options.cluster.join.empty() && usesDeepStorage && options.deepStorage.empty()) {
     fail(ErrorKind::InvalidInput,
          "A historical or worker that joins needs --deep-storage, the same as the coordinator's");
   }
@@ -74,21 +61,6 @@ Path deepStorageFolder(const ServeOptions& options) {
   return options.deepStorage.empty() ? Path(options.dataDir) / "deep-storage" : Path(options.deepStorage);
 }
 
-std::vector<Endpoint> readJoinEndpoints(const ServeOptions& options) {
-  std::vector<Endpoint> endpoints;
-  endpoints.reserve(options.join.size());
-  for (const auto& address : options.join) {
-    endpoints.push_back(readEndpoint("--join", address));
-  }
-  return endpoints;
-}
-
-Dialer dialerFor(Runtime& runtime, const std::vector<Endpoint>& endpoints) {
-  return [&runtime, endpoints, turn = std::make_shared<std::size_t>()] {
-    return runtime.connect(endpoints[(*turn)++ % endpoints.size()]);
-  };
-}
-
 AdmissionLimits admissionLimitsOf(const ServeOptions& options) {
   constexpr std::size_t kMemoryPerQuery = 32 * kMiB;
   const auto fitting = std::clamp<std::size_t>(options.memoryBytes / kMemoryPerQuery, 4, 32);
@@ -107,25 +79,12 @@ std::shared_ptr<Memcached> memcachedOf(const ServeOptions& options) {
   return std::make_shared<Memcached>(endpoint.host, endpoint.port, "henge-" HENGE_VERSION ":");
 }
 
-/// An address that stands for every interface would not tell one machine from another.
-std::string shownHostOf(const Endpoint& endpoint) {
-  utsname machine{};
-  const bool isAny = endpoint.host == "0.0.0.0" || endpoint.host == "::";
-  return isAny && uname(&machine) == 0 ? machine.nodename : endpoint.host;
-}
-
 }  // namespace
 
 void serve(const ServeOptions& options) {
   const auto roles = readRoles(options);
   const auto httpEndpoint = readEndpoint("--http", options.http);
-  const auto listen =
-      options.listen.empty() ? std::nullopt : std::optional(readEndpoint("--listen", options.listen));
-  if (listen && listen->port != 0 && listen->port == httpEndpoint.port && listen->host == httpEndpoint.host) {
-    fail(ErrorKind::InvalidInput, "--listen and --http are both [{}]; give each its own port",
-         options.listen);
-  }
-  const auto join = readJoinEndpoints(options);
+  const auto networking = readNetworking(options.cluster, httpEndpoint);
   const auto memcached = memcachedOf(options);
   if (options.dataDir.empty()) {
     fail(ErrorKind::InvalidInput, "--data-dir takes a folder, and cannot be empty");
@@ -144,8 +103,7 @@ void serve(const ServeOptions& options) {
   std::random_device entropy;
   Random random((std::uint64_t{entropy()} << 32U) | entropy());
   CommonIdCache idCache(memory);
-  using Mode = Runtime::Options::Mode;
-  Runtime runtime({listen || !join.empty() ? Mode::Networked : Mode::Alone});
+  Runtime runtime(networking.runtime);
   const Services services{runtime,
                           memory,
                           files,
@@ -160,6 +118,8 @@ void serve(const ServeOptions& options) {
   const std::unique_ptr<Runtime, void (*)(Runtime*)> stopsBeforeServicesGo(
       &runtime, [](Runtime* running) { running->shutDown(); });
 
+  const auto address =
+      networking.listen ? networking.advertisedAt(runtime.listen(*networking.listen)) : Endpoint();
   const auto gateway = runtime.spawn<http::Gateway>(services, options.jdbc);
   const auto withGateway = [gateway](std::function<void(http::Gateway&)> action) {
     post(gateway.address,
@@ -174,15 +134,17 @@ void serve(const ServeOptions& options) {
                  .taskSlots = options.taskSlots,
                  .admission = admissionLimitsOf(options),
                  .memcached = memcached,
-                 .dial = dialerFor(runtime, join),
+                 .address = address,
+                 .seeds = {networking.join},
                  .users = {gateway},
                  .facts = {shownHostOf(httpEndpoint), server.port(), {}, http::reportedVersion()}});
   withGateway([id = node.id](http::Gateway& actor) { actor.setNode(id); });
   if (tranquility) {
     withGateway([plan = *tranquility](http::Gateway& actor) { startTranquility(actor, plan); });
   }
-  if (listen) {
-    log::info("Other nodes can join at {}:{}", listen->host, runtime.listen(node.member, *listen));
+  if (networking.listen) {
+    runtime.acceptFor(node.member);
+    log::info("Other nodes can join at {}", address.text());
   }
   log::info("Node [{}] serves http://{}:{}, with its data in [{}]", node.id.value, httpEndpoint.host,
             server.port(), dataFolder.string());

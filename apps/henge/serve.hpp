@@ -10,14 +10,26 @@
 
 namespace henge {
 
+/// How a node finds and meets the others.
+struct ClusterOptions {
+  std::string listen;
+  std::string advertise;
+  std::vector<std::string> join;
+  std::vector<std::string> zookeeper;
+  std::string tlsCertificate;
+  std::string tlsKey;
+  std::string tlsAuthority;
+  bool allowsPlain = false;
+  std::uint32_t nodeTimeoutSeconds = 10;
+};
+
 /// As typed on the command line.
 struct ServeOptions {
   std::string dataDir = "henge-data";
   std::string http = "127.0.0.1:8888";
   std::uint64_t memoryBytes = std::uint64_t{4} << 30U;
   std::vector<std::string> roles{"broker", "coordinator", "overlord", "historical", "worker"};
-  std::string listen;
-  std::vector<std::string> join;
+  ClusterOptions cluster;
   std::string deepStorage;
   std::string tier = "_default_tier";
   /// Zero for the size of the disk.

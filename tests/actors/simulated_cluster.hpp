@@ -104,9 +104,8 @@ class SimulatedCluster {
   NodeInfo start(std::set<Role> roles) {
     const auto folder = folder_.path() / std::to_string(++nodes_);
     std::filesystem::create_directory(folder);
-    auto node =
-        startNode(services_,
-                  {.roles = std::move(roles), .dataFolder = folder, .dial = [this] { return head_.member; }});
+    auto node = startNode(
+        services_, {.roles = std::move(roles), .dataFolder = folder, .seeds = {.neighbour = head_.member}});
     pass(100ms);
     return node;
   }
@@ -116,7 +115,7 @@ class SimulatedCluster {
     machine.disk.losePower();
     machine.node =
         startNode(machine.services,
-                  {.roles = {Role::Worker}, .dataFolder = "/data", .dial = [this] { return head_.member; }});
+                  {.roles = {Role::Worker}, .dataFolder = "/data", .seeds = {.neighbour = head_.member}});
     pass(100ms);
   }
 

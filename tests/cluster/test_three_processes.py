@@ -1,4 +1,4 @@
-"""A broker and a data node that reach each other only through the coordinator's node."""
+"""A broker and a data node beside the coordinator's node."""
 
 import signal
 
@@ -15,7 +15,7 @@ ENDLESS = "SELECT SUM(a.id * b.id + c.id * d.id) FROM events a, events b, events
 @pytest.fixture
 def trio(start_node, closing, tmp_path):
     address = closing(ReservedPort()).address
-    shared = ("--deep-storage", tmp_path / "deep-storage")
+    shared = ("--deep-storage", tmp_path / "deep-storage", "--node-timeout-seconds", "5")
     leader = start_node("--roles", "coordinator,overlord", "--listen", address, *shared)
     data = start_node("--roles", "historical,worker", "--join", address, *shared)
     broker = start_node("--roles", "broker", "--join", address, *shared).await_ready()
@@ -34,14 +34,19 @@ def await_answers(broker):
     assert wait_for(count, lambda reply: reply.status == 200).json() == [{"n": ROWS}]
 
 
-@pytest.mark.parametrize("victim", ["data", "leader"])
-def test_a_query_fails_at_once_when_its_way_to_the_rows_is_lost(trio, victim):
+def test_a_query_fails_when_its_only_data_node_is_lost(trio):
     with trio["broker"].connect() as connection:
         connection.request("POST", SQL, ENDLESS)
         await_work(trio["data"], 1)
-        trio[victim].kill()
-        assert "is down" in Reply.read(connection.getresponse()).error(503)
-    trio[victim].start()
+        trio["data"].kill()
+        assert "segment [events_" in Reply.read(connection.getresponse()).error(503)
+    trio["data"].start()
+    await_answers(trio["broker"])
+
+
+def test_a_broker_reaches_the_rows_without_the_coordinator(trio):
+    trio["leader"].kill()
+    wait_for(trio["broker"].log, lambda log: "out of contact" in log)
     await_answers(trio["broker"])
 
 

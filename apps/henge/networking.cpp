@@ -1,0 +1,104 @@
+#include "apps/henge/networking.hpp"
+
+#include <arpa/inet.h>
+#include <sys/utsname.h>
+
+#include "base/text.hpp"
+#include "base/value.hpp"
+
+namespace henge {
+namespace {
+
+bool isLoopback(const Endpoint& endpoint) {
+  in_addr address{};
+  return endpoint.host == "localhost" || endpoint.host == "::1" ||
+         (inet_pton(AF_INET, endpoint.host.c_str(), &address) == 1 && endpoint.host.starts_with("127."));
+}
+
+Endpoint readDestination(std::string_view flag, std::string_view text) {
+  auto endpoint = readEndpoint(flag, trim(text));
+  if (endpoint.port == 0) {
+    fail(ErrorKind::InvalidInput, "{} takes a port that can be dialled, which 0 is not", flag);
+  }
+  return endpoint;
+}
+
+std::vector<Endpoint> readDestinations(std::string_view flag, const std::vector<std::string>& texts) {
+  std::vector<Endpoint> endpoints;
+  std::ranges::transform(texts, std::back_inserter(endpoints), std::bind_front(readDestination, flag));
+  return endpoints;
+}
+
+std::optional<TlsFiles> readTlsFiles(const ClusterOptions& options) {
+  const auto missing =
+      int{options.tlsCertificate.empty()} + int{options.tlsKey.empty()} + int{options.tlsAuthority.empty()};
+  if (missing == 1 || missing == 2) {
+    fail(ErrorKind::InvalidInput, "--tls-cert, --tls-key and --tls-ca go together");
+  }
+  return missing == 0 ? std::optional(TlsFiles{options.tlsCertificate, options.tlsKey, options.tlsAuthority})
+                      : std::nullopt;
+}
+
+void checkExposure(const Networking& networking, const ClusterOptions& options) {
+  const bool joinsFar = !std::ranges::all_of(networking.join, isLoopback);
+  const bool joinsOnlyFar = joinsFar && std::ranges::none_of(networking.join, isLoopback);
+  if (joinsOnlyFar && options.listen.empty()) {
+    fail(ErrorKind::InvalidInput,
+         "A node that joins another machine needs --listen, with an address that the others can reach");
+  }
+  if ((joinsFar || !isLoopback(networking.listen.value())) && !networking.runtime.tls &&
+      !options.allowsPlain) {
+    fail(ErrorKind::InvalidInput,
+         "{} goes beyond loopback, where anyone could read and change all data. Give --tls-cert, --tls-key "
+         "and "
+         "--tls-ca, or on a trusted network --allow-plain-cluster",
+         isLoopback(*networking.listen) ? "--join" : "--listen");
+  }
+}
+
+}  // namespace
+
+Endpoint readEndpoint(std::string_view flag, std::string_view text) {
+  const auto colon = text.rfind(':');
+  const auto port = colon == std::string_view::npos ? -1 : parseLong(text.substr(colon + 1)).value_or(-1);
+  auto host = text.substr(0, colon);
+  if (host.starts_with('[') && host.ends_with(']')) {
+    host = host.substr(1, host.size() - 2);
+  }
+  if (host.empty() || host.find('/') != std::string_view::npos || port < 0 || port > UINT16_MAX) {
+    fail(ErrorKind::InvalidInput, "{} takes HOST:PORT, not [{}]", flag, text);
+  }
+  return {std::string(host), static_cast<std::uint16_t>(port)};
+}
+
+std::string shownHostOf(const Endpoint& endpoint) {
+  utsname machine{};
+  const bool isAny = endpoint.host == "0.0.0.0" || endpoint.host == "::";
+  return isAny && uname(&machine) == 0 ? machine.nodename : endpoint.host;
+}
+
+Networking readNetworking(const ClusterOptions& options, const Endpoint& http) {
+  Networking networking{.runtime = {.tls = readTlsFiles(options),
+                                    .nodeTimeout = std::chrono::seconds(options.nodeTimeoutSeconds)},
+                        .join = readDestinations("--join", options.join),
+                        .zookeeper = readDestinations("--zookeeper", options.zookeeper)};
+  if (!options.advertise.empty()) {
+    if (options.listen.empty()) {
+      fail(ErrorKind::InvalidInput, "--advertise says how others reach --listen, which is not given");
+    }
+    networking.advertise = readDestination("--advertise", options.advertise);
+  }
+  if (options.listen.empty() && options.join.empty() && options.zookeeper.empty()) {
+    return networking;
+  }
+  networking.runtime.mode = Runtime::Options::Mode::Networked;
+  networking.listen = readEndpoint("--listen", options.listen.empty() ? "127.0.0.1:0" : options.listen);
+  if (http.port != 0 && networking.listen == http) {
+    fail(ErrorKind::InvalidInput, "--listen and --http are both [{}]; give each its own port",
+         options.listen);
+  }
+  checkExposure(networking, options);
+  return networking;
+}
+
+}  // namespace henge

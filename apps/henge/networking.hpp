@@ -1,0 +1,32 @@
+// Checks the flags that say how a node meets the others.
+#pragma once
+
+#include "actors/runtime/runtime.hpp"
+#include "apps/henge/serve.hpp"
+
+namespace henge {
+
+/// Throws InvalidInput, naming the flag.
+Endpoint readEndpoint(std::string_view flag, std::string_view text);
+
+/// An address that stands for every interface would not tell one machine from another.
+std::string shownHostOf(const Endpoint& endpoint);
+
+struct Networking {
+  Runtime::Options runtime{};
+  /// Null for a node that is alone.
+  std::optional<Endpoint> listen{};
+  std::optional<Endpoint> advertise{};
+  std::vector<Endpoint> join{};
+  std::vector<Endpoint> zookeeper{};
+
+  /// Where others reach a node that has got this port.
+  [[nodiscard]] Endpoint advertisedAt(std::uint16_t port) const {
+    return advertise.value_or(Endpoint{shownHostOf(listen.value()), port});
+  }
+};
+
+/// Throws InvalidInput, naming the flag.
+Networking readNetworking(const ClusterOptions& options, const Endpoint& http);
+
+}  // namespace henge
