@@ -22,6 +22,8 @@ struct Services {
   Millis upkeepPeriod = 30s;
   /// From the record that retires a file until it may be deleted.
   Millis collectionGrace = 10min;
+  /// Set in the copy that an elected overlord gives its actors, so that a deposed one commits nothing.
+  Position overlordTerm{};
 
   [[nodiscard]] IngestContext ingestion(std::stop_token cancellation) const {
     return {{memory, runtime.compute(), runtime.clock(), SteadyTime::max(), std::move(cancellation)},
@@ -33,7 +35,10 @@ struct Services {
 
   /// With an id of its own, so that sending it again is safe.
   [[nodiscard]] Commit commitOf(Change change) const {
-    return {{{fmt::format("{:016x}{:016x}", random.next(), random.next())}, std::move(change)}};
+    return {{{fmt::format("{:016x}{:016x}", random.next(), random.next())},
+             std::move(change),
+             overlordTerm,
+             runtime.clock().now()}};
   }
 };
 

@@ -105,9 +105,25 @@ struct FindSegments {
 };
 HENGE_FIELDS(FindSegments, filter, isUsed)
 
+struct ReadDatasource {
+  static constexpr std::string_view kPurpose = "Give all that makes up this datasource, as of one position";
+  using Answer = DatasourceContents;
+
+  std::string datasource;
+};
+HENGE_FIELDS(ReadDatasource, datasource)
+
+struct CheckImport {
+  static constexpr std::string_view kPurpose = "Fail unless files may still be added to this import";
+  using Answer = Done;
+
+  Version version;
+};
+HENGE_FIELDS(CheckImport, version)
+
 struct MetadataProtocol
     : Protocol<Commit, FollowCatalog, GetTask, ListTasks, GetTaskSpec, ListSupervisors, ReadSupervisor,
-               ListSupervisorHistory, ListLookups, ListSettings, FindSegments> {
+               ListSupervisorHistory, ListLookups, ListSettings, FindSegments, ReadDatasource, CheckImport> {
   static constexpr std::string_view kRole = "metadata store";
 };
 

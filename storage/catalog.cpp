@@ -5,6 +5,7 @@ namespace henge {
 void Catalog::apply(const Record& record) {
   position = record.position;
   lastVersion = record.lastVersion;
+  overlordTerm = std::max(overlordTerm, record.overlordTerm);
   for (const auto& segment : record.segments) {
     segments.erase(segment.file.id);
     unused.erase(segment.file.id);
@@ -53,6 +54,12 @@ void Catalog::apply(const Record& record) {
   for (const auto& key : record.droppedAttachments) {
     attachments.erase(key);
   }
+  for (const auto& hold : record.holds) {
+    holds.insert_or_assign(hold.holder, hold);
+  }
+  for (const auto& holder : record.droppedHolds) {
+    holds.erase(holder);
+  }
 }
 
 SupervisorState Catalog::stateOf(const SupervisorId& id) const {
@@ -86,7 +93,9 @@ Record Catalog::snapshot() const {
           .lookups = entriesOf(lookups),
           .settings = {settings.begin(), settings.end()},
           .garbage = entriesOf(garbage),
-          .attachments = entriesOf(attachments)};
+          .attachments = entriesOf(attachments),
+          .overlordTerm = overlordTerm,
+          .holds = entriesOf(holds)};
 }
 
 }  // namespace henge

@@ -28,10 +28,14 @@ struct Record {
   std::vector<Attachment> attachments{};
   std::vector<std::string> droppedAttachments{};
   std::vector<SupervisorVersion> history{};
+  /// Zero leaves it as it is.
+  Position overlordTerm{};
+  std::vector<FileHold> holds{};
+  std::vector<std::string> droppedHolds{};
 };
 HENGE_FIELDS(Record, position, lastVersion, segments, streams, tasks, supervisors, endedSupervisors,
              taskSpecs, lookups, droppedLookups, settings, garbage, droppedGarbage, attachments,
-             droppedAttachments, history)
+             droppedAttachments, history, overlordTerm, holds, droppedHolds)
 
 /// Leaves out what only history needs: tasks that have ended, earlier specs, and segments that are wholly
 /// hidden.
@@ -51,6 +55,10 @@ struct Catalog {
   std::map<std::string, Garbage> garbage{};
   /// By key.
   std::map<std::string, Attachment> attachments{};
+  /// The record by which the latest overlord took over. Zero if none has.
+  Position overlordTerm{};
+  /// By holder.
+  std::map<std::string, FileHold> holds{};
 
   void apply(const Record& record);
 

@@ -7,6 +7,9 @@
 
 namespace henge {
 
+/// Followed by the datasource, the key of its config among the catalog's settings.
+inline constexpr std::string_view kCompactionConfigKey = "compaction/";
+
 /// The default for streams. Merges segments of like size, and changes nothing else.
 struct SmallSegmentRule {
   std::uint64_t maxRows = 0;

@@ -109,6 +109,10 @@ inline std::string folderOf(Version version) {
   return fmt::format("segments/{}", toMillis(version.value));
 }
 
+/// In Druid's shape.
+SegmentId segmentIdOf(const std::string& datasource, const Interval& interval, Version version,
+                      std::uint32_t partition);
+
 /// A file or folder in deep storage that a record has retired, and that is yet to be deleted.
 struct Garbage {
   std::string path;
@@ -121,5 +125,13 @@ struct Garbage {
   bool mayGrow = false;
 };
 HENGE_FIELDS(Garbage, path, since, segment, mayGrow)
+
+/// Keeps the files of a datasource's segments from being deleted while an export copies them.
+struct FileHold {
+  std::string holder;
+  std::string datasource;
+  Timestamp until{};
+};
+HENGE_FIELDS(FileHold, holder, datasource, until)
 
 }  // namespace henge

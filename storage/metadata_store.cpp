@@ -1,288 +1,360 @@
 #include "storage/metadata_store.hpp"
 
-#include <rocksdb/db.h>
-
 #include "base/codec.hpp"
 #include "base/crash_point.hpp"
+#include "base/log.hpp"
 
 namespace henge {
 namespace {
 
-constexpr std::uint32_t kMetadataFormat = 1;
-/// How far past the journal's end to look for records, which would show that some were lost.
-constexpr std::uint64_t kLongestGapFound = 100;
+// How much is read ahead, so that one listing of the checkpoints vouches for many records.
+constexpr std::size_t kMaxReplayRecords = 256;
+constexpr std::size_t kMaxReplayBytes = 32 * kMiB;
+/// A writer that commits without pause is asked to stop by other means; this only bounds the wait.
+constexpr int kMaxTakeOverRaces = 20;
 
-// Keys are one of these, then the entry's id.
-constexpr std::string_view kHeadKey = "head";
-constexpr std::string_view kSegmentKeys = "segment/";
-constexpr std::string_view kStreamKeys = "stream/";
-constexpr std::string_view kRunningTaskKeys = "running-task/";
-constexpr std::string_view kEndedTaskKeys = "ended-task/";
-/// Then the time, and the id. A list of recent tasks thus reads none of the earlier years' tasks.
-constexpr std::string_view kTaskEndKeys = "task-end/";
-constexpr std::string_view kTaskSpecKeys = "task-spec/";
-constexpr std::string_view kSupervisorKeys = "supervisor/";
-/// Then the id, a slash, which no id holds, and the record's number.
-constexpr std::string_view kHistoryKeys = "supervisor-history/";
-constexpr std::string_view kAttachmentKeys = "attachment/";
-constexpr std::string_view kLookupKeys = "lookup/";
-constexpr std::string_view kSettingKeys = "setting/";
-constexpr std::string_view kGarbageKeys = "garbage/";
-constexpr std::string_view kTransactionKeys = "transaction/";
-
-struct Head {
-  std::uint32_t format = kMetadataFormat;
-  Position position{};
-  Version lastVersion{};
-  /// Of the record at that position, to tell this store's journal from another's.
-  TransactionId transaction{};
+struct Replay {
+  std::vector<JournalEntry> entries{};
+  bool reachesEnd = false;
 };
-HENGE_FIELDS(Head, format, position, lastVersion, transaction)
 
-void check(const rocksdb::Status& status) {
-  if (!status.ok()) {
-    fail(ErrorKind::Unavailable, "The metadata store failed: {}", status.ToString());
-  }
-}
-
-std::string keyOf(std::string_view prefix, std::string_view id) {
-  return std::string(prefix).append(id);
-}
-
-std::string sortableTime(Timestamp time) {
-  return fmt::format("{:020}", std::max<std::int64_t>(0, toMillis(time)));
-}
-
-template <class T>
-std::optional<T> getEntry(rocksdb::DB& database, std::string_view prefix, std::string_view id) {
-  std::string bytes;
-  const auto status = database.Get({}, keyOf(prefix, id), &bytes);
-  if (status.IsNotFound()) {
-    return std::nullopt;
-  }
-  check(status);
-  return codec::decode<T>(bytes);
-}
-
-template <class T>
-std::vector<T> listEntries(rocksdb::DB& database, std::string_view prefix, std::string_view from = "") {
-  std::vector<T> entries;
-  const std::unique_ptr<rocksdb::Iterator> cursor(database.NewIterator({}));
-  for (cursor->Seek(keyOf(prefix, from)); cursor->Valid() && cursor->key().starts_with(prefix);
-       cursor->Next()) {
-    entries.push_back(codec::decode<T>(cursor->value().ToStringView()));
-  }
-  check(cursor->status());
-  return entries;
-}
-
-template <class T>
-void putEntry(rocksdb::WriteBatch& batch, std::string_view prefix, std::string_view id, const T& value) {
-  check(batch.Put(keyOf(prefix, id), codec::encode(value)));
-}
-
-void addStreams(rocksdb::WriteBatch& batch, const Record& record) {
-  for (const auto& stream : record.streams) {
-    putEntry(batch, kStreamKeys, codec::encode(stream.key), stream);
-  }
-  for (const auto& supervisor : record.supervisors) {
-    putEntry(batch, kSupervisorKeys, supervisor.stream.supervisor.value, supervisor);
-  }
-  for (const auto& id : record.endedSupervisors) {
-    check(batch.Delete(keyOf(kSupervisorKeys, id.value)));
-  }
-  for (const auto& version : record.history) {
-    putEntry(batch, kHistoryKeys, fmt::format("{}/{:020}", version.id.value, record.position.value), version);
-  }
-  for (const auto& attachment : record.attachments) {
-    putEntry(batch, kAttachmentKeys, attachment.key, attachment);
-  }
-  for (const auto& key : record.droppedAttachments) {
-    check(batch.Delete(keyOf(kAttachmentKeys, key)));
-  }
-}
-
-rocksdb::WriteBatch batchFor(const JournalEntry& entry) {
-  rocksdb::WriteBatch batch;
-  const auto put = [&](std::string_view prefix, std::string_view id, const auto& value) {
-    putEntry(batch, prefix, id, value);
-  };
-  const auto& record = entry.record;
-  for (const auto& segment : record.segments) {
-    check(batch.Delete(keyOf(kSegmentKeys, segment.file.id.value)));
-    if (!segment.visible().empty()) {
-      put(kSegmentKeys, segment.file.id.value, segment);
+Replay readJournalAfter(DeepStorage& storage, Position position) {
+  Replay replay;
+  for (std::size_t bytes = 0;
+       !replay.reachesEnd && bytes < kMaxReplayBytes && replay.entries.size() < kMaxReplayRecords;) {
+    position = following(position);
+    if (auto entry = readJournal(storage, position)) {
+      bytes += codec::encode(*entry).size();
+      replay.entries.push_back(std::move(*entry));
+    } else {
+      replay.reachesEnd = true;
     }
   }
-  addStreams(batch, record);
-  for (const auto& task : record.tasks) {
-    check(batch.Delete(keyOf(kRunningTaskKeys, task.id.value)));
-    put(task.state == TaskState::Running ? kRunningTaskKeys : kEndedTaskKeys, task.id.value, task);
-    if (task.state != TaskState::Running) {
-      put(kTaskEndKeys, sortableTime(task.ended) + task.id.value, task.id);
-    }
-  }
-  for (const auto& [task, spec] : record.taskSpecs) {
-    put(kTaskSpecKeys, task.value, spec);
-  }
-  for (const auto& lookup : record.lookups) {
-    put(kLookupKeys, codec::encode(lookup.key), lookup);
-  }
-  for (const auto& key : record.droppedLookups) {
-    check(batch.Delete(keyOf(kLookupKeys, codec::encode(key))));
-  }
-  for (const auto& setting : record.settings) {
-    setting.second ? put(kSettingKeys, setting.first, setting)
-                   : check(batch.Delete(keyOf(kSettingKeys, setting.first)));
-  }
-  for (const auto& garbage : record.garbage) {
-    put(kGarbageKeys, garbage.path, garbage);
-  }
-  for (const auto& path : record.droppedGarbage) {
-    check(batch.Delete(keyOf(kGarbageKeys, path)));
-  }
-  put(kTransactionKeys, entry.transaction.value, record.position);
-  put(kHeadKey, "", Head{kMetadataFormat, record.position, record.lastVersion, entry.transaction});
-  return batch;
+  return replay;
 }
 
 /// A writer that failed half way may have left a record that can be read but would not survive a power loss.
 /// Appending it again changes nothing, and makes it durable.
-void makeDurable(DeepStorage& journal, const JournalEntry& entry) {
-  appendToJournal(journal, entry);
-}
-
-/// Writing into a gap would lose what follows it, and later splice two histories together.
-void checkJournalEndsAt(DeepStorage& journal, Position last) {
-  const Position next{last.value + 1};
-  for (std::uint64_t gap = 1; gap <= kLongestGapFound; ++gap) {
-    // With the next record there too, it is only that another coordinator is still writing.
-    if (readJournal(journal, {next.value + gap}) && !readJournal(journal, next)) {
-      fail(ErrorKind::Corrupt, "Record {} is missing from deep storage [{}]", next.value, journal.location());
-    }
-  }
+void makeDurable(DeepStorage& storage, const JournalEntry& entry) {
+  appendToJournal(storage, entry);
 }
 
 }  // namespace
 
-MetadataStore::MetadataStore(const Path& folder, DeepStorage& journal, std::uint64_t writer)
-    : journal_(journal), writer_(writer) {
-  rocksdb::Options options;
-  options.create_if_missing = true;
-  options.keep_log_file_num = 2;
-  // RocksDB sets disk space aside for a log of this size.
-  options.write_buffer_size = 4 * kMiB;
-  rocksdb::DB* opened = nullptr;
-  check(rocksdb::DB::Open(options, folder.string(), &opened));
-  database_.reset(opened);
-  load();
-  for (auto entry = readJournal(journal_, {catalog_.position.value + 1}); entry;) {
-    auto following = readJournal(journal_, {entry->record.position.value + 1});
-    if (!following) {
-      makeDurable(journal_, *entry);
-    }
-    apply(*entry);
-    entry = std::move(following);
+MetadataStore::MetadataStore(const Path& folder, DeepStorage& storage, std::uint64_t writer,
+                             const MetadataLimits& limits)
+    : storage_(storage),
+      checkpointRecords_(limits.checkpointRecords),
+      writer_(writer),
+      tables_(folder, limits),
+      position_(tables_.head().position) {
+  if (position() == Position()) {
+    restoreFrom({}, lookAtCheckpoints());
+  } else {
+    checkBelongsToStorage();
   }
-  checkJournalEndsAt(journal_, catalog_.position);
+  followToEnd();
+  term_ = Position();
 }
 
-MetadataStore::~MetadataStore() = default;
-
-void MetadataStore::load() {
-  const auto head = getEntry<Head>(*database_, kHeadKey, "");
-  if (!head) {
+void MetadataStore::checkBelongsToStorage() {
+  auto last = attempt([&] { return readJournal(storage_, position()); });
+  const auto listing = lookAtCheckpoints();
+  const bool isThere = position() >= listing.keptFrom && last.ok() && last.value();
+  if (isThere ? last.value()->transaction == tables_.head().transaction : restoreFrom(position(), listing)) {
     return;
   }
-  if (head->format != kMetadataFormat) {
-    fail(ErrorKind::Corrupt, "The metadata in [{}] has format version {}, and this release reads version {}",
-         database_->GetName(), head->format, kMetadataFormat);
-  }
-  if (const auto last = readJournal(journal_, head->position);
-      !last || last->transaction != head->transaction) {
-    fail(ErrorKind::Corrupt,
-         "The metadata in [{}] was not written with deep storage [{}]; check --deep-storage",
-         database_->GetName(), journal_.location());
-  }
-  const auto settings =
-      listEntries<std::pair<std::string, std::optional<std::string>>>(*database_, kSettingKeys);
-  catalog_.apply({.position = head->position,
-                  .lastVersion = head->lastVersion,
-                  .segments = listEntries<SegmentEntry>(*database_, kSegmentKeys),
-                  .streams = listEntries<StreamEntry>(*database_, kStreamKeys),
-                  .tasks = listEntries<TaskEntry>(*database_, kRunningTaskKeys),
-                  .supervisors = listEntries<SupervisorEntry>(*database_, kSupervisorKeys),
-                  .lookups = listEntries<LookupEntry>(*database_, kLookupKeys),
-                  .settings = {settings.begin(), settings.end()},
-                  .garbage = listEntries<Garbage>(*database_, kGarbageKeys),
-                  .attachments = listEntries<Attachment>(*database_, kAttachmentKeys)});
+  std::ignore = last.value();
+  failAsForeign();
 }
 
-Record MetadataStore::commit(const Transaction& transaction, Timestamp now) {
-  const auto failAsDeposed = [&] {
-    fail(ErrorKind::Unavailable, "Another coordinator has taken over deep storage [{}]", journal_.location());
-  };
-  while (const auto unapplied = readJournal(journal_, {catalog_.position.value + 1})) {
-    // A refusal based on an outdated catalog would be taken as final.
-    if (unapplied->writer != writer_) {
-      failAsDeposed();
+void MetadataStore::catchUp() {
+  const std::scoped_lock lock(mutex_);
+  follow();
+}
+
+/// Writing into a gap would lose what follows it, and later splice two histories together.
+void MetadataStore::followToEnd() {
+  const auto last = std::max(lastInJournal(storage_), newestCheckpoint_.load());
+  for (follow(); position() < last; follow()) {
+    const auto missing = following(position());
+    if (!restoreFrom(missing, lookAtCheckpoints())) {
+      fail(ErrorKind::Corrupt, "Record {} is missing from deep storage [{}]", missing.value,
+           storage_.location());
     }
-    // An append that reported failure has taken effect after all.
-    makeDurable(journal_, *unapplied);
-    apply(*unapplied);
   }
-  if (const auto position = getEntry<Position>(*database_, kTransactionKeys, transaction.id.value)) {
-    if (auto earlier = readJournal(journal_, *position)) {
-      return std::move(earlier->record);
+}
+
+void MetadataStore::follow() {
+  for (bool isAtEnd = false; !isAtEnd;) {
+    auto replay = attempt([&] { return readJournalAfter(storage_, position()); });
+    const auto listing = lookAtCheckpoints();
+    const bool isDamaged = !replay.ok() && replay.error().kind() == ErrorKind::Corrupt;
+    if ((position() < listing.keptFrom || isDamaged) && restoreFrom(following(position()), listing)) {
+      continue;
     }
-    fail(ErrorKind::Corrupt, "Record {} is missing from deep storage [{}]", position->value,
-         journal_.location());
+    const auto& entries = replay.value().entries;
+    if (!entries.empty()) {
+      makeDurable(storage_, entries.back());
+    }
+    for (const auto& entry : entries) {
+      apply(entry);
+    }
+    isAtEnd = replay.value().reachesEnd;
+  }
+}
+
+/// From the newest checkpoint that is whole and not before `earliest`. False if there is none, and the
+/// journal can take its place.
+bool MetadataStore::restoreFrom(Position earliest, CheckpointListing listing) {
+  for (;;) {
+    std::optional<Error> damage;
+    for (const auto& name : listing.finished) {
+      if (name.position < earliest) {
+        break;
+      }
+      damage = tryToRestore(name);
+      if (!damage) {
+        return true;
+      }
+    }
+    if (position() >= listing.keptFrom) {
+      return false;
+    }
+    // The leader may have deleted them meanwhile, and then there are newer ones.
+    if (const auto earlier = std::exchange(listing, lookAtCheckpoints()); earlier == listing) {
+      fail(ErrorKind::Corrupt, "The journal is trimmed up to record {}, and no checkpoint is whole: {}",
+           listing.keptFrom.value,
+           damage ? damage->what() : fmt::format("deep storage [{}] has none", storage_.location()));
+    }
+  }
+}
+
+/// Returns the damage, if there is any.
+std::optional<Error> MetadataStore::tryToRestore(const CheckpointName& name) {
+  auto isOwn = attempt([&] {
+    const auto dump = openCheckpoint(storage_, name);
+    if (position() != Position()) {
+      if (dump.head.firstWriter != tables_.head().firstWriter) {
+        return false;
+      }
+      // What the tables hold is given up only for something whole.
+      verifyCheckpoint(storage_, name, {});
+    }
+    term_ = kNoTerm;
+    tables_.restore(dump);
+    return true;
+  });
+  position_ = tables_.head().position;
+  if (!isOwn.ok() && isOwn.error().kind() == ErrorKind::Corrupt) {
+    log::warning("Checkpoint {} is passed over: {}", name.position.value, isOwn.error().what());
+    return isOwn.error();
+  }
+  if (!isOwn.value()) {
+    failAsForeign();
+  }
+  log::info("The metadata store is restored from checkpoint {}", name.position.value);
+  return std::nullopt;
+}
+
+Position MetadataStore::takeOver(std::uint64_t writer, Timestamp now) {
+  const std::scoped_lock lock(mutex_);
+  term_ = kNoTerm;
+  writer_ = writer;
+  followToEnd();
+  for (int races = 0; races < kMaxTakeOverRaces; ++races) {
+    if (const auto term = raceForTerm(now)) {
+      term_ = *term;
+      return *term;
+    }
+    follow();
+  }
+  fail(ErrorKind::Unavailable, "Another coordinator keeps writing to deep storage [{}]", storage_.location());
+}
+
+/// Follows the old leader at two calls a record, which is no more than that one needs for a commit.
+std::optional<Position> MetadataStore::raceForTerm(Timestamp now) {
+  std::vector<JournalEntry> entries;
+  Record empty{following(position()), tables_.head().lastVersion};
+  bool hasWon = false;
+  while (!hasWon && entries.size() < kMaxReplayRecords) {
+    const JournalEntry own{{fmt::format("term-{}", empty.position.value)}, writer_, empty, now};
+    hasWon = appendToJournal(storage_, own);
+    auto entry = hasWon ? std::optional(own) : readJournal(storage_, empty.position);
+    if (!entry) {
+      return std::nullopt;
+    }
+    empty = {following(empty.position), entry->record.lastVersion};
+    entries.push_back(std::move(*entry));
+  }
+  const auto listing = lookAtCheckpoints();
+  if (position() < listing.keptFrom) {
+    return std::nullopt;
+  }
+  for (const auto& entry : entries) {
+    apply(entry);
+  }
+  return hasWon && listing.newest() < position() ? std::optional(position()) : std::nullopt;
+}
+
+Record MetadataStore::commit(const Transaction& transaction, Timestamp now, Position term) {
+  const std::scoped_lock lock(mutex_);
+  requireTerm(term);
+  for (;;) {
+    if (auto earlier = findEarlierReply(transaction)) {
+      return std::move(*earlier);
+    }
+    auto decided = attempt([&] { return decideOn(transaction, now); });
+    if (!decided.ok()) {
+      // A refusal is taken as final, so it must not rest on an outdated catalog.
+      if (!applyOwnUnacknowledged()) {
+        throw Error(decided.error());
+      }
+      continue;
+    }
+    JournalEntry entry{transaction.id, writer_, std::move(decided.value()), now};
+    if (append(entry, transaction.change)) {
+      return std::move(entry.record);
+    }
+    if (!applyOwnUnacknowledged()) {
+      fail(ErrorKind::Unavailable, "Deep storage [{}] has record {}, but does not give it",
+           storage_.location(), entry.record.position.value);
+    }
+  }
+}
+
+std::optional<Record> MetadataStore::findEarlierReply(const Transaction& transaction) {
+  const auto applied = tables_.findTransaction(transaction.id);
+  if (!applied) {
+    return std::nullopt;
+  }
+  if (auto reply = tables_.findReply(*applied)) {
+    return reply;
+  }
+  if (auto entry = readJournal(storage_, *applied); entry && *applied >= lookAtCheckpoints().keptFrom) {
+    return std::move(entry->record);
+  }
+  fail(ErrorKind::Conflict, "This change was committed as record {}, too long ago for its answer to be kept",
+       applied->value);
+}
+
+Record MetadataStore::decideOn(const Transaction& transaction, Timestamp now) const {
+  const auto& catalog = tables_.catalog();
+  // If the time is ahead, the clock was wrong then, and must not stop all commits now.
+  if (const auto forgotten = tables_.head().forgottenUpTo;
+      transaction.issued != Timestamp() && transaction.issued <= forgotten && forgotten < now) {
+    fail(ErrorKind::Conflict,
+         "This change was sent too long ago to tell whether it was committed, or its node's clock is behind");
+  }
+  if (transaction.overlordTerm != Position() && transaction.overlordTerm != catalog.overlordTerm) {
+    fail(ErrorKind::Conflict, "Another overlord has taken over from the one of term {}",
+         transaction.overlordTerm.value);
   }
   if (const auto* submit = std::get_if<SubmitTask>(&transaction.change);
-      submit && findTask(submit->task.id)) {
+      submit && tables_.findTask(submit->task.id)) {
     fail(ErrorKind::Conflict, "Task [{}] already exists", submit->task.id.value);
   }
-  JournalEntry entry{transaction.id, writer_, decide(catalog_, transaction.change, now)};
+  return decide(catalog, transaction.change, now);
+}
+
+/// False if its position is taken.
+bool MetadataStore::append(const JournalEntry& entry, const Change& change) {
   const auto publishingStep = [&](std::string_view name) {
-    if (std::holds_alternative<AppendGeneration>(transaction.change)) {
+    if (std::holds_alternative<AppendGeneration>(change)) {
       crashPoint(name);
     }
   };
   publishingStep("before-journal");
-  if (!appendToJournal(journal_, entry)) {
-    failAsDeposed();
+  if (!appendToJournal(storage_, entry)) {
+    return false;
   }
   publishingStep("after-journal");
+  checkNoCheckpointIsAhead();
   apply(entry);
   publishingStep("after-catalog");
-  return std::move(entry.record);
+  return true;
+}
+
+/// An append that reported failure may have taken effect after all. False if the journal has no next record.
+bool MetadataStore::applyOwnUnacknowledged() {
+  const auto next = readJournal(storage_, following(position()));
+  if (next && next->writer != writer_) {
+    term_ = kNoTerm;
+    failAsDeposed();
+  }
+  checkNoCheckpointIsAhead();
+  if (next) {
+    makeDurable(storage_, *next);
+    apply(*next);
+  }
+  return next.has_value();
+}
+
+/// Only a successor can have written one, and the next record's place may then have been trimmed.
+void MetadataStore::checkNoCheckpointIsAhead() {
+  if (lookAtCheckpoints().newest() > position()) {
+    term_ = kNoTerm;
+    failAsDeposed();
+  }
+}
+
+void MetadataStore::confirmTerm(Position term) {
+  requireTerm(term);
+  const auto known = position();
+  if (readJournal(storage_, following(known)) || listCheckpoints(storage_).newest() > known) {
+    const std::scoped_lock lock(mutex_);
+    requireTerm(term);
+    while (applyOwnUnacknowledged()) {
+    }
+  }
+}
+
+void MetadataStore::checkpoint(const std::stop_token& cancellation, Position term) {
+  const auto [dump, writer] =
+      read([this](const MetadataTables& tables) { return std::pair(tables.dump(), writer_); }, term);
+  writeCheckpoint(storage_, dump, writer, cancellation);
+  newestCheckpoint_ = std::max(newestCheckpoint_.load(), dump.head.position);
+  trimBehindCheckpoints(storage_, cancellation);
+}
+
+bool MetadataStore::isCheckpointDue() const {
+  return position().value >= newestCheckpoint_.load().value + checkpointRecords_;
+}
+
+CheckpointListing MetadataStore::lookAtCheckpoints() {
+  auto listing = listCheckpoints(storage_);
+  newestCheckpoint_ = std::max(newestCheckpoint_.load(), listing.newest());
+  return listing;
 }
 
 void MetadataStore::apply(const JournalEntry& entry) {
-  auto batch = batchFor(entry);
-  check(database_->Write({}, &batch));
-  catalog_.apply(entry.record);
-}
-
-std::optional<TaskEntry> MetadataStore::findTask(const TaskId& id) const {
-  auto running = getEntry<TaskEntry>(*database_, kRunningTaskKeys, id.value);
-  return running ? running : getEntry<TaskEntry>(*database_, kEndedTaskKeys, id.value);
-}
-
-std::vector<TaskEntry> MetadataStore::listTasks(Timestamp since) const {
-  auto tasks = entriesOf(catalog_.tasks);
-  for (const auto& id : listEntries<TaskId>(*database_, kTaskEndKeys, sortableTime(since))) {
-    tasks.push_back(getEntry<TaskEntry>(*database_, kEndedTaskKeys, id.value).value());
+  if (entry.writer != writer_) {
+    term_ = kNoTerm;
   }
-  return tasks;
+  tables_.apply(entry);
+  position_ = entry.record.position;
 }
 
-std::vector<SupervisorVersion> MetadataStore::listHistory(const std::optional<SupervisorId>& id) const {
-  return listEntries<SupervisorVersion>(*database_, keyOf(kHistoryKeys, id ? id->value + '/' : ""));
+Catalog MetadataStore::catalog() const {
+  const std::scoped_lock lock(mutex_);
+  return tables_.catalog();
 }
 
-std::optional<std::string> MetadataStore::findTaskSpec(const TaskId& id) const {
-  return getEntry<std::string>(*database_, kTaskSpecKeys, id.value);
+void MetadataStore::requireTerm(Position term) const {
+  if (!leads(term)) {
+    failAsDeposed();
+  }
+}
+
+void MetadataStore::failAsDeposed() const {
+  fail(ErrorKind::Unavailable, "Another coordinator has taken over deep storage [{}]", storage_.location());
+}
+
+void MetadataStore::failAsForeign() const {
+  fail(ErrorKind::Corrupt,
+       "The metadata in [{}] was not written with deep storage [{}]; check --deep-storage, or if that was "
+       "put back from a backup, delete the metadata",
+       tables_.location(), storage_.location());
 }
 
 }  // namespace henge

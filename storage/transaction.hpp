@@ -9,11 +9,13 @@
 #include "storage/changes/streams.hpp"
 #include "storage/changes/supervisors.hpp"
 #include "storage/changes/tasks.hpp"
+#include "storage/changes/terms.hpp"
+#include "storage/changes/transfer.hpp"
 
 namespace henge {
 
 using Change = boost::mp11::mp_append<TaskChange, SupervisorChange, StreamChange, SettingChange,
-                                      RetentionChange, RejectsChange>;
+                                      RetentionChange, RejectsChange, TermChange, TransferChange>;
 
 using TransactionId = Id<struct TransactionTag, std::string>;
 
@@ -21,8 +23,12 @@ using TransactionId = Id<struct TransactionTag, std::string>;
 struct Transaction {
   TransactionId id;
   Change change;
+  /// Unless it is zero, the transaction is refused once another overlord has taken over.
+  Position overlordTerm{};
+  /// Unless it is zero, the transaction is refused once the ids of that time are forgotten.
+  Timestamp issued{};
 };
-HENGE_FIELDS(Transaction, id, change)
+HENGE_FIELDS(Transaction, id, change, overlordTerm, issued)
 
 /// The catalog's next record. Throws Conflict, NotFound or ResourceLimit if the change does not apply.
 Record decide(const Catalog& catalog, const Change& change, Timestamp now);

@@ -1,10 +1,15 @@
 #include "actors/metadata/metadata.hpp"
 
+#include "base/log.hpp"
+
 namespace henge {
 namespace {
 
 constexpr std::size_t kRecentRecords = 256;
 constexpr std::size_t kMaxQueuedCalls = 10'000;
+/// How long a deposed leader that commits nothing may go on answering reads.
+constexpr Millis kTermCheckPause = 3s;
+constexpr Millis kFailedCheckpointPause = 30s;
 
 template <class T>
 T foundTask(std::optional<T> found, const TaskId& task) {
@@ -26,8 +31,15 @@ std::size_t lookupBytesIn(const std::deque<Record>& records) {
 
 }  // namespace
 
-Metadata::Metadata(const Services& services, std::shared_ptr<MetadataStore> store)
-    : services_(services), store_(std::move(store)), position_(store_->catalog().position) {}
+Metadata::Metadata(const Services& services, std::shared_ptr<MetadataStore> store, Position term)
+    : services_(services), store_(std::move(store)), term_(term), position_(store_->position()) {}
+
+void Metadata::start() {
+  if (term_ != Position()) {
+    watchTerm();
+  }
+  checkpointIfDue();
+}
 
 template <class Work>
 void Metadata::useStore(Work work, Callback<std::invoke_result_t<Work&, MetadataStore&>> then) {
@@ -39,11 +51,13 @@ void Metadata::useStore(Work work, Callback<std::invoke_result_t<Work&, Metadata
     offload(
         services_.runtime.io(), [store = store_, work = std::move(work)] { return work(*store); },
         [this, then = std::move(then)](auto result) {
+          const auto reached = store_->position();
           calls_.pop_front();
           if (!calls_.empty()) {
             calls_.front()();
           }
           then(std::move(result));
+          afterCall(reached);
         });
   });
   if (calls_.size() == 1) {
@@ -51,11 +65,78 @@ void Metadata::useStore(Work work, Callback<std::invoke_result_t<Work&, Metadata
   }
 }
 
+template <class Reader>
+void Metadata::readTables(Reader reader,
+                          Callback<std::invoke_result_t<Reader&, const MetadataTables&>> then) {
+  useStore(
+      [reader = std::move(reader), term = term_](MetadataStore& store) { return store.read(reader, term); },
+      std::move(then));
+}
+
+void Metadata::afterCall(Position reached) {
+  if (stopIfDeposed()) {
+    return;
+  }
+  // A commit that reported failure has taken effect after all.
+  if (reached > position_) {
+    recent_.clear();
+    position_ = reached;
+    followers_.answerAll();
+  }
+  checkpointIfDue();
+}
+
+void Metadata::watchTerm() {
+  offload(
+      services_.runtime.drivers(), [store = store_, term = term_] { store->confirmTerm(term); },
+      [this](const Result<Done>& /*confirmed*/) {
+        if (calls_.empty()) {
+          afterCall(store_->position());
+        } else {
+          stopIfDeposed();
+        }
+        after(kTermCheckPause, [this] { watchTerm(); });
+      });
+}
+
+/// Without a term it stays, since nobody would take its place, and every answer names the cause.
+bool Metadata::stopIfDeposed() {
+  const bool isDeposed = !store_->leads(term_);
+  if (isDeposed && term_ != Position()) {
+    log::warning("Another coordinator has taken over, which ends term {}", term_.value);
+    stop();
+  }
+  return isDeposed;
+}
+
+void Metadata::checkpointIfDue() {
+  if (!store_->leads(term_) || !store_->isCheckpointDue() || std::exchange(isCheckpointing_, true)) {
+    return;
+  }
+  const auto goOn = [this] {
+    isCheckpointing_ = false;
+    checkpointIfDue();
+  };
+  offload(
+      services_.runtime.drivers(),
+      [store = store_, term = term_, cancellation = scope_.token()] {
+        store->checkpoint(cancellation, term);
+      },
+      [this, goOn](const Result<Done>& written) {
+        if (written.ok()) {
+          goOn();
+          return;
+        }
+        log::warning("Writing a checkpoint or trimming the journal failed: {}", written.error().what());
+        after(kFailedCheckpointPause, goOn);
+      });
+}
+
 void Metadata::on(Commit message, const Reply<Record>& reply) {
   useStore(
-      [transaction = std::move(message.transaction),
+      [transaction = std::move(message.transaction), term = term_,
        time = services_.runtime.clock().now()](MetadataStore& store) {
-        auto record = store.commit(transaction, time);
+        auto record = store.commit(transaction, time, term);
         // They can be large, and whoever needs one asks for it.
         record.taskSpecs.clear();
         return record;
@@ -89,7 +170,8 @@ void Metadata::on(FollowCatalog message, const Reply<CatalogNews>& reply) {
 
 void Metadata::sendNews(std::optional<Position> known, const Reply<CatalogNews>& reply) {
   if (!known || known->value + recent_.size() < position_.value) {
-    useStore([](MetadataStore& store) { return CatalogNews{true, {store.catalog().snapshot()}}; }, reply);
+    readTables([](const MetadataTables& tables) { return CatalogNews{true, {tables.catalog().snapshot()}}; },
+               reply);
     return;
   }
   CatalogNews news;
@@ -99,16 +181,16 @@ void Metadata::sendNews(std::optional<Position> known, const Reply<CatalogNews>&
 }
 
 void Metadata::on(GetTask message, const Reply<TaskEntry>& reply) {
-  useStore([task = std::move(message.task)](
-               MetadataStore& store) { return foundTask(store.findTask(task), task); },
-           reply);
+  readTables([task = std::move(message.task)](
+                 const MetadataTables& tables) { return foundTask(tables.findTask(task), task); },
+             reply);
 }
 
 void Metadata::on(ListTasks message, const Reply<std::vector<ListedTask>>& reply) {
-  useStore(
-      [message](MetadataStore& store) {
+  readTables(
+      [message](const MetadataTables& tables) {
         std::vector<ListedTask> listed;
-        for (auto& task : store.listTasks(message.since)) {
+        for (auto& task : tables.listTasks(message.since)) {
           task.rows.samples.clear();
           task.progress.log.clear();
           listed.push_back({std::move(task)});
@@ -119,52 +201,68 @@ void Metadata::on(ListTasks message, const Reply<std::vector<ListedTask>>& reply
 }
 
 void Metadata::on(GetTaskSpec message, const Reply<std::string>& reply) {
-  useStore([task = std::move(message.task)](
-               MetadataStore& store) { return foundTask(store.findTaskSpec(task), task); },
-           reply);
+  readTables([task = std::move(message.task)](
+                 const MetadataTables& tables) { return foundTask(tables.findTaskSpec(task), task); },
+             reply);
 }
 
 void Metadata::on(ListSupervisors /*message*/, const Reply<std::vector<SupervisorEntry>>& reply) {
-  useStore([](MetadataStore& store) { return entriesOf(store.catalog().supervisors); }, reply);
+  readTables([](const MetadataTables& tables) { return entriesOf(tables.catalog().supervisors); }, reply);
 }
 
 void Metadata::on(ReadSupervisor message, const Reply<SupervisorState>& reply) {
-  useStore([id = std::move(message.supervisor)](MetadataStore& store) { return store.catalog().stateOf(id); },
-           reply);
+  readTables([id = std::move(message.supervisor)](
+                 const MetadataTables& tables) { return tables.catalog().stateOf(id); },
+             reply);
 }
 
 void Metadata::on(ListSupervisorHistory message, const Reply<std::vector<SupervisorVersion>>& reply) {
-  useStore([id = std::move(message.supervisor)](MetadataStore& store) { return store.listHistory(id); },
-           reply);
+  readTables(
+      [id = std::move(message.supervisor)](const MetadataTables& tables) { return tables.listHistory(id); },
+      reply);
 }
 
 void Metadata::on(ListSettings message, const Reply<ListSettings::Answer>& reply) {
-  const auto list = [prefix = std::move(message.prefix)](MetadataStore& store) {
-    auto settings = store.catalog().settings;
+  const auto list = [prefix = std::move(message.prefix)](const MetadataTables& tables) {
+    auto settings = tables.catalog().settings;
     std::erase_if(settings, [&](const auto& setting) { return !setting.first.starts_with(prefix); });
     return settings;
   };
-  useStore(list, reply);
+  readTables(list, reply);
 }
 
 void Metadata::on(FindSegments message, const Reply<std::vector<SegmentEntry>>& reply) {
-  const auto find = [message = std::move(message)](MetadataStore& store) {
+  const auto find = [message = std::move(message)](const MetadataTables& tables) {
     std::vector<SegmentEntry> found;
     for (const bool isUsed : {true, false}) {
       if (message.isUsed.value_or(isUsed) == isUsed) {
-        std::ranges::move(message.filter.select(isUsed ? store.catalog().segments : store.catalog().unused),
+        std::ranges::move(message.filter.select(isUsed ? tables.catalog().segments : tables.catalog().unused),
                           std::back_inserter(found));
       }
     }
     return found;
   };
-  useStore(find, reply);
+  readTables(find, reply);
 }
 
 void Metadata::on(ListLookups message, const Reply<Lookups>& reply) {
-  useStore([message = std::move(message)](
-               MetadataStore& store) { return message.answerFrom(store.catalog().lookups); },
-           reply);
+  readTables([message = std::move(message)](
+                 const MetadataTables& tables) { return message.answerFrom(tables.catalog().lookups); },
+             reply);
+}
+
+void Metadata::on(ReadDatasource message, const Reply<DatasourceContents>& reply) {
+  readTables([datasource = std::move(message.datasource)](
+                 const MetadataTables& tables) { return contentsOf(tables.catalog(), datasource); },
+             reply);
+}
+
+void Metadata::on(CheckImport message, const Reply<Done>& reply) {
+  const auto check = [message, time = services_.runtime.clock().now()](const MetadataTables& tables) {
+    checkImportIsOpen(tables.catalog(), message.version, time);
+    return Done{};
+  };
+  readTables(check, reply);
 }
 
 Status Metadata::status() const {

@@ -62,7 +62,7 @@ NodeInfo startNode(const Services& services, NodeOptions options) {
     createFolders(services.files, options.dataFolder);
     node.metadata = runtime.spawn<Metadata>(
         services, std::make_shared<MetadataStore>(options.dataFolder / "metadata", services.deepStorage,
-                                                  services.random.next()));
+                                                  services.random.next(), options.metadataLimits));
     runtime.spawn<Retainer>(services, node.metadata);
     node.balancer = runtime.spawn<Balancer>();
     node.coordinator = runtime.spawn<Coordinator>(node.metadata, node.balancer);

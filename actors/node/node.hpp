@@ -5,6 +5,7 @@
 #include "actors/node/member.hpp"
 #include "actors/services.hpp"
 #include "query/cache/memcached.hpp"
+#include "storage/metadata_tables.hpp"
 
 namespace henge {
 
@@ -27,6 +28,7 @@ struct NodeOptions {
   std::vector<Ref<DirectoryUser>> users{};
   /// The caller knows only the address and the version.
   NodeFacts facts{};
+  MetadataLimits metadataLimits{};
 };
 
 /// Opens the stores first, and throws if one does not open.

@@ -91,6 +91,11 @@ void addUpkeepOptions(CLI::App& serve, henge::ServeOptions& options) {
                   "How long deep storage keeps a file that is no longer needed")
       ->check(CLI::Range(0, 365 * 86'400).description(""))
       ->type_name("N");
+  serve
+      .add_option("--checkpoint-records", options.checkpointRecords,
+                  "How many changes of the catalog lie between its checkpoints")
+      ->check(CLI::Range(1, 1'000'000).description(""))
+      ->type_name("N");
 }
 
 void addClusterOptions(CLI::App& serve, henge::ClusterOptions& options) {

@@ -137,7 +137,8 @@ void serve(const ServeOptions& options) {
                  .address = address,
                  .seeds = {networking.join},
                  .users = {gateway},
-                 .facts = {shownHostOf(httpEndpoint), server.port(), {}, http::reportedVersion()}});
+                 .facts = {shownHostOf(httpEndpoint), server.port(), {}, http::reportedVersion()},
+                 .metadataLimits = {options.checkpointRecords}});
   withGateway([id = node.id](http::Gateway& actor) { actor.setNode(id); });
   if (tranquility) {
     withGateway([plan = *tranquility](http::Gateway& actor) { startTranquility(actor, plan); });

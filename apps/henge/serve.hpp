@@ -7,6 +7,7 @@
 
 #include "apps/http/avatica/limits.hpp"
 #include "ingest/context.hpp"
+#include "storage/metadata_tables.hpp"
 
 namespace henge {
 
@@ -43,6 +44,7 @@ struct ServeOptions {
   std::uint64_t maxTimeChunks = IngestContext::kDefaultMaxTimeChunks;
   std::uint32_t upkeepSeconds = 30;
   std::uint32_t collectGraceSeconds = 600;
+  std::uint64_t checkpointRecords = MetadataLimits::kDefaultCheckpointRecords;
   http::avatica::Limits jdbc;
 };
 

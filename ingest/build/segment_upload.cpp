@@ -2,7 +2,6 @@
 
 #include "base/codec.hpp"
 #include "base/crash_point.hpp"
-#include "base/iso_time.hpp"
 #include "segment/segment_writer.hpp"
 
 namespace henge {
@@ -14,15 +13,12 @@ struct Draft {
   SegmentWriter writer;
 };
 
-/// In Druid's shape. The key leaves the datasource out, because a version is unique and a name can be
+/// The key leaves the datasource out, because a version is unique and a name can be
 /// anything.
 SegmentFile nameSegment(const std::string& datasource, const ChunkNumbers& numbers, std::uint32_t nth,
                         const SegmentNumbering& numbering) {
   const auto own = [&](std::uint32_t first) { return ((first + nth) * numbering.shares) + numbering.share; };
-  const auto partition = own(numbers.firstPartition);
-  return {{fmt::format("{}_{}_{}_{}{}", datasource, formatTime(numbers.chunk.start),
-                       formatTime(numbers.chunk.end), formatTime(numbering.version.value),
-                       partition == 0 ? "" : fmt::format("_{}", partition))},
+  return {segmentIdOf(datasource, numbers.chunk, numbering.version, own(numbers.firstPartition)),
           fmt::format("{}/{}{}.henge", folderOf(numbering.version), numbering.filePrefix,
                       own(numbers.firstFile))};
 }

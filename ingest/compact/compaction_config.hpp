@@ -9,10 +9,8 @@
 
 namespace henge {
 
-/// Every key below begins so.
+/// Every key below begins so, and kCompactionConfigKey too.
 inline constexpr std::string_view kCompactionSettings = "compaction";
-/// Followed by the datasource.
-inline constexpr std::string_view kCompactionConfigKey = "compaction/";
 inline constexpr std::string_view kCompactionLimitsKey = "compaction-limits";
 /// Holds the time of CompactionPolicy::asked.
 inline constexpr std::string_view kCompactionAskedKey = "compaction-asked";

@@ -87,7 +87,12 @@ void retireFiles(Decision& decision) {
 
 Sweep planSweep(const Catalog& catalog, Timestamp now, Millis grace) {
   const auto isBeingRead = [&](const SegmentId& segment) {
-    return std::ranges::any_of(catalog.tasks,
+    // An id begins with its datasource. If it also begins with another's name, it is only kept for longer.
+    const auto covers = [&](const auto& hold) {
+      return now < hold.second.until && segment.value.starts_with(hold.second.datasource + '_');
+    };
+    return std::ranges::any_of(catalog.holds, covers) ||
+           std::ranges::any_of(catalog.tasks,
                                [&](const auto& task) { return task.second.inputs.contains(segment); });
   };
   Sweep sweep;

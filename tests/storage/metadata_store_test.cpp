@@ -1,61 +1,9 @@
 #include "storage/metadata_store.hpp"
 
-#include "base/codec.hpp"
-#include "tests/storage/samples.hpp"
-#include "tests/support/memory_file_system.hpp"
-#include "tests/support/temporary_folder.hpp"
+#include "tests/storage/stores.hpp"
 
 namespace henge::test {
 namespace {
-
-/// A journal in memory, and real folders for RocksDB.
-struct Stores {
-  MetadataStore open(const std::string& name) { return {folder.path() / name, *journal, ++writers}; }
-
-  static Record submit(MetadataStore& store, const std::string& task) {
-    return store.commit({{"submit " + task}, submitOf(task)}, kNow);
-  }
-
-  void submitAll(std::initializer_list<std::string> tasks) {
-    auto store = open("first");
-    for (const auto& task : tasks) {
-      submit(store, task);
-    }
-  }
-
-  static Path pathOf(int position) { return fmt::format("/deep/journal/{:020}.record", position); }
-
-  std::string recordAt(int position) { return std::string(files.map(pathOf(position)).bytes()); }
-
-  void overwrite(int position, std::string_view bytes) {
-    files.remove(pathOf(position));
-    createDurably(files, pathOf(position), bytes);
-  }
-
-  MemoryFileSystem files;
-  std::unique_ptr<DeepStorage> journal = openFolderStorage(files, "/deep");
-  TemporaryFolder folder;
-  std::uint64_t writers = 0;
-};
-
-/// Leaves an entry of every kind, live and past.
-void commitHistory(MetadataStore& store) {
-  const auto commit = [&](const Change& change) {
-    return store.commit({{std::to_string(store.catalog().position.value)}, change}, kNow);
-  };
-  commit(PutSupervisor{{wikiStream(), "{}"}});
-  commit(PutSupervisor{{{"wiki", {"gone"}}, "{}"}});
-  commit(EndSupervisor{{"gone"}});
-  const auto epoch = commit(BeginEpoch{wikiStream()}).lastVersion;
-  commit(AddPartitions{wikiStream(), epoch, offsetsOf({0})});
-  const std::vector streamed{segmentOf("hidden", hours(0, 1)), segmentOf("halved", hours(1, 3))};
-  commit(AppendGeneration{wikiStream(), epoch, 0, offsetsOf({0}), offsetsOf({8}), streamed});
-  commit(submitOf("ended"));
-  const auto attempt = commit(BeginAttempt{{"ended"}}).lastVersion;
-  commit(
-      EndTask{{"ended"}, attempt, {.segments = {segmentOf("new", hours(0, 2))}, .replaced = {hours(0, 2)}}});
-  commit(submitOf("running"));
-}
 
 TEST_CASE_METHOD(Stores, "a list has the tasks that run, and those that ended since a time") {
   auto store = open("first");
@@ -65,9 +13,12 @@ TEST_CASE_METHOD(Stores, "a list has the tasks that run, and those that ended si
     submit(store, task);
     store.commit({{fmt::format("stop {}", task)}, StopTasks{TaskId{task}, "enough"}}, time);
   }
-  CHECK(store.listTasks(kEternity.start).size() == 4);
-  CHECK(store.listTasks(kNow + 1ms).size() == 3);
-  CHECK(store.listTasks(kEternity.end).size() == 1);
+  const auto listSince = [&](Timestamp since) {
+    return store.read([&](const MetadataTables& tables) { return tables.listTasks(since); });
+  };
+  CHECK(listSince(kEternity.start).size() == 4);
+  CHECK(listSince(kNow + 1ms).size() == 3);
+  CHECK(listSince(kEternity.end).size() == 1);
 }
 
 TEST_CASE_METHOD(Stores, "the catalog comes back from RocksDB, and from the journal alone") {
@@ -81,9 +32,10 @@ TEST_CASE_METHOD(Stores, "the catalog comes back from RocksDB, and from the jour
     const auto store = open(name);
     CHECK(codec::encode(store.catalog().snapshot()) == before);
     CHECK(store.catalog().segments.size() == 2);
-    CHECK(store.findTask({"ended"}).value().state == TaskState::Succeeded);
-    CHECK(store.findTaskSpec({"running"}).value() == "the spec of running");
-    CHECK_FALSE(store.findTask({"unknown"}));
+    CHECK(taskIn(store, "ended").value().state == TaskState::Succeeded);
+    CHECK(store.read([](const auto& tables) { return tables.findTaskSpec({"running"}); }).value() ==
+          "the spec of running");
+    CHECK_FALSE(taskIn(store, "unknown"));
   }
 }
 
@@ -92,14 +44,14 @@ TEST_CASE_METHOD(Stores, "a transaction applies once, whoever is asked again") {
   for (const auto* name : {"first", "empty"}) {
     auto store = open(name);
     CHECK(submit(store, "a").position.value == 1);
-    CHECK(store.catalog().position.value == 2);
+    CHECK(store.position().value == 2);
   }
 }
 
 TEST_CASE_METHOD(Stores, "a task's id is never used again, and a refusal leaves no record") {
   auto store = open("first");
   commitHistory(store);
-  const auto position = store.catalog().position;
+  const auto position = store.position();
   CHECK_FAILS(submit(store, "ended"), Conflict, "[ended] already exists");
   CHECK_FAILS(submit(store, "running"), Conflict, "[running] already exists");
   CHECK_FALSE(readJournal(*journal, {position.value + 1}));
@@ -117,8 +69,64 @@ TEST_CASE_METHOD(Stores, "a writer is fenced once another has committed") {
     CHECK(submit(successor, "d").position.value == 3);
   }
   const auto restarted = open("deposed");
-  CHECK(restarted.findTask({"d"}));
-  CHECK_FALSE(restarted.findTask({"c"}));
+  CHECK(taskIn(restarted, "d"));
+  CHECK_FALSE(taskIn(restarted, "c"));
+}
+
+TEST_CASE_METHOD(Stores, "a standby follows the leader, and then ends its term") {
+  auto leader = open("leader");
+  auto standby = open("standby");
+  const auto first = leader.takeOver(++writers, kNow);
+  const auto reply = submit(leader, "a", first);
+  standby.catchUp();
+  CHECK(standby.position() == reply.position);
+  CHECK_FAILS(submit(standby, "b"), Unavailable, "taken over");
+  submit(leader, "b", first);
+  leader.confirmTerm(first);
+
+  const auto second = standby.takeOver(++writers, kNow);
+  CHECK(second.value == 4);
+  SECTION("found by a commit") {
+    CHECK_FAILS(submit(leader, "c", first), Unavailable, "taken over");
+  }
+  SECTION("found by a look") {
+    CHECK_FAILS(leader.confirmTerm(first), Unavailable, "taken over");
+  }
+  SECTION("found by catching up") {
+    leader.catchUp();
+    CHECK(leader.position() == second);
+  }
+  CHECK_FALSE(leader.leads(first));
+  CHECK_FAILS(taskIn(leader, "a", first), Unavailable, "taken over");
+  CHECK(submit(standby, "a", second).position == reply.position);
+  CHECK(submit(standby, "c", second).position.value == 5);
+}
+
+TEST_CASE_METHOD(Stores, "a new term ends the earlier ones of the same store") {
+  auto store = open("first");
+  const auto first = store.takeOver(++writers, kNow);
+  const auto second = store.takeOver(++writers, kNow);
+  CHECK_FAILS(submit(store, "a"), Unavailable, "taken over");
+  CHECK_FAILS(submit(store, "a", first), Unavailable, "taken over");
+  CHECK(submit(store, "a", second).position.value == 3);
+}
+
+TEST_CASE_METHOD(Stores, "a deposed overlord commits nothing, but is told what it had committed") {
+  const auto submitAs = [](MetadataStore& store, Position term, const std::string& task) {
+    return store.commit({{task}, submitOf(task), term}, kNow).position.value;
+  };
+  {
+    auto store = open("first");
+    CHECK(submitAs(store, store.commit({{"one"}, TakeOverTasks{}}, kNow).position, "a") == 2);
+    store.commit({{"two"}, TakeOverTasks{}}, kNow);
+  }
+  for (const auto* name : {"first", "empty"}) {
+    auto store = open(name);
+    CHECK(store.catalog().snapshot().overlordTerm.value == 3);
+    CHECK_FAILS(submitAs(store, {1}, "b"), Conflict, "Another overlord has taken over");
+    CHECK(submitAs(store, {1}, "a") == 2);
+    CHECK(submitAs(store, {3}, "c") == 4);
+  }
 }
 
 TEST_CASE("a commit that the disk interrupts at any step applies once, and lasts if it was acknowledged") {
@@ -142,14 +150,14 @@ TEST_CASE("a commit that the disk interrupts at any step applies once, and lasts
       }
     }
     if (then == Then::Restart) {
-      acknowledged = stores.open("first").findTask({"b"}) || acknowledged;
+      acknowledged = taskIn(stores.open("first"), "b") || acknowledged;
     }
     stores.files.losePower();
     auto store = stores.open("first");
-    CHECK(store.findTask({"a"}));
-    CHECK((store.findTask({"b"}) || !acknowledged));
+    CHECK(taskIn(store, "a"));
+    CHECK((taskIn(store, "b") || !acknowledged));
     CHECK(Stores::submit(store, "b").position.value == 2);
-    CHECK(store.catalog().position.value == 2);
+    CHECK(store.position().value == 2);
   }
 }
 
