@@ -1,5 +1,7 @@
 #include "storage/deep_storage.hpp"
 
+#include "base/error.hpp"
+
 namespace henge {
 namespace {
 
@@ -16,14 +18,13 @@ class FolderStorage final : public DeepStorage {
   }
 
   std::optional<Blob> read(const std::string& key) override {
-    return files_.exists(folder_ / key) ? std::optional(files_.map(folder_ / key)) : std::nullopt;
+    const auto path = folder_ / key;
+    return unlessMissing(path, [&] { return files_.map(path); });
   }
 
   std::vector<std::string> list(const std::string& folder) override {
-    auto keys = files_.exists(folder_ / folder) ? files_.list(folder_ / folder) : std::vector<std::string>();
-    for (auto& key : keys) {
-      key.insert(0, folder + "/");
-    }
+    auto keys = listAll(folder);
+    std::erase_if(keys, [](const std::string& key) { return key.ends_with(kTemporarySuffix); });
     return keys;
   }
 
@@ -36,17 +37,39 @@ class FolderStorage final : public DeepStorage {
   }
 
   void clear(const std::string& folder, const std::set<std::string>& kept) override {
-    for (const auto& key : list(folder)) {
+    for (const auto& key : listAll(folder)) {
       if (!kept.contains(key)) {
         files_.isFolder(folder_ / key) ? clear(key, kept) : remove(key);
       }
     }
-    remove(folder);
+    if (!folder.empty()) {
+      remove(folder);
+    }
   }
 
   [[nodiscard]] std::string location() const override { return folder_.string(); }
 
  private:
+  /// Another node may delete the path at any moment.
+  template <class Read>
+  std::optional<ValueOf<Read>> unlessMissing(const Path& path, Read reader) {
+    if (!files_.exists(path)) {
+      return std::nullopt;
+    }
+    auto result = attempt(reader);
+    return result.ok() || files_.exists(path) ? std::optional(std::move(result.value())) : std::nullopt;
+  }
+
+  /// With files that are being written, or that a crash left half written.
+  std::vector<std::string> listAll(const std::string& folder) {
+    const auto path = folder_ / folder;
+    auto keys = unlessMissing(path, [&] { return files_.list(path); }).value_or(std::vector<std::string>());
+    for (auto& key : keys) {
+      key.insert(0, folder.empty() ? "" : folder + "/");
+    }
+    return keys;
+  }
+
   FileSystem& files_;
   Path folder_;
 };

@@ -26,15 +26,41 @@ std::vector<std::string> SegmentCache::keys() const {
 }
 
 Segment SegmentCache::open(const SegmentFile& file) const {
-  if (files_.exists(pathOf(file.key))) {
-    try {
-      return openCopy(file);
-    } catch (const Error& error) {
-      log::warning("Fetching a segment again: {}", error.what());
-      remove(file.key);
-    }
+  if (auto segment = openIfSound(file)) {
+    return std::move(*segment);
   }
-  const auto bytes = deepStorage_.read(file.key);
+  const auto bytes = fetch(file);
+  try {
+    remove(file.key);
+    crashPoint("before-load");
+    createDurably(files_, pathOf(file.key), bytes.bytes());
+    crashPoint("after-load");
+    return openCopy(file);
+  } catch (const Error& error) {
+    throw Error(error.kind() == ErrorKind::Unavailable ? ErrorKind::ResourceLimit : error.kind(),
+                error.what());
+  }
+}
+
+std::optional<Segment> SegmentCache::openIfSound(const SegmentFile& file) const {
+  const auto path = pathOf(file.key);
+  try {
+    if (!files_.exists(path)) {
+      return std::nullopt;
+    }
+    // Through a mapping of its own, so that pages which no query needs do not stay resident.
+    if (checksum(files_.map(path).bytes()) != file.checksum) {
+      fail(ErrorKind::Corrupt, "[{}] does not match its checksum", path.string());
+    }
+    return openCopy(file);
+  } catch (const Error& error) {
+    log::warning("Fetching a segment again: {}", error.what());
+    return std::nullopt;
+  }
+}
+
+Blob SegmentCache::fetch(const SegmentFile& file) const {
+  auto bytes = deepStorage_.read(file.key);
   if (!bytes) {
     fail(ErrorKind::NotFound, "[{}] is not in deep storage [{}]; all nodes must share one --deep-storage",
          file.key, deepStorage_.location());
@@ -42,10 +68,7 @@ Segment SegmentCache::open(const SegmentFile& file) const {
   if (checksum(bytes->bytes()) != file.checksum) {
     fail(ErrorKind::Corrupt, "[{}] in deep storage [{}] is damaged", file.key, deepStorage_.location());
   }
-  crashPoint("before-load");
-  createDurably(files_, pathOf(file.key), bytes->bytes());
-  crashPoint("after-load");
-  return openCopy(file);
+  return std::move(*bytes);
 }
 
 Segment SegmentCache::openCopy(const SegmentFile& file) const {
@@ -64,6 +87,17 @@ void SegmentCache::remove(const std::string& key) const {
 Path SegmentCache::pathOf(std::string key) const {
   std::ranges::replace(key, '/', kFlatSeparator);
   return folder_ / key;
+}
+
+std::optional<SegmentId> damagedSegmentIn(const Error& error) {
+  constexpr std::string_view kBefore = "Segment [";
+  const std::string_view message = error.what();
+  const auto start = message.find(kBefore);
+  const auto end = message.rfind("] is damaged: ");
+  if (error.kind() != ErrorKind::Corrupt || end == std::string_view::npos || start > end) {
+    return std::nullopt;
+  }
+  return SegmentId{std::string(message.substr(0, end).substr(start + kBefore.size()))};
 }
 
 }  // namespace henge

@@ -14,7 +14,8 @@ class SegmentCache {
   /// The deep storage keys of the segments that have a copy.
   [[nodiscard]] std::vector<std::string> keys() const;
 
-  /// Fetches the file first, unless its copy opens.
+  /// Fetches the file first, unless its copy matches the checksum. Throws Unavailable only if deep storage
+  /// is out of reach, and ResourceLimit if the local disk does not take the copy.
   [[nodiscard]] Segment open(const SegmentFile& file) const;
 
   /// Tables that are open stay readable.
@@ -22,6 +23,8 @@ class SegmentCache {
 
  private:
   [[nodiscard]] Path pathOf(std::string key) const;
+  [[nodiscard]] Blob fetch(const SegmentFile& file) const;
+  [[nodiscard]] std::optional<Segment> openIfSound(const SegmentFile& file) const;
   [[nodiscard]] Segment openCopy(const SegmentFile& file) const;
 
   FileSystem& files_;
@@ -29,5 +32,8 @@ class SegmentCache {
   DeepStorage& deepStorage_;
   MemoryBudget& memory_;
 };
+
+/// The segment in which a query met a damaged block, if that is why it failed. Opening it again heals it.
+std::optional<SegmentId> damagedSegmentIn(const Error& error);
 
 }  // namespace henge

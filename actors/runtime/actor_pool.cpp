@@ -17,7 +17,20 @@ void ActorPool::close() {
 void ActorPool::submit(std::function<void()> job) {
   std::unique_lock lock(mutex_);
   jobs_.push_back(std::move(job));
-  if (idle_.empty() && workers_.size() < threads_ && !closed_) {
+  wakeWorker(lock);
+}
+
+void ActorPool::noteWaiting(bool isWaiting) {
+  std::unique_lock lock(mutex_);
+  isWaiting ? ++waiting_ : --waiting_;
+  wakeWorker(lock);
+}
+
+void ActorPool::wakeWorker(std::unique_lock<std::mutex>& lock) {
+  if (jobs_.empty() || working() >= threads_) {
+    return;
+  }
+  if (idle_.empty() && !closed_) {
     const auto number = workers_.size();
     workers_.push_back(system_.spawn<caf::detached>(
         [this, number]() -> caf::behavior { return {[this, number](caf::tick_atom) { drain(number); }}; }));
@@ -32,8 +45,9 @@ void ActorPool::submit(std::function<void()> job) {
 }
 
 void ActorPool::drain(std::size_t worker) {
+  LongWait::poolOfThread() = this;
   std::unique_lock lock(mutex_);
-  while (!jobs_.empty()) {
+  while (!jobs_.empty() && working() <= threads_) {
     auto job = std::move(jobs_.front());
     jobs_.pop_front();
     lock.unlock();

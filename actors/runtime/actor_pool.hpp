@@ -9,10 +9,11 @@
 #include <caf/actor.hpp>
 
 #include "base/executor.hpp"
+#include "base/long_wait.hpp"
 
 namespace henge {
 
-class ActorPool final : public Executor {
+class ActorPool final : public Executor, private LongWait::Pool {
  public:
   /// A thread starts when a job finds the others busy.
   ActorPool(caf::actor_system& system, std::size_t threads) : system_(system), threads_(threads) {}
@@ -25,11 +26,16 @@ class ActorPool final : public Executor {
 
  private:
   void drain(std::size_t worker);
+  void noteWaiting(bool isWaiting) override;
+  void wakeWorker(std::unique_lock<std::mutex>& lock);
+  [[nodiscard]] std::size_t working() const { return workers_.size() - idle_.size() - waiting_; }
 
   caf::actor_system& system_;
   const std::size_t threads_;
   std::mutex mutex_;
   std::vector<caf::actor> workers_;
+  /// Workers in a LongWait, for which others stand in.
+  std::size_t waiting_ = 0;
   bool closed_ = false;
   /// Bounded by its users, each of which waits for its job before it submits another.
   std::deque<std::function<void()>> jobs_;

@@ -1,5 +1,7 @@
 #include "actors/worker/batch_peon.hpp"
 
+#include "storage/patient_storage.hpp"
+
 namespace henge {
 namespace {
 
@@ -19,13 +21,18 @@ void BatchPeon::on(RunOrder message) {
   }
   roundsBegun_ = message.order.share.round + 1;
   outcome_.reset();
-  auto context = services_.ingestion(scope_.token());
-  context.report = [peon = self().address](const TaskStep& step) {
+  const auto usual = services_.ingestion(scope_.token());
+  const auto report = [peon = self().address](const TaskStep& step) {
     post(peon, [step](Actor& actor) { dynamic_cast<BatchPeon&>(actor).add(step); });
   };
+  const auto storage = std::make_shared<PatientStorage>(
+      usual.deepStorage, usual.work, [report](std::string line) { report({.note = std::move(line)}); });
+  IngestContext context{usual.work, usual.files, usual.spillFolder, *storage, usual.maxTimeChunks, report};
   offload(
       services_.runtime.drivers(),
-      [order = std::move(message.order), context = std::move(context)] { return runTask(order, context); },
+      [order = std::move(message.order), context = std::move(context), storage] {
+        return runTask(order, context);
+      },
       [this](Result<LoadOutcome> outcome) {
         outcome_ = outcome.ok() ? std::move(outcome.value()) : LoadOutcome{.error = outcome.error().what()};
         // Reports come a block at a time, and in any order.

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "apps/henge/config_file.hpp"
+#include "apps/henge/deep_storage_flags.hpp"
 #include "apps/henge/serve.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -129,9 +130,11 @@ void addServeCommand(CLI::App& app, henge::ServeOptions& options) {
   serve->add_option("--roles", options.roles, "What this node does")->delimiter(',')->type_name("ROLE,...");
   addClusterOptions(*serve, options.cluster);
   serve
-      ->add_option("--deep-storage", options.deepStorage,
-                   "The folder that all nodes share; by default in --data-dir")
-      ->type_name("DIR");
+      ->add_option("--deep-storage", options.deepStorage.location,
+                   "The folder, s3://BUCKET/PREFIX or webhdfs://HOST:PORT/PATH that all nodes share; by "
+                   "default in --data-dir")
+      ->type_name("LOCATION");
+  henge::addDeepStorageFlags(*serve, options.deepStorage);
   serve->add_option("--tier", options.tier, "A label for this node")->type_name("NAME");
   serve
       ->add_option("--capacity", options.capacityBytes,

@@ -34,7 +34,7 @@ std::set<Role> readRoles(const ServeOptions& options) {
          "A node either has the coordinator role or has --join, to find the one that does");
   }
   const bool usesDeepStorage = roles.contains(Role::Historical) || roles.contains(Role::Worker);
-  if (!options.cluster.join.empty() && usesDeepStorage && options.deepStorage.empty()) {
+  if (!options.cluster.join.empty() && usesDeepStorage && options.deepStorage.location.empty()) {
     fail(ErrorKind::InvalidInput,
          "A historical or worker that joins needs --deep-storage, the same as the coordinator's");
   }
@@ -53,12 +53,15 @@ void lockDataFolder(const Path& folder) {
   }
 }
 
-Path deepStorageFolder(const ServeOptions& options) {
-  if (options.deepStorage.find("://") != std::string::npos) {
-    fail(ErrorKind::InvalidInput, "--deep-storage takes a folder; [{}] is not supported",
-         options.deepStorage);
+DeepStorageOptions deepStorageOf(const ServeOptions& options) {
+  auto storage = options.deepStorage;
+  if (storage.location.empty()) {
+    storage.location = Path(options.dataDir) / "deep-storage";
   }
-  return options.deepStorage.empty() ? Path(options.dataDir) / "deep-storage" : Path(options.deepStorage);
+  if (const auto parsed = attempt([&] { return parseStorageLocation(storage.location); }); !parsed.ok()) {
+    fail(ErrorKind::InvalidInput, "--deep-storage: {}", parsed.error().what());
+  }
+  return storage;
 }
 
 AdmissionLimits admissionLimitsOf(const ServeOptions& options) {
@@ -89,7 +92,7 @@ void serve(const ServeOptions& options) {
   if (options.dataDir.empty()) {
     fail(ErrorKind::InvalidInput, "--data-dir takes a folder, and cannot be empty");
   }
-  const auto deepFolder = deepStorageFolder(options);
+  const auto deepOptions = deepStorageOf(options);
   const auto tranquility =
       options.tranquility.empty() ? std::nullopt : std::optional(readTranquilityFile(options.tranquility));
   const Path dataFolder = options.dataDir;
@@ -99,7 +102,7 @@ void serve(const ServeOptions& options) {
 
   http::Server server(httpEndpoint);
   MemoryBudget memory(options.memoryBytes);
-  const auto deepStorage = openFolderStorage(files, deepFolder);
+  const auto deepStorage = openDeepStorage(deepOptions, files, dataFolder / "spill");
   std::random_device entropy;
   Random random((std::uint64_t{entropy()} << 32U) | entropy());
   CommonIdCache idCache(memory);

@@ -7,6 +7,7 @@
 
 #include "apps/http/avatica/limits.hpp"
 #include "ingest/context.hpp"
+#include "storage/deep_storage_options.hpp"
 #include "storage/metadata_tables.hpp"
 
 namespace henge {
@@ -31,7 +32,7 @@ struct ServeOptions {
   std::uint64_t memoryBytes = std::uint64_t{4} << 30U;
   std::vector<std::string> roles{"broker", "coordinator", "overlord", "historical", "worker"};
   ClusterOptions cluster;
-  std::string deepStorage;
+  DeepStorageOptions deepStorage;
   std::string tier = "_default_tier";
   /// Zero for the size of the disk.
   std::uint64_t capacityBytes = 0;

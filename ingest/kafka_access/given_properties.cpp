@@ -1,6 +1,6 @@
 #include "ingest/kafka_access/given_properties.hpp"
 
-#include "ingest/source/remote/transfer.hpp"
+#include "storage/remote/transfer.hpp"
 
 namespace henge {
 

@@ -1,9 +1,9 @@
 // Where a batch's bytes come from. Everything here may block, and throws errors that name the file.
 #pragma once
 
+#include "base/byte_stream.hpp"
 #include "base/json_reader.hpp"
 #include "ingest/context.hpp"
-#include "ingest/source/byte_stream.hpp"
 
 namespace henge {
 

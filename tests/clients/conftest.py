@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("client", "kafka_broker", "kafka_streams", "remote")
+pytest.register_assert_rewrite("client", "deep_storage", "kafka_broker", "kafka_streams", "remote")
 
 from events import batch_spec, json_lines, local_files  # noqa: E402
 from kafka_broker import KafkaBroker  # noqa: E402
@@ -38,6 +38,12 @@ def start_with(keep, tmp_path_factory):
             return keep(Node(tmp_path_factory.mktemp("kept") / "node", [])).start().await_ready()
 
     return start
+
+
+@pytest.fixture
+def start_node(tmp_path, closing):
+    numbers = itertools.count(1)
+    return lambda *flags: closing(Node(tmp_path / f"node-{next(numbers)}", flags)).start().await_ready()
 
 
 @pytest.fixture(scope="session")

@@ -1,14 +1,22 @@
-"""Loads from Hadoop's own name node and data node."""
+"""Hadoop's own name node and data node, as a source of loads and as deep storage."""
 
+import getpass
 import gzip
+import json
 import subprocess
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from processes import BUILD
+from client import Client
+from deep_storage import Meddler, check_contract, check_whole_life, lose_first_answers, refusal
+from processes import BUILD, ReservedPort
 from remote import Cutter, event_file, failure_of, hadoop_spec, ids_of, loaded_ids
+from retention import COLLECTING
+from waiting import wait_until_equal
 
+# Whoever starts HDFS may write anywhere in it.
+OWNER = getpass.getuser()
 FILES = {
     "days/d=1/part-0": event_file(0, 10),
     "days/d=1/part-1.gz": gzip.compress(event_file(10, 20)),
@@ -78,3 +86,55 @@ def test_a_user_reads_what_others_may_not(node):
 
 def test_a_missing_path_is_named(node):
     assert "[/data/days/d=3]" in failure_of(node, source("/data/days/d=1,/data/days/d=3"))
+
+
+def call(hdfs, method, path, operation):
+    return Client(hdfs.name_node).call(method, f"/webhdfs/v1{path}?op={operation}&user.name={OWNER}")
+
+
+def names_in(hdfs, folder):
+    listing = call(hdfs, "GET", folder, "LISTSTATUS").json()
+    return [entry["pathSuffix"] for entry in listing["FileStatuses"]["FileStatus"]]
+
+
+def test_the_contract_of_deep_storage(hdfs):
+    check_contract(f"webhdfs://{hdfs.name_node}/contract", HADOOP_USER_NAME=OWNER)
+
+
+def test_the_contract_holds_when_answers_are_lost(hdfs, closing):
+    lossy = closing(Meddler(hdfs.name_node, lose_first_answers(lambda request: "op=RENAME" in request.path)))
+    check_contract(f"webhdfs://{lossy.address}/lossy", "[create]", HADOOP_USER_NAME=OWNER)
+    assert lossy.dropped > 0
+
+
+def test_a_node_lives_on_hdfs_behind_a_dead_and_a_standby_name_node(start_node, hdfs, closing):
+    problem = {"exception": "StandbyException", "message": "Operation category READ is not supported"}
+    answer = (403, [], json.dumps({"RemoteException": problem}).encode())
+    standby = closing(Meddler(hdfs.name_node, lambda _: answer))
+    location = f"webhdfs://{closing(ReservedPort()).address},{standby.address},{hdfs.name_node}/deep/er"
+    node = start_node("--deep-storage", location, "--hdfs-user", OWNER, *COLLECTING)
+
+    def segment_files():
+        folders = [f"segments/{name}" for name in names_in(hdfs, "/deep/er/segments")]
+        listings = {folder: call(hdfs, "GET", f"/deep/er/{folder}", "LISTSTATUS") for folder in folders}
+        return {
+            f"{folder}/{entry['pathSuffix']}"
+            for folder, listing in listings.items()
+            if listing.status == 200
+            for entry in listing.json()["FileStatuses"]["FileStatus"]
+        }
+
+    check_whole_life(node, segment_files)
+
+
+def test_old_temporary_files_are_swept(start_node, hdfs):
+    for name in ("old", "new"):
+        call(hdfs, "PUT", f"/swept/.temporary/{name}", "MKDIRS").json()
+    assert call(hdfs, "PUT", "/swept/.temporary/old", "SETTIMES&modificationtime=1000").status == 200
+    start_node("--deep-storage", f"webhdfs://{hdfs.name_node}/swept", "--hdfs-user", OWNER)
+    wait_until_equal(lambda: names_in(hdfs, "/swept/.temporary"), ["new"])
+
+
+def test_deep_storage_that_the_user_may_not_write_is_refused(hdfs, tmp_path):
+    flags = ("--deep-storage", f"webhdfs://{hdfs.name_node}/data/private", "--hdfs-user", "bob")
+    assert "Permission denied: user=bob" in refusal(tmp_path, *flags)

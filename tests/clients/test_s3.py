@@ -1,20 +1,12 @@
 """Loads from MinIO."""
 
 import gzip
-import os
-import subprocess
 from urllib.parse import quote
-from xml.etree import ElementTree
 
 import pytest
-from client import Client
-from processes import ReservedPort
-from remote import Cutter, Program, event_file, failure_of, hadoop_spec, ids_of, loaded_ids, server_program
-from waiting import wait_until_equal
+from minio import KEY, SECRET, Minio
+from remote import Cutter, event_file, failure_of, hadoop_spec, ids_of, loaded_ids
 
-KEY, SECRET = "henge", "hush-4711/+"
-# Not the default, so that a load which names none has to find it.
-REGION = "eu-north-1"
 ODD_KEY = "days/d=1/a b+c:é&%.json"
 OBJECTS = {
     "days/d=1/part-0.json": event_file(0, 10),
@@ -26,42 +18,9 @@ OBJECTS = {
 }
 
 
-class Minio(Program):
-    def __init__(self, folder, address):
-        settings = {"ROOT_USER": KEY, "ROOT_PASSWORD": SECRET, "SITE_REGION": REGION}
-        settings |= dict.fromkeys(["UPDATE", "BROWSER", "CALLHOME_ENABLE"], "off")
-        command = [server_program("minio"), "server", "--address", address, "--certs-dir", "certs", "data"]
-        environment = os.environ | {f"MINIO_{name}": value for name, value in settings.items()}
-        super().__init__(command, address, cwd=folder, env=environment)
-
-    def curl(self, path, *options, body=b"", service="s3"):
-        command = ["curl", "-sS", "--fail-with-body", "--aws-sigv4", f"aws:amz:{REGION}:{service}"]
-        command += [
-            "--user",
-            f"{KEY}:{SECRET}",
-            "--data-binary",
-            "@-",
-            *options,
-            f"http://{self.address}/{path}",
-        ]
-        return subprocess.run(command, input=body, stdout=subprocess.PIPE, check=True).stdout
-
-    def put(self, path, body=b""):
-        """A range such as [1-9] in the path makes an object for each number."""
-        self.curl(path, "-X", "PUT", "-H", "x-amz-content-sha256: UNSIGNED-PAYLOAD", body=body)
-
-    def source(self, address=None, **fields):
-        return {
-            "type": "s3",
-            "endpointConfig": {"url": f"http://{address or self.address}"},
-            "properties": {"accessKeyId": KEY, "secretAccessKey": {"type": "default", "password": SECRET}},
-        } | fields
-
-
 @pytest.fixture(scope="module")
 def minio(keep, tmp_path_factory):
-    minio = keep(Minio(tmp_path_factory.mktemp("minio"), keep(ReservedPort()).address)).await_ready()
-    wait_until_equal(lambda: Client(minio.address).get("/minio/health/cluster").status, 200)
+    minio = keep(Minio(tmp_path_factory.mktemp("minio"))).start()
     minio.put("logs")
     for key, content in OBJECTS.items():
         minio.put(f"logs/{quote(key)}", content)
@@ -112,13 +71,7 @@ def test_an_object_that_is_replaced_meanwhile_is_not_spliced(node, minio, closin
 
 
 def test_a_temporary_key(node, minio):
-    answer = minio.curl("", body=b"Action=AssumeRole&Version=2011-06-15", service="sts")
-    names = {
-        "accessKeyId": "AccessKeyId",
-        "secretAccessKey": "SecretAccessKey",
-        "sessionToken": "SessionToken",
-    }
-    key = {field: ElementTree.fromstring(answer).findtext(f".//{{*}}{tag}") for field, tag in names.items()}
+    key = dict(zip(["accessKeyId", "secretAccessKey", "sessionToken"], minio.temporary_key(), strict=True))
     source = minio.source(uris=["s3://logs/days/d=1/part-0.json"], properties=key)
     assert loaded_ids(node, source, "temporary") == list(range(10))
 

@@ -37,6 +37,9 @@ class HeldInput:
         threading.Thread(target=self._server.serve_forever, args=(0.01,)).start()
         self.source = {"type": "http", "uris": [f"http://127.0.0.1:{self._server.server_port}/rows.json"]}
 
+    def readers(self):
+        return len(self._readers)
+
     def await_readers(self, count=1):
         wait_for(lambda: len(self._readers) >= count)
 

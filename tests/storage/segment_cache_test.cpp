@@ -59,6 +59,36 @@ TEST_CASE_METHOD(CachedSegment, "a copy that is cut short, or is another segment
   }
 }
 
+TEST_CASE_METHOD(CachedSegment, "a copy with any one byte damaged is fetched again") {
+  const auto cache = openCache();
+  for (std::size_t at = 0; at < bytes.size(); ++at) {
+    auto copy = bytes;
+    copy[at] ^= 1;
+    cache.remove(file.key);
+    createDurably(disk, "/cache/segments+1+0.henge", copy);
+    REQUIRE(nameIn(cache.open(file).table) == Value("wiki"));
+    REQUIRE(disk.map("/cache/segments+1+0.henge").bytes() == bytes);
+  }
+}
+
+TEST_CASE_METHOD(CachedSegment, "the error of a damaged block names its segment") {
+  const std::string id = "odd [name] is damaged: really";
+  auto copy = bytesOf(id);
+  copy[0] ^= 1;
+  const auto table = openSegment(Blob(copy), "copy", memory).table;
+  const auto name = attempt([&] { return nameIn(table); });
+  REQUIRE_FALSE(name.ok());
+  CHECK(damagedSegmentIn(name.error()) == SegmentId{id});
+  CHECK_FALSE(damagedSegmentIn({ErrorKind::InvalidInput, name.error().what()}));
+  CHECK_FALSE(damagedSegmentIn({ErrorKind::Corrupt, "An aggregator's state is damaged"}));
+}
+
+TEST_CASE_METHOD(CachedSegment, "a failing local disk is not taken for an outage of deep storage") {
+  const auto cache = openCache();
+  disk.failAfter(0);
+  CHECK_FAILS(cache.open(file), ResourceLimit, "The disk has failed");
+}
+
 TEST_CASE_METHOD(CachedSegment, "a file that is damaged in deep storage is not copied") {
   ++file.checksum;
   CHECK_FAILS(openCache().open(file), Corrupt, "[segments/1/0.henge] in deep storage [/deep] is damaged");

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "ingest/source/input_source.hpp"
-#include "ingest/source/remote/s3_client.hpp"
-#include "ingest/source/remote/web_hdfs_client.hpp"
+#include "storage/remote/s3_client.hpp"
+#include "storage/remote/web_hdfs_client.hpp"
 
 namespace henge {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ingest/source/input_source.hpp"
-#include "ingest/source/remote/s3_client.hpp"
+#include "storage/remote/s3_client.hpp"
 
 namespace henge {
 

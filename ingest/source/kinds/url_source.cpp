@@ -2,7 +2,7 @@
 #include <re2/re2.h>
 
 #include "ingest/source/kinds/kinds.hpp"
-#include "ingest/source/remote/url_reader.hpp"
+#include "storage/remote/url_reader.hpp"
 
 namespace henge {
 namespace {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "ingest/source/byte_stream.hpp"
+#include "base/byte_stream.hpp"
 
 namespace henge {
 

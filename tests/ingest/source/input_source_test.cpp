@@ -1,6 +1,6 @@
 #include "ingest/source/kinds/glob.hpp"
-#include "ingest/source/remote/s3_client.hpp"
 #include "ingest/source/upload.hpp"
+#include "storage/remote/s3_client.hpp"
 #include "tests/ingest/loading.hpp"
 #include "tests/ingest/source/reading.hpp"
 #include "tests/support/temporary_folder.hpp"

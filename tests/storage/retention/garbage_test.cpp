@@ -26,12 +26,11 @@ struct Sweeper : Ledger {
     return swept;
   }
 
-  [[nodiscard]] Names namesIn(const std::string& folder) const {
-    Names names;
-    for (const auto& key : storage->list(folder)) {
-      names.insert(key.substr(folder.size() + 1));
-    }
-    return names;
+  /// From the disk, since deep storage does not list half-written files.
+  [[nodiscard]] Names namesIn(const std::string& folder) {
+    const auto path = "/deep/" + folder;
+    const auto names = files.exists(path) ? files.list(path) : std::vector<std::string>();
+    return {names.begin(), names.end()};
   }
 
   MemoryFileSystem files;

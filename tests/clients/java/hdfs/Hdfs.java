@@ -12,6 +12,9 @@ public class Hdfs {
     settings.setInt("dfs.ls.limit", 2);
     settings.setInt("dfs.namenode.fs-limits.min-block-size", 0);
     settings.setInt("dfs.blocksize", 128 * 1024);
+    // Closing a file would often wait 400 ms.
+    settings.setInt("dfs.client.block.write.locateFollowingBlock.initial.delay.ms", 10);
+    settings.setInt("dfs.client.block.write.locateFollowingBlock.retries", 12);
     var cluster = new MiniDFSCluster.Builder(settings, new File(folders[0])).build();
 
     var files = cluster.getFileSystem();

@@ -1,10 +1,9 @@
-#include "ingest/source/remote/retrying.hpp"
-
-#include <condition_variable>
+#include "storage/remote/retrying.hpp"
 
 #include <zlib.h>
 
 #include "base/bytes.hpp"
+#include "base/long_wait.hpp"
 #include "base/value.hpp"
 
 namespace henge {
@@ -99,16 +98,14 @@ class ResumingStream final : public ByteStream {
 
 }  // namespace
 
-void Retries::pauseOrThrow(const Error& error, std::uint32_t failures) const {
+void Retries::pauseOrThrow(const Error& error, std::uint32_t failures, SteadyTime firstFailure) const {
   work_.throwIfStopped();
-  if (error.kind() != ErrorKind::Unavailable || failures >= allowed_) {
-    fail(error.kind(), "Cannot read [{}]: {}{}", name_, error.what(),
+  if (error.kind() != ErrorKind::Unavailable || failures >= patience_.retries ||
+      work_.clock.steady() - firstFailure >= patience_.retryFor) {
+    fail(error.kind(), "Cannot {} [{}]: {}{}", action_, name_, error.what(),
          failures > 0 ? fmt::format(" (after {} tries)", failures + 1) : "");
   }
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  const auto pause = kFirstPause * (1U << std::min(failures, kMaxDoublings));
-  std::condition_variable_any().wait_for(lock, work_.cancellation, pause, [] { return false; });
+  sleepUnlessStopped(kFirstPause * (1U << std::min(failures, kMaxDoublings)), work_.cancellation);
 }
 
 Download downloadByHttp(std::unique_ptr<Transfer> transfer) {

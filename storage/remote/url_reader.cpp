@@ -1,6 +1,6 @@
-#include "ingest/source/remote/url_reader.hpp"
+#include "storage/remote/url_reader.hpp"
 
-#include "ingest/source/remote/url.hpp"
+#include "storage/remote/url.hpp"
 
 namespace henge {
 namespace {

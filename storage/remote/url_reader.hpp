@@ -1,7 +1,7 @@
 // Reads a file at an http, https or ftp URL.
 #pragma once
 
-#include "ingest/source/remote/retrying.hpp"
+#include "storage/remote/retrying.hpp"
 
 namespace henge {
 

@@ -1,4 +1,4 @@
-#include "ingest/source/remote/url.hpp"
+#include "storage/remote/url.hpp"
 
 #include <memory>
 

@@ -1,34 +1,38 @@
 // Tries transfers again, and carries a download on from where it broke off.
 #pragma once
 
-#include "ingest/source/byte_stream.hpp"
-#include "ingest/source/remote/transfer.hpp"
+#include "base/byte_stream.hpp"
+#include "storage/remote/transfer.hpp"
 
 namespace henge {
 
 /// Counts failures in a row.
 class Retries {
  public:
-  Retries(std::string name, Patience patience, const WorkContext& work)
-      : name_(std::move(name)), allowed_(patience.retries), work_(work) {}
+  /// `action` is a verb, for the message.
+  Retries(std::string name, Patience patience, const WorkContext& work, const char* action = "read")
+      : name_(std::move(name)), action_(action), patience_(patience), work_(work) {}
 
   /// Calls `step` until it throws no Unavailable, with growing pauses. What it gives up on names the file.
   template <class Step>
-  auto run(Step step) {
+  auto run(Step step) const {
+    SteadyTime firstFailure;
     for (std::uint32_t failures = 0;; ++failures) {
       try {
         return step();
       } catch (const Error& error) {
-        pauseOrThrow(error, failures);
+        firstFailure = failures == 0 ? work_.clock.steady() : firstFailure;
+        pauseOrThrow(error, failures, firstFailure);
       }
     }
   }
 
  private:
-  void pauseOrThrow(const Error& error, std::uint32_t failures) const;
+  void pauseOrThrow(const Error& error, std::uint32_t failures, SteadyTime firstFailure) const;
 
   std::string name_;
-  std::uint32_t allowed_;
+  const char* action_;
+  Patience patience_;
   WorkContext work_;
 };
 

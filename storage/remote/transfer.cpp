@@ -1,4 +1,4 @@
-#include "ingest/source/remote/transfer.hpp"
+#include "storage/remote/transfer.hpp"
 
 #include <array>
 
@@ -14,6 +14,7 @@ constexpr long kMaxRedirects = 10;
 constexpr std::size_t kMaxAnswerBytes = 32 * kMiB;
 /// How soon a wait notices that its work is cancelled.
 constexpr int kPollMillis = 100;
+constexpr std::size_t kMaxIdleConnections = 16;
 
 ErrorKind errorKindOfTransfer(CURLcode code) {
   switch (code) {
@@ -48,14 +49,40 @@ CURL* newEasyHandle() {
 
 }  // namespace
 
+Connections::~Connections() {
+  for (auto* const handle : idle_) {
+    curl_multi_cleanup(handle);
+  }
+}
+
+void* Connections::take() {
+  const std::scoped_lock lock(mutex_);
+  if (idle_.empty()) {
+    return curl_multi_init();
+  }
+  auto* const handle = idle_.back();
+  idle_.pop_back();
+  return handle;
+}
+
+void Connections::keep(void* handle) {
+  const std::scoped_lock lock(mutex_);
+  if (idle_.size() < kMaxIdleConnections) {
+    idle_.push_back(handle);
+  } else {
+    curl_multi_cleanup(handle);
+  }
+}
+
 struct Transfer::State {
-  State() = default;
+  explicit State(std::shared_ptr<Connections> kept)
+      : connections(kept ? std::move(kept) : std::make_shared<Connections>()) {}
   State(const State&) = delete;
   State& operator=(const State&) = delete;
   ~State() {
     curl_multi_remove_handle(multi, easy);
     curl_easy_cleanup(easy);
-    curl_multi_cleanup(multi);
+    connections->keep(multi);
     curl_slist_free_all(headers);
   }
 
@@ -86,6 +113,13 @@ struct Transfer::State {
       }
       headers = curl_slist_append(headers, header.c_str());
     }
+    if (request.body) {
+      headers = curl_slist_append(headers, "Content-Type: application/octet-stream");
+      set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body->size()));
+      // Given a null pointer, libcurl would read standard input.
+      set(CURLOPT_POSTFIELDS, request.body->empty() ? "" : request.body->data());
+    }
+    set(CURLOPT_CUSTOMREQUEST, request.method);
     set(CURLOPT_HTTPHEADER, headers);
   }
 
@@ -132,8 +166,9 @@ struct Transfer::State {
     return value < 0 ? std::nullopt : std::optional(value);
   }
 
+  std::shared_ptr<Connections> connections;
   CURL* easy = newEasyHandle();
-  CURLM* multi = curl_multi_init();
+  CURLM* multi = connections->take();
   curl_slist* headers = nullptr;
   std::array<char, CURL_ERROR_SIZE> reason{};
   std::string received;
@@ -142,7 +177,7 @@ struct Transfer::State {
 };
 
 Transfer::Transfer(const TransferRequest& request, Millis timeout, const WorkContext& work)
-    : state_(std::make_unique<State>()), timeout_(timeout), work_(work) {
+    : state_(std::make_unique<State>(request.connections)), timeout_(timeout), work_(work) {
   state_->setTarget(request);
   state_->setAccess(request);
   state_->set(CURLOPT_NOSIGNAL, 1L);
@@ -200,11 +235,15 @@ void Transfer::awaitBytes() {
   auto& state = *state_;
   state.received.clear();
   state.taken = 0;
-  for (const auto deadline = work_.clock.steady() + timeout_; !state.outcome;) {
+  auto sent = state.figure(CURLINFO_SIZE_UPLOAD_T);
+  for (auto deadline = work_.clock.steady() + timeout_; !state.outcome;) {
     work_.throwIfStopped();
     state.takeTurn();
     if (!state.received.empty()) {
       return;
+    }
+    if (const auto now = state.figure(CURLINFO_SIZE_UPLOAD_T); std::exchange(sent, now) != now) {
+      deadline = work_.clock.steady() + timeout_;
     }
     if (!state.outcome) {
       if (work_.clock.steady() >= deadline) {

@@ -1,4 +1,4 @@
-#include "ingest/source/remote/s3_client.hpp"
+#include "storage/remote/s3_client.hpp"
 
 #include <pugixml.hpp>
 #include <re2/re2.h>
@@ -30,16 +30,30 @@ Url endpointOf(const S3Settings& settings, const std::string& region) {
   }
 }
 
+ErrorKind errorKindOfS3Answer(long status, std::string_view code) {
+  if (code == "ConditionalRequestConflict" || code == "OperationAborted" || code == "RequestTimeout" ||
+      code == "BadDigest" || code == "IncompleteBody") {
+    return ErrorKind::Unavailable;
+  }
+  // A missing bucket, or a server that is not S3, must not pass for a missing object.
+  return status == 404 && code != "NoSuchKey" ? ErrorKind::InvalidInput : errorKindOfStatus(status);
+}
+
 /// Leaves out the rest of the answer, which may repeat the key and the token.
-[[noreturn]] void failWithS3Answer(Transfer& answer, bool isAnonymous) {
+void failUnlessExpected(Transfer& answer, const std::vector<std::string_view>& expected,
+                        const S3Settings& settings) {
   const auto status = answer.status();
   pugi::xml_document document;
   document.load_string(answer.readAll().c_str());
   const auto error = document.child("Error");
-  fail(errorKindOfStatus(status), "S3 answered with status {}{}{}", status,
-       error ? excerpt(fmt::format(", {}: {}", error.child_value("Code"), error.child_value("Message"))) : "",
-       isAnonymous && status == 403
-           ? " (no key was sent: set properties.accessKeyId and secretAccessKey, or AWS_ACCESS_KEY_ID)"
+  const std::string_view code = error.child_value("Code");
+  if (std::ranges::find(expected, code) != expected.end()) {
+    return;
+  }
+  fail(errorKindOfS3Answer(status, code), "S3 answered with status {}{}{}", status,
+       error ? excerpt(fmt::format(", {}: {}", code, error.child_value("Message"))) : "",
+       !settings.key && status == 403
+           ? fmt::format(" (no key was sent: set {}, or AWS_ACCESS_KEY_ID)", settings.keySettings)
            : "");
 }
 
@@ -112,8 +126,26 @@ std::string s3UrlOf(const S3Settings& settings, const std::string& region, const
                      encodeUrlPath(object.key));
 }
 
+struct S3Client::Session {
+  std::shared_ptr<Connections> connections = std::make_shared<Connections>();
+  std::mutex mutex;
+  /// The last that S3 pointed to, so that not every request is sent twice.
+  std::string region;
+};
+
+S3Client::S3Client(S3Settings settings, const WorkContext& work)
+    : settings_(std::make_shared<const S3Settings>(std::move(settings))),
+      session_(std::make_shared<Session>()),
+      work_(work) {
+  session_->region = settings_->region.empty() ? "us-east-1" : settings_->region;
+}
+
+Retries S3Client::retriesFor(const S3Object& object, const char* action) const {
+  return {object.name(), settings_->patience, work_, action};
+}
+
 S3Object S3Client::describe(S3Object object) const {
-  const auto answer = Retries(object.name(), settings_->patience, work_).run([&] {
+  const auto answer = retriesFor(object).run([&] {
     auto head = attempt([&] { return send(object, {.url = "", .wantsBody = false}); });
     // Only the answer to a GET has room for a reason.
     return head.ok() || head.error().kind() == ErrorKind::Unavailable ? std::move(head.value())
@@ -125,14 +157,15 @@ S3Object S3Client::describe(S3Object object) const {
 }
 
 void S3Client::list(const S3Object& prefix, Depth depth, const std::function<void(S3Object)>& visit) const {
-  Retries retries(prefix.name(), settings_->patience, work_);
+  const auto retries = retriesFor(prefix);
+  const auto limit = settings_->keysPerPage == 0 ? "" : fmt::format("max-keys={}&", settings_->keysPerPage);
   S3Page page;
   do {
     // libcurl signs the query as it stands, so it must be in order and encoded.
     const auto query =
-        fmt::format("?{}{}list-type=2&prefix={}",
+        fmt::format("?{}{}list-type=2&{}prefix={}",
                     page.nextToken.empty() ? "" : "continuation-token=" + encodeUrlPart(page.nextToken) + "&",
-                    depth == Depth::OneLevel ? "delimiter=%2F&" : "", encodeUrlPart(prefix.key));
+                    depth == Depth::OneLevel ? "delimiter=%2F&" : "", limit, encodeUrlPart(prefix.key));
     page =
         retries.run([&] { return readS3Page(prefix.bucket, send({prefix.bucket, ""}, {query})->readAll()); });
     for (auto& object : page.objects) {
@@ -147,18 +180,25 @@ std::unique_ptr<ByteStream> S3Client::read(const S3Object& object) const {
     download.version = withoutQuotes(download.version);
     return download;
   };
-  return resumingStream({object.name(), settings_->patience, work_}, start, withoutQuotes(object.version));
+  return resumingStream(retriesFor(object), start, withoutQuotes(object.version));
 }
 
-std::unique_ptr<Transfer> S3Client::send(const S3Object& object, const TransferRequest& request) const {
-  const auto region = settings_->region.empty() ? "us-east-1" : settings_->region;
+std::unique_ptr<Transfer> S3Client::send(const S3Object& object, const TransferRequest& request,
+                                         const std::vector<std::string_view>& expected) const {
+  const auto region = [&] {
+    const std::scoped_lock lock(session_->mutex);
+    return session_->region;
+  }();
   auto answer = sendTo(region, object, request);
   if (const auto home = answer->header("x-amz-bucket-region");
       answer->status() >= 300 && !home.empty() && home != region) {
     answer = sendTo(home, object, request);
+    const std::scoped_lock lock(session_->mutex);
+    session_->region = home;
   }
   if (answer->status() >= 300) {
-    failWithS3Answer(*answer, !settings_->key);
+    failUnlessExpected(*answer, expected, *settings_);
+    return nullptr;
   }
   return answer;
 }
@@ -167,6 +207,7 @@ std::unique_ptr<Transfer> S3Client::sendTo(const std::string& region, const S3Ob
                                            TransferRequest request) const {
   request.url.insert(0, s3UrlOf(*settings_, region, object));
   request.followsRedirects = false;
+  request.connections = session_->connections;
   request.login = settings_->key;
   request.s3Region = region;
   request.proxy = settings_->proxy;

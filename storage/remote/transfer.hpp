@@ -2,6 +2,7 @@
 // All calls block. Unavailable means that another try may work. Errors give a reason, but name no file.
 #pragma once
 
+#include <mutex>
 #include <optional>
 #include <span>
 #include <vector>
@@ -21,6 +22,27 @@ struct Patience {
   Millis timeout{60'000};
   /// In a row, with no byte gained.
   std::uint32_t retries = 5;
+  /// No try begins later than this after the first failure.
+  Millis retryFor = Millis::max();
+};
+
+/// Keeps connections open from one transfer to the next. Thread-safe.
+class Connections {
+ public:
+  Connections() = default;
+  Connections(const Connections&) = delete;
+  Connections& operator=(const Connections&) = delete;
+  ~Connections();
+
+ private:
+  friend class Transfer;
+
+  void* take();
+  void keep(void* handle);
+
+  std::mutex mutex_;
+  /// libcurl's multi handles, which own the sockets.
+  std::vector<void*> idle_;
 };
 
 struct TransferRequest {
@@ -36,6 +58,12 @@ struct TransferRequest {
   /// As host:port. If empty, the environment's http_proxy and its like apply.
   std::string proxy{};
   std::optional<Login> proxyLogin{};
+  /// Null for GET, or for HEAD if no body is wanted.
+  const char* method = nullptr;
+  /// Not copied, so it must outlive the transfer.
+  std::optional<std::string_view> body{};
+  /// libcurl sends a request again, unasked, if a kept connection turns out to be dead.
+  std::shared_ptr<Connections> connections{};
 };
 
 /// Used by one thread at a time.

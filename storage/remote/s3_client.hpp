@@ -1,8 +1,8 @@
-// Lists and reads objects of S3, or of a store that speaks its protocol. Thread-safe.
+// Requests to S3, or to a store that speaks its protocol. Thread-safe.
 #pragma once
 
-#include "ingest/source/remote/retrying.hpp"
-#include "ingest/source/remote/url.hpp"
+#include "storage/remote/retrying.hpp"
+#include "storage/remote/url.hpp"
 
 namespace henge {
 
@@ -19,6 +19,10 @@ struct S3Settings {
   std::string proxy{};
   std::optional<Login> proxyLogin{};
   Patience patience{};
+  /// How many keys to ask for at once. Zero leaves it to the server.
+  std::uint32_t keysPerPage = 0;
+  /// Where the user can give a key, for messages.
+  std::string keySettings = "properties.accessKeyId and secretAccessKey";
 
   /// Takes what is not set from the AWS_ variables. Nothing else is consulted.
   [[nodiscard]] S3Settings withEnvironment() const;
@@ -47,8 +51,7 @@ class S3Client {
     OneLevel,  ///< Gives each folder as a key that ends in a slash.
   };
 
-  S3Client(S3Settings settings, const WorkContext& work)
-      : settings_(std::make_shared<const S3Settings>(std::move(settings))), work_(work) {}
+  S3Client(S3Settings settings, const WorkContext& work);
 
   /// Fills in the size and the version. Throws NotFound.
   [[nodiscard]] S3Object describe(S3Object object) const;
@@ -59,13 +62,20 @@ class S3Client {
   /// Connects at the first read. The stream may outlive the client.
   [[nodiscard]] std::unique_ptr<ByteStream> read(const S3Object& object) const;
 
+  /// One try. `request.url` is only what follows the object's URL. Gives null for the error codes that are
+  /// `expected`, and throws for other failures.
+  [[nodiscard]] std::unique_ptr<Transfer> send(const S3Object& object, const TransferRequest& request,
+                                               const std::vector<std::string_view>& expected = {}) const;
+  [[nodiscard]] Retries retriesFor(const S3Object& object, const char* action = "read") const;
+
  private:
-  /// `request.url` is only what follows the object's URL. Throws unless the answer is a success.
-  [[nodiscard]] std::unique_ptr<Transfer> send(const S3Object& object, const TransferRequest& request) const;
+  struct Session;
+
   [[nodiscard]] std::unique_ptr<Transfer> sendTo(const std::string& region, const S3Object& object,
                                                  TransferRequest request) const;
 
   std::shared_ptr<const S3Settings> settings_;
+  std::shared_ptr<Session> session_;
   WorkContext work_;
 };
 

@@ -1,0 +1,47 @@
+#include "storage/deep_storage_options.hpp"
+#include "tests/support/assertions.hpp"
+#include "tests/support/memory_file_system.hpp"
+
+namespace henge::test {
+namespace {
+
+TEST_CASE("a location names a folder, a bucket or name nodes") {
+  using Hosts = std::vector<std::string>;
+  CHECK(parseStorageLocation("some/folder").kind == StorageLocation::Kind::Folder);
+  const auto bucket = parseStorageLocation("S3://logs/a/b/");
+  CHECK(bucket.hosts == Hosts{"logs"});
+  CHECK(bucket.pathOf("key") == "a/b/key");
+  CHECK(bucket.shown() == "s3://logs/a/b");
+  CHECK(parseStorageLocation("s3://logs").pathOf("key") == "key");
+  CHECK(parseStorageLocation("webhdfs://a,b:1,[::1]/x").hosts ==
+        Hosts{"http://a:9870", "http://b:1", "http://[::1]:9870"});
+  CHECK(parseStorageLocation("swebhdfs://a").hosts == Hosts{"https://a:9871"});
+}
+
+TEST_CASE("a bad location is refused") {
+  CHECK_FAILS(parseStorageLocation("hdfs://a/b"), InvalidInput, "[hdfs://a/b] is not a folder, s3://");
+  CHECK_FAILS(parseStorageLocation("s3:///b"), InvalidInput, "names no bucket");
+  CHECK_FAILS(parseStorageLocation("s3://a/b//c"), InvalidInput, "an empty name");
+  CHECK_FAILS(parseStorageLocation("s3://a/../c"), InvalidInput, "a . or a ..");
+  CHECK_FAILS(parseStorageLocation("webhdfs://a,/c"), InvalidInput, "is not a URL");
+  CHECK_THROWS_WITH(parseStorageLocation("s3://key:hu/sh@a/c"), !Catch::Contains("hu/sh"));
+}
+
+TEST_CASE("a folder that is only to be read is not created") {
+  MemoryFileSystem files;
+  CHECK_FAILS(openDeepStorage({"/backup"}, files, "/spill", DeepStorageUse::Read), NotFound, "[/backup]");
+  CHECK_FALSE(files.exists("/backup"));
+}
+
+TEST_CASE("a folder lists no half-written file, and clears it") {
+  MemoryFileSystem files;
+  const auto storage = openFolderStorage(files, "/deep");
+  REQUIRE(storage->create("f/a", "a"));
+  files.writeTemporary("/deep/f", "half");
+  CHECK(storage->list("f") == std::vector<std::string>{"f/a"});
+  storage->clear("f", {});
+  CHECK_FALSE(files.exists("/deep/f"));
+}
+
+}  // namespace
+}  // namespace henge::test
