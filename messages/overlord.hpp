@@ -117,10 +117,27 @@ struct PlacePeon {
 };
 HENGE_FIELDS(PlacePeon, order, taken, disks)
 
+struct PeonCensus {
+  std::vector<PeonState> peons;
+  /// Else the overlord has only just come into contact, and further workers may be about to.
+  bool isSettled = false;
+};
+HENGE_FIELDS(PeonCensus, peons, isSettled)
+
+struct TakeCensus {
+  static constexpr std::string_view kPurpose = "Ask the workers for their peons of this supervisor or group";
+  using Answer = PeonCensus;
+
+  PeonFilter filter;
+};
+HENGE_FIELDS(TakeCensus, filter)
+
+/// It passes GroupDrained and FindOwner on to the supervisor.
 /// Its GetTask and ListTasks say that a task is running until its rows can be queried, and have its progress.
-struct OverlordProtocol : Protocol<DirectoryChanged, PostTask, GetTask, ListTasks, ShutDownTasks, ReportTask,
-                                   PostSupervisor, TerminateSupervisor, SuspendSupervisor, ResetSupervisor,
-                                   ListSupervisors, GetSupervisor, FindPushPeons, PlacePeon> {
+struct OverlordProtocol
+    : Protocol<DirectoryChanged, PostTask, GetTask, ListTasks, ShutDownTasks, ReportTask, PostSupervisor,
+               TerminateSupervisor, SuspendSupervisor, ResetSupervisor, ListSupervisors, GetSupervisor,
+               FindPushPeons, PlacePeon, TakeCensus, GroupDrained, FindOwner> {
   static constexpr std::string_view kRole = "overlord";
 };
 

@@ -3,6 +3,8 @@
 //
 //   supervisor --Lead--> leader --Follow, ApplyStep--> followers
 //   gateway ----Push---> leader --ReadBatch----------> a reader for each Kafka partition
+//
+// Peons outlive their supervisor and its overlord. The next finds them through the workers, and adopts them.
 #pragma once
 
 #include "ingest/stream/push_log.hpp"
@@ -96,6 +98,34 @@ struct PlacedPeon {
 };
 HENGE_FIELDS(PlacedPeon, peon, node, disk)
 
+struct PeonState {
+  /// A peon does not know its node, so whoever asked its worker fills that in.
+  PlacedPeon place;
+  StreamKey stream;
+  SupervisorEntry supervisor;
+  /// The one that it leads or last followed.
+  std::optional<Version> epoch{};
+  bool leads = false;
+  /// The first that it holds.
+  std::uint64_t firstGeneration = 0;
+  /// Of the ends of its rows, to tell which of two peons has come further.
+  std::uint64_t offsetSum = 0;
+};
+HENGE_FIELDS(PeonState, place, stream, supervisor, epoch, leads, firstGeneration, offsetSum)
+
+struct DescribePeon {
+  static constexpr std::string_view kPurpose = "Say what you run, whether you lead, and what you hold";
+  using Answer = PeonState;
+};
+HENGE_FIELDS(DescribePeon)
+
+struct CoordinatorChanged {
+  static constexpr std::string_view kPurpose =
+      "If you lead, report now, without waiting for an earlier answer";
+  using Answer = Done;
+};
+HENGE_FIELDS(CoordinatorChanged)
+
 struct Lead {
   static constexpr std::string_view kPurpose =
       "Lead this epoch, with the rows that you hold if they fit, and take on these followers";
@@ -134,7 +164,8 @@ HENGE_FIELDS(Step, batches, pushes, action, releaseBelow, published)
 struct ApplyStep {
   static constexpr std::string_view kPurpose =
       "Answer once you hold these rows, and have synced these pushes";
-  using Answer = Done;
+  /// The latest epoch that the peon knows. If that is not the sender's, it has applied nothing.
+  using Answer = Version;
 
   Version epoch;
   /// Counts from 1 after each Follow.
@@ -174,8 +205,8 @@ struct Push {
 };
 HENGE_FIELDS(Push, events)
 
-struct StreamPeonProtocol
-    : LeaderProtocol::With<GetProgress, HandOff, ReadLiveRejects, Lead, Follow, ApplyStep, Push> {
+struct StreamPeonProtocol : LeaderProtocol::With<GetProgress, HandOff, ReadLiveRejects, Lead, Follow,
+                                                 ApplyStep, Push, DescribePeon, CoordinatorChanged> {
   static constexpr std::string_view kRole = "peon";
 };
 
@@ -214,11 +245,25 @@ struct GroupDrained {
   static constexpr std::string_view kPurpose = "I end with nothing left to publish; start no peon after me";
   using Answer = Done;
 
-  std::uint32_t group = 0;
+  StreamKey stream;
+  Ref<StreamPeonProtocol> leader;
 };
-HENGE_FIELDS(GroupDrained, group)
+HENGE_FIELDS(GroupDrained, stream, leader)
 
-struct SupervisorProtocol : Protocol<DescribeGroups, GroupDrained> {
+struct SupervisorProtocol;
+
+struct FindOwner {
+  static constexpr std::string_view kPurpose = "I do not lead; name the supervisor that wants me";
+  /// Null if none does, and the peon is to end. Unavailable while that is undecided.
+  using Answer = Ref<SupervisorProtocol>;
+
+  StreamKey stream;
+  Position revision;
+  Ref<StreamPeonProtocol> peon;
+};
+HENGE_FIELDS(FindOwner, stream, revision, peon)
+
+struct SupervisorProtocol : Protocol<DescribeGroups, GroupDrained, FindOwner> {
   static constexpr std::string_view kRole = "supervisor";
 };
 
@@ -229,11 +274,10 @@ struct StartStream {
 
   SupervisorEntry supervisor;
   StreamKey stream;
-  /// Only a leader outlives it.
   Ref<SupervisorProtocol> owner;
-  Ref<MetadataProtocol> metadata;
-  Ref<CoordinatorProtocol> coordinator;
+  /// Of an elected overlord. A worker that has heard of a later one refuses.
+  Position term{};
 };
-HENGE_FIELDS(StartStream, supervisor, stream, owner, metadata, coordinator)
+HENGE_FIELDS(StartStream, supervisor, stream, owner, term)
 
 }  // namespace henge

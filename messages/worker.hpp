@@ -58,7 +58,30 @@ struct OpenTables {
 };
 HENGE_FIELDS(OpenTables, plan, lease, tables, origin, rollup)
 
-struct WorkerProtocol : CursorHost::With<DirectoryChanged, StartLoad, StartStream, OpenTables> {
+/// What is null selects all.
+struct PeonFilter {
+  std::optional<SupervisorId> supervisor{};
+  std::optional<std::string> datasource{};
+  std::optional<std::uint32_t> group{};
+
+  [[nodiscard]] bool selects(const StreamKey& key) const {
+    return (!supervisor || supervisor == key.supervisor) && (!datasource || datasource == key.datasource) &&
+           (!group || group == key.group);
+  }
+};
+HENGE_FIELDS(PeonFilter, supervisor, datasource, group)
+
+struct ListPeons {
+  static constexpr std::string_view kPurpose = "Describe your peons of these streams";
+  using Answer = std::vector<PeonState>;
+
+  PeonFilter filter;
+  /// As in StartStream.
+  Position term{};
+};
+HENGE_FIELDS(ListPeons, filter, term)
+
+struct WorkerProtocol : CursorHost::With<DirectoryChanged, StartLoad, StartStream, ListPeons, OpenTables> {
   static constexpr std::string_view kRole = "worker";
 };
 

@@ -3,7 +3,7 @@
 //   begin attempt -> retire a batch of segments, until there are none -> end
 #pragma once
 
-#include "actors/overlord/colleagues.hpp"
+#include "actors/colleagues.hpp"
 #include "actors/services.hpp"
 
 namespace henge {
@@ -12,8 +12,8 @@ class KillRunner final : public Actor {
  public:
   using Speaks = Protocol<>;
 
-  KillRunner(const Services& services, Colleagues colleagues, TaskEntry task)
-      : services_(services), colleagues_(std::move(colleagues)), task_(std::move(task)) {}
+  KillRunner(Services services, Colleagues colleagues, TaskEntry task)
+      : services_(std::move(services)), colleagues_(std::move(colleagues)), task_(std::move(task)) {}
 
   void start() override;
 
@@ -28,7 +28,8 @@ class KillRunner final : public Actor {
   void killBatches(const KillOrder& order);
   void end(std::optional<std::string> error);
 
-  const Services& services_;
+  /// A copy, since it may outlive the overlord for a moment.
+  const Services services_;
   Colleagues colleagues_;
   TaskEntry task_;
 };

@@ -3,6 +3,7 @@
 #include "actors/overlord/kill_runner.hpp"
 #include "actors/overlord/task_runner.hpp"
 #include "base/iso_time.hpp"
+#include "base/log.hpp"
 
 namespace henge {
 namespace {
@@ -10,6 +11,8 @@ namespace {
 /// How long a client waits for the catalog to come back.
 constexpr Millis kCommitPatience = 15s;
 constexpr Millis kSupervisorStartPause = 20ms;
+/// Nodes that live find each other again well within this.
+constexpr Millis kWorkerArrivalGrace = 3s;
 constexpr std::size_t kMaxWaitingTasks = 10'000;
 
 std::optional<StreamProgress> totalProgressOf(const std::vector<GroupReport>& groups) {
@@ -45,20 +48,44 @@ SupervisorReport supervisorReportOf(const SupervisorId& id, const SupervisorStat
 
 }  // namespace
 
+Overlord::Overlord(const Services& services, Position term) : services_(services) {
+  services_.overlordTerm = term;
+}
+
+Overlord::~Overlord() {
+  for (const auto& [id, runner] : runners_) {
+    stopActor(runner.actor);
+  }
+  supervision_.stopAll();
+}
+
 void Overlord::on(DirectoryChanged message) {
+  const bool wasAlone = directory_.nodes.size() <= 1;
   directory_ = std::move(message.directory);
-  if (const auto metadata = directory_.find(&NodeInfo::metadata); metadata != follower_.metadata()) {
-    for (const auto& [id, runner] : runners_) {
-      stopActor(runner.actor);
-    }
-    supervision_.stopAll();
+  colleagues_.pointAt(directory_, services_.runtime);
+  const auto metadata = directory_.find(&NodeInfo::metadata);
+  // These are the signs that it is this node that has come or been away, and not the workers.
+  if (metadata != follower_.metadata() || wasAlone != (directory_.nodes.size() <= 1)) {
+    settles_ = now() + kWorkerArrivalGrace;
+    after(kWorkerArrivalGrace, [this] { reconcile(); });
+  }
+  if (metadata != follower_.metadata()) {
     follower_.follow(metadata);
   }
   reconcile();
 }
 
+bool Overlord::isSettled() const {
+  const bool isUnreachable = directory_.nodes.size() == 1 && directory_.nodes.front().address.port == 0;
+  return isUnreachable || now() >= settles_;
+}
+
+bool Overlord::awaitsWorkersOf(const TaskEntry& task) const {
+  return task.attempts > 0 && !isSettled() && !isLastAttemptExcused(task, directory_.nodes);
+}
+
 void Overlord::commit(Change change, Callback<Record> then) {
-  insist(follower_.metadata(), services_.commitOf(std::move(change)), std::move(then), kCommitPatience);
+  insist(colleagues_.metadata, services_.commitOf(std::move(change)), std::move(then), kCommitPatience);
 }
 
 void Overlord::on(PostTask message, const Reply<TaskId>& reply) {
@@ -99,14 +126,14 @@ void Overlord::addProgress(TaskEntry& task) const {
 }
 
 void Overlord::on(GetTask message, const Reply<TaskEntry>& reply) {
-  request(follower_.metadata(), std::move(message), reply.unlessFailed([this, reply](TaskEntry task) {
+  request(colleagues_.metadata, std::move(message), reply.unlessFailed([this, reply](TaskEntry task) {
     addProgress(task);
     reply(std::move(task));
   }));
 }
 
 void Overlord::on(ListTasks message, const Reply<std::vector<ListedTask>>& reply) {
-  request(follower_.metadata(), message, reply.unlessFailed([this, reply](std::vector<ListedTask> tasks) {
+  request(colleagues_.metadata, message, reply.unlessFailed([this, reply](std::vector<ListedTask> tasks) {
     for (auto& [task, worker] : tasks) {
       addProgress(task);
       task.progress.log.clear();
@@ -178,10 +205,25 @@ void Overlord::on(PlacePeon message, const Reply<std::optional<PlacedPeon>>& rep
   supervision_.place(std::move(message), directory_, reply);
 }
 
+void Overlord::on(const TakeCensus& message, const Reply<PeonCensus>& reply) {
+  supervision_.takeCensus(message.filter, directory_,
+                          [reply, isSettled = isSettled()](std::vector<PeonState> peons) {
+                            reply(PeonCensus{std::move(peons), isSettled});
+                          });
+}
+
+void Overlord::on(const GroupDrained& message, const Reply<Done>& reply) {
+  request(supervision_.find(message.stream.supervisor), message, reply);
+}
+
+void Overlord::on(const FindOwner& message, const Reply<Ref<SupervisorProtocol>>& reply) {
+  supervision_.findOwner(message, reply);
+}
+
 // These ask the store, because the follower may not yet have what a client has just posted.
 
 void Overlord::on(ListSupervisors message, const Reply<std::vector<SupervisorEntry>>& reply) {
-  request(follower_.metadata(), message, reply);
+  request(colleagues_.metadata, message, reply);
 }
 
 void Overlord::on(const GetSupervisor& message, const Reply<SupervisorReport>& reply) {
@@ -190,7 +232,7 @@ void Overlord::on(const GetSupervisor& message, const Reply<SupervisorReport>& r
       reply(attempt([&] { return supervisorReportOf(id, state, std::move(groups)); }));
     });
   };
-  request(follower_.metadata(), ReadSupervisor{message.supervisor}, reply.unlessFailed(found));
+  request(colleagues_.metadata, ReadSupervisor{message.supervisor}, reply.unlessFailed(found));
 }
 
 void Overlord::on(const FindPushPeons& message, const Reply<PushPeons>& reply) {
@@ -213,11 +255,7 @@ void Overlord::on(const FindPushPeons& message, const Reply<PushPeons>& reply) {
           reply(std::move(peons));
         });
   };
-  request(follower_.metadata(), ListSupervisors{}, reply.unlessFailed(listed));
-}
-
-Colleagues Overlord::colleagues() const {
-  return {follower_.metadata(), directory_.find(&NodeInfo::coordinator)};
+  request(colleagues_.metadata, ListSupervisors{}, reply.unlessFailed(listed));
 }
 
 void Overlord::adopt(const TaskId& task, Runner runner) {
@@ -233,10 +271,13 @@ void Overlord::adopt(const TaskId& task, Runner runner) {
 }
 
 void Overlord::reconcile() {
-  if (follower_.isLoaded()) {
+  if (services_.overlordTerm != Position() && catalog().overlordTerm > services_.overlordTerm) {
+    log::warning("Another overlord has taken over");
+    stop();
+  } else if (follower_.isLoaded()) {
     stopRunnersOfFailedTasks();
     runQueue();
-    supervision_.startMissing(catalog(), colleagues());
+    supervision_.startMissing(catalog());
   }
 }
 
@@ -246,7 +287,7 @@ void Overlord::stopRunnersOfFailedTasks() {
       continue;
     }
     insist(
-        follower_.metadata(), GetTask{id},
+        colleagues_.metadata, GetTask{id},
         [this, id, actor = runner.actor](Result<TaskEntry> task) {
           beingLookedUp_.erase(id);
           if (!task.ok()) {
@@ -272,6 +313,10 @@ void Overlord::runQueue() {
   auto moves = planQueue(catalog().tasks, slots_, workerNodes);
   waiting_ = std::move(moves.waiting);
   for (const auto& [task, workers] : moves.starts) {
+    // The later ones wait too, so that none overtakes it.
+    if (awaitsWorkersOf(*task)) {
+      break;
+    }
     startRunner(*task, workers);
   }
   for (const auto& [compaction, replace] : moves.cancellations) {
@@ -291,7 +336,7 @@ void Overlord::runQueue() {
 void Overlord::startRunner(const TaskEntry& task, const std::vector<const NodeInfo*>& workers) {
   auto& slots = slots_[task.id] = {task.effect == TaskEffect::Swap};
   if (task.effect == TaskEffect::Kill) {
-    adopt(task.id, {services_.runtime.spawn<KillRunner>(services_, colleagues(), task)});
+    adopt(task.id, {services_.runtime.spawn<KillRunner>(services_, colleagues_, task)});
     return;
   }
   std::vector<NodeInfo> nodes;
@@ -300,10 +345,11 @@ void Overlord::startRunner(const TaskEntry& task, const std::vector<const NodeIn
     slots.workers.push_back(worker->id);
   }
   auto known = task;
+  known.attemptsExcused += isLastAttemptExcused(task, directory_.nodes) ? 1 : 0;
   if (const auto progress = progress_.find(task.id); progress != progress_.end()) {
     known.progress.advanceTo(progress->second);
   }
-  const auto runner = services_.runtime.spawn<TaskRunner>(services_, colleagues(), self<OverlordProtocol>(),
+  const auto runner = services_.runtime.spawn<TaskRunner>(services_, colleagues_, self<OverlordProtocol>(),
                                                           std::move(nodes), std::move(known));
   adopt(task.id, {runner, slots.workers.at(0)});
 }

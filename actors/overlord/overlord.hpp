@@ -1,5 +1,6 @@
 // Compares the catalog's tasks and supervisors with what is running, and starts what is missing. Starting,
-// restarting after a crash and changing a spec are all that one step.
+// restarting after a crash and changing a spec are all that one step. It outlives a change of coordinator.
+// Its runners and supervisors end with it, but the streams' peons go on, and the next overlord adopts them.
 #pragma once
 
 #include "actors/metadata/catalog_follower.hpp"
@@ -13,7 +14,9 @@ class Overlord final : public Actor {
  public:
   using Speaks = OverlordProtocol;
 
-  explicit Overlord(const Services& services) : services_(services) {}
+  /// An elected one has the position of its TakeOverTasks as its term, and stops once there is a later one.
+  explicit Overlord(const Services& services, Position term = {});
+  ~Overlord() override;
 
   void on(DirectoryChanged message);
   void on(PostTask message, const Reply<TaskId>& reply);
@@ -29,6 +32,9 @@ class Overlord final : public Actor {
   void on(const GetSupervisor& message, const Reply<SupervisorReport>& reply);
   void on(const FindPushPeons& message, const Reply<PushPeons>& reply);
   void on(PlacePeon message, const Reply<std::optional<PlacedPeon>>& reply);
+  void on(const TakeCensus& message, const Reply<PeonCensus>& reply);
+  void on(const GroupDrained& message, const Reply<Done>& reply);
+  void on(const FindOwner& message, const Reply<Ref<SupervisorProtocol>>& reply);
 
   [[nodiscard]] Status status() const override;
 
@@ -49,15 +55,20 @@ class Overlord final : public Actor {
   void addProgress(TaskEntry& task) const;
   void stopTasks(StopTasks change, Callback<Record> then);
 
+  /// Whether the workers that live have had the time to come into the directory.
+  [[nodiscard]] bool isSettled() const;
+  [[nodiscard]] bool awaitsWorkersOf(const TaskEntry& task) const;
+
   void reconcile();
   void runQueue();
   void startRunner(const TaskEntry& task, const std::vector<const NodeInfo*>& workers);
   void stopRunnersOfFailedTasks();
-  [[nodiscard]] Colleagues colleagues() const;
   void adopt(const TaskId& task, Runner runner);
 
-  const Services& services_;
+  Services services_;
+  const Colleagues colleagues_{services_.runtime};
   Directory directory_;
+  SteadyTime settles_;
   CatalogFollower follower_{*this, [this] { reconcile(); }};
   std::map<TaskId, Runner> runners_;
   /// The workers that each runner has a slot on.
@@ -68,7 +79,7 @@ class Overlord final : public Actor {
   /// The metadata store is being asked to stop these, or how they ended.
   std::set<TaskId> beingCancelled_;
   std::set<TaskId> beingLookedUp_;
-  Supervision supervision_{*this, services_, [this] { reconcile(); }};
+  Supervision supervision_{*this, services_, colleagues_, [this] { reconcile(); }};
 };
 
 }  // namespace henge

@@ -1,5 +1,7 @@
 #include "actors/overlord/supervisor.hpp"
 
+#include "actors/overlord/adoption.hpp"
+
 namespace henge {
 namespace {
 
@@ -9,21 +11,42 @@ constexpr Millis kProgressTimeout = 5s;
 }  // namespace
 
 void Supervisor::start() {
-  insist(colleagues_.metadata, ReadSupervisor{id_},
-         [this](Result<SupervisorState> state) { state.ok() ? run(state.value()) : stop(); });
+  insist(setting_.colleagues.metadata, ReadSupervisor{id_}, [this](Result<SupervisorState> state) {
+    if (!state.ok()) {
+      stop();
+    } else if (setting_.takesOver && !state.value().streams.empty()) {
+      takeOver(state.value());
+    } else {
+      run(state.value(), std::nullopt);
+    }
+  });
 }
 
-void Supervisor::run(const SupervisorState& state) {
+void Supervisor::takeOver(const SupervisorState& state) {
+  insist(setting_.overlord, TakeCensus{{id_}}, [this, state](Result<PeonCensus> census) {
+    const auto underWay = revisionUnderWay(state.streams, census.value().peons);
+    if (underWay || census.value().isSettled) {
+      run(state, underWay);
+    } else {
+      after(SupervisorSetting::kCensusPause, [this] { start(); });
+    }
+  });
+}
+
+void Supervisor::run(const SupervisorState& state, const std::optional<SupervisorEntry>& underWay) {
   for (const auto& stream : state.streams) {
     if (stream.log) {
       startGroups(stream.log->supervisor);
       return;
     }
   }
-  if (!state.supervisor) {
+  if (underWay) {
+    startGroups(*underWay);
+  } else if (!state.supervisor) {
     stop();
   } else if (needsArranging(*state.supervisor, state.streams)) {
-    insist(colleagues_.metadata, services_.commitOf(ArrangeStreams{id_, state.supervisor->revision}),
+    insist(setting_.colleagues.metadata,
+           setting_.services.commitOf(ArrangeStreams{id_, state.supervisor->revision}),
            [this](Result<Record> record) {
              record.ok() ? startGroups(record.value().supervisors.at(0)) : stop();
            });
@@ -39,10 +62,24 @@ void Supervisor::startGroups(const SupervisorEntry& supervisor) {
     }
   };
   for (auto key = supervisor.stream; key.group < supervisor.groups; ++key.group) {
-    StartStream order{supervisor, key, self<SupervisorProtocol>(), colleagues_.metadata,
-                      colleagues_.coordinator};
-    groups_.emplace_back(*this, services_, overlord_, std::move(order), stopIfAllEnded).findLeader();
+    StartStream order{supervisor, key, self<SupervisorProtocol>(), setting_.services.overlordTerm};
+    groups_.emplace_back(*this, setting_, std::move(order), stopIfAllEnded).findLeader();
   }
+}
+
+void Supervisor::on(const GroupDrained& message) {
+  if (message.stream.group < groups_.size()) {
+    groups_[message.stream.group].noteDrained(message.leader);
+  }
+}
+
+Ref<SupervisorProtocol> Supervisor::on(const FindOwner& message) {
+  if (groups_.empty()) {
+    fail(ErrorKind::Unavailable, "The supervisor has yet to start its groups");
+  }
+  const auto group = message.stream.group;
+  const bool isWanted = group < groups_.size() && groups_[group].wants(message.peon, message.revision);
+  return isWanted ? self<SupervisorProtocol>() : Ref<SupervisorProtocol>();
 }
 
 void Supervisor::on(DescribeGroups message, const Reply<std::vector<GroupReport>>& reply) {

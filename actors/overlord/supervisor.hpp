@@ -1,11 +1,10 @@
 // Runs one revision of a supervisor, and stops once all of its groups have made way for the next. The
 // overlord then starts another. Pushes that an earlier revision left unpublished come first, and run under
-// that one.
+// that one. So do the peons that an earlier overlord left running.
 #pragma once
 
 #include <deque>
 
-#include "actors/overlord/colleagues.hpp"
 #include "actors/overlord/group_keeper.hpp"
 
 namespace henge {
@@ -14,28 +13,25 @@ class Supervisor final : public Actor {
  public:
   using Speaks = SupervisorProtocol;
 
-  Supervisor(const Services& services, Colleagues colleagues, Ref<OverlordProtocol> overlord, SupervisorId id)
-      : services_(services),
-        colleagues_(std::move(colleagues)),
-        overlord_(std::move(overlord)),
-        id_(std::move(id)) {}
+  Supervisor(SupervisorSetting setting, SupervisorId id) : setting_(std::move(setting)), id_(std::move(id)) {}
 
   void start() override;
 
   void on(DescribeGroups message, const Reply<std::vector<GroupReport>>& reply);
-  void on(GroupDrained message) { groups_.at(message.group).end(); }
+  void on(const GroupDrained& message);
+  Ref<SupervisorProtocol> on(const FindOwner& message);
 
   [[nodiscard]] Status status() const override {
     return {{"supervisor", id_.value}, {"groups", std::to_string(groups_.size())}};
   }
 
  private:
-  void run(const SupervisorState& state);
+  void takeOver(const SupervisorState& state);
+  /// `underWay` is the revision that an earlier overlord's peons run.
+  void run(const SupervisorState& state, const std::optional<SupervisorEntry>& underWay);
   void startGroups(const SupervisorEntry& supervisor);
 
-  const Services& services_;
-  Colleagues colleagues_;
-  Ref<OverlordProtocol> overlord_;
+  const SupervisorSetting setting_;
   SupervisorId id_;
   std::deque<GroupKeeper> groups_;
 };

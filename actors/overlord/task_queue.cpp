@@ -7,6 +7,11 @@ namespace {
 constexpr std::int64_t kLoadPriority = 50;
 constexpr std::int64_t kSwapPriority = 25;
 
+/// A task that keeps taking its process down must not do so for ever.
+constexpr std::uint32_t kMaxAttemptsUnexcused = 3;
+/// That process may also be the overlord's, which gathers the peons' outcomes.
+constexpr std::uint32_t kMaxAttempts = 10;
+
 Intervals scopeOf(const TaskEntry& task) {
   return task.scope ? condense(*task.scope) : Intervals{kEternity};
 }
@@ -104,6 +109,16 @@ QueueMoves planQueue(const std::map<TaskId, TaskEntry>& tasks, const SlotHolders
     }
   }
   return moves;
+}
+
+bool isLastAttemptExcused(const TaskEntry& task, const std::vector<NodeInfo>& nodes) {
+  return task.attempts > 0 && std::ranges::all_of(task.workers, [&](const std::string& worker) {
+           return std::ranges::find(nodes, NodeId{worker}, &NodeInfo::id) != nodes.end();
+         });
+}
+
+bool isOutOfAttempts(const TaskEntry& task) {
+  return task.attempts >= kMaxAttemptsUnexcused + task.attemptsExcused || task.attempts >= kMaxAttempts;
 }
 
 }  // namespace henge

@@ -31,4 +31,10 @@ struct QueueMoves {
 QueueMoves planQueue(const std::map<TaskId, TaskEntry>& tasks, const SlotHolders& holders,
                      const std::vector<NodeInfo>& workers);
 
+/// Whether the task has had an attempt, and all of that one's workers are among the nodes. It has then taken
+/// none of them down, and the attempt is not held against it.
+bool isLastAttemptExcused(const TaskEntry& task, const std::vector<NodeInfo>& nodes);
+
+bool isOutOfAttempts(const TaskEntry& task);
+
 }  // namespace henge

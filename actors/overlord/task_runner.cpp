@@ -1,12 +1,10 @@
 #include "actors/overlord/task_runner.hpp"
 
+#include "actors/overlord/task_queue.hpp"
 #include "base/log.hpp"
 
 namespace henge {
 namespace {
-
-/// A task that keeps taking its process down must not do so for ever.
-constexpr std::uint32_t kMaxAttempts = 3;
 
 /// Automatic compaction reads only what is published already, and would make small segments by flushing.
 std::set<std::string> datasourcesToFlush(const TaskEntry& task) {
@@ -26,9 +24,9 @@ std::string addressOf(const NodeInfo& node) {
 
 }  // namespace
 
-TaskRunner::TaskRunner(const Services& services, Colleagues colleagues, Ref<OverlordProtocol> overlord,
+TaskRunner::TaskRunner(Services services, Colleagues colleagues, Ref<OverlordProtocol> overlord,
                        std::vector<NodeInfo> workers, TaskEntry task)
-    : services_(services),
+    : services_(std::move(services)),
       colleagues_(std::move(colleagues)),
       overlord_(std::move(overlord)),
       task_(std::move(task)) {
@@ -71,7 +69,7 @@ void TaskRunner::report() {
 
 void TaskRunner::start() {
   report();
-  if (task_.attempts >= kMaxAttempts) {
+  if (isOutOfAttempts(task_)) {
     end({.error = fmt::format("The task was interrupted {} times, by restarts, crashes or the loss of a node",
                               task_.attempts)});
   } else {
@@ -112,8 +110,11 @@ void TaskRunner::beginAttempt() {
               task_.lookups);
         }));
   };
-  insist(colleagues_.metadata, services_.commitOf(BeginAttempt{task_.id, task_.progress}),
-         then("beginning", begun));
+  BeginAttempt change{task_.id, task_.progress, {}, task_.attemptsExcused};
+  for (const auto& peon : peons_) {
+    change.workers.insert(peon.node.id.value);
+  }
+  insist(colleagues_.metadata, services_.commitOf(std::move(change)), then("beginning", begun));
 }
 
 void TaskRunner::fetchLookups(LoadOrder order, std::set<std::string> names) {
@@ -234,30 +235,64 @@ void TaskRunner::conclude(LoadOutcome outcome) {
   std::ranges::transform(outcome.segments, std::back_inserter(message.segments), &SegmentEntry::file);
   task_.progress.stage = TaskStage::Publishing;
   note(fmt::format("Waiting for historicals to load {} segments", outcome.segments.size()));
-  insist(colleagues_.coordinator, message, [this, outcome](const Result<Done>& staged) {
+  insist(colleagues_.coordinator, message, [this, message, outcome](const Result<Done>& staged) {
+    staged_ = staged.ok() ? std::optional(message) : std::nullopt;
     end(staged.ok() ? outcome : LoadOutcome{.error = staged.error().what(), .rows = outcome.rows});
   });
 }
 
 void TaskRunner::end(LoadOutcome outcome) {
-  const auto ended = [this](Result<Record> record) {
-    if (!record.ok()) {
-      giveUp(fmt::format("while publishing: {}", record.error().what()));
-      return;
+  commitEnd(services_.commitOf(EndTask{task_.id, task_.attempt, std::move(outcome), task_.progress}));
+}
+
+void TaskRunner::commitEnd(const Commit& commit) {
+  request(colleagues_.metadata, commit, [this, commit](Result<Record> record) {
+    if (record.ok() || !isTransient(record.error())) {
+      finish(std::move(record));
+    } else {
+      after(kRetryPause, [this, commit] { stageAgain(commit); });
     }
-    const auto& task = record.value().tasks.at(0);
-    if (task.state == TaskState::Failed) {
-      log::info("Task [{}] failed: {}", task.id.value, task.error);
-      stop();
-      return;
+  });
+}
+
+/// The next try may go to a new coordinator, which does not know of the segments. Unless the last try took
+/// effect, they must be loaded under that one before they are published.
+void TaskRunner::stageAgain(const Commit& commit) {
+  const auto staged = [this, commit](const Result<Done>& loaded) {
+    if (loaded.ok()) {
+      commitEnd(commit);
+    } else if (isTransient(loaded.error())) {
+      after(kRetryPause, [this, commit] { stageAgain(commit); });
+    } else {
+      staged_.reset();
+      end({.error = loaded.error().what(), .rows = task_.progress.rows()});
     }
-    log::info("Task [{}] loaded {} rows into {} segments", task.id.value,
-              task.rows.processed + task.rows.processedWithError, task.segmentsPublished);
-    insist(colleagues_.coordinator, AwaitQueryable{record.value().position},
-           [this](const Result<Done>& /*switched*/) { stop(); });
   };
-  insist(colleagues_.metadata,
-         services_.commitOf(EndTask{task_.id, task_.attempt, std::move(outcome), task_.progress}), ended);
+  insist(colleagues_.metadata, GetTask{task_.id}, [this, commit, staged](Result<TaskEntry> task) {
+    if (staged_ && task.ok() && task.value().state == TaskState::Running &&
+        task.value().attempt == task_.attempt) {
+      request(colleagues_.coordinator, *staged_, staged);
+    } else {
+      commitEnd(commit);
+    }
+  });
+}
+
+void TaskRunner::finish(Result<Record> record) {
+  if (!record.ok()) {
+    giveUp(fmt::format("while publishing: {}", record.error().what()));
+    return;
+  }
+  const auto& task = record.value().tasks.at(0);
+  if (task.state == TaskState::Failed) {
+    log::info("Task [{}] failed: {}", task.id.value, task.error);
+    stop();
+    return;
+  }
+  log::info("Task [{}] loaded {} rows into {} segments", task.id.value,
+            task.rows.processed + task.rows.processedWithError, task.segmentsPublished);
+  insist(colleagues_.coordinator, AwaitQueryable{record.value().position},
+         [this](const Result<Done>& /*switched*/) { stop(); });
 }
 
 }  // namespace henge

@@ -1,10 +1,11 @@
 // Takes one attempt at a batch task through its steps, and stops when the task has ended or the attempt is
 // lost. The overlord starts another for a task that is still running. The peons end with this actor.
+// A change of coordinator costs no attempt.
 //
 //   flush streams -> begin attempt -> peons load, in rounds -> historicals stage -> commit -> brokers switch
 #pragma once
 
-#include "actors/overlord/colleagues.hpp"
+#include "actors/colleagues.hpp"
 #include "actors/services.hpp"
 
 namespace henge {
@@ -13,7 +14,7 @@ class TaskRunner final : public Actor {
  public:
   using Speaks = Protocol<>;
 
-  TaskRunner(const Services& services, Colleagues colleagues, Ref<OverlordProtocol> overlord,
+  TaskRunner(Services services, Colleagues colleagues, Ref<OverlordProtocol> overlord,
              std::vector<NodeInfo> workers, TaskEntry task);
 
   void start() override;
@@ -49,8 +50,12 @@ class TaskRunner final : public Actor {
   void gather();
   void conclude(LoadOutcome outcome);
   void end(LoadOutcome outcome);
+  void commitEnd(const Commit& commit);
+  void stageAgain(const Commit& commit);
+  void finish(Result<Record> record);
 
-  const Services& services_;
+  /// A copy, since it may outlive the overlord for a moment.
+  const Services services_;
   Colleagues colleagues_;
   Ref<OverlordProtocol> overlord_;
   TaskEntry task_;
@@ -58,6 +63,8 @@ class TaskRunner final : public Actor {
   std::vector<Peon> peons_;
   std::vector<LoadOrder> orders_;
   bool isConcluded_ = false;
+  /// What historicals have loaded for the commit.
+  std::optional<StageSegments> staged_;
 };
 
 }  // namespace henge

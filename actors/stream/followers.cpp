@@ -11,8 +11,10 @@ constexpr int kStepTries = 2;
 
 void Followers::want(const std::vector<PlacedPeon>& peons) {
   joiners_.clear();
-  std::ranges::copy_if(peons, std::back_inserter(joiners_),
-                       [&](const PlacedPeon& place) { return !members_.contains(place.peon.address); });
+  // The supervisor may reach one that this node does not, and each try to join would end a generation.
+  std::ranges::copy_if(peons, std::back_inserter(joiners_), [&](const PlacedPeon& place) {
+    return !members_.contains(place.peon.address) && setting_.peon.canReach(place.peon);
+  });
 }
 
 void Followers::join(const Generation& open, const Disks& listed, std::function<void()> then) {
@@ -58,7 +60,12 @@ void Followers::replicate(const Step& step, std::function<void()> then) {
 }
 
 void Followers::send(const Ref<StreamPeonProtocol>& peon, const ApplyStep& step, int triesLeft) {
-  const auto answered = [this, peon, step, triesLeft](const Result<Done>& applied) {
+  const auto answered = [this, peon, step, triesLeft](Result<Version> applied) {
+    if (applied.ok() && applied.value() != epoch_) {
+      // To go on alone would show rows that the new leader lacks.
+      setting_.end("another peon has taken over");
+      return;
+    }
     if (!applied.ok() && applied.error().kind() == ErrorKind::Timeout && triesLeft > 1) {
       send(peon, step, triesLeft - 1);
       return;
@@ -85,10 +92,10 @@ void Followers::noteAnswer() {
   }
 }
 
-std::set<NodeId> Followers::holdingRowsFrom(std::uint64_t generation) const {
+std::set<NodeId> Followers::holdingRowsFrom(std::uint64_t generation, const Disks& disks) const {
   std::set<NodeId> nodes;
   for (const auto& [address, member] : members_) {
-    if (member.firstGeneration <= generation) {
+    if (member.firstGeneration <= generation && (disks.empty() || disks.contains(member.place.disk))) {
       nodes.insert(member.place.node);
     }
   }

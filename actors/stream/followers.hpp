@@ -21,8 +21,8 @@ class Followers {
   void join(const Generation& open, const Disks& listed, std::function<void()> then);
   void replicate(const Step& step, std::function<void()> then);
 
-  /// Those that have every generation from this one on.
-  [[nodiscard]] std::set<NodeId> holdingRowsFrom(std::uint64_t generation) const;
+  /// Those that have every generation from this one on, and one of the disks if there are any.
+  [[nodiscard]] std::set<NodeId> holdingRowsFrom(std::uint64_t generation, const Disks& disks = {}) const;
   /// Those whose logs have every push from this offset on.
   [[nodiscard]] Disks holdingPushesFrom(Offset offset) const;
 

@@ -64,6 +64,12 @@ void Leader::wantFollowers(const std::vector<PlacedPeon>& peons) {
   }
 }
 
+void Leader::noteCoordinatorChanged() {
+  // The time without a coordinator says nothing of whether the rows can be handed off.
+  hinderedSince_ = setting_.peon.now();
+  reporter_.reportAnew();
+}
+
 void Leader::push(MessageBatch events, const Reply<PushOutcome>& reply) {
   pushes_ != nullptr ? pushes_->offer(std::move(events), reply)
                      : reply(PushOutcome{PushOutcome::Verdict::Moved});
@@ -104,7 +110,7 @@ void Leader::advance() {
   } else if (!takeBatches()) {
     updateListing();
   } else if (pushes_ != nullptr && !isReplaying()) {
-    list(completeDisks(), [this] { ingest(); });
+    list(completeDisks(), [this] { batches_.empty() ? finishStep() : ingest(); });
   } else {
     ingest();
   }
@@ -245,19 +251,28 @@ void Leader::list(Disks disks, std::function<void()> then) {
   }
   const auto& order = setting_.order;
   const auto copies = disks.empty() ? std::nullopt : std::optional(LogCopies{disks, order.supervisor});
-  const auto committed = [this, disks = std::move(disks), then = std::move(then)](Result<Record> record) {
+  const auto timer = setting_.peon.after(kPushPatience, [this] {
+    if (feed_->takeBack({ErrorKind::Unavailable, "No coordinator has recorded the push's log in time"})) {
+      batches_.clear();
+    }
+  });
+  const auto goOn = [this, timer, then = std::move(then)] {
+    setting_.peon.cancel(timer);
+    then();
+  };
+  const auto committed = [this, disks = std::move(disks), goOn](Result<Record> record) {
     if (!record.ok()) {
       setting_.end(record.error().what());
     } else if (std::exchange(listed_, disks).empty()) {
       // A coordinator that has yet to hear of the log would have queries go on without it if this peon is
       // lost.
-      setting_.peon.insist(setting_.order.coordinator, AwaitQueryable{record.value().position},
-                           [then](const Result<Done>& /*heard*/) { then(); });
+      setting_.peon.insist(setting_.colleagues.coordinator, AwaitQueryable{record.value().position},
+                           [goOn](const Result<Done>& /*heard*/) { goOn(); });
     } else {
-      then();
+      goOn();
     }
   };
-  setting_.peon.insist(order.metadata,
+  setting_.peon.insist(setting_.colleagues.metadata,
                        setting_.services.commitOf(ListLogCopies{order.stream, epoch_, copies}), committed);
 }
 
@@ -339,7 +354,7 @@ void Leader::obey(const ReportStream& report, const StreamDirective& directive) 
     if (!std::exchange(isEnding_, true)) {
       counts_.flush();
       setting_.peon.request(
-          setting_.order.owner, GroupDrained{report.stream.group},
+          setting_.overlord, GroupDrained{report.stream, setting_.peon.self<StreamPeonProtocol>()},
           [this, reason](const Result<Done>& /*heard*/) { setting_.end(reason); }, 5s);
     }
   };
@@ -372,7 +387,8 @@ void Leader::obey(const ReportStream& report, const StreamDirective& directive) 
 }
 
 StreamProgress Leader::progress() const {
-  StreamProgress progress{.standbys = followers_.holdingRowsFrom(publisher_.firstUnpublished().number),
+  const auto firstRead = std::max(releaseBelow_, replica_.generations().held().front().number);
+  StreamProgress progress{.standbys = followers_.holdingRowsFrom(firstRead, listed_),
                           .isDraining = drainingSince_.has_value()};
   replica_.describe(progress);
   feed_->describe(progress);

@@ -27,6 +27,7 @@ class Leader {
   void wantFollowers(const std::vector<PlacedPeon>& peons);
   void push(MessageBatch events, const Reply<PushOutcome>& reply);
   void report() { reporter_.report(); }
+  void noteCoordinatorChanged();
   /// Takes the next step, if there is one to take and none is under way.
   void advance();
   void seal() {

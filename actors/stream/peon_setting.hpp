@@ -1,6 +1,7 @@
 // What the parts of one stream peon share. They all run on its actor's thread.
 #pragma once
 
+#include "actors/colleagues.hpp"
 #include "actors/services.hpp"
 #include "base/log.hpp"
 
@@ -9,6 +10,9 @@ namespace henge {
 struct PeonSetting {
   Actor& peon;
   const Services& services;
+  const Colleagues colleagues;
+  /// An alias, as theirs are.
+  const Ref<OverlordProtocol> overlord;
   const StartStream order;
   const std::shared_ptr<const StreamSpec> spec;
   const DiskId disk;

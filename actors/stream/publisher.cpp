@@ -65,7 +65,7 @@ void Publisher::publish() {
 }
 
 void Publisher::commit(AppendGeneration change) {
-  setting_.peon.insist(setting_.order.metadata, setting_.services.commitOf(std::move(change)),
+  setting_.peon.insist(setting_.colleagues.metadata, setting_.services.commitOf(std::move(change)),
                        [this](Result<Record> record) {
                          if (!record.ok()) {
                            setting_.end(record.error().what());

@@ -21,7 +21,7 @@ struct Recovered {
 
 void PushFeed::start() {
   // Only now, behind the new epoch, is the list of published receipts final.
-  setting_.peon.insist(setting_.order.metadata, ReadSupervisor{setting_.order.stream.supervisor},
+  setting_.peon.insist(setting_.colleagues.metadata, ReadSupervisor{setting_.order.stream.supervisor},
                        [this](Result<SupervisorState> state) {
                          state.ok() ? recover(std::move(state.value().attachments))
                                     : retry(state.error(), [this] { start(); });

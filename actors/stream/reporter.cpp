@@ -20,6 +20,11 @@ Millis pauseAfter(const ReportStream& report, const StreamDirective& directive) 
 
 }  // namespace
 
+void Reporter::reportAnew() {
+  isUnderWay_ = false;
+  report();
+}
+
 void Reporter::report() {
   hasNews_ = isUnderWay_;
   if (std::exchange(isUnderWay_, true)) {
@@ -27,7 +32,10 @@ void Reporter::report() {
   }
   setting_.peon.cancel(timer_);
   const auto sent = compose_();
-  const auto answered = [this, sent](Result<StreamDirective> directive) {
+  const auto answered = [this, sent, number = ++reports_](Result<StreamDirective> directive) {
+    if (number != reports_) {
+      return;
+    }
     if (directive.ok()) {
       obey_(sent, directive.value());
     } else if (!isTransient(directive.error())) {
@@ -42,7 +50,7 @@ void Reporter::report() {
                                    [this] { report(); });
     }
   };
-  setting_.peon.request(setting_.order.coordinator, sent, answered, kLongPoll);
+  setting_.peon.request(setting_.colleagues.coordinator, sent, answered, kLongPoll);
 }
 
 }  // namespace henge

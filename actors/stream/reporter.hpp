@@ -15,6 +15,8 @@ class Reporter {
 
   /// If one is under way, another follows it.
   void report();
+  /// Gives up on one that is under way, whose coordinator may be frozen.
+  void reportAnew();
 
  private:
   const PeonSetting& setting_;
@@ -22,6 +24,8 @@ class Reporter {
   Obey obey_;
   bool isUnderWay_ = false;
   bool hasNews_ = false;
+  /// Counts the reports, so that only the last one's answer is heeded.
+  std::uint64_t reports_ = 0;
   Ticket timer_;
 };
 

@@ -8,6 +8,8 @@ StreamPeon::StreamPeon(const Services& services, Host host, const StartStream& o
     : worker_(std::move(host.worker)),
       setting_{*this,
                services,
+               std::move(host.colleagues),
+               std::move(host.overlord),
                order,
                std::make_shared<const StreamSpec>(readStreamSpec(order.supervisor.spec)),
                std::move(host.disk),
@@ -17,14 +19,6 @@ StreamPeon::StreamPeon(const Services& services, Host host, const StartStream& o
           leader_->advance();
         }
       }) {}
-
-void StreamPeon::start() {
-  watch(setting_.order.owner, [this] {
-    if (!leader_) {
-      stop();
-    }
-  });
-}
 
 void StreamPeon::on(OpenFragment message, const Reply<RemoteCursor>& reply) {
   const auto& live = message.live;
@@ -65,6 +59,25 @@ void StreamPeon::on(ReportAgain /*message*/) {
   if (leader_) {
     leader_->report();
   }
+}
+
+void StreamPeon::on(CoordinatorChanged /*message*/) {
+  if (leader_) {
+    leader_->noteCoordinatorChanged();
+  }
+}
+
+PeonState StreamPeon::on(DescribePeon /*message*/) const {
+  PeonState state{.place = {self<StreamPeonProtocol>(), {}, setting_.disk},
+                  .stream = setting_.order.stream,
+                  .supervisor = setting_.order.supervisor,
+                  .epoch = epoch_,
+                  .leads = leader_ != nullptr,
+                  .firstGeneration = replica_.generations().held().front().number};
+  for (const auto& [partition, offset] : replica_.open().to) {
+    state.offsetSum += static_cast<std::uint64_t>(offset.value);
+  }
+  return state;
 }
 
 StreamProgress StreamPeon::on(GetProgress /*message*/) const {
@@ -123,7 +136,12 @@ void StreamPeon::takeTurns() {
 
 void StreamPeon::on(Lead message, const Reply<Done>& reply) {
   inTurn(reply, [this, message = std::move(message), reply] {
+    if (message.stream.epoch < epoch_) {
+      fail(ErrorKind::Conflict, "A later epoch has begun");
+    }
     if (!leader_) {
+      epoch_ = message.stream.epoch;
+      tether_.release();
       const bool hasFollowed = std::exchange(stepsApplied_, std::nullopt).has_value();
       leader_ = std::make_unique<Leader>(setting_, replica_, message.stream, hasFollowed);
       leader_->start();
@@ -137,10 +155,10 @@ void StreamPeon::on(Lead message, const Reply<Done>& reply) {
 
 void StreamPeon::on(Follow message, const Reply<LogRange>& reply) {
   inTurn(reply, [this, message = std::move(message), reply] {
-    if (leader_ || message.epoch < followed_) {
+    if (leader_ || message.epoch < epoch_) {
       fail(ErrorKind::Conflict, "Another peon has taken over");
     }
-    followed_ = message.epoch;
+    epoch_ = message.epoch;
     stepsApplied_.reset();
     replica_.restart(message.generation, message.offsets);
     offloadInTurn(
@@ -157,13 +175,17 @@ void StreamPeon::on(Follow message, const Reply<LogRange>& reply) {
   });
 }
 
-void StreamPeon::on(ApplyStep message, const Reply<Done>& reply) {
+void StreamPeon::on(ApplyStep message, const Reply<Version>& reply) {
   inTurn(reply, [this, sent = std::make_shared<const ApplyStep>(std::move(message)), reply] {
-    if (!stepsApplied_ || sent->epoch != followed_ || sent->number > *stepsApplied_ + 1) {
+    if (epoch_ && sent->epoch < *epoch_) {
+      reply(*epoch_);
+      return;
+    }
+    if (!stepsApplied_ || sent->epoch != epoch_ || sent->number > *stepsApplied_ + 1) {
       fail(ErrorKind::Conflict, "The peon does not follow this leader");
     }
     if (sent->number <= *stepsApplied_) {
-      reply(Done{});
+      reply(sent->epoch);
       return;
     }
     offloadInTurn(
@@ -178,7 +200,7 @@ void StreamPeon::on(ApplyStep message, const Reply<Done>& reply) {
         reply.unlessFailed([this, sent, reply](std::vector<Part> tail) {
           replica_.apply(sent->step, std::move(tail));
           stepsApplied_ = sent->number;
-          reply(Done{});
+          reply(sent->epoch);
         }));
   });
 }

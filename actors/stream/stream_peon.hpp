@@ -5,6 +5,7 @@
 #pragma once
 
 #include "actors/stream/leader.hpp"
+#include "actors/stream/tether.hpp"
 
 namespace henge {
 
@@ -15,6 +16,8 @@ class StreamPeon final : public Actor {
   /// What it gets from its worker.
   struct Host {
     Ref<WorkerProtocol> worker;
+    Colleagues colleagues;
+    Ref<OverlordProtocol> overlord;
     DiskId disk;
     /// Null for Kafka.
     std::shared_ptr<PushLog> log;
@@ -22,17 +25,19 @@ class StreamPeon final : public Actor {
 
   StreamPeon(const Services& services, Host host, const StartStream& order);
 
-  void start() override;
+  void start() override { tether_.tie(setting_.order.owner); }
 
   void on(OpenFragment message, const Reply<RemoteCursor>& reply);
   [[nodiscard]] LiveRows on(DescribeLiveRows message) const;
   void on(ReportAgain message);
+  void on(CoordinatorChanged message);
+  [[nodiscard]] PeonState on(DescribePeon message) const;
   [[nodiscard]] StreamProgress on(GetProgress message) const;
   void on(HandOff message);
   [[nodiscard]] LiveRejects on(ReadLiveRejects message) const;
   void on(Lead message, const Reply<Done>& reply);
   void on(Follow message, const Reply<LogRange>& reply);
-  void on(ApplyStep message, const Reply<Done>& reply);
+  void on(ApplyStep message, const Reply<Version>& reply);
   void on(Push message, const Reply<PushOutcome>& reply);
 
   [[nodiscard]] Status status() const override;
@@ -51,8 +56,10 @@ class StreamPeon final : public Actor {
   Replica replica_;
   /// Null unless it leads.
   std::unique_ptr<Leader> leader_;
+  Tether tether_{setting_};
 
-  Version followed_;
+  /// The one that it leads or last followed.
+  std::optional<Version> epoch_;
   /// Null unless it follows.
   std::optional<std::uint64_t> stepsApplied_;
   /// Bounded by leaders, which send one request at a time.

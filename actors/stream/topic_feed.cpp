@@ -87,7 +87,7 @@ void TopicFeed::addPartitions(const AddPartitions& change) {
   if (std::exchange(isAdding_, true)) {
     return;
   }
-  peon_.insist(setting_.order.metadata, services_.commitOf(change), [this](Result<Record> record) {
+  peon_.insist(setting_.colleagues.metadata, services_.commitOf(change), [this](Result<Record> record) {
     isAdding_ = false;
     if (!record.ok()) {
       noteTopicProblem(record.error().what());

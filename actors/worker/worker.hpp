@@ -2,6 +2,7 @@
 // answer short.
 #pragma once
 
+#include "actors/colleagues.hpp"
 #include "actors/cursors.hpp"
 
 namespace henge {
@@ -13,29 +14,35 @@ class Worker final : public CursorActor {
 
   Worker(const Services& services, PushLogs logs)
       : CursorActor(services), services_(services), logs_(std::move(logs)) {}
+  /// Its peons end with it.
+  ~Worker() override;
 
   void on(const DirectoryChanged& message);
   Ref<BatchPeonProtocol> on(StartLoad message);
   Ref<StreamPeonProtocol> on(const StartStream& message);
+  void on(const ListPeons& message, const Reply<std::vector<PeonState>>& reply);
   RemoteCursor on(OpenTables message);
 
   [[nodiscard]] Status status() const override {
-    return {{"loads", std::to_string(loads_)},
+    return {{"loads", std::to_string(loads_.size())},
             {"streams", std::to_string(streams_.size())},
             {"queries", std::to_string(cursors().size())},
             {"queriesAtWork", std::to_string(cursors().atWork())}};
   }
 
  private:
-  struct HostedStream {
-    Ref<StreamPeonProtocol> peon;
-    Ref<CoordinatorProtocol> coordinator;
-  };
+  /// Throws Conflict for an overlord that has been replaced.
+  void checkTerm(Position term);
 
   const Services& services_;
   PushLogs logs_;
-  std::size_t loads_ = 0;
-  std::map<StreamKey, HostedStream> streams_;
+  const Colleagues colleagues_{services_.runtime};
+  const Ref<OverlordProtocol> overlord_ = services_.runtime.makeAlias<OverlordProtocol>();
+  /// Whom the colleagues' alias stands for.
+  Ref<CoordinatorProtocol> coordinator_;
+  Position overlordTerm_;
+  std::vector<Ref<BatchPeonProtocol>> loads_;
+  std::map<StreamKey, Ref<StreamPeonProtocol>> streams_;
 };
 
 }  // namespace henge

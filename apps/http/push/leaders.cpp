@@ -1,6 +1,30 @@
 #include "apps/http/push/leaders.hpp"
 
+#include "actors/peon_census.hpp"
+
 namespace henge::http {
+namespace {
+
+/// Those of the latest revision and epochs. One that has been replaced all the same takes no push.
+std::optional<PushPeons> pushLeadersAmong(std::vector<PeonState> peons) {
+  std::erase_if(
+      peons, [](const PeonState& peon) { return !peon.leads || peon.supervisor.kind != StreamKind::Push; });
+  if (peons.empty()) {
+    return std::nullopt;
+  }
+  std::ranges::sort(peons, {},
+                    [](const PeonState& peon) { return std::pair(peon.supervisor.revision, peon.epoch); });
+  const auto& latest = peons.back().supervisor;
+  PushPeons found{latest.stream.supervisor, std::vector<Ref<StreamPeonProtocol>>(latest.groups)};
+  for (const auto& peon : peons) {
+    if (peon.supervisor.revision == latest.revision) {
+      found.leaders.at(peon.stream.group) = peon.place.peon;
+    }
+  }
+  return found;
+}
+
+}  // namespace
 
 void PushLeaders::find(const std::string& datasource, Callback<PushPeons> then) {
   if (const auto known = known_.find(datasource); known != known_.end()) {
@@ -17,13 +41,32 @@ void PushLeaders::find(const std::string& datasource, Callback<PushPeons> then) 
 void PushLeaders::ask(const std::string& datasource) {
   auto overlord = attempt([&] { return gateway_.overlord(); });
   if (!overlord.ok()) {
-    answer(datasource, overlord.error());
+    askWorkers(datasource, overlord.error());
     return;
   }
   const auto answered = [this, datasource, changes = changes_](Result<PushPeons> peons) {
-    changes == changes_ ? answer(datasource, std::move(peons)) : ask(datasource);
+    if (changes != changes_) {
+      ask(datasource);
+    } else if (!peons.ok() && isTransient(peons.error())) {
+      askWorkers(datasource, peons.error());
+    } else {
+      answer(datasource, std::move(peons));
+    }
   };
   gateway_.request(overlord.value(), FindPushPeons{datasource}, answered, 5s);
+}
+
+void PushLeaders::askWorkers(const std::string& datasource, const Error& failure) {
+  const auto found = [this, datasource, failure, changes = changes_](std::vector<PeonState> peons) {
+    if (changes != changes_) {
+      ask(datasource);
+    } else if (auto leaders = pushLeadersAmong(std::move(peons))) {
+      answer(datasource, std::move(*leaders));
+    } else {
+      answer(datasource, failure);
+    }
+  };
+  findPeons(gateway_, gateway_.directory(), {{.datasource = datasource}}, found);
 }
 
 void PushLeaders::answer(const std::string& datasource, Result<PushPeons> peons) {
@@ -53,11 +96,12 @@ void PushLeaders::remember(const std::string& datasource, const PushPeons& peons
 Ref<StreamPeonProtocol> PushLeaders::choose(const PushPeons& peons, std::optional<PushKey> key) {
   const auto& leaders = peons.leaders;
   if (key && !leaders.empty()) {
-    return leaders[groupOf(*key, static_cast<std::uint32_t>(leaders.size()))];
+    const auto& leader = leaders[groupOf(*key, static_cast<std::uint32_t>(leaders.size()))];
+    return gateway_.canReach(leader) ? leader : Ref<StreamPeonProtocol>();
   }
   auto& turn = turns_[peons.supervisor];
   for (std::size_t tries = 0; tries < leaders.size(); ++tries) {
-    if (const auto& leader = leaders[turn++ % leaders.size()]) {
+    if (const auto& leader = leaders[turn++ % leaders.size()]; gateway_.canReach(leader)) {
       return leader;
     }
   }

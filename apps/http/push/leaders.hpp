@@ -1,4 +1,5 @@
-// A gateway's memory of who takes each datasource's pushes. It runs on the gateway's thread.
+// A gateway's memory of who takes each datasource's pushes. It asks the overlord, or the workers while
+// that cannot tell, and runs on the gateway's thread.
 #pragma once
 
 #include "apps/http/gateway.hpp"
@@ -12,7 +13,7 @@ class PushLeaders {
   /// Calls back at once if it knows. Fails with NotFound if the datasource takes no pushes.
   void find(const std::string& datasource, Callback<PushPeons> then);
 
-  /// The group of the key, or else the next in turn that has a leader. Null if it has none.
+  /// The group of the key, or else the next in turn that has a leader in reach. Null if it has none.
   Ref<StreamPeonProtocol> choose(const PushPeons& peons, std::optional<PushKey> key);
 
   void forget(const std::string& datasource);
@@ -29,12 +30,14 @@ class PushLeaders {
   };
 
   void ask(const std::string& datasource);
+  /// `failure` is the answer if they have no leader either.
+  void askWorkers(const std::string& datasource, const Error& failure);
   void answer(const std::string& datasource, Result<PushPeons> peons);
   void remember(const std::string& datasource, const PushPeons& peons);
 
   Gateway& gateway_;
   std::map<std::string, Known> known_;
-  /// Those who wait for the overlord's answer.
+  /// Those who wait for an answer.
   std::map<std::string, std::vector<Callback<PushPeons>>> asking_;
   /// Counts the calls of forgetAll(), which outdate the answers that are under way.
   std::uint64_t changes_ = 0;
