@@ -2,7 +2,7 @@
 #pragma once
 
 #include "actors/node/node.hpp"
-#include "actors/worker/worker.hpp"
+#include "actors/overlord/overlord.hpp"
 #include "base/log.hpp"
 #include "ingest/task/task.hpp"
 #include "query/native/native_query.hpp"
@@ -32,11 +32,10 @@ class Pusher final : public Actor {
  public:
   using Speaks = Protocol<>;
 
-  Pusher(Ref<OverlordProtocol> overlord, std::int64_t source, std::int64_t events, EventCounts& acknowledged)
-      : overlord_(std::move(overlord)),
-        source_(source),
-        events_(events),
-        acknowledged_(acknowledged[source]) {}
+  /// `overlord` may come to name another.
+  Pusher(const Ref<OverlordProtocol>& overlord, std::int64_t source, std::int64_t events,
+         EventCounts& acknowledged)
+      : overlord_(overlord), source_(source), events_(events), acknowledged_(acknowledged[source]) {}
 
   void start() override {
     request(
@@ -69,7 +68,7 @@ class Pusher final : public Actor {
     }
   }
 
-  Ref<OverlordProtocol> overlord_;
+  const Ref<OverlordProtocol>& overlord_;
   std::int64_t source_;
   std::int64_t events_;
   std::int64_t& acknowledged_;
@@ -90,9 +89,16 @@ struct Machine {
 
 class SimulatedCluster {
  public:
-  explicit SimulatedCluster(std::uint64_t seed, std::size_t workers = 1) : random_(seed) {
+  /// The roles that are `apart` each have a node of their own, and so can be stopped.
+  explicit SimulatedCluster(std::uint64_t seed, std::size_t workers = 1, const std::set<Role>& apart = {})
+      : random_(seed) {
     log::setLevel(log::Level::Error);
-    head_ = start({Role::Coordinator, Role::Overlord, Role::Broker});
+    std::set roles{Role::Coordinator, Role::Overlord, Role::Broker};
+    std::erase_if(roles, [&](Role role) { return apart.contains(role); });
+    head_ = start(roles);
+    for (const auto role : apart) {
+      startApart(role);
+    }
     while (machines_.size() < workers) {
       switchOn(machines_.emplace_back(services_));
     }
@@ -110,6 +116,34 @@ class SimulatedCluster {
     return node;
   }
 
+  void startApart(Role role) {
+    const auto& node = apart_[role] = start({role});
+    head_.overlord = node.overlord ? node.overlord : head_.overlord;
+  }
+
+  void stopApart(Role role) {
+    const auto& node = apart_.at(role);
+    for (const auto& actor :
+         {node.member.address, node.overlord.address, node.coordinator.address, node.metadata.address}) {
+      post(actor, &Actor::stop);
+    }
+    pass(0ms);
+  }
+
+  [[nodiscard]] const NodeInfo& nodeApart(Role role) const { return apart_.at(role); }
+
+  /// One that is on no node, and so knows only the directories that the test gives it.
+  void spawnOverlord(Position term = {}) { head_.overlord = runtime_.spawn<Overlord>(services_, term); }
+
+  template <class P, class Message>
+  auto ask(const Ref<P>& actor, const Message& message) {
+    return client_.ask(actor, message);
+  }
+
+  Record commit(Change change) {
+    return client_.ask(apart_.at(Role::Coordinator).metadata, services_.commitOf(std::move(change)));
+  }
+
   void switchOn(Machine& machine) {
     pass(0ms);
     machine.disk.losePower();
@@ -122,11 +156,7 @@ class SimulatedCluster {
   void switchOff(Machine& machine) {
     const auto node = std::exchange(machine.node, std::nullopt).value();
     machine.disk.failAfter(0);
-    post(node.worker.address, [](Actor& worker) {
-      // Without a coordinator it stops its peons.
-      static_cast<Worker&>(worker).on(DirectoryChanged{});
-      worker.stop();
-    });
+    stopActor(node.worker);
     stopActor(node.member);
   }
 
@@ -277,6 +307,7 @@ class SimulatedCluster {
   EventCounts acknowledged_;
   int nodes_ = 0;
   NodeInfo head_;
+  std::map<Role, NodeInfo> apart_;
 };
 
 }  // namespace henge::test

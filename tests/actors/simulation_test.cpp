@@ -1,4 +1,4 @@
-#include "tests/actors/simulated_cluster.hpp"
+#include "tests/actors/answer_check.hpp"
 
 namespace henge::test {
 namespace {
@@ -36,45 +36,6 @@ TEST_CASE("A stream's totals never dip or double while messages between actors a
   const auto progress = cluster.progress();
   CHECK(progress.published == progress.offsets);
   CHECK(progress.rowsInMemory + progress.rowsPersisted + progress.rowsSealed == 0);
-}
-
-/// Each answer must have all that was acknowledged before it, and all that the one before it had.
-class AnswerCheck {
- public:
-  explicit AnswerCheck(SimulatedCluster& cluster) : cluster_(cluster) {}
-
-  void ask() {
-    const auto promised = cluster_.acknowledged();
-    auto counts = cluster_.count();
-    for (const auto& least : {promised, before_}) {
-      for (const auto& [source, count] : least) {
-        REQUIRE(counts[source] >= count);
-      }
-    }
-    before_ = counts;
-  }
-
-  /// False if the query named a gap.
-  bool tryToAsk() {
-    try {
-      ask();
-      return true;
-    } catch (const Error& error) {
-      INFO(error.what());
-      REQUIRE(isTransient(error));
-      return false;
-    }
-  }
-
- private:
-  SimulatedCluster& cluster_;
-  EventCounts before_;
-};
-
-bool haveStandbys(const std::vector<GroupReport>& groups) {
-  return !groups.empty() && std::ranges::all_of(groups, [](const GroupReport& group) {
-    return group.progress && !group.progress->standbys.empty();
-  });
 }
 
 TEST_CASE("With two replicas, losing a worker and its disk's unsynced writes changes no answer") {

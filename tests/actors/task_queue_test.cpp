@@ -96,5 +96,21 @@ TEST_CASE_METHOD(QueueOfTasks, "a parallel task gets one slot on each of the lea
   CHECK(starts[1].second.size() == 3);
 }
 
+TEST_CASE_METHOD(QueueOfTasks, "an attempt counts against a task only if one of its workers is gone") {
+  auto& task = add("load", TaskEffect::Append);
+  CHECK_FALSE(isLastAttemptExcused(task, workers));
+  task.attempts = 3;
+  task.workers = {"a"};
+  CHECK(isLastAttemptExcused(task, workers));
+  task.workers = {"a", "b"};
+  CHECK_FALSE(isLastAttemptExcused(task, workers));
+
+  CHECK(isOutOfAttempts(task));
+  task.attemptsExcused = 1;
+  CHECK_FALSE(isOutOfAttempts(task));
+  task.attempts = task.attemptsExcused = 10;
+  CHECK(isOutOfAttempts(task));
+}
+
 }  // namespace
 }  // namespace henge::test

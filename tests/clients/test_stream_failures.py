@@ -150,7 +150,7 @@ def test_workers_outlive_a_restart_of_the_coordinator_and_overlord(start_stream,
     stream = start_stream(kind, "broker", "worker", "worker")
     head, stream.node = stream.node, stream.cluster.others[0].await_ready()
     stream.supervise({"maxRowsInMemory": 20}, replicas=2)
-    with stream.senders() as senders, stream.watcher(senders, outages=True, crashes=kind == "kafka"):
+    with stream.senders() as senders, stream.watcher(senders, outages=True):
         for _ in range(2):
             stream.cluster.await_peons("leader", "standby")
             senders.await_more(stream.node)
