@@ -31,16 +31,22 @@ struct SyncSegments {
 };
 HENGE_FIELDS(SyncSegments, node, historical, capacityBytes, cachedKeys, served, failures)
 
+struct SegmentHolder {
+  Ref<DataNodeProtocol> server;
+  std::string tier;
+};
+HENGE_FIELDS(SegmentHolder, server, tier)
+
 struct ServedSegment {
   SegmentId id;
   Intervals visible;
-  Ref<DataNodeProtocol> server{};
-  /// Why there is no server.
+  std::vector<SegmentHolder> holders{};
+  /// Why there is no holder.
   std::string problem{};
   /// Of its file. A copy of a deep storage that goes its own way may give the same id to other rows.
   std::uint32_t checksum = 0;
 };
-HENGE_FIELDS(ServedSegment, id, visible, server, problem, checksum)
+HENGE_FIELDS(ServedSegment, id, visible, holders, problem, checksum)
 
 struct LiveStream {
   StreamKey key;
@@ -87,8 +93,10 @@ struct SyncView {
   Ref<BrokerProtocol> broker;
   std::uint64_t knownVersion = 0;
   std::set<Digest> knownLookupTables{};
+  /// It can go on answering from an earlier coordinator's, until this one's is as good.
+  bool hasView = false;
 };
-HENGE_FIELDS(SyncView, broker, knownVersion, knownLookupTables)
+HENGE_FIELDS(SyncView, broker, knownVersion, knownLookupTables, hasView)
 
 struct StreamDirective {
   StreamAction action = StreamAction::Continue;
@@ -176,13 +184,13 @@ struct ListedSegment {
   std::uint64_t rows = 0;
   std::vector<std::string> dimensions{};
   std::vector<std::string> metrics{};
-  /// Null until it is loaded.
-  std::optional<NodeId> server{};
+  /// Those that have it loaded.
+  std::vector<NodeId> servers{};
   PartitionBounds partition{};
   RollupSpec rollup{};
   std::uint32_t compactedAs = 0;
 };
-HENGE_FIELDS(ListedSegment, id, datasource, interval, bytes, rows, dimensions, metrics, server, partition,
+HENGE_FIELDS(ListedSegment, id, datasource, interval, bytes, rows, dimensions, metrics, servers, partition,
              rollup, compactedAs)
 
 struct SegmentList {

@@ -21,7 +21,7 @@ void Broker::on(const DirectoryChanged& message) {
 void Broker::on(CheckReady /*message*/) const {
   for (const auto& [name, datasource] : follower_.view().datasources) {
     for (const auto& segment : datasource.segments) {
-      if (!segment.server) {
+      if (segment.holders.empty()) {
         throw Error(ErrorKind::Unavailable, segment.problem);
       }
     }

@@ -28,15 +28,16 @@ void addTargets(Scatter& work, const Scan& scan, std::uint32_t exchange, const D
     if (intersect(segment.visible, intervals).empty()) {
       continue;
     }
-    if (!segment.server) {
+    if (segment.holders.empty()) {
       throw Error(ErrorKind::Unavailable, segment.problem);
     }
     auto target = std::ranges::find_if(work.targets, [&](const Scatter::Target& known) {
-      return known.exchange == exchange && known.server == segment.server;
+      return known.exchange == exchange && known.server == segment.holders.front().server;
     });
     if (target == work.targets.end()) {
       target = work.targets.insert(
-          target, {segment.server, {}, fmt::format("segment [{}]", segment.id.value), exchange});
+          target,
+          {segment.holders.front().server, {}, fmt::format("segment [{}]", segment.id.value), exchange});
     }
     target->fragment.segments.push_back({segment.id, segment.visible, addOrigin(work, segment.id.value)});
     codec::write(inputs, exchange);

@@ -27,7 +27,8 @@ void ViewFollower::sync(const Ref<CoordinatorProtocol>& coordinator, std::uint64
       sync(coordinator, knownVersion);
     }
   };
-  broker_.request(coordinator, SyncView{broker_.self<BrokerProtocol>(), knownVersion, digestsOf(known)},
+  broker_.request(coordinator,
+                  SyncView{broker_.self<BrokerProtocol>(), knownVersion, digestsOf(known), view_.has_value()},
                   answered, kLongPoll + 5s);
 }
 

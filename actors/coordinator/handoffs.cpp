@@ -240,8 +240,10 @@ ClusterView Handoffs::view(const Catalog& catalog, const Assignments& assignment
   for (const auto* segment : segments) {
     const auto& id = segment->file.id;
     auto& served = view.datasources[segment->datasource].segments.emplace_back(
-        ServedSegment{id, segment->visible(), assignments.serverOf(id), {}, segment->file.checksum});
-    if (!served.server) {
+        ServedSegment{id, segment->visible(), {}, {}, segment->file.checksum});
+    if (const auto server = assignments.serverOf(id)) {
+      served.holders.push_back({server, "_default_tier"});
+    } else {
       const auto obstacle = assignments.obstacleTo(id);
       served.problem =
           obstacle ? obstacle->what() : fmt::format("No historical serves segment [{}] yet", id.value);
@@ -272,7 +274,9 @@ SegmentList Handoffs::list(const Catalog& catalog, const Assignments& assignment
         (segment.rollup.findMetric(name) != nullptr ? listed.metrics : listed.dimensions).push_back(name);
       }
     }
-    listed.server = assignments.nodeOf(id);
+    if (const auto node = assignments.nodeOf(id)) {
+      listed.servers.push_back(*node);
+    }
     listed.partition = segment.partition;
     listed.rollup = segment.rollup;
     listed.compactedAs = segment.compactedAs;

@@ -33,7 +33,6 @@ const NodeInfo* findNode(const ClusterFacts& facts, const std::optional<NodeId>&
 
 void addPublishedSegment(SystemRows& rows, const ListedSegment& segment) {
   const auto [version, partition] = nameOf(segment.id);
-  const auto served = wholeOf(segment.server ? 1 : 0);
   rows.add(
       {{"segment_id", segment.id.value},
        {"datasource", segment.datasource},
@@ -42,11 +41,11 @@ void addPublishedSegment(SystemRows& rows, const ListedSegment& segment) {
        {"size", wholeOf(segment.bytes)},
        {"version", version},
        {"partition_num", partition},
-       {"num_replicas", served},
+       {"num_replicas", wholeOf(segment.servers.size())},
        {"num_rows", wholeOf(segment.rows)},
        {"is_active", 1},
        {"is_published", 1},
-       {"is_available", served},
+       {"is_available", segment.servers.empty() ? 0 : 1},
        {"is_realtime", 0},
        {"is_overshadowed", 0},
        {"shard_spec", shardSpecOf(segment.id, segment.partition)},
@@ -112,9 +111,11 @@ std::vector<std::string> serverTypesOf(const NodeInfo& node) {
 
 /// A row for each role. `server` is the key for joins, so a node's further roles add their type to it.
 void addServers(SystemRows& rows, const ClusterFacts& facts) {
-  std::map<std::optional<NodeId>, std::uint64_t> servedBytes;
+  std::map<NodeId, std::uint64_t> servedBytes;
   for (const auto& segment : facts.segments.published) {
-    servedBytes[segment.server] += segment.bytes;
+    for (const auto& server : segment.servers) {
+      servedBytes[server] += segment.bytes;
+    }
   }
   std::set<std::string> seenTypes;
   for (const auto& node : facts.nodes) {
@@ -144,8 +145,10 @@ void addServers(SystemRows& rows, const ClusterFacts& facts) {
 
 void addServerSegments(SystemRows& rows, const ClusterFacts& facts) {
   for (const auto& segment : facts.segments.published) {
-    if (const auto* node = findNode(facts, segment.server)) {
-      rows.add({{"server", addressOf(*node)}, {"segment_id", segment.id.value}});
+    for (const auto& server : segment.servers) {
+      if (const auto* node = findNode(facts, server)) {
+        rows.add({{"server", addressOf(*node)}, {"segment_id", segment.id.value}});
+      }
     }
   }
 }

@@ -8,7 +8,8 @@ Inventory inventoryOf(Segments segments, const SegmentList& list, const std::vec
                       Timestamp now) {
   Inventory inventory{now};
   for (const auto& listed : list.published) {
-    if (const auto node = std::ranges::find(nodes, listed.server.value_or(NodeId()), &NodeInfo::id);
+    if (const auto node = std::ranges::find(nodes, listed.servers.empty() ? NodeId() : listed.servers.front(),
+                                            &NodeInfo::id);
         node != nodes.end()) {
       inventory.servers.emplace(listed.id, &*node);
     }
