@@ -55,8 +55,10 @@ struct LiveStream {
   std::uint64_t firstGeneration = 0;
   /// Whether the peon is null only until its leader has replayed the push log.
   bool isReplaying = false;
+  /// A follower has these rows too, so it is worth waiting for that one to lead.
+  bool hasStandby = false;
 };
-HENGE_FIELDS(LiveStream, key, peon, firstGeneration, isReplaying)
+HENGE_FIELDS(LiveStream, key, peon, firstGeneration, isReplaying, hasStandby)
 
 inline Error leaderlessError(const LiveStream& stream) {
   return {
