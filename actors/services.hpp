@@ -22,6 +22,8 @@ struct Services {
   Millis upkeepPeriod = 30s;
   /// From the record that retires a file until it may be deleted.
   Millis collectionGrace = 10min;
+  /// How long a lost historical's segments wait for it.
+  Millis segmentLifetime = 1min;
   /// Set in the copy that an elected overlord gives its actors, so that a deposed one commits nothing.
   Position overlordTerm{};
 

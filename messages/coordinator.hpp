@@ -7,29 +7,53 @@
 #pragma once
 
 #include "messages/historical.hpp"
+#include "storage/placement/historical_identity.hpp"
 #include "storage/stream_policy.hpp"
 
 namespace henge {
 
-struct Assignment {
-  std::vector<SegmentFile> segments;
-  /// Until every segment has a place, a file that is not assigned may be about to be.
-  bool settled = false;
+struct SegmentLoad {
+  SegmentFile file;
+  /// Nobody serves it, so it goes before replicas.
+  bool isFirstCopy = false;
 };
-HENGE_FIELDS(Assignment, segments, settled)
+HENGE_FIELDS(SegmentLoad, file, isFirstCopy)
+
+/// Each order is given once. A historical that misses an answer makes a whole report.
+struct Assignment {
+  /// The coordinator took the historical for lost, and can do nothing with a report of changes.
+  bool wantsWholeReport = false;
+  std::vector<SegmentLoad> loads{};
+  /// The files' keys.
+  std::vector<std::string> drops{};
+  /// Null if it has not changed.
+  std::optional<HistoricalRoster> roster{};
+};
+HENGE_FIELDS(Assignment, wantsWholeReport, loads, drops, roster)
+
+struct FileState {
+  CopyStage stage = CopyStage::Loading;
+  /// Why it is failing.
+  std::string problem{};
+};
+HENGE_FIELDS(FileState, stage, problem)
 
 struct SyncSegments {
-  static constexpr std::string_view kPurpose = "This is what I serve; say what I should";
+  static constexpr std::string_view kPurpose = "This is what I hold; say what to load and drop";
   using Answer = Assignment;
 
-  NodeId node;
-  Ref<HistoricalProtocol> historical;
+  HistoricalId id{};
+  HistoricalLabel label{};
+  NodeId node{};
+  Ref<HistoricalProtocol> historical{};
   std::uint64_t capacityBytes = 0;
-  std::set<std::string> cachedKeys{};
-  std::set<SegmentId> served{};
-  std::map<SegmentId, std::string> failures{};
+  /// If not, it has only the files that have changed since the last report, and no roster.
+  bool isWhole = true;
+  /// By key.
+  std::map<std::string, FileState> files{};
+  HistoricalRoster roster{};
 };
-HENGE_FIELDS(SyncSegments, node, historical, capacityBytes, cachedKeys, served, failures)
+HENGE_FIELDS(SyncSegments, id, label, node, historical, capacityBytes, isWhole, files, roster)
 
 struct SegmentHolder {
   Ref<DataNodeProtocol> server;
@@ -79,6 +103,7 @@ struct DatasourceView {
 HENGE_FIELDS(DatasourceView, segments, streams, columns)
 
 struct ClusterView {
+  /// Each coordinator counts up from a number of its own, so those of two are only ever unequal.
   std::uint64_t version = 0;
   std::map<std::string, DatasourceView> datasources{};
   /// Their unpublished rows were lost with a peon, and are not yet all read again.
@@ -164,7 +189,7 @@ struct StageSegments {
 
   /// Without one, the segments stay loaded only for a while after the last request.
   TaskId task;
-  std::vector<SegmentFile> segments;
+  std::vector<SegmentEntry> segments;
   Version attempt{};
 };
 HENGE_FIELDS(StageSegments, task, segments, attempt)
@@ -191,16 +216,28 @@ struct ListedSegment {
   PartitionBounds partition{};
   RollupSpec rollup{};
   std::uint32_t compactedAs = 0;
+  /// A place in the list's replications.
+  std::uint32_t replication = 0;
 };
 HENGE_FIELDS(ListedSegment, id, datasource, interval, bytes, rows, dimensions, metrics, servers, partition,
-             rollup, compactedAs)
+             rollup, compactedAs, replication)
+
+struct LoadQueue {
+  std::vector<SegmentFile> toLoad{};
+  std::vector<SegmentFile> toDrop{};
+};
+HENGE_FIELDS(LoadQueue, toLoad, toDrop)
 
 struct SegmentList {
+  /// By id.
   std::vector<ListedSegment> published{};
   /// By datasource, each from its first generation that is not published.
   std::map<std::string, std::vector<LiveStream>> streams{};
+  std::vector<Replication> replications{};
+  /// Without those that are empty.
+  std::map<NodeId, LoadQueue> queues{};
 };
-HENGE_FIELDS(SegmentList, published, streams)
+HENGE_FIELDS(SegmentList, published, streams, replications, queues)
 
 struct ListSegments {
   static constexpr std::string_view kPurpose = "List the segments and their servers, and the streams' peons";
@@ -209,18 +246,17 @@ struct ListSegments {
 HENGE_FIELDS(ListSegments)
 
 struct CoordinatorProtocol : Protocol<SyncSegments, SyncView, ReportStream, FlushStreams, StageSegments,
-                                      AwaitQueryable, ListSegments> {
+                                      AwaitQueryable, ListSegments, DirectoryChanged> {
   static constexpr std::string_view kRole = "coordinator";
 };
 
 struct PlaceSegments {
-  static constexpr std::string_view kPurpose = "Choose a historical for each of these segments";
-  using Answer = Placements;
+  static constexpr std::string_view kPurpose = "Say which copies of these segments to load and drop";
+  using Answer = PlacementPlan;
 
-  std::vector<SegmentFile> segments;
-  std::vector<ServerSpace> servers;
+  ClusterSnapshot cluster;
 };
-HENGE_FIELDS(PlaceSegments, segments, servers)
+HENGE_FIELDS(PlaceSegments, cluster)
 
 struct BalancerProtocol : Protocol<PlaceSegments> {};
 

@@ -25,3 +25,11 @@ endforeach()
 add_library(sync_recorder MODULE EXCLUDE_FROM_ALL cluster/sync_recorder.cpp)
 set_target_properties(sync_recorder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 add_dependencies(unit_tests sync_recorder)
+
+# Each C++ file in bench/ is a program, which `scripts/bench cluster` builds and runs.
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
+foreach(source IN LISTS bench_sources)
+  cmake_path(GET source STEM name)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(bench_${name} PRIVATE henge_actors PkgConfig::jemalloc)
+endforeach()

@@ -3,6 +3,7 @@
 #include "base/iso_time.hpp"
 #include "base/log.hpp"
 #include "ingest/compact/compaction_config.hpp"
+#include "storage/placement/coordinator_config.hpp"
 
 namespace henge {
 namespace {
@@ -68,7 +69,7 @@ void Compactor::considerRound() {
   const auto isInCatalog = [&](const auto& entry) { return catalog.tasks.contains(entry.first); };
   const bool hasRules = !catalog.supervisors.empty() || !settings_.empty();
   if (!wantsRound_ || choosing_ || !hasRules || workerSlots_ == 0 ||
-      !std::ranges::all_of(submitted_, isInCatalog)) {
+      coordinatorConfigIn(catalog.settings).isPaused || !std::ranges::all_of(submitted_, isInCatalog)) {
     return;
   }
   wantsRound_ = false;

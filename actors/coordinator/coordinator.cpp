@@ -3,41 +3,65 @@
 namespace henge {
 namespace {
 
-constexpr Millis kRejoinGrace = 2s;
 /// After this, queries on a Kafka stream go on without the rows of a leader that no follower has replaced.
-constexpr Millis kStandbyPatience = 15s;
+constexpr Millis kStandbyPatience = 30s;
+/// A view takes time in proportion to its segments, so the news of loads waits a millisecond for so many.
+constexpr std::size_t kSegmentsPerPauseMilli = 200;
+
+std::vector<SegmentId> idsOf(const std::vector<SegmentEntry>& segments) {
+  std::vector<SegmentId> ids;
+  ids.reserve(segments.size());
+  for (const auto& segment : segments) {
+    ids.push_back(segment.file.id);
+  }
+  return ids;
+}
 
 }  // namespace
 
 void Coordinator::start() {
   follower_.follow(metadata_);
+  placer_.start();
+}
+
+void Coordinator::beginWithCatalog() {
+  viewVersion_ = firstVersion_;
+  awaitReports();
+  handoffs_.expectStandbys(catalog());
+  after(kStandbyPatience, [this] {
+    if (handoffs_.stopExpectingStandbys()) {
+      viewChanged();
+    }
+  });
 }
 
 void Coordinator::catalogChanged() {
   if (viewVersion_ == 0) {
-    for (const auto& [id, segment] : catalog().segments) {
-      waitingForTheirCopy_.insert(id);
-    }
-    after(kRejoinGrace, [this] {
-      waitingForTheirCopy_.clear();
-      placeSegments();
-    });
+    beginWithCatalog();
   }
-  for (const auto& [id, file] : assignments_.wanted()) {
-    if (catalog().segments.contains(id)) {
-      retiring_.erase(id);
-    } else {
-      retiring_.try_emplace(id, file, viewVersion_);
-    }
-  }
-  std::erase_if(staged_, [&](const auto& staged) { return !catalog().tasks.contains(staged.first); });
-  for (auto& [number, files] : stagedForAWhile_) {
-    std::erase_if(files, [&](const SegmentFile& file) { return catalog().segments.contains(file.id); });
-  }
+  placer_.catalogChanged();
+  endStagings();
   schemas_ = schemasOf(catalog());
-  wantedChanged();
   viewChanged();
   callPeonsWithNews();
+}
+
+void Coordinator::endStagings() {
+  std::vector<SegmentId> ended;
+  std::erase_if(staged_, [&](const auto& staged) {
+    const bool hasEnded = !catalog().tasks.contains(staged.first);
+    if (hasEnded) {
+      ended.insert(ended.end(), staged.second.begin(), staged.second.end());
+    }
+    return hasEnded;
+  });
+  for (auto& [number, ids] : stagedForAWhile_) {
+    const auto published =
+        std::ranges::partition(ids, [&](const SegmentId& id) { return !catalog().segments.contains(id); });
+    ended.insert(ended.end(), published.begin(), published.end());
+    ids.erase(published.begin(), published.end());
+  }
+  placer_.unstage(ended);
 }
 
 void Coordinator::callPeonsWithNews() {
@@ -46,117 +70,125 @@ void Coordinator::callPeonsWithNews() {
   }
 }
 
-void Coordinator::wantedChanged() {
-  Assignments::Files files;
-  for (const auto& [id, segment] : catalog().segments) {
-    files.emplace_hint(files.end(), id, segment.file);
-  }
-  const auto addAll = [&](const auto& stagings) {
-    for (const auto& [key, staged] : stagings) {
-      for (const auto& file : staged) {
-        files.emplace(file.id, file);
-      }
-    }
+void Coordinator::placementChanged() {
+  const auto tell = [this] {
+    isPlacementNewsDue_ = false;
+    placer_.takeViewNews() ? viewChanged() : checkWaiters();
+    checkIfInformed();
   };
-  addAll(staged_);
-  addAll(stagedForAWhile_);
-  for (const auto& [id, retiring] : retiring_) {
-    files.emplace(id, retiring.first);
+  const Millis pause(catalog().segments.size() / kSegmentsPerPauseMilli);
+  if (pause == 0ms) {
+    tell();
+  } else if (!std::exchange(isPlacementNewsDue_, true)) {
+    after(pause, tell);
   }
-  assignments_.want(std::move(files));
-  placeSegments();
-}
-
-void Coordinator::brokersChanged() {
-  const auto adopted = adoptedVersion();
-  if (std::erase_if(retiring_, [&](const auto& retiring) { return retiring.second.second < adopted; }) > 0) {
-    wantedChanged();
-  }
-  checkWaiters();
-}
-
-void Coordinator::notifyHistoricals() {
-  for (const auto& historical : assignments_.takeChangedServers()) {
-    notify(historical, AssignmentChanged{});
-  }
-}
-
-void Coordinator::placeSegments() {
-  notifyHistoricals();
-  placeAgain_ = placing_;
-  const auto problem = placing_ ? PlaceSegments() : assignments_.unplaced(waitingForTheirCopy_);
-  if (problem.segments.empty()) {
-    return;
-  }
-  placing_ = true;
-  insist(balancer_, problem, [this, asked = problem.segments](Result<Placements> placements) {
-    assignments_.place(asked, placements.value());
-    notifyHistoricals();
-    placing_ = false;
-    if (placeAgain_) {
-      placeSegments();
-    }
-    viewChanged();
-  });
-}
-
-Assignment Coordinator::on(SyncSegments message) {
-  const auto node = message.node;
-  const auto historical = message.historical;
-  const auto change = assignments_.update(std::move(message));
-  if (change == Assignments::Change::NewServer) {
-    watch(historical, [this, node] {
-      assignments_.removeServer(node);
-      placeSegments();
-      viewChanged();
-    });
-    placeSegments();
-  }
-  if (change != Assignments::Change::None) {
-    viewChanged();
-  }
-  auto assignment = assignments_.assignmentOf(node);
-  assignment.settled = assignment.settled && follower_.isLoaded();
-  return assignment;
 }
 
 void Coordinator::viewChanged() {
-  if (follower_.isLoaded()) {
-    handoffs_.advance(catalog(), assignments_, ++viewVersion_);
+  if (viewVersion_ != 0) {
+    placer_.takeViewNews();
+    handoffs_.advance(catalog(), assignments(), ++viewVersion_);
     viewPolls_.answerAll();
     brokersChanged();
+    checkIfInformed();
   }
 }
 
-void Coordinator::on(const SyncView& message, const Reply<std::optional<ClusterView>>& reply) {
-  if (brokerVersions_.insert_or_assign(message.broker.address, message.knownVersion).second) {
-    watch(message.broker, [this, broker = message.broker] {
+void Coordinator::awaitReports() {
+  isInformed_ = false;
+  reportTimer_ = after(kReportPatience, [this] { stopAwaitingReports(); });
+}
+
+void Coordinator::stopAwaitingReports() {
+  cancel(reportTimer_);
+  isInformed_ = true;
+  earlyPolls_.answerAll();
+  checkWaiters();
+}
+
+void Coordinator::checkIfInformed() {
+  const auto isServed = [&](const auto& segment) { return assignments().isServed(segment.first); };
+  if (!isInformed_ && placer_.hasHeardAll() && handoffs_.hasHeardAll(catalog()) &&
+      std::ranges::all_of(catalog().segments, isServed)) {
+    stopAwaitingReports();
+  }
+}
+
+void Coordinator::brokersChanged() {
+  placer_.setViewVersions(viewVersion_, adoptedVersion());
+  checkWaiters();
+}
+
+void Coordinator::on(const DirectoryChanged& message) {
+  hasDirectory_ = true;
+  for (const auto& node : message.directory.nodes) {
+    if (node.broker) {
+      noteBroker(node.broker);
+    }
+  }
+  brokersChanged();
+  placer_.directoryChanged(message.directory);
+  checkIfInformed();
+}
+
+void Coordinator::noteBroker(const Ref<BrokerProtocol>& broker) {
+  if (brokerVersions_.try_emplace(broker.address, 0).second) {
+    watch(broker, [this, broker] {
       brokerVersions_.erase(broker.address);
       brokersChanged();
     });
   }
-  const auto answer = [this, message, reply] {
-    auto view = message.knownVersion == viewVersion_ ? std::nullopt
-                                                     : std::optional(handoffs_.view(catalog(), assignments_));
+}
+
+void Coordinator::on(const SyncView& message, const Reply<std::optional<ClusterView>>& reply) {
+  const bool isOwn = message.knownVersion >= firstVersion_ && message.knownVersion <= viewVersion_;
+  const auto known = isOwn ? message.knownVersion : 0;
+  noteBroker(message.broker);
+  brokerVersions_[message.broker.address] = known;
+  const auto answer = [this, known, tables = message.knownLookupTables, reply] {
+    auto view =
+        known == viewVersion_ ? std::nullopt : std::optional(handoffs_.view(catalog(), assignments()));
     if (view) {
       view->version = viewVersion_;
-      view->lookups = withoutTables(catalog().lookups, message.knownLookupTables);
+      view->lookups = withoutTables(catalog().lookups, tables);
       for (const auto& [name, schema] : schemas_) {
         view->datasources[name].columns = schema;
       }
     }
     reply(std::move(view));
   };
-  message.knownVersion == viewVersion_ ? viewPolls_.hold(answer) : answer();
+  if (message.hasView && !isOwn) {
+    // If it was this node that was cut off, the others are only now returning too.
+    if (isInformed_) {
+      awaitReports();
+    }
+    earlyPolls_.hold(answer);
+    checkIfInformed();
+  } else {
+    known == viewVersion_ ? viewPolls_.hold(answer) : answer();
+  }
   brokersChanged();
 }
 
 std::uint64_t Coordinator::adoptedVersion() const {
-  auto adopted = viewVersion_;
+  auto adopted = hasDirectory_ ? viewVersion_ : 0;
   for (const auto& [broker, version] : brokerVersions_) {
     adopted = std::min(adopted, version);
   }
   return adopted;
+}
+
+void Coordinator::watchPeon(const StreamKey& key, const Ref<LeaderProtocol>& peon) {
+  cancel(standbyTimers_[key]);
+  watch(peon, [this, key, peon] {
+    if (handoffs_.notePeonLost(key, peon)) {
+      standbyTimers_[key] = after(kStandbyPatience, [this, key] {
+        handoffs_.forget(key);
+        viewChanged();
+      });
+    }
+    viewChanged();
+  });
 }
 
 StreamDirective Coordinator::on(ReportStream message) {
@@ -165,25 +197,19 @@ StreamDirective Coordinator::on(ReportStream message) {
   const auto firstHeld = message.firstHeldGeneration;
   const auto firstUnpublished = message.open.number - message.open.unpublished;
   const bool wasCatchingUp = handoffs_.isCatchingUp(key, catalog());
+  const bool hadStandby = handoffs_.hasStandby(key);
   const bool isNew = handoffs_.update(std::move(message), catalog());
   if (isNew) {
-    watch(peon, [this, key, peon] {
-      handoffs_.notePeonLost(key, peon);
-      viewChanged();
-      after(kStandbyPatience, [this, key, peon] {
-        if (handoffs_.forget(key, peon)) {
-          viewChanged();
-        }
-      });
-    });
+    watchPeon(key, peon);
   }
-  if (isNew || wasCatchingUp != handoffs_.isCatchingUp(key, catalog())) {
+  if (isNew || wasCatchingUp != handoffs_.isCatchingUp(key, catalog()) ||
+      hadStandby != handoffs_.hasStandby(key)) {
     viewChanged();
   }
   checkWaiters();
   auto directive = handoffs_.direct(key, catalog(), adoptedVersion());
   // Rows may wait for a historical unremarked, unless a changed supervisor waits for them.
-  if (directive.drain && assignments_.serverCount() == 0 &&
+  if (directive.drain && isInformed_ && assignments().historicals().countInContact() == 0 &&
       std::max(firstHeld, directive.releaseBelow) < firstUnpublished) {
     directive.handoffProblem = "No historical is in contact to take over the published rows";
   }
@@ -196,7 +222,7 @@ void Coordinator::on(const FlushStreams& message, Reply<Done> reply) {
     const auto isCatchingUp = [&](const auto& stream) {
       return stream.first.datasource == datasource && handoffs_.isCatchingUp(stream.first, catalog());
     };
-    if (!follower_.isLoaded() || std::ranges::any_of(catalog().streams, isCatchingUp)) {
+    if (!isInformed_ || std::ranges::any_of(catalog().streams, isCatchingUp)) {
       isAsked = false;
       return false;
     }
@@ -209,36 +235,34 @@ void Coordinator::on(const FlushStreams& message, Reply<Done> reply) {
   await(isFlushed, std::move(reply));
 }
 
-void Coordinator::stageForAWhile(const std::vector<SegmentFile>& files) {
+void Coordinator::stageForAWhile(const std::vector<SegmentEntry>& segments) {
   const auto number = ++lastStaging_;
-  stagedForAWhile_.emplace(number, files);
-  after(2 * kRequestTimeout, [this, number] {
-    stagedForAWhile_.erase(number);
-    wantedChanged();
-  });
+  stagedForAWhile_.emplace(number, idsOf(segments));
+  placer_.stage(segments);
+  after(2 * kRequestTimeout, [this, number] { placer_.unstage(stagedForAWhile_.extract(number).mapped()); });
 }
 
-void Coordinator::on(StageSegments message, Reply<Done> reply) {
+void Coordinator::on(const StageSegments& message, Reply<Done> reply) {
   const auto task = catalog().tasks.find(message.task);
   Generations hidden;
   if (message.task.value.empty()) {
     stageForAWhile(message.segments);
   } else if (task != catalog().tasks.end() && task->second.attempt == message.attempt) {
-    staged_[message.task] = message.segments;
+    placer_.stage(message.segments);
+    placer_.unstage(std::exchange(staged_[message.task], idsOf(message.segments)));
     hidden = generationsHiddenBy(task->second, catalog());
   } else {
     fail(ErrorKind::Unavailable, "The coordinator does not know task [{}] to be running", message.task.value);
   }
-  wantedChanged();
-  const auto isLoaded = [this](const SegmentFile& file) {
-    if (const auto obstacle = assignments_.obstacleTo(file.id)) {
+  const auto isLoaded = [this](const SegmentId& id) {
+    if (const auto obstacle = assignments().obstacleTo(id)) {
       throw Error(*obstacle);
     }
-    return bool(assignments_.serverOf(file.id));
+    return assignments().isServed(id);
   };
   await(
-      [this, files = std::move(message.segments), isLoaded, hidden] {
-        return std::ranges::count_if(files, isLoaded) == std::ssize(files) &&
+      [this, ids = idsOf(message.segments), isLoaded, hidden] {
+        return std::ranges::count_if(ids, isLoaded) == std::ssize(ids) && (hidden.empty() || isInformed_) &&
                handoffs_.areReleased(hidden, catalog());
       },
       std::move(reply));
@@ -259,7 +283,14 @@ SegmentList Coordinator::on(ListSegments /*message*/) const {
   if (!follower_.isLoaded()) {
     fail(ErrorKind::Unavailable, "The coordinator has yet to read the catalog");
   }
-  return handoffs_.list(catalog(), assignments_);
+  auto list = handoffs_.list(catalog(), assignments());
+  auto replications = placer_.replications();
+  for (auto& segment : list.published) {
+    segment.replication = replications.numberFor(segment.datasource, segment.interval);
+  }
+  list.replications = replications.all();
+  list.queues = assignments().queues();
+  return list;
 }
 
 void Coordinator::await(std::function<bool()> isMet, Reply<Done> reply) {
@@ -280,11 +311,11 @@ void Coordinator::checkWaiters() {
 
 Status Coordinator::status() const {
   const auto loaded = std::ranges::count_if(
-      catalog().segments, [&](const auto& segment) { return bool(assignments_.serverOf(segment.first)); });
+      catalog().segments, [&](const auto& segment) { return assignments().isServed(segment.first); });
   return {{"position", std::to_string(catalog().position.value)},
           {"segments", std::to_string(catalog().segments.size())},
           {"segmentsLoaded", std::to_string(loaded)},
-          {"historicals", std::to_string(assignments_.serverCount())},
+          {"historicals", std::to_string(assignments().historicals().countInContact())},
           {"brokers", std::to_string(brokerVersions_.size())},
           {"streams", std::to_string(handoffs_.size())}};
 }

@@ -5,6 +5,7 @@
 #include <list>
 
 #include "actors/coordinator/handoffs.hpp"
+#include "actors/coordinator/placer.hpp"
 #include "actors/long_polls.hpp"
 #include "actors/metadata/catalog_follower.hpp"
 
@@ -14,16 +15,19 @@ class Coordinator final : public Actor {
  public:
   using Speaks = CoordinatorProtocol;
 
-  Coordinator(Ref<MetadataProtocol> metadata, Ref<BalancerProtocol> balancer)
-      : metadata_(std::move(metadata)), balancer_(std::move(balancer)) {}
+  Coordinator(const Services& services, Ref<MetadataProtocol> metadata, Ref<BalancerProtocol> balancer)
+      : metadata_(std::move(metadata)),
+        placer_(*this, services, std::move(balancer), catalog(), [this] { placementChanged(); }),
+        firstVersion_((services.random.next() >> 2U) + 1) {}
 
   void start() override;
 
-  Assignment on(SyncSegments message);
+  void on(const DirectoryChanged& message);
+  Assignment on(const SyncSegments& message) { return placer_.sync(message); }
   void on(const SyncView& message, const Reply<std::optional<ClusterView>>& reply);
   StreamDirective on(ReportStream message);
   void on(const FlushStreams& message, Reply<Done> reply);
-  void on(StageSegments message, Reply<Done> reply);
+  void on(const StageSegments& message, Reply<Done> reply);
   void on(AwaitQueryable message, Reply<Done> reply);
   [[nodiscard]] SegmentList on(ListSegments message) const;
 
@@ -38,12 +42,18 @@ class Coordinator final : public Actor {
   };
 
   [[nodiscard]] const Catalog& catalog() const { return follower_.catalog(); }
+  [[nodiscard]] const Assignments& assignments() const { return placer_.assignments(); }
+  void beginWithCatalog();
   void catalogChanged();
-  void wantedChanged();
+  void placementChanged();
   void brokersChanged();
-  void stageForAWhile(const std::vector<SegmentFile>& files);
-  void placeSegments();
-  void notifyHistoricals();
+  void noteBroker(const Ref<BrokerProtocol>& broker);
+  void watchPeon(const StreamKey& key, const Ref<LeaderProtocol>& peon);
+  void stageForAWhile(const std::vector<SegmentEntry>& segments);
+  void endStagings();
+  void awaitReports();
+  void stopAwaitingReports();
+  void checkIfInformed();
   void callPeonsWithNews();
   void viewChanged();
   [[nodiscard]] std::uint64_t adoptedVersion() const;
@@ -51,30 +61,32 @@ class Coordinator final : public Actor {
   void checkWaiters();
 
   Ref<MetadataProtocol> metadata_;
-  Ref<BalancerProtocol> balancer_;
   CatalogFollower follower_{*this, [this] { catalogChanged(); }};
 
-  Assignments assignments_;
-  std::map<TaskId, std::vector<SegmentFile>> staged_;
+  Placer placer_;
+  std::map<TaskId, std::vector<SegmentId>> staged_;
   /// By the number of the request, which named no task.
-  std::map<std::uint64_t, std::vector<SegmentFile>> stagedForAWhile_;
+  std::map<std::uint64_t, std::vector<SegmentId>> stagedForAWhile_;
   std::uint64_t lastStaging_ = 0;
-  /// Files that the catalog lacks, each with the last view that may have had it. They stay loaded until no
-  /// broker plans from that view.
-  std::map<SegmentId, std::pair<SegmentFile, std::uint64_t>> retiring_;
-  /// Just after a start, historicals that have these on disk may be about to join.
-  std::set<SegmentId> waitingForTheirCopy_;
-  bool placing_ = false;
-  bool placeAgain_ = false;
+  bool isPlacementNewsDue_ = false;
 
   Handoffs handoffs_;
+  std::map<StreamKey, Ticket> standbyTimers_;
   /// Of the catalog's segments.
   Schemas schemas_;
 
+  std::uint64_t firstVersion_;
   /// Zero until the catalog is loaded.
   std::uint64_t viewVersion_ = 0;
+  bool hasDirectory_ = false;
+  /// Zero for one that has none of this coordinator's views.
   std::map<Address, std::uint64_t> brokerVersions_;
   LongPolls viewPolls_{*this};
+  /// Whether historicals and peons have reported, or had the time to. Until then an earlier coordinator's
+  /// view is the better one, so the brokers that have one wait.
+  bool isInformed_ = false;
+  Ticket reportTimer_;
+  LongPolls earlyPolls_{*this};
 
   std::list<Waiter> waiters_;
 };

@@ -31,21 +31,28 @@ bool Handoffs::update(ReportStream report, const Catalog& catalog) {
     fail(ErrorKind::Conflict, "Another peon has taken over for supervisor [{}]",
          report.stream.supervisor.value);
   }
-  const bool isNew = known == streams_.end() || known->second.report.peon != report.peon;
-  // A follower that takes over may hold generations that brokers have long read from segments.
-  const auto firstLive = known == streams_.end()
-                             ? report.open.number - report.open.unpublished
-                             : std::max(known->second.firstLive, report.firstHeldGeneration);
-  if (isNew && known != streams_.end()) {
+  const bool isSame = known != streams_.end() && known->second.report.peon == report.peon;
+  const bool isNew = !isSame || known->second.isLost;
+  // A follower that takes over may hold generations that brokers have long read from segments. A peon that
+  // comes from an earlier coordinator holds those that it had yet to hand off.
+  const auto firstLive = known != streams_.end()
+                             ? std::max(known->second.firstLive, report.firstHeldGeneration)
+                         : heard_.contains(report.stream) ? report.open.number - report.open.unpublished
+                                                          : report.firstHeldGeneration;
+  heard_.insert(report.stream);
+  if (!isSame && known != streams_.end()) {
     noteEnded(known->second);
   }
   auto& stream = streams_[report.stream];
-  if (isNew) {
+  if (!isSame) {
     stream = {.report = {}, .firstLive = firstLive, .hasStandby = stream.hasStandby};
+  } else if (std::exchange(stream.isLost, false)) {
+    stream.inViewSince = 0;
   }
   // Until the catalog shows its epoch, the peon is still the standby that is awaited.
   if (entry != catalog.streams.end() && entry->second.epoch == report.epoch) {
     stream.hasStandby = report.hasStandby && !report.isSpent;
+    expected_.erase(report.stream);
   }
   if (std::exchange(stream.flushAsked, false)) {
     stream.flushBelow = report.open.number + (report.open.hasRead ? 1 : 0);
@@ -77,19 +84,42 @@ void Handoffs::noteEnded(const Stream& stream) {
   }
 }
 
-void Handoffs::notePeonLost(const StreamKey& key, const Ref<LeaderProtocol>& peon) {
-  if (const auto stream = streams_.find(key);
-      stream != streams_.end() && stream->second.report.peon == peon) {
-    stream->second.isLost = true;
-    noteEnded(stream->second);
-    if (!stream->second.hasStandby) {
-      streams_.erase(stream);
+bool Handoffs::notePeonLost(const StreamKey& key, const Ref<LeaderProtocol>& peon) {
+  const auto stream = streams_.find(key);
+  if (stream == streams_.end() || stream->second.report.peon != peon) {
+    return false;
+  }
+  stream->second.isLost = true;
+  noteEnded(stream->second);
+  if (stream->second.hasStandby) {
+    return true;
+  }
+  streams_.erase(stream);
+  return false;
+}
+
+void Handoffs::expectStandbys(const Catalog& catalog) {
+  for (const auto& [key, entry] : catalog.streams) {
+    const auto found = catalog.supervisors.find(key.supervisor);
+    if (found == catalog.supervisors.end() || entry.offsets.empty()) {
+      continue;
+    }
+    const auto& supervisor = found->second;
+    if (supervisor.kind == StreamKind::Kafka && supervisor.replicas > 1 && !supervisor.suspended &&
+        supervisor.stream.datasource == key.datasource && key.group < supervisor.groups) {
+      expected_.insert(key);
     }
   }
 }
 
-bool Handoffs::forget(const StreamKey& key, const Ref<LeaderProtocol>& peon) {
-  return streams_.contains(key) && streams_.at(key).report.peon == peon && streams_.erase(key) > 0;
+bool Handoffs::hasHeardAll(const Catalog& catalog) const {
+  return std::ranges::all_of(
+      catalog.streams, [&](const auto& stream) { return findCurrent(stream.first, catalog) != nullptr; });
+}
+
+bool Handoffs::hasStandby(const StreamKey& key) const {
+  const auto stream = streams_.find(key);
+  return expected_.contains(key) || (stream != streams_.end() && stream->second.hasStandby);
 }
 
 bool Handoffs::isCatchingUp(const StreamKey& key, const Catalog& catalog) const {
@@ -109,8 +139,7 @@ bool Handoffs::isCatchingUp(const StreamKey& key, const Catalog& catalog) const 
 }
 
 bool Handoffs::awaitsStandby(const StreamKey& key, const Catalog& catalog) const {
-  const auto stream = streams_.find(key);
-  return stream != streams_.end() && stream->second.hasStandby && findCurrent(key, catalog) == nullptr;
+  return hasStandby(key) && findCurrent(key, catalog) == nullptr;
 }
 
 bool Handoffs::isLeaderless(const StreamEntry& stream, const Catalog& catalog) const {
@@ -168,7 +197,7 @@ void Handoffs::advance(const Catalog& catalog, const Assignments& assignments, s
     }
     for (const auto& [id, segment] : catalog.segments) {
       if (segment.stream && segment.stream->generation >= stream.firstLive &&
-          segment.stream->keyIn(segment.datasource) == key && !assignments.serverOf(id)) {
+          segment.stream->keyIn(segment.datasource) == key && !assignments.isServed(id)) {
         firstLive = std::min(firstLive, segment.stream->generation);
         stream.obstacle = stream.obstacle ? stream.obstacle : assignments.obstacleTo(id);
       }
@@ -240,10 +269,8 @@ ClusterView Handoffs::view(const Catalog& catalog, const Assignments& assignment
   for (const auto* segment : segments) {
     const auto& id = segment->file.id;
     auto& served = view.datasources[segment->datasource].segments.emplace_back(
-        ServedSegment{id, segment->visible(), {}, {}, segment->file.checksum});
-    if (const auto server = assignments.serverOf(id)) {
-      served.holders.push_back({server, "_default_tier"});
-    } else {
+        ServedSegment{id, segment->visible(), assignments.holdersOf(id), {}, segment->file.checksum});
+    if (served.holders.empty()) {
       const auto obstacle = assignments.obstacleTo(id);
       served.problem =
           obstacle ? obstacle->what() : fmt::format("No historical serves segment [{}] yet", id.value);
@@ -252,10 +279,10 @@ ClusterView Handoffs::view(const Catalog& catalog, const Assignments& assignment
   for (const auto& [key, entry] : catalog.streams) {
     if (isLeaderless(entry, catalog)) {
       view.datasources[key.datasource].streams.push_back(
-          {.key = key, .isReplaying = findCurrent(key, catalog) != nullptr});
+          {.key = key, .isReplaying = findCurrent(key, catalog) != nullptr, .hasStandby = hasStandby(key)});
     } else if (const auto* stream = findCurrent(key, catalog)) {
       view.datasources[key.datasource].streams.push_back(
-          {key, stream->report.peon.as<LiveNodeProtocol>(), stream->firstLive});
+          {key, stream->report.peon.as<LiveNodeProtocol>(), stream->firstLive, false, hasStandby(key)});
     }
     if (isCatchingUp(key, catalog) && !awaitsStandby(key, catalog)) {
       view.catchingUp.push_back(key.supervisor);
@@ -274,9 +301,7 @@ SegmentList Handoffs::list(const Catalog& catalog, const Assignments& assignment
         (segment.rollup.findMetric(name) != nullptr ? listed.metrics : listed.dimensions).push_back(name);
       }
     }
-    if (const auto node = assignments.nodeOf(id)) {
-      listed.servers.push_back(*node);
-    }
+    listed.servers = assignments.nodesOf(id);
     listed.partition = segment.partition;
     listed.rollup = segment.rollup;
     listed.compactedAs = segment.compactedAs;

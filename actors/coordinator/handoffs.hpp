@@ -15,12 +15,18 @@ Generations generationsHiddenBy(const TaskEntry& task, const Catalog& catalog);
 
 class Handoffs {
  public:
-  /// True if the peon is new. Throws Conflict if a later epoch has fenced it.
+  /// True if the peon is new, or was taken for lost. Throws Conflict if a later epoch has fenced it.
   bool update(ReportStream report, const Catalog& catalog);
-  /// If a follower has its rows, queries wait for that one to lead, until forget().
-  void notePeonLost(const StreamKey& key, const Ref<LeaderProtocol>& peon);
-  /// False if another has taken its place.
-  bool forget(const StreamKey& key, const Ref<LeaderProtocol>& peon);
+  /// True if a follower has its rows. Queries then wait for that one to lead, until forget().
+  bool notePeonLost(const StreamKey& key, const Ref<LeaderProtocol>& peon);
+  void forget(const StreamKey& key) { streams_.erase(key); }
+
+  /// For a new coordinator: a leader with followers may have been lost with the coordinator before it.
+  void expectStandbys(const Catalog& catalog);
+  /// False if all had reported.
+  bool stopExpectingStandbys() { return !std::exchange(expected_, {}).empty(); }
+  [[nodiscard]] bool hasHeardAll(const Catalog& catalog) const;
+  [[nodiscard]] bool hasStandby(const StreamKey& key) const;
 
   /// The peons that have yet to hear that they are to flush, drain or give way.
   [[nodiscard]] std::vector<Ref<LeaderProtocol>> peonsWithNews(const Catalog& catalog) const;
@@ -80,6 +86,10 @@ class Handoffs {
   std::map<StreamKey, Stream> streams_;
   /// Their last peon published its rows before it ended, so the next has nothing to make good.
   std::set<StreamKey> drained_;
+  /// A peon of theirs has reported to this coordinator.
+  std::set<StreamKey> heard_;
+  /// Taken to have a standby, until their leader reports.
+  std::set<StreamKey> expected_;
 };
 
 }  // namespace henge

@@ -2,6 +2,7 @@
 
 #include "base/codec.hpp"
 #include "base/log.hpp"
+#include "storage/patient_storage.hpp"
 
 namespace henge {
 namespace {
@@ -19,8 +20,27 @@ SourceTable sourceOf(Segment segment) {
 
 }  // namespace
 
+Historical::Historical(const Services& services, const NodeInfo& node, HistoricalIdentity identity,
+                       const std::vector<std::string>& storedKeys)
+    : CursorActor(services),
+      services_(services),
+      loader_(node.loader),
+      identity_(std::move(identity)),
+      introduction_{
+          .id = identity_.id(),
+          .label = {node.tier, node.facts.port == 0 ? "" : Endpoint{node.facts.host, node.facts.port}.text()},
+          .node = node.id,
+          .capacityBytes = node.facts.capacityBytes},
+      partials_(std::make_shared<PartialCache>(services.memory)),
+      roster_(identity_.readRoster()),
+      storedRoster_(roster_) {
+  for (const auto& key : storedKeys) {
+    files_[key].state.stage = CopyStage::Stored;
+  }
+}
+
 void Historical::start() {
-  state_.historical = self<HistoricalProtocol>();
+  introduction_.historical = self<HistoricalProtocol>();
   syncRegularly();
 }
 
@@ -29,7 +49,8 @@ RemoteCursor Historical::on(OpenFragment message) {
   for (auto& [segment, visible, origin] : message.segments) {
     const auto table = tables_.find(segment);
     if (table == tables_.end()) {
-      fail(ErrorKind::Unavailable, "Node [{}] does not serve segment [{}]", state_.node.value, segment.value);
+      fail(ErrorKind::Unavailable, "Node [{}] does not serve segment [{}]", introduction_.node.value,
+           segment.value);
     }
     sources.push_back({table->second.table, std::move(visible), origin, table->second.description});
   }
@@ -57,95 +78,170 @@ CursorId Historical::openSegmentwise(OpenFragment message, std::vector<SourceTab
 }
 
 void Historical::on(const DirectoryChanged& message) {
-  coordinator_ = message.directory.find(&NodeInfo::coordinator);
+  const auto coordinator = message.directory.find(&NodeInfo::coordinator);
+  // A silent one must not hold up the first report to its successor.
+  if (std::exchange(coordinator_, coordinator) != coordinator) {
+    ++coordinatorChanges_;
+    syncing_ = false;
+    isInStep_ = false;
+  }
   sync();
 }
 
 void Historical::syncRegularly() {
-  retryFailures_ = true;
+  for (const auto& key : std::exchange(toRetry_, {})) {
+    toLoad_.emplace(Urgency::Later, key);
+  }
+  loadMore();
   sync();
   after(kSyncPeriod, [this] { syncRegularly(); });
 }
 
 void Historical::sync() {
   syncAgain_ = syncing_;
-  if (std::exchange(syncing_, true)) {
+  if (!coordinator_ || std::exchange(syncing_, true)) {
     return;
   }
-  request(coordinator_, state_, [this](Result<Assignment> assignment) {
-    syncing_ = false;
-    if (assignment.ok()) {
-      follow(assignment.value());
+  request(coordinator_, takeReport(), [this, changes = coordinatorChanges_](Result<Assignment> assignment) {
+    if (changes != coordinatorChanges_) {
+      return;
     }
-    if (syncAgain_) {
+    syncing_ = false;
+    isInStep_ = assignment.ok() && !assignment.value().wantsWholeReport;
+    if (assignment.ok()) {
+      follow(std::move(assignment.value()));
+    } else if (const auto& error = assignment.error();
+               !isTransient(error) && std::exchange(lastRefusal_, error.what()) != error.what()) {
+      log::warning("The coordinator does not take this historical: {}", error.what());
+    }
+    if (syncAgain_ || (assignment.ok() && (!isInStep_ || !unreported_.empty()))) {
       sync();
     }
   });
 }
 
-void Historical::follow(const Assignment& assignment) {
-  toLoad_.clear();
-  for (const auto& file : assignment.segments) {
-    if (!tables_.contains(file.id) && !loading_.contains(file.id) &&
-        (retryFailures_ || !state_.failures.contains(file.id))) {
-      toLoad_.emplace(file.id, file);
+SyncSegments Historical::takeReport() {
+  auto report = introduction_;
+  report.isWhole = !isInStep_;
+  if (report.isWhole) {
+    report.roster = roster_;
+    for (const auto& [key, held] : files_) {
+      report.files.emplace_hint(report.files.end(), key, held.state);
+    }
+  } else {
+    for (const auto& key : unreported_) {
+      report.files.emplace(key, files_.at(key).state);
     }
   }
-  retryFailures_ = false;
-  if (assignment.settled) {
-    dropUnassigned(assignment);
+  unreported_.clear();
+  return report;
+}
+
+void Historical::follow(Assignment assignment) {
+  for (const auto& key : assignment.drops) {
+    drop(key);
+  }
+  for (auto& order : assignment.loads) {
+    load(std::move(order));
   }
   loadMore();
+  if (assignment.roster) {
+    roster_ = std::move(*assignment.roster);
+    keepRoster();
+  }
+}
+
+void Historical::keepRoster() {
+  if (roster_ == storedRoster_ || std::exchange(isStoringRoster_, true)) {
+    return;
+  }
+  storedRoster_ = roster_;
+  offload(
+      services_.runtime.io(), [identity = identity_, roster = roster_] { identity.writeRoster(roster); },
+      [this](const Result<Done>& stored) {
+        if (!stored.ok()) {
+          log::warning("The list of historicals could not be stored: {}", stored.error().what());
+        }
+        isStoringRoster_ = false;
+        keepRoster();
+      });
+}
+
+void Historical::load(SegmentLoad order) {
+  const auto key = order.file.key;
+  auto& held = files_[key];
+  held.file = std::move(order.file);
+  const auto stage = held.state.stage;
+  if (stage == CopyStage::Served || stage == CopyStage::Failing) {
+    unreported_.insert(key);
+  } else {
+    toLoad_.emplace(order.isFirstCopy || stage == CopyStage::Stored ? Urgency::First : Urgency::Later, key);
+  }
+}
+
+void Historical::drop(const std::string& key) {
+  if (const auto held = files_.extract(key); held && held.mapped().file) {
+    tables_.erase(held.mapped().file->id);
+  }
+  unreported_.erase(key);
+  toRetry_.erase(key);
+  toLoad_.erase({Urgency::First, key});
+  toLoad_.erase({Urgency::Later, key});
+  if (!loading_.contains(key)) {
+    notify(loader_, DropFile{key});
+  }
 }
 
 void Historical::loadMore() {
   while (!toLoad_.empty() && loading_.size() < kLoadsAtOnce) {
-    const auto file = toLoad_.extract(toLoad_.begin()).mapped();
-    loading_.insert(file.id);
-    const auto loaded = [this, file](Result<Segment> segment) {
-      loading_.erase(file.id);
-      auto table = attempt([&] { return sourceOf(std::move(segment.value())); });
-      if (table.ok()) {
-        tables_.emplace(file.id, std::move(table.value()));
-        state_.served.insert(file.id);
-        state_.cachedKeys.insert(file.key);
-        state_.failures.erase(file.id);
-      } else if (table.error().kind() != ErrorKind::Timeout &&
-                 state_.failures.insert_or_assign(file.id, table.error().what()).second) {
-        log::error("Segment [{}] does not load: {}", file.id.value, table.error().what());
-      }
-      loadMore();
-      sync();
-    };
-    request(loader_, LoadSegment{file}, loaded, kLoadTimeout);
+    const auto key = toLoad_.extract(toLoad_.begin()).value().second;
+    const auto& held = files_.at(key);
+    if (held.state.stage != CopyStage::Served && loading_.insert(key).second) {
+      const auto loaded = [this, file = *held.file](Result<Segment> segment) {
+        loading_.erase(file.key);
+        files_.contains(file.key) ? finishLoad(file, std::move(segment)) : drop(file.key);
+        loadMore();
+        sync();
+      };
+      request(loader_, LoadSegment{*held.file}, loaded, kLoadTimeout);
+    }
   }
 }
 
-void Historical::dropUnassigned(const Assignment& assignment) {
-  std::set<SegmentId> ids;
-  std::set<std::string> keys;
-  for (const auto& file : assignment.segments) {
-    ids.insert(file.id);
-    keys.insert(file.key);
+void Historical::finishLoad(const SegmentFile& file, Result<Segment> segment) {
+  auto& held = files_.at(file.key);
+  auto table = attempt([&] { return sourceOf(std::move(segment.value())); });
+  if (table.ok()) {
+    tables_.emplace(file.id, std::move(table.value()));
+    held.waitingSince.reset();
+    setState(file.key, {CopyStage::Served});
+    return;
   }
-  const auto isUnassigned = [&](const auto& entry) { return !ids.contains(entry.first); };
-  std::erase_if(tables_, isUnassigned);
-  std::erase_if(state_.failures, isUnassigned);
-  syncAgain_ =
-      std::erase_if(state_.served, [&](const auto& id) { return !ids.contains(id); }) > 0 || syncAgain_;
-  std::erase_if(state_.cachedKeys, [&](const std::string& key) {
-    if (!keys.contains(key)) {
-      notify(loader_, DropFile{key});
-    }
-    return !keys.contains(key);
-  });
+  toRetry_.insert(file.key);
+  const auto& error = table.error();
+  if (isTransient(error) && !held.waitingSince) {
+    log::warning("Segment [{}] has to wait: {}", file.id.value, error.what());
+    held.waitingSince = now();
+  }
+  if (held.state.stage != CopyStage::Failing &&
+      (!isTransient(error) || now() >= *held.waitingSince + kOutagePatience)) {
+    log::error("Segment [{}] does not load: {}", file.id.value, error.what());
+    setState(file.key, {CopyStage::Failing, error.what()});
+  }
+}
+
+void Historical::setState(const std::string& key, FileState state) {
+  files_.at(key).state = std::move(state);
+  unreported_.insert(key);
 }
 
 Status Historical::status() const {
+  const auto failing = std::ranges::count(files_, CopyStage::Failing,
+                                          [](const auto& entry) { return entry.second.state.stage; });
   return {{"segments", std::to_string(tables_.size())},
           {"segmentsToLoad", std::to_string(toLoad_.size() + loading_.size())},
-          {"segmentsFailing", std::to_string(state_.failures.size())},
-          {"capacityBytes", std::to_string(state_.capacityBytes)},
+          {"segmentsFailing", std::to_string(failing)},
+          {"capacityBytes", std::to_string(introduction_.capacityBytes)},
           {"queries", std::to_string(cursors().size())},
           {"queriesAtWork", std::to_string(cursors().atWork())},
           {"segmentCacheHits", std::to_string(partials_->hits)},

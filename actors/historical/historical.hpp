@@ -11,12 +11,9 @@ class Historical final : public CursorActor {
   using Speaks = HistoricalProtocol;
   using CursorActor::on;
 
-  /// `state` has the node, the capacity and the files found on disk.
-  Historical(const Services& services, Ref<LoaderProtocol> loader, SyncSegments state)
-      : CursorActor(services),
-        loader_(std::move(loader)),
-        state_(std::move(state)),
-        partials_(std::make_shared<PartialCache>(services.memory)) {}
+  /// `storedKeys` are those of the files that were found in the cache. Blocks, to read the roster.
+  Historical(const Services& services, const NodeInfo& node, HistoricalIdentity identity,
+             const std::vector<std::string>& storedKeys);
 
   void start() override;
 
@@ -27,24 +24,55 @@ class Historical final : public CursorActor {
   [[nodiscard]] Status status() const override;
 
  private:
+  struct HeldFile {
+    FileState state{};
+    /// Null for one that was found in the cache, until the coordinator asks for it.
+    std::optional<SegmentFile> file{};
+    /// Since when deep storage has been out of reach for it.
+    std::optional<SteadyTime> waitingSince{};
+  };
+
+  enum class Urgency : std::uint8_t { First, Later };
+
   CursorId openSegmentwise(OpenFragment message, std::vector<SourceTable> sources);
   void syncRegularly();
   void sync();
-  void follow(const Assignment& assignment);
+  SyncSegments takeReport();
+  void follow(Assignment assignment);
+  void load(SegmentLoad order);
+  void drop(const std::string& key);
   void loadMore();
-  void dropUnassigned(const Assignment& assignment);
+  void finishLoad(const SegmentFile& file, Result<Segment> segment);
+  void setState(const std::string& key, FileState state);
+  void keepRoster();
 
+  const Services& services_;
   Ref<LoaderProtocol> loader_;
   Ref<CoordinatorProtocol> coordinator_;
-  SyncSegments state_;
+  HistoricalIdentity identity_;
+  /// What every report begins with.
+  SyncSegments introduction_;
   std::shared_ptr<PartialCache> partials_;
+
+  /// Tells the answers of an earlier coordinator apart.
+  std::uint64_t coordinatorChanges_ = 0;
   bool syncing_ = false;
   bool syncAgain_ = false;
-  bool retryFailures_ = false;
+  /// Whether the coordinator has had every report, and this node every answer, since the last whole one.
+  bool isInStep_ = false;
+  std::string lastRefusal_;
+
+  HistoricalRoster roster_;
+  HistoricalRoster storedRoster_;
+  bool isStoringRoster_ = false;
 
   std::map<SegmentId, SourceTable> tables_;
-  std::map<SegmentId, SegmentFile> toLoad_;
-  std::set<SegmentId> loading_;
+  // These go by the files' keys.
+  std::map<std::string, HeldFile> files_;
+  std::set<std::string> unreported_;
+  std::set<std::pair<Urgency, std::string>> toLoad_;
+  std::set<std::string> loading_;
+  std::set<std::string> toRetry_;
 };
 
 }  // namespace henge

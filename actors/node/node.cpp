@@ -65,16 +65,17 @@ NodeInfo startNode(const Services& services, NodeOptions options) {
                                                   services.random.next(), options.metadataLimits));
     runtime.spawn<Retainer>(services, node.metadata);
     node.balancer = runtime.spawn<Balancer>();
-    node.coordinator = runtime.spawn<Coordinator>(node.metadata, node.balancer);
+    node.coordinator = usesDirectory(runtime.spawn<Coordinator>(services, node.metadata, node.balancer));
     usesDirectory(runtime.spawn<Compactor>(services, node.metadata));
   }
   if (options.roles.contains(Role::Historical)) {
     const auto cache = std::make_shared<const SegmentCache>(
         services.files, options.dataFolder / "segment-cache", services.deepStorage, services.memory);
-    const auto keys = cache->keys();
     node.loader = runtime.spawn<Loader>(services, cache);
     node.historical = usesDirectory(runtime.spawn<Historical>(
-        services, node.loader, SyncSegments{node.id, {}, options.capacityBytes, {keys.begin(), keys.end()}}));
+        services, node,
+        HistoricalIdentity(services.files, options.dataFolder / "historical", services.random),
+        cache->keys()));
   }
   if (options.roles.contains(Role::Worker)) {
     PushLogs logs(services.files, options.dataFolder / "push-log", services.random);

@@ -231,8 +231,7 @@ void TaskRunner::conclude(LoadOutcome outcome) {
     end(std::move(outcome));
     return;
   }
-  StageSegments message{task_.id, {}, task_.attempt};
-  std::ranges::transform(outcome.segments, std::back_inserter(message.segments), &SegmentEntry::file);
+  const StageSegments message{task_.id, outcome.segments, task_.attempt};
   task_.progress.stage = TaskStage::Publishing;
   note(fmt::format("Waiting for historicals to load {} segments", outcome.segments.size()));
   insist(colleagues_.coordinator, message, [this, message, outcome](const Result<Done>& staged) {

@@ -1,6 +1,7 @@
 #include "actors/retention/retainer.hpp"
 
 #include "base/log.hpp"
+#include "storage/placement/coordinator_config.hpp"
 #include "storage/retention/garbage.hpp"
 #include "storage/retention/rule_book.hpp"
 
@@ -19,6 +20,7 @@ void Retainer::runRound() {
 
 void Retainer::applyRules() {
   if (applyingRules_ || catalog().position < rulesApplied_ ||
+      coordinatorConfigIn(catalog().settings).isPaused ||
       droppedByRules(catalog(), services_.runtime.clock().now()).empty()) {
     return;
   }
@@ -36,7 +38,8 @@ void Retainer::applyRules() {
 }
 
 void Retainer::sweep() {
-  if (catalog().garbage.empty() || std::exchange(sweeping_, true)) {
+  if (catalog().garbage.empty() || coordinatorConfigIn(catalog().settings).isPaused ||
+      std::exchange(sweeping_, true)) {
     return;
   }
   offload(

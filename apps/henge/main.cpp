@@ -84,12 +84,17 @@ void addJdbcOptions(CLI::App& serve, henge::http::avatica::Limits& limits) {
 void addUpkeepOptions(CLI::App& serve, henge::ServeOptions& options) {
   serve
       .add_option("--upkeep-seconds", options.upkeepSeconds,
-                  "How often retention, file collection and automatic compaction run")
+                  "How often retention, balancing, file collection and automatic compaction run")
       ->check(CLI::Range(1, 86'400).description(""))
       ->type_name("N");
   serve
       .add_option("--collect-grace-seconds", options.collectGraceSeconds,
                   "How long deep storage keeps a file that is no longer needed")
+      ->check(CLI::Range(0, 365 * 86'400).description(""))
+      ->type_name("N");
+  serve
+      .add_option("--segment-lifetime-seconds", options.segmentLifetimeSeconds,
+                  "How long a lost historical's segments wait for it before they go to others")
       ->check(CLI::Range(0, 365 * 86'400).description(""))
       ->type_name("N");
   serve

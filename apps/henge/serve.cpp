@@ -117,7 +117,8 @@ void serve(const ServeOptions& options) {
                           dataFolder / "spill",
                           options.maxTimeChunks,
                           std::chrono::seconds(options.upkeepSeconds),
-                          std::chrono::seconds(options.collectGraceSeconds)};
+                          std::chrono::seconds(options.collectGraceSeconds),
+                          std::chrono::seconds(options.segmentLifetimeSeconds)};
   const std::unique_ptr<Runtime, void (*)(Runtime*)> stopsBeforeServicesGo(
       &runtime, [](Runtime* running) { running->shutDown(); });
 

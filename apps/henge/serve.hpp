@@ -45,6 +45,7 @@ struct ServeOptions {
   std::uint64_t maxTimeChunks = IngestContext::kDefaultMaxTimeChunks;
   std::uint32_t upkeepSeconds = 30;
   std::uint32_t collectGraceSeconds = 600;
+  std::uint32_t segmentLifetimeSeconds = 60;
   std::uint64_t checkpointRecords = MetadataLimits::kDefaultCheckpointRecords;
   http::avatica::Limits jdbc;
 };

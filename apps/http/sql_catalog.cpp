@@ -31,7 +31,20 @@ const NodeInfo* findNode(const ClusterFacts& facts, const std::optional<NodeId>&
   return node == facts.nodes.end() ? nullptr : &*node;
 }
 
-void addPublishedSegment(SystemRows& rows, const ListedSegment& segment) {
+/// What the segment's rule asks for, whether or not there are the historicals for it.
+std::uint64_t replicasDue(const ListedSegment& segment, const ClusterFacts& facts) {
+  const auto& replication = facts.segments.replications.at(segment.replication);
+  std::uint64_t replicas =
+      replication.isBroadcast
+          ? std::ranges::count_if(facts.nodes, [](const NodeInfo& node) { return bool(node.historical); })
+          : 0;
+  for (const auto& [tier, asked] : replication.byTier) {
+    replicas += asked;
+  }
+  return std::max<std::uint64_t>(replicas, 1);
+}
+
+void addPublishedSegment(SystemRows& rows, const ListedSegment& segment, const ClusterFacts& facts) {
   const auto [version, partition] = nameOf(segment.id);
   rows.add(
       {{"segment_id", segment.id.value},
@@ -54,7 +67,7 @@ void addPublishedSegment(SystemRows& rows, const ListedSegment& segment) {
        {"last_compaction_state",
         segment.compactedAs == 0 ? Value()
                                  : compactionStateOf(segment.partition, segment.rollup, segment.dimensions)},
-       {"replication_factor", 1}});
+       {"replication_factor", wholeOf(replicasDue(segment, facts))}});
 }
 
 void addLiveSegment(SystemRows& rows, const StreamKey& stream, const LiveRows& live) {
@@ -85,7 +98,7 @@ void addLiveSegment(SystemRows& rows, const StreamKey& stream, const LiveRows& l
 
 void addSegments(SystemRows& rows, const ClusterFacts& facts) {
   for (const auto& segment : facts.segments.published) {
-    addPublishedSegment(rows, segment);
+    addPublishedSegment(rows, segment, facts);
   }
   for (const auto& [stream, live] : facts.liveRows) {
     if (live.extent) {

@@ -1,5 +1,6 @@
 #include "storage/changes/retention.hpp"
 
+#include "storage/audit.hpp"
 #include "storage/changes/rejects.hpp"
 #include "storage/retention/rule_book.hpp"
 
@@ -21,8 +22,9 @@ void decideChange(Decision& decision, const MarkUsed& change) {
 
 void decideChange(Decision& decision, const PutRules& change) {
   decision.record.settings =
-      settingsFor({change.datasource, change.rules, change.author, change.comment, decision.now},
-                  decision.record.position, decision.catalog.settings);
+      auditEditsFor({change.datasource, "rules", change.rules, change.author, change.comment, decision.now},
+                    kRuleHistorySettings, decision.record.position, decision.catalog.settings);
+  decision.record.settings.emplace(fmt::format("{}{}", kRuleSettings, change.datasource), change.rules);
 }
 
 void decideChange(Decision& decision, const ApplyRules& /*change*/) {

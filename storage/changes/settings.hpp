@@ -24,10 +24,19 @@ struct PutSettings {
 };
 HENGE_FIELDS(PutSettings, settings)
 
-using SettingChange = std::variant<PutLookups, DropLookups, PutSettings>;
+/// Changes the keys of the coordinator's configuration that the JSON has, and adds to its history.
+struct PutCoordinatorConfig {
+  std::string json;
+  std::string author{};
+  std::string comment{};
+};
+HENGE_FIELDS(PutCoordinatorConfig, json, author, comment)
+
+using SettingChange = std::variant<PutLookups, DropLookups, PutSettings, PutCoordinatorConfig>;
 
 void decideChange(Decision& decision, const PutLookups& change);
 void decideChange(Decision& decision, const DropLookups& change);
 void decideChange(Decision& decision, const PutSettings& change);
+void decideChange(Decision& decision, const PutCoordinatorConfig& change);
 
 }  // namespace henge

@@ -12,7 +12,6 @@ inline constexpr std::string_view kRuleHistorySettings = "rule-history/";
 
 /// The name under which the rules for all datasources are kept.
 inline constexpr std::string_view kDefaultRules = "_default";
-inline constexpr std::size_t kRuleChangesKept = 100;
 
 class RuleBook {
  public:
@@ -31,24 +30,5 @@ class RuleBook {
 
 /// The retention policy: those of the used segments that are to be marked unused.
 std::set<SegmentId> droppedByRules(const Catalog& catalog, Timestamp now);
-
-struct RuleChange {
-  std::string datasource;
-  /// As writeRules() gives them.
-  std::string rules;
-  std::string author;
-  std::string comment;
-  Timestamp time;
-};
-
-/// The edits of the settings that make a change, and keep each datasource's latest kRuleChangesKept.
-std::map<std::string, std::optional<std::string>> settingsFor(
-    const RuleChange& change, Position position, const std::map<std::string, std::string>& settings);
-
-/// Earliest first. Ignores other settings.
-std::vector<RuleChange> ruleHistoryIn(const std::map<std::string, std::string>& settings);
-
-/// As Druid's audit entry.
-std::string writeRuleChange(const RuleChange& change);
 
 }  // namespace henge

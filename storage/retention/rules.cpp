@@ -35,6 +35,9 @@ void readReplicants(const JsonField& field, Rule& rule) {
   }
   for (const auto& tier : replicants.keys()) {
     rule.tieredReplicants[tier] = replicants[tier].integer(0);
+    if (rule.tieredReplicants[tier] > INT32_MAX) {
+      replicants[tier].reject(fmt::format("must be at most {}", INT32_MAX));
+    }
   }
   if (std::ranges::none_of(rule.tieredReplicants, [](const auto& tier) { return tier.second > 0; })) {
     replicants.reject(

@@ -8,7 +8,6 @@
 namespace henge {
 
 struct Rule {
-  /// A broadcast rule keeps segments as a load rule does.
   enum class Action : std::uint8_t { Load, Broadcast, Drop };
   enum class Span : std::uint8_t { Forever, Period, BeforePeriod, Interval };
 
@@ -19,7 +18,6 @@ struct Rule {
   std::string periodText{};
   bool includeFuture = true;
   Interval interval{};
-  /// Only stored and shown: each segment is loaded once.
   std::map<std::string, std::int64_t> tieredReplicants{{"_default_tier", 2}};
   bool useDefaultTierForNull = true;
 

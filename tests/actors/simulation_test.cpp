@@ -221,8 +221,8 @@ TEST_CASE("A replace is one step, and has been taken when its task says so") {
     before = after;
   }
   cluster.loseOneIn(0);
-  cluster.pass(2min);
-  CHECK(cluster.segmentsServedBy(first) + cluster.segmentsServedBy(second) == 3);
+  cluster.pass(6min);
+  CHECK(cluster.segmentsServedBy(first) + cluster.segmentsServedBy(second) == 2 * 3);
 }
 
 TEST_CASE("The segments of a lost historical are named as missing until another has them") {

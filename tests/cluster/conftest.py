@@ -61,4 +61,6 @@ def two_historicals(start, keep, tmp_path_factory):
     node = start("--listen", address, *shared)
     start("--roles", "historical", "--join", address, *shared)
     wait_for(lambda: len(node.role_figures("historical", "segments")) == 2)
+    one_copy = [{"type": "loadForever", "tieredReplicants": {"_default_tier": 1}}]
+    assert node.post("/druid/coordinator/v1/rules/_default", one_copy).status == 200
     return node

@@ -158,7 +158,7 @@ def test_load_status_and_handoff_follow_the_historicals(start_pair):
     historical.kill()
     wait_until_equal(lambda: node.get(status).json(), {"events": 0})
     assert node.get(f"{status}&simple").json() == {"events": 1}
-    assert node.get(f"{status}&full").json() == {"_default_tier": {"events": 1}}
+    assert node.get(f"{status}&full").json() == {"_default_tier": {"events": 2}}
     assert [handed_off(day) for day in range(2)] == [False, True]
     assert node.get(f"{COORDINATOR}/datasources").json() == []
     assert "historical" in node.post(EVENTS).error(503)

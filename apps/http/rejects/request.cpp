@@ -143,9 +143,7 @@ void RejectsRequest::rewrite(Version version, SupervisorState state) {
                        : discardRejects(id, state, job.reason, version, context.deepStorage);
   };
   const auto stage = [this](const RejectRewrite& rewritten) {
-    StageSegments message{{}, {}};
-    std::ranges::transform(rewritten.change.segments, std::back_inserter(message.segments),
-                           &SegmentEntry::file);
+    const StageSegments message{{}, rewritten.change.segments};
     gateway_.insist(gateway_.coordinator(), message,
                     step([this, rewritten](Done /*loaded*/) { commit(rewritten); }), kStepPatience);
   };

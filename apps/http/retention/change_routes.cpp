@@ -35,7 +35,7 @@ void loadAndMarkUsed(const Call& call, const Segments& segments) {
   MarkUsed change;
   for (const auto& segment : segments) {
     if (segment.unusedSince) {
-      stage.segments.push_back(segment.file);
+      stage.segments.push_back(segment);
       change.segments.insert(segment.file.id);
     }
   }

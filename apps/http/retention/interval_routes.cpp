@@ -92,13 +92,21 @@ void writeServerView(JsonWriter& out, const Call& call, const Inventory& invento
   out.beginArray();
   for (const auto& segment : inventory.served) {
     if (showsRowsIn(segment, interval)) {
-      const auto& node = inventory.serverOf(segment);
       writeSegment(out.beginObject().key("segment"), segment);
-      out.key("servers").beginArray().beginObject().key("name").text(addressOf(node));
-      out.key("host").text(addressOf(node)).key("hostAndTlsPort").null();
-      out.key("maxSize").count(node.facts.capacityBytes).key("storageSize").count(node.facts.capacityBytes);
-      out.key("type").text("historical").key("tier").text(node.tier).key("priority").integer(0);
-      out.endObject().endArray().endObject();
+      out.key("servers").beginArray();
+      for (const auto* node : inventory.serversOf(segment)) {
+        const auto capacity = node->facts.capacityBytes;
+        out.beginObject().key("name").text(addressOf(*node)).key("host").text(addressOf(*node));
+        out.key("hostAndTlsPort").null().key("maxSize").count(capacity).key("storageSize").count(capacity);
+        out.key("type")
+            .text("historical")
+            .key("tier")
+            .text(node->tier)
+            .key("priority")
+            .integer(0)
+            .endObject();
+      }
+      out.endArray().endObject();
     }
   }
   out.endArray();

@@ -3,15 +3,22 @@
 namespace henge::http {
 namespace {
 
-/// Points into `nodes`.
+/// Points into `list` and `nodes`.
 Inventory inventoryOf(Segments segments, const SegmentList& list, const std::vector<NodeInfo>& nodes,
                       Timestamp now) {
-  Inventory inventory{now};
+  Inventory inventory{now, list};
+  std::map<NodeId, const NodeInfo*> byId;
+  for (const auto& node : nodes) {
+    if (node.historical) {
+      inventory.historicals.push_back(&node);
+      byId.emplace(node.id, &node);
+    }
+  }
   for (const auto& listed : list.published) {
-    if (const auto node = std::ranges::find(nodes, listed.servers.empty() ? NodeId() : listed.servers.front(),
-                                            &NodeInfo::id);
-        node != nodes.end()) {
-      inventory.servers.emplace(listed.id, &*node);
+    for (const auto& server : listed.servers) {
+      if (const auto node = byId.find(server); node != byId.end()) {
+        inventory.servers[listed.id].push_back(node->second);
+      }
     }
   }
   sortSegments(segments);
@@ -51,7 +58,11 @@ bool showsRowsIn(const SegmentEntry& segment, const Interval& interval) {
 
 void writeWithServers(JsonWriter& out, const SegmentEntry& segment, const Inventory& inventory) {
   writeSegment(out.beginObject().key("metadata"), segment);
-  out.key("servers").beginArray().text(addressOf(inventory.serverOf(segment))).endArray().endObject();
+  out.key("servers").beginArray();
+  for (const auto* node : inventory.serversOf(segment)) {
+    out.text(addressOf(*node));
+  }
+  out.endArray().endObject();
 }
 
 }  // namespace henge::http

@@ -1,4 +1,4 @@
-// The catalog's segments, each with the historical that serves it: what most of Druid's listings are made of.
+// The catalog's segments, each with the historicals that serve it: what most of Druid's listings are made of.
 #pragma once
 
 #include "apps/http/retention/segment_calls.hpp"
@@ -8,15 +8,17 @@ namespace henge::http {
 /// Each list is in the order of sortSegments().
 struct Inventory {
   Timestamp now;
+  const SegmentList& list;
+  std::vector<const NodeInfo*> historicals{};
   Segments served{};
   /// Used, and yet to be loaded.
   Segments missing{};
   Segments unused{};
   /// Of the served.
-  std::map<SegmentId, const NodeInfo*> servers{};
+  std::map<SegmentId, std::vector<const NodeInfo*>> servers{};
 
-  [[nodiscard]] const NodeInfo& serverOf(const SegmentEntry& segment) const {
-    return *servers.at(segment.file.id);
+  [[nodiscard]] const std::vector<const NodeInfo*>& serversOf(const SegmentEntry& segment) const {
+    return servers.at(segment.file.id);
   }
 };
 

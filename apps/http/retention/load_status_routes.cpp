@@ -26,33 +26,76 @@ std::map<std::string, LoadCounts> loadCountsIn(const Inventory& inventory, const
   return counts;
 }
 
-/// A segment may go to any historical, so what is missing is all counted under the default tier.
-void writeLoadCounts(JsonWriter& out, const Call& call, const std::map<std::string, LoadCounts>& counts) {
-  const bool isSimple = call.parameters.contains("simple");
-  const bool isByTier = !isSimple && call.parameters.contains("full");
-  if (isByTier) {
-    out.beginObject().key("_default_tier");
+/// By tier, then datasource.
+using MissingReplicas = std::map<std::string, std::map<std::string, std::uint64_t>>;
+
+/// With `asFarAsPossible`, a tier is held to no more replicas than it has historicals.
+MissingReplicas missingReplicasIn(const Inventory& inventory, const Interval& interval,
+                                  bool asFarAsPossible) {
+  std::map<std::string, std::uint64_t> nodesByTier;
+  for (const auto* node : inventory.historicals) {
+    ++nodesByTier[node->tier];
   }
+  MissingReplicas missing;
+  const auto add = [&](const SegmentEntry& segment, const Replication& replication) {
+    const auto servers = inventory.servers.find(segment.file.id);
+    for (const auto& [tier, asked] : replication.isBroadcast ? nodesByTier : replication.byTier) {
+      const auto possible = nodesByTier.contains(tier) ? nodesByTier.at(tier) : 0;
+      const auto due = asFarAsPossible ? std::min(asked, possible) : asked;
+      const std::uint64_t served =
+          servers == inventory.servers.end() ? 0 : std::ranges::count(servers->second, tier, &NodeInfo::tier);
+      missing[tier][segment.datasource] += due - std::min(due, served);
+    }
+  };
+  const auto& published = inventory.list.published;
+  for (const auto* segments : {&inventory.served, &inventory.missing}) {
+    for (const auto& segment : *segments) {
+      const auto listed = std::ranges::lower_bound(published, segment.file.id, {}, &ListedSegment::id);
+      if (listed != published.end() && listed->id == segment.file.id && showsRowsIn(segment, interval)) {
+        add(segment, inventory.list.replications.at(listed->replication));
+      }
+    }
+  }
+  return missing;
+}
+
+void writeMissingReplicas(JsonWriter& out, const MissingReplicas& missing) {
   out.beginObject();
-  for (const auto& [name, own] : counts) {
-    const auto share = static_cast<double>(own.served) / static_cast<double>(own.served + own.missing);
-    isSimple || isByTier ? out.key(name).count(own.missing) : out.key(name).floating(100 * share);
-  }
-  out.endObject();
-  if (isByTier) {
+  for (const auto& [tier, datasources] : missing) {
+    out.key(tier).beginObject();
+    for (const auto& [name, replicas] : datasources) {
+      out.key(name).count(replicas);
+    }
     out.endObject();
   }
+  out.endObject();
+}
+
+void writeLoadStatus(JsonWriter& out, const Call& call, const Inventory& inventory,
+                     const Interval& interval) {
+  const bool isSimple = call.parameters.contains("simple");
+  if (!isSimple && call.parameters.contains("full")) {
+    writeMissingReplicas(
+        out, missingReplicasIn(inventory, interval, call.parameters.contains("computeUsingClusterView")));
+    return;
+  }
+  out.beginObject();
+  for (const auto& [name, own] : loadCountsIn(inventory, interval)) {
+    const auto share = static_cast<double>(own.served) / static_cast<double>(own.served + own.missing);
+    isSimple ? out.key(name).count(own.missing) : out.key(name).floating(100 * share);
+  }
+  out.endObject();
 }
 
 void writeClusterLoadStatus(JsonWriter& out, const Call& call, const Inventory& inventory) {
-  writeLoadCounts(out, call, loadCountsIn(inventory, kEternity));
+  writeLoadStatus(out, call, inventory, kEternity);
 }
 
 void writeDatasourceLoadStatus(JsonWriter& out, const Call& call, const Inventory& inventory) {
   const auto interval =
       intervalParameter(call).value_or(Interval{inventory.now - kLoadStatusSpan, inventory.now});
-  if (const auto counts = loadCountsIn(inventory, interval); !counts.empty()) {
-    writeLoadCounts(out, call, counts);
+  if (!loadCountsIn(inventory, interval).empty()) {
+    writeLoadStatus(out, call, inventory, interval);
   }
 }
 

@@ -10,6 +10,9 @@ namespace henge::http {
 std::vector<Route> servedSegmentRoutes();
 std::vector<Route> intervalRoutes();
 std::vector<Route> loadStatusRoutes();
+std::vector<Route> serverRoutes();
+/// How segments are placed.
+std::vector<Route> coordinatorConfigRoutes();
 /// What the catalog holds.
 std::vector<Route> storedSegmentRoutes();
 /// Marking and killing.

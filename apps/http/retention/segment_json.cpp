@@ -42,8 +42,7 @@ void writeRangeEnd(JsonWriter& out, const std::vector<Value>& values) {
 }  // namespace
 
 std::string addressOf(const NodeInfo& node) {
-  const auto& host = node.facts.host;
-  return fmt::format("{}:{}", host.find(':') == std::string::npos ? host : "[" + host + "]", node.facts.port);
+  return Endpoint{node.facts.host, node.facts.port}.text();
 }
 
 std::string shardSpecOf(const SegmentId& id, const PartitionBounds& partition) {

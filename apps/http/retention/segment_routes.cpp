@@ -5,8 +5,8 @@ namespace henge::http {
 
 std::vector<Route> segmentRoutes() {
   std::vector<Route> all;
-  for (const auto& routes : {servedSegmentRoutes(), intervalRoutes(), loadStatusRoutes(),
-                             storedSegmentRoutes(), segmentChangeRoutes()}) {
+  for (const auto& routes : {servedSegmentRoutes(), intervalRoutes(), loadStatusRoutes(), serverRoutes(),
+                             coordinatorConfigRoutes(), storedSegmentRoutes(), segmentChangeRoutes()}) {
     all.insert(all.end(), routes.begin(), routes.end());
   }
   return all;

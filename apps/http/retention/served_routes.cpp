@@ -5,26 +5,39 @@
 namespace henge::http {
 namespace {
 
-std::map<std::string, Segments> byTier(const Segments& served, const Inventory& inventory) {
-  std::map<std::string, Segments> tiers;
+struct TierSizes {
+  std::uint64_t segments = 0;
+  std::uint64_t bytes = 0;
+  /// Of all copies.
+  std::uint64_t replicatedBytes = 0;
+};
+
+std::map<std::string, TierSizes> byTier(const Segments& served, const Inventory& inventory) {
+  std::map<std::string, TierSizes> tiers;
   for (const auto& segment : served) {
-    tiers[inventory.serverOf(segment).tier].push_back(segment);
+    std::set<std::string_view> counted;
+    for (const auto* node : inventory.serversOf(segment)) {
+      auto& sizes = tiers[node->tier];
+      sizes.replicatedBytes += segment.file.bytes;
+      if (counted.insert(node->tier).second) {
+        ++sizes.segments;
+        sizes.bytes += segment.file.bytes;
+      }
+    }
   }
   return tiers;
 }
 
 void writeSummary(JsonWriter& out, const Segments& served, const Inventory& inventory) {
-  const auto writeSizes = [&](const Segments& segments) {
-    out.key("size").count(bytesIn(segments)).key("replicatedSize").count(bytesIn(segments));
-  };
+  std::uint64_t replicatedBytes = 0;
   out.beginObject().key("tiers").beginObject();
-  for (const auto& [tier, segments] : byTier(served, inventory)) {
-    out.key(tier).beginObject().key("segmentCount").count(segments.size());
-    writeSizes(segments);
-    out.endObject();
+  for (const auto& [tier, sizes] : byTier(served, inventory)) {
+    out.key(tier).beginObject().key("segmentCount").count(sizes.segments).key("size").count(sizes.bytes);
+    out.key("replicatedSize").count(sizes.replicatedBytes).endObject();
+    replicatedBytes += sizes.replicatedBytes;
   }
   out.endObject().key("segments").beginObject().key("count").count(served.size());
-  writeSizes(served);
+  out.key("size").count(bytesIn(served)).key("replicatedSize").count(replicatedBytes);
   const auto last =
       std::ranges::max_element(served, {}, [](const auto& segment) { return segment.interval.end; });
   out.key("minTime").text(formatTime(served.front().interval.start));
@@ -63,7 +76,7 @@ void writeServedSegment(JsonWriter& out, const Call& call, const Inventory& inve
 
 void writeTiers(JsonWriter& out, const Call& /*call*/, const Inventory& inventory) {
   out.beginArray();
-  for (const auto& [tier, segments] : byTier(inventory.served, inventory)) {
+  for (const auto& [tier, sizes] : byTier(inventory.served, inventory)) {
     out.text(tier);
   }
   out.endArray();

@@ -1,3 +1,4 @@
+#include "storage/audit.hpp"
 #include "storage/retention/rule_book.hpp"
 #include "tests/storage/retention/ledger.hpp"
 
@@ -100,14 +101,14 @@ TEST_CASE_METHOD(Ledger, "a segment ages out of a period") {
 
 TEST_CASE_METHOD(Ledger, "the history keeps each datasource's latest changes, in order") {
   commit(PutRules{"wiki2", "[]", "ann", "first"});
-  for (std::size_t number = 0; number < kRuleChangesKept + 2; ++number) {
+  for (std::size_t number = 0; number < kAuditEntriesKept + 2; ++number) {
     commit(PutRules{"wiki", "[]", "bob", std::to_string(number)});
   }
-  const auto history = ruleHistoryIn(catalog.settings);
-  REQUIRE(history.size() == kRuleChangesKept + 1);
+  const auto history = auditEntriesUnder(kRuleHistorySettings, catalog.settings);
+  REQUIRE(history.size() == kAuditEntriesKept + 1);
   CHECK(history[0].author == "ann");
   CHECK(history[1].comment == "2");
-  CHECK(history.back().comment == std::to_string(kRuleChangesKept + 1));
+  CHECK(history.back().comment == std::to_string(kAuditEntriesKept + 1));
   CHECK(history.back().time == kNow);
 }
 
