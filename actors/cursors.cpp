@@ -22,8 +22,8 @@ CursorId Cursors::open(Plan plan, const CursorLease& lease, std::vector<SourceTa
   });
   auto& cursor = cursors_.at(id);
   cursor.execution = std::move(execution);
-  for (const auto& sender : senders) {
-    cursor.senders.push_back({sender});
+  for (const auto& fragment : senders) {
+    cursor.inputs.push_back({fragment.sender});
   }
   advance(id);
   return id;
@@ -64,17 +64,15 @@ void Cursors::close(CursorId id) {
     return;
   }
   const auto& cursor = closed.mapped();
-  if (cursor.waiting) {
-    cursor.waiting(
-        cursor.failure.value_or(actor_.now() >= cursor.deadline ? queryTimedOut() : queryCancelled()));
-  }
   for (const auto ticket : cursor.lease) {
     actor_.cancel(ticket);
   }
-  for (const auto& sender : cursor.senders) {
-    if (!sender.finished) {
-      actor_.notify(sender.cursor.host, CloseCursor{sender.cursor.id});
-    }
+  for (const auto& input : cursor.inputs) {
+    input.sender->close();
+  }
+  if (cursor.waiting) {
+    cursor.waiting(
+        cursor.failure.value_or(actor_.now() >= cursor.deadline ? queryTimedOut() : queryCancelled()));
   }
 }
 
@@ -99,9 +97,9 @@ void Cursors::advance(CursorId id) {
 
 bool Cursors::feed(CursorId id, Cursor& cursor) {
   bool fed = true;
-  for (std::size_t number = 0; number < cursor.senders.size(); ++number) {
-    auto& sender = cursor.senders[number];
-    if (auto arrived = std::exchange(sender.arrived, std::nullopt)) {
+  for (std::size_t number = 0; number < cursor.inputs.size(); ++number) {
+    auto& input = cursor.inputs[number];
+    if (auto arrived = std::exchange(input.arrived, std::nullopt)) {
       cursor.execution->receive(number, std::move(*arrived));
     }
     if (!cursor.execution->wantsFrom(number)) {
@@ -113,22 +111,17 @@ bool Cursors::feed(CursorId id, Cursor& cursor) {
       if (found == cursors_.end()) {
         return;
       }
-      auto& from = found->second.senders[number];
       if (chunk.ok()) {
+        auto& from = found->second.inputs[number];
         from.asked = false;
-        from.finished = chunk.value().last;
         from.arrived = std::move(chunk.value());
-      } else if (chunk.error().kind() == ErrorKind::Unavailable) {
-        found->second.failure = Error(ErrorKind::Unavailable,
-                                      fmt::format("Cannot read {}: {}", from.holds, chunk.error().what()));
       } else {
         found->second.failure = chunk.error();
       }
       advance(id);
     };
-    if (!std::exchange(sender.asked, true)) {
-      actor_.request(sender.cursor.host, FetchRows{sender.cursor.id}, arrive,
-                     cursor.deadline - actor_.now() + 1s);
+    if (!std::exchange(input.asked, true)) {
+      input.sender->fetch(arrive);
     }
   }
   return fed;

@@ -6,11 +6,19 @@
 
 namespace henge {
 
-/// A part of a query that another actor runs.
+/// Gives the rows of a part of a query that runs elsewhere.
+class Sender {
+ public:
+  virtual ~Sender() = default;
+
+  /// One at a time, up to the last chunk or an error. Calls `then` later, unless it is closed first.
+  virtual void fetch(Callback<Chunk> then) = 0;
+  /// May be called at any time, and again.
+  virtual void close() = 0;
+};
+
 struct Fragment {
-  RemoteCursor cursor;
-  /// For an error, if that actor is lost.
-  std::string holds;
+  std::shared_ptr<Sender> sender;
   /// The number of the Exchange that it feeds.
   std::uint32_t exchange = 0;
 };
@@ -39,9 +47,9 @@ class Cursors {
   [[nodiscard]] std::size_t atWork() const { return atWork_; }
 
  private:
-  struct Sender : Fragment {
+  struct Input {
+    std::shared_ptr<Sender> sender;
     bool asked = false;
-    bool finished = false;
     /// Kept here while the plan runs on another thread.
     std::optional<Chunk> arrived{};
   };
@@ -56,7 +64,7 @@ class Cursors {
     Producer produce;
     /// What the senders feed.
     std::shared_ptr<Execution> execution;
-    std::vector<Sender> senders;
+    std::vector<Input> inputs;
     Callback<Chunk> waiting;
     bool running = false;
     std::optional<Error> failure;

@@ -1,45 +1,38 @@
 #include "actors/broker/broker.hpp"
 
 #include "actors/broker/describing.hpp"
+#include "actors/broker/resuming.hpp"
 #include "query/cache/cached_form.hpp"
 
 namespace henge {
-namespace {
-
-/// How often a query starts over because a server was lost before the first chunk.
-constexpr int kMaxRestarts = 2;
-
-}  // namespace
 
 void Broker::on(const DirectoryChanged& message) {
-  follower_.follow(message.directory.find(&NodeInfo::coordinator));
+  follower_.follow(message.directory);
+  loads_.forgetTurns();
   for (const auto& node : message.directory.nodes) {
     storageId_ = node.coordinator ? node.storageId : storageId_;
   }
 }
 
 void Broker::on(CheckReady /*message*/) const {
-  for (const auto& [name, datasource] : follower_.view().datasources) {
-    for (const auto& segment : datasource.segments) {
-      if (segment.holders.empty()) {
-        throw Error(ErrorKind::Unavailable, segment.problem);
-      }
-    }
+  const auto& view = follower_.view();
+  const auto missing = view.missingSegments([this](const Server& server) { return canReach(server); });
+  if (!missing.empty()) {
+    throw missingSegmentsError(missing, view.tiers());
   }
-  if (const auto& behind = follower_.view().catchingUp; !behind.empty()) {
+  if (const auto& behind = view.cluster().catchingUp; !behind.empty()) {
     fail(ErrorKind::Unavailable, "Supervisor [{}] has yet to read its unpublished rows again",
          behind.front().value);
   }
 }
 
 void Broker::on(OpenQuery message, Reply<QueryStart> reply) {
-  auto work = attempt([&] { return planFromView(message.plan); });
-  if (!work.ok() && !isTransient(work.error())) {
-    throw Error(work.error());
-  }
   const auto timeout = message.lease.timeout;
+  auto dispatch = std::make_shared<Dispatch>(
+      Dispatch{*this, services_, follower_, cursors_, loads_, now() + timeout, message.lease.options});
   const auto query =
-      std::make_shared<Query>(Query{std::move(message), std::move(reply), now() + timeout, std::move(work)});
+      std::make_shared<Query>(Query{std::move(message), std::move(reply), std::move(dispatch)});
+  query->work = planFromView(*query);
   if (!queries_.emplace(query->asked.cursor, query).second) {
     query->start(Error(ErrorKind::Conflict, "Another query has the same cursor"));
     return;
@@ -54,9 +47,13 @@ void Broker::on(OpenQuery message, Reply<QueryStart> reply) {
   consultCache(query);
 }
 
-Scatter Broker::planFromView(const Plan& plan) const {
-  auto work = scatter(plan, follower_.view());
-  work.stale = !follower_.inContact();
+Scatter Broker::planFromView(const Query& query) const {
+  if (!follower_.hasView()) {
+    return {.gap = Gap{GapKind::Segments, noViewError()}};
+  }
+  auto work = scatter(query.asked.plan, follower_.view(), query.dispatch->choiceTerms());
+  work.stale = !follower_.contact().hasCoordinator;
+  work.viewVersion = follower_.viewsSeen();
   return work;
 }
 
@@ -70,7 +67,7 @@ std::optional<Digest> Broker::resultKeyOf(const Query& query, const Scatter& wor
 void Broker::consultCache(const QueryPtr& query) {
   const auto use = query->asked.lease.options.resultCache;
   std::optional<Digest> key;
-  if ((use.reads || use.writes) && query->work.ok() && query->work.value().inputs) {
+  if ((use.reads || use.writes) && query->work.value().inputs) {
     query->planDigest = digestOfPlan(query->asked.plan);
     key = resultKeyOf(*query, query->work.value());
   }
@@ -93,6 +90,7 @@ void Broker::consultCache(const QueryPtr& query) {
 void Broker::enqueue(const QueryPtr& query) {
   if (admission_.enqueue(query->asked.cursor, query->asked.lease.options.priority)) {
     admitWaiting();
+    query->work.reset();
     return;
   }
   ++refusals_;
@@ -110,9 +108,9 @@ void Broker::admitWaiting() {
 
 void Broker::open(const QueryPtr& query) {
   query->isOpening = true;
-  openFragments(*this, std::move(query->work),
-                {[this, query] { return planFromView(query->asked.plan); }, query->deadline,
-                 query->asked.lease.options, query->stopping.get_token()},
+  const auto plan = [this, query] { return planFromView(*query); };
+  auto work = std::exchange(query->work, std::nullopt);
+  openFragments(query->dispatch, work ? Result(std::move(*work)) : attempt(plan), plan,
                 [this, query](Result<OpenedFragments> opened) {
                   query->isOpening = false;
                   opened.ok() ? run(query, std::move(opened.value())) : end(query, opened.error());
@@ -121,27 +119,30 @@ void Broker::open(const QueryPtr& query) {
 
 void Broker::run(const QueryPtr& query, OpenedFragments opened) {
   auto& work = opened.work;
-  auto lease = query->asked.lease;
-  lease.timeout = query->deadline - now();
-  lease.lookups = std::move(work.lookups);
-  query->cursor = cursors_.open(std::move(work.remainder), lease, {}, opened.fragments);
+  std::vector<Fragment> senders;
+  senders.reserve(opened.fragments.size());
+  for (const auto& fragment : opened.fragments) {
+    senders.push_back({withResumption(query->dispatch, fragment), fragment->target().exchange});
+  }
+  auto lease = query->dispatch->leaseWith(std::move(work.lookups));
+  lease.owner = query->asked.lease.owner;
+  query->cursor = cursors_.open(std::move(work.remainder), lease, {}, senders);
   const auto key = resultKeyOf(*query, work);
   query->resultKey = lease.options.resultCache.writes ? key : std::nullopt;
-  OpenedQuery start{
-      std::move(work.origins), work.stale, key && lease.options.resultCache.reads, {}, work.viewVersion};
-  work.hasLiveRows() ? startWithFirstChunk(query, std::move(start))
-                     : query->start(QueryStart(std::move(start)));
+  startWithFirstChunk(
+      query,
+      {std::move(work.origins), work.stale, key && lease.options.resultCache.reads, {}, work.viewVersion});
 }
 
 void Broker::startWithFirstChunk(const QueryPtr& query, OpenedQuery start) {
-  cursors_.fetch(query->cursor.value(), [this, query, start = std::move(start)](Result<Chunk> chunk) {
+  cursors_.fetch(query->cursor.value(), [this, query, start = std::move(start)](Result<Chunk> chunk) mutable {
     if (chunk.ok()) {
+      query->dispatch->hasAnswered = true;
       query->firstChunk = std::move(chunk.value());
-      query->start(QueryStart(start));
-    } else if (chunk.error().kind() == ErrorKind::Unavailable && !query->failure &&
-               query->restarts++ < kMaxRestarts) {
+      query->start(QueryStart(std::move(start)));
+    } else if (query->dispatch->isWorthRetrying(chunk.error()) && query->restarts++ < kMaxRetries) {
+      ++restarts_;
       query->cursor.reset();
-      query->work = attempt([&] { return planFromView(query->asked.plan); });
       open(query);
     } else {
       end(query, chunk.error());
@@ -222,7 +223,7 @@ void Broker::halt(const QueryPtr& query, const Error& reason) {
     return;
   }
   query->failure = reason;
-  query->stopping.request_stop();
+  query->dispatch->hasEnded = true;
   query->start(reason);
   if (query->cursor) {
     cursors_.close(*query->cursor);
@@ -242,12 +243,14 @@ void Broker::end(const QueryPtr& query, const Error& reason) {
 }
 
 Status Broker::status() const {
-  Status figures{{"viewVersion", std::to_string(follower_.version())},
-                 {"inContact", follower_.inContact() ? "true" : "false"},
+  const auto version = follower_.hasView() ? follower_.view().cluster().version : 0;
+  Status figures{{"viewVersion", std::to_string(version)},
+                 {"inContact", follower_.contact().hasCoordinator ? "true" : "false"},
                  {"queries", std::to_string(admission_.running())},
                  {"queriesAtWork", std::to_string(cursors_.atWork())},
                  {"queriesWaiting", std::to_string(admission_.waiting())},
-                 {"queriesRefused", std::to_string(refusals_)}};
+                 {"queriesRefused", std::to_string(refusals_)},
+                 {"queriesRestarted", std::to_string(restarts_)}};
   std::ranges::move(results_.status(), std::back_inserter(figures));
   return figures;
 }

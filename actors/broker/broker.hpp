@@ -1,6 +1,8 @@
 // Plans each query from one view of the cluster, scatters it and merges the answers.
 //
 //   OpenQuery --> result cache --miss--> admission --> opening --> cursor --last chunk--> result cache
+//                                                       ^-----------'  a server is lost before the first
+//                                                       chunk
 #pragma once
 
 #include "actors/broker/admission.hpp"
@@ -15,8 +17,14 @@ class Broker final : public Actor {
   using Speaks = BrokerProtocol;
 
   /// `sharedCache` may be null.
-  Broker(const Services& services, AdmissionLimits limits, std::shared_ptr<Memcached> sharedCache)
-      : services_(services), admission_(limits), results_(*this, services, std::move(sharedCache)) {}
+  Broker(const Services& services, AdmissionLimits limits, std::shared_ptr<Memcached> sharedCache,
+         BrokerTiers tiers)
+      : services_(services),
+        follower_(*this, services, std::move(tiers)),
+        admission_(limits),
+        results_(*this, services, std::move(sharedCache)) {}
+
+  void start() override { follower_.start(); }
 
   void on(const DirectoryChanged& message);
   void on(OpenQuery message, Reply<QueryStart> reply);
@@ -27,7 +35,7 @@ class Broker final : public Actor {
   void on(DescribeDatasources message, const Reply<Descriptions>& reply);
   void on(CheckReady message) const;
   [[nodiscard]] Lookups on(const ListLookups& message) const {
-    return message.answerFrom(follower_.view().lookups);
+    return message.answerFrom(follower_.view().cluster().lookups);
   }
 
   [[nodiscard]] Status status() const override;
@@ -36,15 +44,14 @@ class Broker final : public Actor {
   struct Query {
     OpenQuery asked;
     Reply<QueryStart> start;
-    SteadyTime deadline;
-    /// From the view at its arrival.
-    Result<Scatter> work;
+    DispatchPtr dispatch;
+    /// From its arrival, unless it has had to wait, and the servers' loads have changed.
+    std::optional<Scatter> work{};
     /// Null if the result cache is not for this query.
     std::optional<Digest> planDigest{};
     /// Where its answer is to be cached, until the first chunk.
     std::optional<Digest> resultKey{};
     std::vector<Ticket> lease{};
-    std::stop_source stopping{};
     bool isOpening = false;
     int restarts = 0;
     std::optional<CursorId> cursor{};
@@ -54,14 +61,14 @@ class Broker final : public Actor {
   };
   using QueryPtr = std::shared_ptr<Query>;
 
-  [[nodiscard]] Scatter planFromView(const Plan& plan) const;
+  [[nodiscard]] Scatter planFromView(const Query& query) const;
   [[nodiscard]] std::optional<Digest> resultKeyOf(const Query& query, const Scatter& work) const;
   void consultCache(const QueryPtr& query);
   void enqueue(const QueryPtr& query);
   void admitWaiting();
   void open(const QueryPtr& query);
   void run(const QueryPtr& query, OpenedFragments opened);
-  /// Until its author has heard anything, a query that loses a peon can start over with another replica.
+  /// Until its author has heard anything, a query that loses a server can start over with other replicas.
   void startWithFirstChunk(const QueryPtr& query, OpenedQuery start);
   void deliver(const QueryPtr& query, Result<Chunk> chunk, const Reply<Chunk>& reply);
   /// Ends the query's work and frees its place. Whoever waits for it gets `reason`.
@@ -70,7 +77,8 @@ class Broker final : public Actor {
   void end(const QueryPtr& query, const Error& reason = queryCancelled());
 
   const Services& services_;
-  ViewFollower follower_{*this};
+  ViewFollower follower_;
+  ServerLoads loads_;
   Cursors cursors_{*this, services_};
   Admission admission_;
   ResultCache results_;
@@ -78,6 +86,7 @@ class Broker final : public Actor {
   std::string storageId_;
   std::map<CursorId, QueryPtr> queries_;
   std::uint64_t refusals_ = 0;
+  std::uint64_t restarts_ = 0;
 };
 
 }  // namespace henge

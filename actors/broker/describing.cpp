@@ -7,11 +7,20 @@ class Describing : public std::enable_shared_from_this<Describing> {
  public:
   Describing(Actor& broker, const ViewFollower& follower, DescribeDatasources asked,
              Reply<Descriptions> reply)
-      : broker_(broker), follower_(follower), asked_(std::move(asked)), reply_(std::move(reply)) {}
+      : broker_(broker),
+        follower_(follower),
+        asked_(std::move(asked)),
+        reply_(std::move(reply)),
+        deadline_(broker.now() + asked_.timeout),
+        patience_(deadline_) {}
 
   void askPeons() {
+    if (!follower_.hasView()) {
+      askAgain({GapKind::Segments, noViewError()});
+      return;
+    }
     missing_.reset();
-    for (const auto& [name, datasource] : follower_.view().datasources) {
+    for (const auto& [name, datasource] : follower_.view().cluster().datasources) {
       if (!isWanted(name)) {
         continue;
       }
@@ -22,7 +31,7 @@ class Describing : public std::enable_shared_from_this<Describing> {
             [self = shared_from_this(), stream](Result<LiveRows> rows) {
               self->answered(stream, std::move(rows));
             },
-            asked_.timeout);
+            deadline_ - broker_.now());
       }
     }
     if (unanswered_ == 0) {
@@ -39,30 +48,30 @@ class Describing : public std::enable_shared_from_this<Describing> {
     if (rows.ok()) {
       live_[stream.key] = std::move(rows.value().columns);
     } else if (rows.error().kind() == ErrorKind::Unavailable) {
-      missing_ = stream;
+      // One without a standby is given up sooner.
+      missing_ = missing_ && stream.hasStandby ? missing_ : stream;
     } else {
       reply_(Error(rows.error().kind(), fmt::format("Cannot read the live rows of supervisor [{}]: {}",
                                                     stream.key.supervisor.value, rows.error().what())));
     }
     if (--unanswered_ == 0) {
       // A list of all tables must not fail for one of them.
-      missing_&& asked_.wanted ? askAgain(*missing_) : finish();
+      asked_.wanted&& missing_ ? askAgain({gapKindOf(*missing_), leaderlessError(*missing_)}) : finish();
     }
   }
 
   /// A later view has another leader for the stream, or has given its rows up.
-  void askAgain(const LiveStream& missing) {
-    firstMissed_ = firstMissed_.value_or(broker_.now());
-    if (broker_.now() - *firstMissed_ < kGapPatience) {
-      broker_.after(kReplanPause, [self = shared_from_this()] { self->askPeons(); });
+  void askAgain(const Gap& gap) {
+    if (const auto pause = patience_.pauseAfter(gap.kind, follower_.contact(), broker_.now())) {
+      broker_.after(*pause, [self = shared_from_this()] { self->askPeons(); });
     } else {
-      reply_(leaderlessError(missing));
+      reply_(gap.error);
     }
   }
 
   /// From the latest view, which has the segments of all that a peon let go before it answered.
   void finish() const {
-    const auto& view = follower_.view();
+    const auto& view = follower_.view().cluster();
     Descriptions all;
     for (const auto& [name, datasource] : view.datasources) {
       all.datasources.emplace(name, isWanted(name) ? schemaOf(name, datasource) : Schema());
@@ -88,10 +97,11 @@ class Describing : public std::enable_shared_from_this<Describing> {
   const ViewFollower& follower_;
   DescribeDatasources asked_;
   Reply<Descriptions> reply_;
+  SteadyTime deadline_;
+  GapPatience patience_;
   std::size_t unanswered_ = 0;
   std::map<StreamKey, Schema> live_;
   std::optional<LiveStream> missing_;
-  std::optional<SteadyTime> firstMissed_;
 };
 
 }  // namespace

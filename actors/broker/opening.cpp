@@ -1,87 +1,120 @@
 #include "actors/broker/opening.hpp"
 
-#include "actors/broker/view_follower.hpp"
-
 namespace henge {
 namespace {
 
+/// While a server is silent, another may come to hold its rows.
+constexpr Millis kDetourPeriod = 250ms;
+
 class Opening : public std::enable_shared_from_this<Opening> {
  public:
-  Opening(Actor& broker, OpeningTerms terms, Callback<OpenedFragments> then)
-      : broker_(broker), terms_(std::move(terms)), then_(std::move(then)) {}
+  Opening(DispatchPtr dispatch, std::function<Scatter()> planAgain, Callback<OpenedFragments> then)
+      : dispatch_(std::move(dispatch)),
+        planAgain_(std::move(planAgain)),
+        then_(std::move(then)),
+        patience_(dispatch_->deadline) {}
 
   void open(Result<Scatter> work) {
-    failure_ = work.ok() ? std::nullopt : std::optional(work.error());
-    opened_ = {work.ok() ? std::move(work.value()) : Scatter(), {}};
-    auto& targets = opened_.work.targets;
-    opened_.fragments.resize(targets.size());
-    unanswered_ = targets.size();
-    for (std::size_t at = 0; at < targets.size(); ++at) {
-      auto& lease = targets[at].fragment.lease;
-      lease = {broker_.self(), timeLeft(), terms_.options, std::move(lease.lookups)};
-      broker_.request(
-          targets[at].server, std::move(targets[at].fragment),
-          [self = shared_from_this(), at](Result<RemoteCursor> cursor) {
-            self->answered(at, std::move(cursor));
-          },
-          std::min<Millis>(timeLeft(), kRequestTimeout));
+    if (!work.ok()) {
+      then_(work.error());
+      return;
     }
-    if (targets.empty()) {
-      finish();
+    if (const auto& gap = work.value().gap) {
+      retry(*gap);
+      return;
     }
+    opened_ = {std::move(work.value()), {}};
+    for (auto& target : std::exchange(opened_.work.targets, {})) {
+      const auto gap = target.gapKind();
+      opened_.fragments.emplace_back(std::make_shared<RemoteFragment>(dispatch_, std::move(target)))
+          ->open([self = shared_from_this(), gap](const Result<Done>& done) { self->answered(gap, done); });
+    }
+    unanswered_ = opened_.fragments.size();
+    unanswered_ == 0 ? then_(std::move(opened_)) : seekDetourAfter(kOpeningPatience);
   }
 
  private:
-  [[nodiscard]] Millis timeLeft() const { return terms_.deadline - broker_.now(); }
-
-  void answered(std::size_t at, Result<RemoteCursor> cursor) {
-    const auto& target = opened_.work.targets[at];
-    if (cursor.ok()) {
-      opened_.fragments[at] = {cursor.value(), target.holds, target.exchange};
-    } else {
-      failure_ = Error(cursor.error().kind(),
-                       fmt::format("Cannot read {}: {}", target.holds, cursor.error().what()));
-    }
-    if (--unanswered_ == 0) {
-      finish();
-    }
-  }
-
-  void finish() {
-    const bool cancelled = terms_.cancellation.stop_requested();
-    if (!failure_ && !cancelled) {
+  void answered(GapKind gap, const Result<Done>& done) {
+    if (!done.ok() || dispatch_->hasEnded) {
+      abandon();
+      retry({gap, done.ok() ? queryCancelled() : done.error()});
+    } else if (--unanswered_ == 0) {
+      dispatch_->broker.cancel(detour_);
       then_(std::move(opened_));
-      return;
-    }
-    for (const auto& fragment : opened_.fragments) {
-      broker_.notify(fragment.cursor.host, CloseCursor{fragment.cursor.id});
-    }
-    if (cancelled) {
-      return;
-    }
-    firstFailed_ = firstFailed_.value_or(broker_.now());
-    if (isTransient(*failure_) && broker_.now() - *firstFailed_ < kGapPatience && timeLeft() > kReplanPause) {
-      broker_.after(kReplanPause,
-                    [self = shared_from_this()] { self->open(attempt(std::ref(self->terms_.planAgain))); });
-    } else {
-      then_(*failure_);
     }
   }
 
-  Actor& broker_;
-  OpeningTerms terms_;
+  void abandon() {
+    dispatch_->broker.cancel(detour_);
+    for (const auto& fragment : std::exchange(opened_.fragments, {})) {
+      fragment->close();
+    }
+  }
+
+  void retry(const Gap& gap) {
+    if (dispatch_->hasEnded) {
+      return;
+    }
+    auto& broker = dispatch_->broker;
+    const auto pause = isTransient(gap.error) || dispatch_->isWorthRetrying(gap.error)
+                           ? patience_.pauseAfter(gap.kind, dispatch_->follower.contact(), broker.now())
+                           : std::nullopt;
+    if (!pause) {
+      then_(gap.error);
+      return;
+    }
+    broker.after(*pause, [self = shared_from_this()] {
+      if (!self->dispatch_->hasEnded) {
+        self->open(attempt(std::ref(self->planAgain_)));
+      }
+    });
+  }
+
+  void seekDetourAfter(Millis delay) {
+    detour_ = dispatch_->broker.after(delay, [self = shared_from_this()] { self->seekDetour(); });
+  }
+
+  /// Goes on waiting unless the query can do without every server that has been slow for it. Otherwise two
+  /// slow servers would be given up for each other in turn.
+  void seekDetour() {
+    if (dispatch_->hasEnded) {
+      abandon();
+      return;
+    }
+    auto slow = passedOver_;
+    for (const auto& fragment : opened_.fragments) {
+      if (!fragment->isOpen()) {
+        slow.insert(fragment->target().server.address);
+      }
+    }
+    const auto isSlow = [&](const Scatter::Target& target) { return slow.contains(target.server.address); };
+    auto work = attempt(std::ref(planAgain_));
+    if (!work.ok() || work.value().gap || std::ranges::any_of(work.value().targets, isSlow)) {
+      seekDetourAfter(kDetourPeriod);
+      return;
+    }
+    dispatch_->shunned.insert(slow.begin(), slow.end());
+    passedOver_ = std::move(slow);
+    abandon();
+    open(std::move(work));
+  }
+
+  DispatchPtr dispatch_;
+  std::function<Scatter()> planAgain_;
   Callback<OpenedFragments> then_;
-  /// Not from the start, since it may take longer than kGapPatience to learn that a server is frozen.
-  std::optional<SteadyTime> firstFailed_;
+  GapPatience patience_;
   OpenedFragments opened_;
   std::size_t unanswered_ = 0;
-  std::optional<Error> failure_;
+  Ticket detour_;
+  std::set<Address> passedOver_;
 };
 
 }  // namespace
 
-void openFragments(Actor& broker, Result<Scatter> work, OpeningTerms terms, Callback<OpenedFragments> then) {
-  std::make_shared<Opening>(broker, std::move(terms), std::move(then))->open(std::move(work));
+void openFragments(DispatchPtr dispatch, Result<Scatter> work, std::function<Scatter()> planAgain,
+                   Callback<OpenedFragments> then) {
+  std::make_shared<Opening>(std::move(dispatch), std::move(planAgain), std::move(then))
+      ->open(std::move(work));
 }
 
 }  // namespace henge

@@ -1,26 +1,20 @@
-// Has each server take hold of its rows for one query. Where one cannot supply exactly what the view says,
-// this plans again, and in the end names the gap.
+// Has each server take hold of its rows for one query. Where one cannot supply exactly what the view says, or
+// is slow to answer, this plans again, and in the end names the gap.
 #pragma once
 
-#include "actors/broker/scatter.hpp"
-#include "actors/cursors.hpp"
+#include "actors/broker/remote_fragment.hpp"
 
 namespace henge {
 
 struct OpenedFragments {
+  /// Its targets have gone to the fragments.
   Scatter work;
-  std::vector<Fragment> fragments;
+  std::vector<std::shared_ptr<RemoteFragment>> fragments;
 };
 
-struct OpeningTerms {
-  /// From the latest view.
-  std::function<Scatter()> planAgain;
-  SteadyTime deadline;
-  QueryOptions options;
-  std::stop_token cancellation;
-};
-
-/// Calls `then` once, perhaps at once; or never, if cancelled. Unless it passes fragments on, it closes them.
-void openFragments(Actor& broker, Result<Scatter> work, OpeningTerms terms, Callback<OpenedFragments> then);
+/// Calls `then` once, perhaps at once; or never, if the query ends. Unless it passes fragments on, it closes
+/// them. `planAgain` uses the latest view.
+void openFragments(DispatchPtr dispatch, Result<Scatter> work, std::function<Scatter()> planAgain,
+                   Callback<OpenedFragments> then);
 
 }  // namespace henge

@@ -5,85 +5,183 @@
 namespace henge {
 namespace {
 
-std::uint32_t addOrigin(Scatter& work, std::string name) {
-  work.origins.push_back(std::move(name));
-  return static_cast<std::uint32_t>(work.origins.size() - 1);
+Intervals intervalsToRead(const Scan& scan, const SegmentIndex& segments) {
+  return scan.recent ? intersect(scan.intervals, {{segments.latest() - *scan.recent, kEternity.end}})
+                     : scan.intervals;
 }
 
-Intervals intervalsToRead(const Scan& scan, const DatasourceView& datasource) {
-  if (!scan.recent) {
-    return scan.intervals;
-  }
-  auto latest = kEternity.start;
-  for (const auto& segment : datasource.segments) {
-    latest = segment.visible.empty() ? latest : std::max(latest, segment.visible.back().end);
-  }
-  return intersect(scan.intervals, {{latest - *scan.recent, kEternity.end}});
-}
+class ScatterBuilder {
+ public:
+  ScatterBuilder(const IndexedView& view, const ChoiceTerms& terms) : view_(view), terms_(terms) {}
 
-void addTargets(Scatter& work, const Scan& scan, std::uint32_t exchange, const DatasourceView& datasource,
-                ByteWriter& inputs) {
-  const auto intervals = intervalsToRead(scan, datasource);
-  for (const auto& segment : datasource.segments) {
-    if (intersect(segment.visible, intervals).empty()) {
-      continue;
+  /// Adds a scan, with what the view has for it.
+  void addScan(const Scan& scan) {
+    const auto firstTarget = work_.targets.size();
+    FoundSegments segments;
+    std::vector<SegmentRead> reads;
+    for (const auto& name : scan.datasources) {
+      const auto* index = view_.segmentsOf(name);
+      if (index == nullptr) {
+        continue;
+      }
+      for (const auto* segment : index->overlapping(intervalsToRead(scan, *index))) {
+        segments.push_back(segment);
+        reads.push_back({segment->id, segment->visible, addOrigin(segment->id.value)});
+        noteInput(*segment);
+      }
+      for (const auto& stream : view_.cluster().datasources.at(name).streams) {
+        addStream(stream);
+      }
     }
-    if (segment.holders.empty()) {
-      throw Error(ErrorKind::Unavailable, segment.problem);
-    }
-    auto target = std::ranges::find_if(work.targets, [&](const Scatter::Target& known) {
-      return known.exchange == exchange && known.server == segment.holders.front().server;
-    });
-    if (target == work.targets.end()) {
-      target = work.targets.insert(
-          target,
-          {segment.holders.front().server, {}, fmt::format("segment [{}]", segment.id.value), exchange});
-    }
-    target->fragment.segments.push_back({segment.id, segment.visible, addOrigin(work, segment.id.value)});
-    codec::write(inputs, exchange);
-    codec::write(inputs, segment.id);
-    codec::write(inputs, segment.checksum);
-    codec::write(inputs, segment.visible);
+    addSegments(segments, std::move(reads));
+    // Live rows come last, as they do in stored order.
+    std::stable_partition(work_.targets.begin() + firstTarget, work_.targets.end(),
+                          [](const Scatter::Target& target) { return !target.stream; });
+    endScan();
   }
-  for (const auto& stream : datasource.streams) {
-    if (!stream.peon) {
-      throw leaderlessError(stream);
+
+  /// `reads` has one for each segment.
+  void addSegments(const FoundSegments& segments, std::vector<SegmentRead> reads) {
+    const auto holders = chooseHolders(segments, view_.tiers(), terms_);
+    std::unordered_map<const void*, std::size_t> places;
+    for (std::size_t at = 0; at < segments.size(); ++at) {
+      if (holders[at] == nullptr) {
+        noteMissing(*segments[at]);
+        continue;
+      }
+      const auto& server = holders[at]->server;
+      const auto [place, isNew] = places.try_emplace(server.address.get(), work_.targets.size());
+      auto& target = isNew ? work_.targets.emplace_back(Scatter::Target{server, {}, exchange(), {}, true})
+                           : work_.targets[place->second];
+      target.fragment.segments.push_back(std::move(reads[at]));
+      target.isReplicated = target.isReplicated && segments[at]->holders.size() > 1;
     }
-    const auto& supervisor = stream.key.supervisor.value;
-    const LiveRead live{stream.firstGeneration, addOrigin(work, liveSegmentId(stream.key))};
-    work.targets.push_back({stream.peon.as<DataNodeProtocol>(),
-                            {.live = live},
-                            fmt::format("the live rows of supervisor [{}]", supervisor),
-                            exchange});
   }
+
+  void endScan() {
+    servers_.push_back(std::ranges::count(work_.targets, exchange(), &Scatter::Target::exchange));
+  }
+
+  /// `lookupsOf` gives those that a plan names.
+  Scatter finish(const Plan& plan, const std::function<NamedLookups(const Plan&)>& lookupsOf) {
+    work_.lookups = lookupsOf(plan);
+    if (!missing_.empty()) {
+      work_.gap = {GapKind::Segments, missingSegmentsError(missing_, view_.tiers())};
+    }
+    if (work_.gap) {
+      return {.gap = std::move(work_.gap)};
+    }
+    auto [fragments, remainder] = distribute(plan, servers_);
+    std::vector<NamedLookups> lookups;
+    std::ranges::transform(fragments, std::back_inserter(lookups), lookupsOf);
+    for (auto& target : work_.targets) {
+      target.fragment.plan = fragments[target.exchange];
+      target.fragment.lease.lookups = lookups[target.exchange];
+    }
+    work_.remainder = std::move(remainder);
+    if (!inputs_.bytes().empty() && !hasLiveRows_) {
+      codec::write(inputs_, digestOf(work_.lookups));
+      work_.inputs = digestOf(inputs_.bytes());
+    }
+    return std::move(work_);
+  }
+
+ private:
+  [[nodiscard]] std::uint32_t exchange() const { return static_cast<std::uint32_t>(servers_.size()); }
+
+  std::uint32_t addOrigin(std::string name) {
+    work_.origins.push_back(std::move(name));
+    return static_cast<std::uint32_t>(work_.origins.size() - 1);
+  }
+
+  void noteInput(const ServedSegment& segment) {
+    codec::write(inputs_, exchange());
+    codec::write(inputs_, segment.id);
+    codec::write(inputs_, segment.checksum);
+    codec::write(inputs_, segment.visible);
+  }
+
+  void noteMissing(const ServedSegment& segment) {
+    if (noted_.insert(&segment).second) {
+      missing_.push_back(&segment);
+    }
+  }
+
+  void addStream(const LiveStream& stream) {
+    hasLiveRows_ = true;
+    const auto peon = stream.peon.as<DataNodeProtocol>();
+    if (peon && terms_.canReach(peon)) {
+      const LiveRead live{stream.firstGeneration, addOrigin(liveSegmentId(stream.key))};
+      work_.targets.push_back({peon, {.live = live}, exchange(), stream});
+    } else if (!work_.gap || !stream.hasStandby) {
+      work_.gap = {gapKindOf(stream), leaderlessError(stream)};
+    }
+  }
+
+  const IndexedView& view_;
+  const ChoiceTerms& terms_;
+  Scatter work_;
+  /// How many each scan has.
+  std::vector<std::size_t> servers_;
+  ByteWriter inputs_;
+  bool hasLiveRows_ = false;
+  /// Each once, though several scans may read it.
+  FoundSegments missing_;
+  std::set<const ServedSegment*> noted_;
+};
+
+/// Those of the view that are among `reads`, and others of the same times.
+std::map<SegmentId, const ServedSegment*> segmentsAround(const std::vector<SegmentRead>& reads,
+                                                         const Scan& scan, const IndexedView& view) {
+  std::vector<Interval> times;
+  for (const auto& read : reads) {
+    std::ranges::copy(read.visible, std::back_inserter(times));
+  }
+  const auto intervals = condense(std::move(times));
+  std::map<SegmentId, const ServedSegment*> found;
+  for (const auto& name : scan.datasources) {
+    const auto* index = view.segmentsOf(name);
+    for (const auto* segment : index != nullptr ? index->overlapping(intervals) : FoundSegments()) {
+      found.emplace(segment->id, segment);
+    }
+  }
+  return found;
 }
 
 }  // namespace
 
-Scatter scatter(const Plan& plan, const ClusterView& view) {
-  Scatter work{.lookups = lookupsNamedBy(plan, view.lookups), .viewVersion = view.version};
-  std::vector<std::size_t> servers;
-  ByteWriter inputs;
+std::string Scatter::Target::holds() const {
+  const auto idAt = [&](std::size_t at) -> const SegmentId& { return fragment.segments[at].segment; };
+  return stream ? fmt::format("the live rows of supervisor [{}]", stream->key.supervisor.value)
+                : nameSegments(fragment.segments.size(), idAt);
+}
+
+Scatter scatter(const Plan& plan, const IndexedView& view, const ChoiceTerms& terms) {
+  ScatterBuilder builder(view, terms);
   for (const auto* scan : scansOf(plan)) {
-    const auto before = work.targets.size();
-    for (const auto& name : scan->datasources) {
-      if (const auto found = view.datasources.find(name); found != view.datasources.end()) {
-        addTargets(work, *scan, static_cast<std::uint32_t>(servers.size()), found->second, inputs);
-      }
+    builder.addScan(*scan);
+  }
+  return builder.finish(plan, [&](const Plan& part) { return lookupsNamedBy(part, view.cluster().lookups); });
+}
+
+Scatter scatterAgain(const Scatter::Target& lost, const IndexedView& view, const ChoiceTerms& terms) {
+  const auto& fragment = lost.fragment;
+  const auto known = segmentsAround(fragment.segments, *scansOf(fragment.plan).at(0), view);
+  FoundSegments segments;
+  for (const auto& read : fragment.segments) {
+    const auto found = known.find(read.segment);
+    if (found == known.end()) {
+      const auto message = fmt::format(
+          "Segment [{}] has been replaced or dropped since the query began, and its server is lost",
+          read.segment.value);
+      return {.gap = Gap{GapKind::Segments, {ErrorKind::Unavailable, message}}};
     }
-    servers.push_back(work.targets.size() - before);
+    segments.push_back(found->second);
   }
-  auto [fragments, remainder] = distribute(plan, servers);
-  for (auto& target : work.targets) {
-    target.fragment.plan = fragments[target.exchange];
-    target.fragment.lease.lookups = lookupsNamedBy(target.fragment.plan, view.lookups);
-  }
-  work.remainder = std::move(remainder);
-  if (!work.targets.empty() && !work.hasLiveRows()) {
-    codec::write(inputs, digestOf(work.lookups));
-    work.inputs = digestOf(inputs.bytes());
-  }
-  return work;
+  ScatterBuilder builder(view, terms);
+  builder.addSegments(segments, fragment.segments);
+  builder.endScan();
+  return builder.finish(fragment.plan, [&](const Plan& /*part*/) { return fragment.lease.lookups; });
 }
 
 }  // namespace henge

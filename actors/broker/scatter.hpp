@@ -1,21 +1,29 @@
 // Works out which server reads what for a query.
 #pragma once
 
-#include "messages/coordinator.hpp"
+#include "actors/broker/holder_choice.hpp"
 
 namespace henge {
 
 struct Scatter {
   struct Target {
-    Ref<DataNodeProtocol> server;
+    Server server;
     /// Its lease has only the lookups.
-    OpenFragment fragment;
-    /// For an error, if the server does not answer.
-    std::string holds;
+    OpenFragment fragment{};
     /// The number of its scan.
     std::uint32_t exchange = 0;
+    /// Null if it reads segments.
+    std::optional<LiveStream> stream{};
+    /// Whether each of its segments has another holder.
+    bool isReplicated = false;
+
+    /// For an error, if the server does not answer.
+    [[nodiscard]] std::string holds() const;
+    [[nodiscard]] GapKind gapKind() const { return stream ? gapKindOf(*stream) : GapKind::Segments; }
   };
 
+  /// If set, the rest means nothing. Missing segments come before missing live rows.
+  std::optional<Gap> gap{};
   std::vector<Target> targets{};
   std::vector<std::string> origins{};
   Plan remainder{};
@@ -27,15 +35,13 @@ struct Scatter {
   /// Whether the view came from a coordinator that has since been lost.
   bool stale = false;
   std::uint64_t viewVersion = 0;
-
-  [[nodiscard]] bool hasLiveRows() const {
-    return std::ranges::any_of(targets,
-                               [](const Target& target) { return target.fragment.live.has_value(); });
-  }
 };
 
-/// Throws Unavailable, naming the gap, if a segment that the plan needs has no server, and InvalidInput for
-/// an unknown lookup.
-Scatter scatter(const Plan& plan, const ClusterView& view);
+/// Throws InvalidInput for an unknown lookup.
+Scatter scatter(const Plan& plan, const IndexedView& view, const ChoiceTerms& terms);
+
+/// Has the holders that a later view names do the work of `lost`, which reads segments. They read the rows
+/// that it would have, whatever has been published or hidden since.
+Scatter scatterAgain(const Scatter::Target& lost, const IndexedView& view, const ChoiceTerms& terms);
 
 }  // namespace henge

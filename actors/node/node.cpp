@@ -86,7 +86,8 @@ NodeInfo startNode(const Services& services, NodeOptions options) {
     node.overlord = usesDirectory(runtime.spawn<Overlord>(services));
   }
   if (options.roles.contains(Role::Broker)) {
-    node.broker = usesDirectory(runtime.spawn<Broker>(services, options.admission, options.memcached));
+    node.broker = usesDirectory(
+        runtime.spawn<Broker>(services, options.admission, options.memcached, options.brokerTiers));
   }
   if (node.metadata || node.historical || node.worker) {
     node.storageId = identifyStorage(services.deepStorage, node.id);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "actors/broker/admission.hpp"
+#include "actors/broker/tiers.hpp"
 #include "actors/node/member.hpp"
 #include "actors/services.hpp"
 #include "query/cache/memcached.hpp"
@@ -19,6 +20,7 @@ struct NodeOptions {
   std::uint64_t capacityBytes = UINT64_MAX;
   std::uint32_t taskSlots = 2;
   AdmissionLimits admission{};
+  BrokerTiers brokerTiers{};
   /// Where a broker shares its answers. May be null.
   std::shared_ptr<Memcached> memcached{};
   /// Where other nodes reach this one.

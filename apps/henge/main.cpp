@@ -155,6 +155,12 @@ void addServeCommand(CLI::App& app, henge::ServeOptions& options) {
   serve->add_option("--max-time-chunks", options.maxTimeChunks, "How many one task may cover")
       ->check(CLI::Range(1, 1'000'000).description(""))
       ->type_name("N");
+  serve
+      ->add_option("--broker-tiers", options.brokerTiers,
+                   "The only tiers that a broker reads; the earlier first")
+      ->delimiter(',')
+      ->type_name("NAME,...")
+      ->default_str("");
   serve->add_option("--memcached", options.memcached, "Where brokers share cached answers")
       ->type_name("HOST:PORT");
   serve

@@ -70,6 +70,18 @@ AdmissionLimits admissionLimitsOf(const ServeOptions& options) {
   return {options.maxRunningQueries > 0 ? options.maxRunningQueries : fitting, options.maxQueuedQueries};
 }
 
+BrokerTiers brokerTiersOf(const ServeOptions& options) {
+  BrokerTiers tiers;
+  for (const auto& given : options.brokerTiers) {
+    const auto name = trim(given);
+    if (name.empty() || std::ranges::count(tiers.names, name) > 0) {
+      fail(ErrorKind::InvalidInput, "--broker-tiers takes the names of tiers, each once, not [{}]", given);
+    }
+    tiers.names.emplace_back(name);
+  }
+  return tiers;
+}
+
 std::shared_ptr<Memcached> memcachedOf(const ServeOptions& options) {
   if (options.memcached.empty()) {
     return nullptr;
@@ -89,6 +101,7 @@ void serve(const ServeOptions& options) {
   const auto httpEndpoint = readEndpoint("--http", options.http);
   const auto networking = readNetworking(options.cluster, httpEndpoint);
   const auto memcached = memcachedOf(options);
+  const auto brokerTiers = brokerTiersOf(options);
   if (options.dataDir.empty()) {
     fail(ErrorKind::InvalidInput, "--data-dir takes a folder, and cannot be empty");
   }
@@ -137,6 +150,7 @@ void serve(const ServeOptions& options) {
                                                             : std::filesystem::space(dataFolder).capacity,
                  .taskSlots = options.taskSlots,
                  .admission = admissionLimitsOf(options),
+                 .brokerTiers = brokerTiers,
                  .memcached = memcached,
                  .address = address,
                  .seeds = {networking.join},

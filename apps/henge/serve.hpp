@@ -38,6 +38,7 @@ struct ServeOptions {
   std::uint64_t capacityBytes = 0;
   std::uint32_t taskSlots = 2;
   std::string memcached;
+  std::vector<std::string> brokerTiers;
   std::string tranquility;
   /// Zero for as many as suit the memory.
   std::size_t maxRunningQueries = 0;

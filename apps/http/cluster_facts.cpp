@@ -8,7 +8,10 @@ namespace {
 class FactGathering : public std::enable_shared_from_this<FactGathering> {
  public:
   FactGathering(Gateway& gateway, Millis timeout, Callback<ClusterFacts> then)
-      : gateway_(gateway), timeout_(std::min<Millis>(timeout, kRequestTimeout)), then_(std::move(then)) {}
+      : gateway_(gateway),
+        queryTimeout_(timeout),
+        timeout_(std::min<Millis>(timeout, kRequestTimeout)),
+        then_(std::move(then)) {}
 
   void start(const sql::NamedTables& named) {
     const auto asking = attempt([&] { ask(named); });
@@ -20,9 +23,10 @@ class FactGathering : public std::enable_shared_from_this<FactGathering> {
     const auto names = [&](std::string_view table) { return named.has(sql::kSystemSchema, table); };
     const bool wantsAll = named.has(sql::kInformationSchema, "COLUMNS");
     // With time to spare, so that the broker can name a peon that is silent.
-    gateway_.request(gateway_.broker(),
-                     DescribeDatasources{wantsAll ? std::nullopt : std::optional(named.names()), timeout_},
-                     into(facts_.descriptions), timeout_ + 2s);
+    gateway_.request(
+        gateway_.broker(),
+        DescribeDatasources{wantsAll ? std::nullopt : std::optional(named.names()), queryTimeout_},
+        into(facts_.descriptions), queryTimeout_ + 2s);
     facts_.nodes = gateway_.directory().nodes;
     if (names("segments") || names("servers") || names("server_segments")) {
       gateway_.request(gateway_.coordinator(), ListSegments{},
@@ -81,6 +85,8 @@ class FactGathering : public std::enable_shared_from_this<FactGathering> {
   }
 
   Gateway& gateway_;
+  /// The broker may have to wait out a failover.
+  Millis queryTimeout_;
   Millis timeout_;
   Callback<ClusterFacts> then_;
   ClusterFacts facts_;

@@ -5,6 +5,7 @@
 #include "query/expression/cast.hpp"
 #include "query/expression/functions.hpp"
 #include "query/order/concatenate.hpp"
+#include "query/plan/distribute.hpp"
 #include "query/spill/sorted_runs.hpp"
 
 namespace henge {
@@ -79,6 +80,13 @@ class SortOperator final : public BlockingOperator {
   static constexpr std::size_t kSortedRowsPerTable = 8 * std::size_t{kBlockRows};
 
   void consume(Rows rows) override {
+    if (isSplit(step_)) {
+      mergesServers_ = rows.table.find(kOriginColumn) != nullptr;
+      if (!mergesServers_) {
+        rows.table.set(kOriginColumn,
+                       constantColumn(std::int64_t{rows.origin}, ValueType::Long, rows.table.rows));
+      }
+    }
     schema_.add(rows.table, step_.keys);
     hold(std::move(rows.table));
     const bool full = state_.spill.isTooMuch(heldBytes_);
@@ -130,14 +138,21 @@ class SortOperator final : public BlockingOperator {
       const auto rows =
           std::span(order_).subspan(given_, std::min(kSortedRowsPerTable, order_.size() - given_));
       given_ += rows.size();
-      return {{sorted_.take(rows)}};
+      return {{forOutput(sorted_).take(rows)}};
     }
     const bool limitReached = step_.limit && !step_.limitsEachBucket && rowsOfBucket_ >= *step_.limit;
     const auto merged = limitReached ? std::nullopt : runs_.next();
     if (!merged) {
       return std::nullopt;
     }
-    return {{schema_.conform(step_.limit ? merged->take(rowsWithinLimit(*merged)) : *merged)}};
+    return {{forOutput(schema_.conform(step_.limit ? merged->take(rowsWithinLimit(*merged)) : *merged))}};
+  }
+
+  [[nodiscard]] Table forOutput(Table table) const {
+    if (mergesServers_) {
+      std::erase_if(table.columns, [](const NamedColumn& column) { return column.name == kOriginColumn; });
+    }
+    return table;
   }
 
   Buffer<std::uint32_t> rowsWithinLimit(const Table& merged) {
@@ -158,6 +173,7 @@ class SortOperator final : public BlockingOperator {
   const Sort& step_;
   const QueryState& state_;
   CommonSchema schema_;
+  bool mergesServers_ = false;
 
   std::vector<Table> held_;
   std::size_t heldRows_ = 0;

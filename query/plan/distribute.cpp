@@ -49,6 +49,7 @@ class Splitter {
 
   /// False if each server cannot begin this step on its own rows.
   bool splitReduction(Plan& plan) {
+    const bool isInStoredOrder = scansOf(plan)[0]->order == RowOrder::Stored;
     std::optional<Plan::Step> ending;
     if (auto* aggregate = plan.as<Aggregate>()) {
       if (aggregate->phase == Aggregate::Phase::Whole) {
@@ -56,10 +57,10 @@ class Splitter {
         ending = plan.step;
       }
       aggregate->phase = Aggregate::Phase::Partial;
-    } else if (plan.as<Sort>() != nullptr) {
+    } else if (auto* sort = plan.as<Sort>(); sort != nullptr && isInStoredOrder) {
+      sort->keys.push_back({std::string(kOriginColumn)});
       ending = plan.step;
-    } else if (auto* limit = plan.as<Limit>();
-               limit != nullptr && limit->count && scansOf(plan)[0]->order == RowOrder::Stored) {
+    } else if (auto* limit = plan.as<Limit>(); limit != nullptr && limit->count && isInStoredOrder) {
       ending = plan.step;
       *limit = {.count = rowsNeededBy(*limit)};
     } else if (plan.as<CountValues>() == nullptr && plan.as<Describe>() == nullptr) {

@@ -12,6 +12,14 @@ struct DistributedPlan {
   Plan remainder{};
 };
 
+/// The last key of a sort that is split, so that ties do not depend on which server reads which segment. The
+/// servers' sorts fill it with each row's origin, and the broker's drops it.
+inline constexpr std::string_view kOriginColumn = "__origin:";
+
+inline bool isSplit(const Sort& sort) {
+  return !sort.keys.empty() && sort.keys.back().column == kOriginColumn;
+}
+
 /// `servers` has the number of servers of each scan. A lone server runs all that depends on its rows alone,
 /// so that only the answer crosses the network.
 DistributedPlan distribute(Plan plan, std::span<const std::size_t> servers);

@@ -15,7 +15,9 @@ def replay(case, *flags):
     return subprocess.run(command, capture_output=True, text=True)
 
 
-@pytest.mark.parametrize("flags", [[], ["--restart"]], ids=["running", "restarted"])
+@pytest.mark.parametrize(
+    "flags", [[], ["--restart"], ["--historicals", "3"]], ids=["running", "restarted", "spread"]
+)
 @pytest.mark.parametrize("case", sorted(CASES.glob("*/*.json")), ids=lambda case: case.stem)
 def test_case(case, flags):
     result = replay(case, *flags)
