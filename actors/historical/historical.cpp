@@ -3,6 +3,7 @@
 #include "base/codec.hpp"
 #include "base/log.hpp"
 #include "storage/patient_storage.hpp"
+#include "storage/segment_cache.hpp"
 
 namespace henge {
 namespace {
@@ -75,6 +76,32 @@ CursorId Historical::openSegmentwise(OpenFragment message, std::vector<SourceTab
         SegmentwiseExecution::Caching{partials_, lease.options.segmentCache, digestOf(lease.lookups)});
     return [execution] { return execution->nextChunk(); };
   });
+}
+
+void Historical::on(FetchRows message, Reply<Chunk> reply) {
+  cursors().fetch(message.cursor, [this, reply = std::move(reply)](Result<Chunk> chunk) {
+    if (!chunk.ok()) {
+      heal(chunk.error());
+    }
+    reply(std::move(chunk));
+  });
+}
+
+/// Loading checks the whole copy, and fetches it again if it differs.
+void Historical::heal(const Error& queryFailure) {
+  const auto segment = damagedSegmentIn(queryFailure);
+  if (!segment || tables_.erase(*segment) == 0) {
+    return;
+  }
+  log::error("{}; it is loaded again", queryFailure.what());
+  for (const auto& [key, held] : files_) {
+    if (held.file && held.file->id == *segment) {
+      setState(key, {CopyStage::Loading});
+      toLoad_.emplace(Urgency::First, key);
+    }
+  }
+  loadMore();
+  sync();
 }
 
 void Historical::on(const DirectoryChanged& message) {

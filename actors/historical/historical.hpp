@@ -18,6 +18,7 @@ class Historical final : public CursorActor {
   void start() override;
 
   RemoteCursor on(OpenFragment message);
+  void on(FetchRows message, Reply<Chunk> reply);
   void on(const DirectoryChanged& message);
   void on(AssignmentChanged /*message*/) { sync(); }
 
@@ -43,6 +44,7 @@ class Historical final : public CursorActor {
   void drop(const std::string& key);
   void loadMore();
   void finishLoad(const SegmentFile& file, Result<Segment> segment);
+  void heal(const Error& queryFailure);
   void setState(const std::string& key, FileState state);
   void keepRoster();
 

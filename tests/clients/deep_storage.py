@@ -58,10 +58,14 @@ class Meddler(ThreadedServer):
 
     request_queue_size = 64
 
-    def __init__(self, target, meddle=Meddling.forward):
-        self.target, self.meddle = target, meddle
+    def __init__(self, target, meddle=Meddling.forward, tls=None):
+        self.target, self.meddle, self._tls = target, meddle, tls
         self.dropped = 0
         super().__init__(Meddling)
+
+    def get_request(self):
+        connection, peer = super().get_request()
+        return self._tls.wrap_socket(connection, server_side=True) if self._tls else connection, peer
 
 
 def first_time(chosen):

@@ -3,6 +3,7 @@
 import getpass
 import gzip
 import json
+import ssl
 import subprocess
 from pathlib import Path
 from types import SimpleNamespace
@@ -125,6 +126,18 @@ def test_a_node_lives_on_hdfs_behind_a_dead_and_a_standby_name_node(start_node, 
         }
 
     check_whole_life(node, segment_files)
+
+
+def test_a_name_node_behind_https_needs_a_trusted_certificate(hdfs, closing, tmp_path):
+    issue = "openssl req -x509 -newkey ec -pkeyopt group:P-256 -noenc -subj /CN=hdfs -keyout key -out crt"
+    command = [*issue.split(), "-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "crt", tmp_path / "key")
+
+    location = f"swebhdfs://{closing(Meddler(hdfs.name_node, tls=tls)).address}/secure"
+    assert "certificate" in refusal(tmp_path, "--deep-storage", location, "--hdfs-user", OWNER)
+    check_contract(location, "removing frees*", HADOOP_USER_NAME=OWNER, SSL_CERT_FILE=str(tmp_path / "crt"))
 
 
 def test_old_temporary_files_are_swept(start_node, hdfs):

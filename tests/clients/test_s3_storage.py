@@ -174,21 +174,29 @@ def test_a_load_and_a_stream_ride_out_an_outage(start_node, closing, tmp_path, f
     assert stored_ids(node) == list(range(300))
 
 
-class SegmentOutage:
-    """Refuses one method on segments, so that the journal goes on and a task can start."""
+class PartialOutage:
+    """Refuses one kind of request, so that a task gets as far as the step that makes it."""
 
     def __init__(self):
-        self.method = None
+        self.end()
+
+    def refuse(self, method, folder, but=()):
+        self.refused = 0
+        self._applies = lambda verb, key: verb == method and key.startswith(folder) and key not in but
+
+    def end(self):
+        self.refuse(None, "")
 
     def __call__(self, request):
-        if request.command == self.method and "/segments/" in request.path:
+        if self._applies(request.command, request.path.split("/", 2)[2]):
+            self.refused += 1
             return s3_error(403, "AccessDenied")
         return request.forward()
 
 
 @pytest.fixture
 def outage():
-    return SegmentOutage()
+    return PartialOutage()
 
 
 @pytest.fixture
@@ -215,21 +223,39 @@ def task_log(node, task):
 @pytest.mark.parametrize("begin", [compact, rewrite_with_sql])
 def test_a_rewrite_waits_to_read_to_write_and_to_be_loaded(loaded_node, outage, begin):
     node = loaded_node
-    outage.method = "GET"
+    inputs = [segment["loadSpec"]["key"] for segment in used_segments(node)]
+    outage.refuse("GET", "segments")
     task = begin(node)
     wait_for(lambda: f"{WAITING}: Cannot read" in task_log(node, task))
-    outage.method = "PUT"
+    outage.refuse("PUT", "segments")
     wait_for(lambda: f"{WAITING}: Cannot write" in task_log(node, task))
+    outage.refuse("GET", "segments", but=inputs)
+    wait_for(lambda: "has to wait" in node.log())
     assert stored_ids(node) == list(range(100))
-    outage.method = None
+    outage.end()
     assert node.await_task(task)["status"] == "SUCCESS"
     assert len(used_segments(node)) == 2
     assert stored_ids(node) == list(range(100))
 
 
+def test_a_load_that_is_done_waits_for_the_journal(loaded_node, outage, closing):
+    node = loaded_node
+    held = closing(HeldInput(events(100, 200)))
+    task = node.submit(batch_spec(held.source, append=True))
+    held.await_readers()
+    outage.refuse("PUT", "journal")
+    held.release()
+    wait_for(lambda: outage.refused >= 5)
+    assert stored_ids(node) == list(range(100))
+    outage.end()
+    assert node.await_task(task)["status"] == "SUCCESS"
+    assert held.readers() == 1
+    assert stored_ids(node) == list(range(200))
+
+
 def test_a_task_that_waits_can_be_cancelled(loaded_node, outage):
     node = loaded_node
-    outage.method = "PUT"
+    outage.refuse("PUT", "segments")
     task = compact(node)
     wait_for(lambda: WAITING in task_log(node, task))
     node.post(f"{TASKS}/{task}/shutdown").json()
