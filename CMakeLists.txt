@@ -11,7 +11,7 @@ henge_library(segment HOT USES henge_base PRIVATE hwy::hwy hwy::hwy_contrib roar
               ALONE segment/kernels.cpp)
 henge_library(query HOT USES henge_segment PRIVATE PkgConfig::re2 PkgConfig::murmurhash PkgConfig::xxhash
               roaring::roaring ICU::uc PkgConfig::memcached)
-henge_library(storage USES henge_query PRIVATE RocksDB::rocksdb-shared PkgConfig::curl PkgConfig::crypto
+henge_library(storage USES henge_query PRIVATE RocksDB::rocksdb-shared ${ZOOKEEPER} PkgConfig::curl PkgConfig::crypto
               PkgConfig::pugixml PkgConfig::re2 ZLIB::ZLIB)
 henge_library(ingest HOT USES henge_storage PRIVATE simdjson::simdjson PkgConfig::rdkafka PkgConfig::re2
               PkgConfig::archive PkgConfig::avro PkgConfig::crypto PkgConfig::curl PkgConfig::mozjs

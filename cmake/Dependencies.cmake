@@ -30,7 +30,7 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 pkg_check_modules(libzstd REQUIRED IMPORTED_TARGET libzstd)
 
-# CAF and cctz ship neither a CMake nor a pkg-config file.
+# CAF, cctz and ZooKeeper ship neither a CMake nor a pkg-config file.
 find_library(CAF_CORE caf_core REQUIRED)
 find_library(CAF_IO caf_io REQUIRED)
 add_library(caf INTERFACE)
@@ -38,3 +38,4 @@ target_link_libraries(caf INTERFACE ${CAF_IO} ${CAF_CORE} Threads::Threads)
 find_library(CCTZ cctz REQUIRED)
 add_library(cctz INTERFACE)
 target_link_libraries(cctz INTERFACE ${CCTZ})
+find_library(ZOOKEEPER zookeeper_mt REQUIRED)

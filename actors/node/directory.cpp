@@ -1,5 +1,7 @@
 #include "actors/node/directory.hpp"
 
+#include "base/value.hpp"
+
 namespace henge {
 
 void checkFitsIn(const NodeInfo& node, const std::vector<NodeInfo>& others) {
@@ -23,6 +25,31 @@ void checkFitsIn(const NodeInfo& node, const std::vector<NodeInfo>& others) {
   }
 }
 
+void unlistCoordinator(NodeInfo& node) {
+  node.metadata = {};
+  node.coordinator = {};
+  node.balancer = {};
+  node.coordinatorTerm = {};
+}
+
+void unlistOverlord(NodeInfo& node) {
+  node.overlord = {};
+  node.overlordTerm = {};
+}
+
+std::optional<Endpoint> parseEndpoint(std::string_view text) {
+  const auto colon = text.rfind(':');
+  const auto port = colon == std::string_view::npos ? -1 : parseLong(text.substr(colon + 1)).value_or(-1);
+  auto host = text.substr(0, colon);
+  if (host.starts_with('[') && host.ends_with(']')) {
+    host = host.substr(1, host.size() - 2);
+  }
+  if (host.empty() || host.find('/') != std::string_view::npos || port < 0 || port > UINT16_MAX) {
+    return std::nullopt;
+  }
+  return Endpoint{std::string(host), static_cast<std::uint16_t>(port)};
+}
+
 std::vector<NodeInfo> withOnlyLeadersLeading(std::vector<NodeInfo> nodes) {
   std::ranges::sort(nodes, {}, [](const NodeInfo& node) { return std::tie(node.facts.started, node.id); });
   Position coordinatorTerm;
@@ -33,12 +60,10 @@ std::vector<NodeInfo> withOnlyLeadersLeading(std::vector<NodeInfo> nodes) {
   }
   for (auto& node : nodes) {
     if (node.coordinatorTerm < coordinatorTerm) {
-      node.metadata = {};
-      node.coordinator = {};
-      node.balancer = {};
+      unlistCoordinator(node);
     }
     if (node.overlordTerm < overlordTerm) {
-      node.overlord = {};
+      unlistOverlord(node);
     }
   }
   return nodes;

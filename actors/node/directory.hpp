@@ -9,6 +9,12 @@ namespace henge {
 /// include it.
 void checkFitsIn(const NodeInfo& node, const std::vector<NodeInfo>& others);
 
+void unlistCoordinator(NodeInfo& node);
+void unlistOverlord(NodeInfo& node);
+
+/// Null unless the text is HOST:PORT.
+std::optional<Endpoint> parseEndpoint(std::string_view text);
+
 /// Oldest first. A leader that has been replaced may not know it yet, so only the latest term keeps its
 /// actors.
 std::vector<NodeInfo> withOnlyLeadersLeading(std::vector<NodeInfo> nodes);

@@ -5,12 +5,21 @@
 namespace henge {
 
 Member::Member(const Services& services, Setting setting)
-    : setting_(std::move(setting)), peers_(*this, services, setting_.node, [this] { directoryChanged(); }) {}
+    : setting_(std::move(setting)), peers_(*this, services, setting_.node, [this] { directoryChanged(); }) {
+  if (setting_.offices) {
+    offices_.emplace(*this, services, setting_.node, directory_, *setting_.offices,
+                     Offices::Listeners{[this] { ownRolesChanged(); },
+                                        [this](const Endpoint& address) { peers_.tryAddress(address); }});
+  }
+}
 
 void Member::start() {
   setting_.node.member = self<MemberProtocol>();
   directoryChanged();
   peers_.begin(setting_.seeds);
+  if (offices_) {
+    offices_->start();
+  }
 }
 
 void Member::on(const Greet& message, const Reply<Acquaintance>& reply) {
@@ -25,9 +34,18 @@ void Member::on(const Greet& message, const Reply<Acquaintance>& reply) {
   message.knownVersion == version_ ? greeters_.hold(answer) : answer();
 }
 
+void Member::ownRolesChanged() {
+  ++version_;
+  directoryChanged();
+  greeters_.answerAll();
+}
+
 void Member::directoryChanged() {
   directory_ = {directory_.version + 1, withOnlyLeadersLeading(peers_.nodes())};
   for (const auto& user : setting_.users) {
+    tell(user);
+  }
+  for (const auto& user : offices_ ? offices_->users() : std::vector<Ref<DirectoryUser>>()) {
     tell(user);
   }
 }
@@ -41,7 +59,11 @@ void Member::tell(const Ref<DirectoryUser>& user) {
 }
 
 Status Member::status() const {
-  return {{"tier", setting_.node.tier}, {"nodes", std::to_string(directory_.nodes.size())}};
+  Status figures{{"tier", setting_.node.tier}, {"nodes", std::to_string(directory_.nodes.size())}};
+  if (offices_) {
+    std::ranges::move(offices_->status(), std::back_inserter(figures));
+  }
+  return figures;
 }
 
 }  // namespace henge

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "actors/long_polls.hpp"
+#include "actors/node/offices.hpp"
 #include "actors/node/peers.hpp"
 
 namespace henge {
@@ -16,6 +17,8 @@ class Member final : public Actor {
     /// The node's roles that want to know the directory.
     std::vector<Ref<DirectoryUser>> users;
     Seeds seeds;
+    /// Null without ZooKeeper.
+    std::optional<Offices::Setting> offices;
   };
 
   Member(const Services& services, Setting setting);
@@ -27,6 +30,7 @@ class Member final : public Actor {
   [[nodiscard]] Status status() const override;
 
  private:
+  void ownRolesChanged();
   void directoryChanged();
   void tell(const Ref<DirectoryUser>& user);
 
@@ -35,6 +39,7 @@ class Member final : public Actor {
   std::uint64_t version_ = 1;
   Peers peers_;
   Directory directory_;
+  std::optional<Offices> offices_;
   LongPolls greeters_{*this};
 };
 

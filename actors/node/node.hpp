@@ -26,6 +26,9 @@ struct NodeOptions {
   /// Where other nodes reach this one.
   Endpoint address{};
   Seeds seeds{};
+  /// Without any, the node leads at once in the roles that it has.
+  std::vector<Endpoint> zookeeper{};
+  Millis electionTimeout{};
   /// Actors besides the roles that want to know the directory.
   std::vector<Ref<DirectoryUser>> users{};
   /// The caller knows only the address and the version.

@@ -1,5 +1,6 @@
 #include "actors/overlord/overlord.hpp"
 
+#include "actors/overlord/disabled_workers.hpp"
 #include "actors/overlord/kill_runner.hpp"
 #include "actors/overlord/task_runner.hpp"
 #include "base/iso_time.hpp"
@@ -202,7 +203,7 @@ void Overlord::on(ResetSupervisor message, const Reply<Done>& reply) {
 }
 
 void Overlord::on(PlacePeon message, const Reply<std::optional<PlacedPeon>>& reply) {
-  supervision_.place(std::move(message), directory_, reply);
+  supervision_.place(std::move(message), directory_, catalog(), reply);
 }
 
 void Overlord::on(const TakeCensus& message, const Reply<PeonCensus>& reply) {
@@ -309,7 +310,9 @@ void Overlord::runQueue() {
     }
   }
   auto workerNodes = directory_.nodes;
-  std::erase_if(workerNodes, [](const NodeInfo& node) { return !node.worker; });
+  std::erase_if(workerNodes, [&](const NodeInfo& node) {
+    return !node.worker || catalog().settings.contains(disabledWorkerKey(node));
+  });
   auto moves = planQueue(catalog().tasks, slots_, workerNodes);
   waiting_ = std::move(moves.waiting);
   for (const auto& [task, workers] : moves.starts) {

@@ -1,5 +1,6 @@
 #include "actors/overlord/supervision.hpp"
 
+#include "actors/overlord/disabled_workers.hpp"
 #include "actors/overlord/supervisor.hpp"
 
 namespace henge {
@@ -83,7 +84,7 @@ void Supervision::findOwner(const FindOwner& message, const Reply<Ref<Supervisor
   }
 }
 
-void Supervision::place(PlacePeon message, const Directory& directory,
+void Supervision::place(PlacePeon message, const Directory& directory, const Catalog& catalog,
                         const Reply<std::optional<PlacedPeon>>& reply) {
   auto nodes = directory.nodes;
   std::erase_if(nodes, [&](const NodeInfo& node) {
@@ -94,8 +95,9 @@ void Supervision::place(PlacePeon message, const Directory& directory,
     reply(std::optional<PlacedPeon>());
     return;
   }
-  const auto& node =
-      *std::ranges::min_element(nodes, {}, [&](const NodeInfo& one) { return peonCounts_[one.id]; });
+  const auto& node = *std::ranges::min_element(nodes, {}, [&](const NodeInfo& one) {
+    return std::pair(catalog.settings.contains(disabledWorkerKey(one)), peonCounts_[one.id]);
+  });
   ++peonCounts_[node.id];
   const auto answered = [this, reply, id = node.id, disk = node.disk](Result<Ref<StreamPeonProtocol>> peon) {
     --peonCounts_[id];

@@ -24,8 +24,9 @@ class Supervision {
   /// Whether a supervisor of that id has settled on the revision that it runs, and looked for peons.
   [[nodiscard]] bool hasBegun(const SupervisorId& id) const { return begun_.contains(id); }
 
-  /// On the worker that has the fewest.
-  void place(PlacePeon message, const Directory& directory, const Reply<std::optional<PlacedPeon>>& reply);
+  /// On the worker that has the fewest; on a disabled one only if no other will do.
+  void place(PlacePeon message, const Directory& directory, const Catalog& catalog,
+             const Reply<std::optional<PlacedPeon>>& reply);
 
   void takeCensus(const PeonFilter& filter, const Directory& directory, PeonsFound then);
 

@@ -112,6 +112,7 @@ void addClusterOptions(CLI::App& serve, henge::ClusterOptions& options) {
   serve.add_option("--advertise", options.advertise, "How they reach --listen, if by another address")
       ->type_name("HOST:PORT");
   addList("--join", options.join, "The --listen of any other nodes");
+  addList("--zookeeper", options.zookeeper, "Elects among coordinators and overlords, and finds them");
   serve.add_option("--tls-cert", options.tlsCertificate, "This node's certificate, for links between nodes")
       ->type_name("FILE");
   serve.add_option("--tls-key", options.tlsKey, "Its private key")->type_name("FILE");

@@ -3,8 +3,8 @@
 #include <arpa/inet.h>
 #include <sys/utsname.h>
 
+#include "actors/node/directory.hpp"
 #include "base/text.hpp"
-#include "base/value.hpp"
 
 namespace henge {
 namespace {
@@ -41,10 +41,13 @@ std::optional<TlsFiles> readTlsFiles(const ClusterOptions& options) {
 
 void checkExposure(const Networking& networking, const ClusterOptions& options) {
   const bool joinsFar = !std::ranges::all_of(networking.join, isLoopback);
-  const bool joinsOnlyFar = joinsFar && std::ranges::none_of(networking.join, isLoopback);
-  if (joinsOnlyFar && options.listen.empty()) {
+  const auto isAllFar = [](const auto& endpoints) {
+    return !endpoints.empty() && std::ranges::none_of(endpoints, isLoopback);
+  };
+  if (options.listen.empty() && (isAllFar(networking.join) || isAllFar(networking.zookeeper))) {
     fail(ErrorKind::InvalidInput,
-         "A node that joins another machine needs --listen, with an address that the others can reach");
+         "A node whose {} is on another machine needs --listen, with an address that other nodes can reach",
+         isAllFar(networking.join) ? "--join" : "--zookeeper");
   }
   if ((joinsFar || !isLoopback(networking.listen.value())) && !networking.runtime.tls &&
       !options.allowsPlain) {
@@ -59,16 +62,11 @@ void checkExposure(const Networking& networking, const ClusterOptions& options) 
 }  // namespace
 
 Endpoint readEndpoint(std::string_view flag, std::string_view text) {
-  const auto colon = text.rfind(':');
-  const auto port = colon == std::string_view::npos ? -1 : parseLong(text.substr(colon + 1)).value_or(-1);
-  auto host = text.substr(0, colon);
-  if (host.starts_with('[') && host.ends_with(']')) {
-    host = host.substr(1, host.size() - 2);
-  }
-  if (host.empty() || host.find('/') != std::string_view::npos || port < 0 || port > UINT16_MAX) {
+  auto endpoint = parseEndpoint(text);
+  if (!endpoint) {
     fail(ErrorKind::InvalidInput, "{} takes HOST:PORT, not [{}]", flag, text);
   }
-  return {std::string(host), static_cast<std::uint16_t>(port)};
+  return std::move(*endpoint);
 }
 
 std::string shownHostOf(const Endpoint& endpoint) {

@@ -29,9 +29,14 @@ std::set<Role> readRoles(const ServeOptions& options) {
     }
     roles.insert(role->second);
   }
-  if (roles.contains(Role::Coordinator) != options.cluster.join.empty()) {
+  const auto& cluster = options.cluster;
+  if (cluster.zookeeper.empty() && roles.contains(Role::Coordinator) != cluster.join.empty()) {
     fail(ErrorKind::InvalidInput,
-         "A node either has the coordinator role or has --join, to find the one that does");
+         "Without --zookeeper, a node either has the coordinator role or has --join, to find the one that "
+         "does");
+  }
+  if (!cluster.zookeeper.empty() && options.deepStorage.location.empty()) {
+    fail(ErrorKind::InvalidInput, "--zookeeper needs --deep-storage, the same on every node");
   }
   const bool usesDeepStorage = roles.contains(Role::Historical) || roles.contains(Role::Worker);
   if (!options.cluster.join.empty() && usesDeepStorage && options.deepStorage.location.empty()) {
@@ -154,6 +159,9 @@ void serve(const ServeOptions& options) {
                  .memcached = memcached,
                  .address = address,
                  .seeds = {networking.join},
+                 .zookeeper = networking.zookeeper,
+                 // So that a standby leads by the time that the others give the leader up.
+                 .electionTimeout = networking.runtime.nodeTimeout * 3 / 5,
                  .users = {gateway},
                  .facts = {shownHostOf(httpEndpoint), server.port(), {}, http::reportedVersion()},
                  .metadataLimits = {options.checkpointRecords}});

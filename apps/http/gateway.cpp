@@ -113,10 +113,10 @@ Gateway::Gateway(const Services& services, avatica::Limits jdbcLimits)
       pushIntake_(std::make_shared<PushIntake>(*this)),
       pushLeaders_(std::make_shared<PushLeaders>(*this)) {
   for (const auto& routes :
-       {queryRoutes(), pushRoutes(), sqlRoutes(), jdbcRoutes(), datasourceRoutes(), taskRoutes(),
-        uploadRoutes(), samplerRoutes(), sqlTaskRoutes(), compactionRoutes(), ruleRoutes(), segmentRoutes(),
-        supervisorRoutes(), topicRoutes(), rejectRoutes(), lookupRoutes(), statusRoutes(),
-        unsupportedRoutes()}) {
+       {queryRoutes(),      pushRoutes(),   sqlRoutes(),     jdbcRoutes(),       datasourceRoutes(),
+        taskRoutes(),       workerRoutes(), uploadRoutes(),  samplerRoutes(),    sqlTaskRoutes(),
+        compactionRoutes(), ruleRoutes(),   segmentRoutes(), supervisorRoutes(), topicRoutes(),
+        rejectRoutes(),     lookupRoutes(), leaderRoutes(),  statusRoutes(),     unsupportedRoutes()}) {
     routes_.insert(routes_.end(), routes.begin(), routes.end());
   }
 }

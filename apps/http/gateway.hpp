@@ -71,6 +71,7 @@ std::vector<Route> sqlRoutes();
 std::vector<Route> jdbcRoutes();
 std::vector<Route> datasourceRoutes();
 std::vector<Route> taskRoutes();
+std::vector<Route> workerRoutes();
 std::vector<Route> uploadRoutes();
 std::vector<Route> samplerRoutes();
 std::vector<Route> sqlTaskRoutes();
@@ -82,6 +83,7 @@ std::vector<Route> topicRoutes();
 std::vector<Route> pushRoutes();
 std::vector<Route> rejectRoutes();
 std::vector<Route> lookupRoutes();
+std::vector<Route> leaderRoutes();
 std::vector<Route> statusRoutes();
 std::vector<Route> unsupportedRoutes();
 

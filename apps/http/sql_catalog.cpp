@@ -112,8 +112,8 @@ std::vector<std::string> serverTypesOf(const NodeInfo& node) {
   std::vector<std::string> types;
   for (const auto& [type, isThere] : {std::pair{"historical", bool(node.historical)},
                                       {"broker", bool(node.broker)},
-                                      {"coordinator", bool(node.coordinator)},
-                                      {"overlord", bool(node.overlord)},
+                                      {"coordinator", node.standsFor.coordinator},
+                                      {"overlord", node.standsFor.overlord},
                                       {"middle_manager", bool(node.worker)}}) {
     if (isThere) {
       types.emplace_back(type);
@@ -130,13 +130,12 @@ void addServers(SystemRows& rows, const ClusterFacts& facts) {
       servedBytes[server] += segment.bytes;
     }
   }
-  std::set<std::string> seenTypes;
   for (const auto& node : facts.nodes) {
     const auto types = serverTypesOf(node);
     for (const auto& type : types) {
       const bool holdsSegments = type == "historical";
       const bool canLead = type == "coordinator" || type == "overlord";
-      const bool isFirst = seenTypes.insert(type).second;
+      const bool leads = type == "coordinator" ? bool(node.coordinator) : bool(node.overlord);
       const auto capacity = wholeOf(holdsSegments ? node.facts.capacityBytes : 0);
       rows.add({{"server", addressOf(node) + (type == types.front() ? "" : "/" + type)},
                 {"host", node.facts.host},
@@ -147,7 +146,7 @@ void addServers(SystemRows& rows, const ClusterFacts& facts) {
                 {"curr_size", wholeOf(holdsSegments ? servedBytes[node.id] : 0)},
                 {"max_size", capacity},
                 {"storage_size", capacity},
-                {"is_leader", canLead ? wholeOf(isFirst ? 1 : 0) : Value()},
+                {"is_leader", canLead ? wholeOf(leads ? 1 : 0) : Value()},
                 {"start_time", formatTime(node.facts.started)},
                 {"version", node.facts.version},
                 {"available_processors", wholeOf(node.facts.processors)},

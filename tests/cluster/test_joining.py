@@ -135,6 +135,7 @@ def test_a_silent_caller_keeps_no_node_out(start_node, closed_port):
     [
         (["--listen", "0.0.0.0:0"], "--allow-plain-cluster"),
         (["--listen", "[::]:0"], "--allow-plain-cluster"),
+        (["--zookeeper", "127.0.0.1:9"], "--zookeeper needs --deep-storage"),
         (["--tls-cert", "node.crt"], "go together"),
         (["--advertise", "127.0.0.1:9"], "--listen, which is not given"),
         (["--roles", "broker", "--join", "127.0.0.1:0"], "--join takes a port"),

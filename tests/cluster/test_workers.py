@@ -121,3 +121,25 @@ def test_a_task_that_is_interrupted_three_times_fails_and_changes_nothing(node, 
         node.restart()
     assert "interrupted 3 times" in node.await_task(task)["errorMsg"]
     assert stored_ids(node) == list(range(4))
+
+
+def test_a_disabled_worker_gets_no_tasks_until_it_is_enabled(node):
+    worker = "/druid/indexer/v1/worker"
+    assert node.post(f"{worker}/{node.address}/disable").json() == {node.address: "disabled"}
+    node.restart()
+    assert node.get(f"{worker}s").json()[0]["worker"]["disabled"] is True
+    assert node.get("/druid/indexer/v1/totalWorkerCapacity").json()["currentClusterCapacity"] == 0
+    task = node.post(TASKS, batch_spec(events(0, 10))).json()["task"]
+    wait_until_equal(lambda: node.role_total("overlord", "tasks"), 1)
+    assert [pending["id"] for pending in node.get("/druid/indexer/v1/pendingTasks").json()] == [task]
+    assert node.post(f"{worker}/{node.address}/enable").json() == {node.address: "enabled"}
+    assert node.await_task(task)["status"] == "SUCCESS"
+    assert "No worker" in node.post(f"{worker}/nobody:1/disable").error(404)
+
+
+def test_the_only_way_to_choose_workers_is_accepted_and_others_are_refused(cluster):
+    leader, _ = cluster
+    worker = "/druid/indexer/v1/worker"
+    assert leader.post(worker, leader.get(worker).json()).status == 200
+    assert "fillCapacity" in leader.post(worker, {"selectStrategy": {"type": "fillCapacity"}}).error(400)
+    assert "autoScaler" in leader.post(worker, {"autoScaler": {"type": "ec2"}}).error(400)

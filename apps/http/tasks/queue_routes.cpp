@@ -131,50 +131,6 @@ void postTaskStatuses(const Call& call, std::string&& body) {
   call.gateway.offload(call.gateway.services().runtime.drivers(), read, call.unlessFailed(sendStatusesOf));
 }
 
-void writeWorker(JsonWriter& out, const NodeInfo& node, const ListedTasks& tasks) {
-  const auto& facts = node.facts;
-  out.beginObject().key("worker").beginObject().key("scheme").text("http");
-  out.key("host").text(fmt::format("{}:{}", facts.host, facts.port)).key("ip").text(facts.host);
-  out.key("capacity").count(node.taskSlots).key("version").text(facts.version);
-  out.key("category").text("_default_worker_category").endObject().key("runningTasks").beginArray();
-  const auto isHere = [&](const PeonProgress& peon) {
-    return peon.host == facts.host && peon.port == facts.port;
-  };
-  std::uint64_t slotsUsed = 0;
-  for (const auto& [task, worker] : tasks) {
-    if (task.state == TaskState::Running && std::ranges::any_of(task.progress.peons, isHere)) {
-      out.text(task.id.value);
-      slotsUsed += task.effect == TaskEffect::Swap ? 0 : 1;
-    }
-  }
-  out.endArray().key("currCapacityUsed").count(slotsUsed).key("availabilityGroups").beginArray().endArray();
-  out.key("blacklistedUntil").null().endObject();
-}
-
-void listWorkers(const Call& call, std::string&& /*body*/) {
-  const auto send = [](const Call& listed, const ListedTasks& tasks) {
-    JsonWriter out;
-    out.beginArray();
-    for (const auto& node : listed.gateway.directory().nodes) {
-      if (node.worker) {
-        writeWorker(out, node, tasks);
-      }
-    }
-    listed.respond({out.endArray().take()});
-  };
-  call.gateway.request(call.gateway.overlord(), ListTasks{kEternity.end}, call.unlessFailed(send));
-}
-
-void getWorkerCapacity(const Call& call, std::string&& /*body*/) {
-  std::uint64_t slots = 0;
-  for (const auto& node : call.gateway.directory().nodes) {
-    slots += node.worker ? node.taskSlots : 0;
-  }
-  JsonWriter out;
-  out.beginObject().key("currentClusterCapacity").count(slots);
-  call.respond({out.key("maximumCapacityWithAutoScale").integer(-1).endObject().take()});
-}
-
 }  // namespace
 
 std::vector<Route> taskQueueRoutes() {
@@ -187,9 +143,7 @@ std::vector<Route> taskQueueRoutes() {
            [](const Call& call, std::string&& /*body*/) { listTasksInState(call, "running"); }},
           {"GET", "/druid/indexer/v1/completeTasks",
            [](const Call& call, std::string&& /*body*/) { listTasksInState(call, "complete"); }},
-          {"POST", "/druid/indexer/v1/taskStatus", postTaskStatuses},
-          {"GET", "/druid/indexer/v1/workers", listWorkers},
-          {"GET", "/druid/indexer/v1/totalWorkerCapacity", getWorkerCapacity}};
+          {"POST", "/druid/indexer/v1/taskStatus", postTaskStatuses}};
 }
 
 }  // namespace henge::http

@@ -1,4 +1,4 @@
-// The routes that look at many tasks at once, and at the workers that run them.
+// The routes that look at many tasks at once.
 #pragma once
 
 #include "apps/http/gateway.hpp"

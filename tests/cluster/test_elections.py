@@ -1,0 +1,101 @@
+"""Standbys for the coordinator and the overlord, with a real ZooKeeper."""
+
+import signal
+
+import pytest
+from events import batch_spec, events, stored_ids
+from waiting import wait_for, wait_until_equal
+from zookeeper import ZooKeeper
+
+
+@pytest.fixture
+def zookeeper(closing, tmp_path):
+    return closing(ZooKeeper(tmp_path / "zookeeper")).start()
+
+
+def await_terms(node, terms):
+    for role in ("coordinator", "overlord"):
+        wait_until_equal(lambda role=role: node.log().count(f"leads as {role}, from"), terms)
+
+
+def await_stepping_down(node):
+    for role in ("coordinator", "overlord"):
+        wait_for(node.log, lambda log, role=role: f"no longer leads as {role}" in log)
+
+
+def append(node, start, end):
+    def has_both_leaders():
+        return node.role_figures("metadata", "position") and node.role_figures("overlord", "tasks")
+
+    wait_for(has_both_leaders)
+    node.load(batch_spec(events(start, end), append=True))
+    assert stored_ids(node) == list(range(end))
+
+
+@pytest.fixture
+def trio(start_node, zookeeper, tmp_path):
+    """A leader, its standby and a node with the other roles, which find each other through ZooKeeper."""
+    shared = ("--zookeeper", zookeeper.address, "--deep-storage", tmp_path / "deep")
+    first = start_node("--roles", "coordinator,overlord", *shared)
+    await_terms(first, 1)
+    second = start_node("--roles", "coordinator,overlord", *shared)
+    data = start_node("--roles", "broker,historical,worker", *shared).await_ready()
+    wait_until_equal(lambda: data.role_figures("member", "election"), ["in contact"] * 3)
+    append(data, 0, 10)
+    return first, second, data
+
+
+def await_leader(leader, others):
+    for api in ("/druid/coordinator/v1", "/druid/indexer/v1"):
+        assert leader.get(f"{api}/isLeader").json() == {"leader": True}
+        for node in others:
+            expected = f"http://{leader.address}".encode()
+            wait_until_equal(lambda api=api, node=node: node.get(f"{api}/leader").body, expected)
+            assert node.get(f"{api}/isLeader").status == 404
+            assert node.get("/status/selfDiscovered/status").json() == {"selfDiscovered": True}
+
+
+def test_leadership_passes_on_and_back(trio):
+    first, second, data = trio
+    await_leader(first, [second, data])
+    leaders = "SELECT plaintext_port AS port, is_leader FROM sys.servers WHERE server_type = 'overlord'"
+    assert {f"127.0.0.1:{row['port']}": row["is_leader"] for row in data.sql(leaders)} == {
+        first.address: 1,
+        second.address: 0,
+    }
+    assert first.stop(signal.SIGTERM) == 0
+    await_terms(second, 1)
+    await_leader(second, [data])
+    append(data, 10, 20)
+    first.start()
+    second.kill()
+    await_terms(first, 2)
+    append(data, 20, 30)
+
+
+def test_a_leader_outlasts_zookeeper_and_its_data(trio, zookeeper):
+    first, second, data = trio
+    zookeeper.kill()
+    wait_for(first.log, lambda log: "ZooKeeper does not answer" in log)
+    append(data, 10, 20)
+    assert "no longer leads" not in first.log()
+
+    first.process.send_signal(signal.SIGSTOP)
+    zookeeper.wipe()
+    zookeeper.start()
+    await_terms(second, 1)
+    first.process.send_signal(signal.SIGCONT)
+    await_stepping_down(first)
+    append(data, 20, 30)
+
+    assert second.stop(signal.SIGTERM) == 0
+    await_terms(first, 2)
+    append(data, 30, 40)
+
+
+def test_clusters_that_share_a_zookeeper_stay_apart(start_node, zookeeper, tmp_path):
+    nodes = [start_node("--zookeeper", zookeeper.address, "--deep-storage", tmp_path / name) for name in "ab"]
+    for node in nodes:
+        await_terms(node, 1)
+        append(node.await_ready(), 0, 10)
+        assert node.role_figures("member", "nodes") == ["1"]
