@@ -15,9 +15,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
+
+from launching import LaunchError, call, on_ending_signals, say, wait_for
 
 TOPIC = "views"
 PARTITIONS = 4
@@ -25,7 +27,6 @@ PAGES = ["/home", "/search", "/docs", "/pricing", "/blog", "/login"]
 COUNTRIES = ["BR", "DE", "IN", "JP", "NG", "US"]
 BURSTS_PER_SECOND = 10
 SECONDS_PER_TREND = 5
-PATIENCE_SECONDS = 30
 
 ALL_VIEWS = {
     "dataSource": TOPIC,
@@ -35,18 +36,6 @@ ALL_VIEWS = {
 }
 TOTAL = {"queryType": "timeseries", **ALL_VIEWS}
 TOP_PAGES = {"queryType": "topN", **ALL_VIEWS, "dimension": "page", "metric": "n", "threshold": 3}
-
-
-class DemoError(Exception):
-    pass
-
-
-def wait_for(condition: Callable[[], object], what: str) -> None:
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not condition():
-        if time.monotonic() > deadline:
-            raise DemoError(f"Gave up waiting for {what}")
-        time.sleep(0.05)
 
 
 @contextlib.contextmanager
@@ -71,7 +60,7 @@ class Kafka:
 
     def _read_reply(self) -> str:
         if not (reply := self._replies.readline().strip()):
-            raise DemoError("The Kafka broker has ended")
+            raise LaunchError("The Kafka broker has ended")
         return reply
 
     def send(self, events: list[dict[str, object]]) -> None:
@@ -89,20 +78,16 @@ class Henge:
 
         wait_for(lambda: announcement() or process.poll() is not None, "Henge to start")
         if not (announced := announcement()):
-            raise DemoError(f"Henge did not start: {log.read_text()}")
+            raise LaunchError(f"Henge did not start: {log.read_text()}")
         self.address = announced[1]
-        wait_for(lambda: self._call("GET", "/druid/broker/v1/readiness")[0] == 200, "Henge to be ready")
-
-    def _call(self, method: str, path: str, body: str | None = None) -> tuple[int, str]:
-        with contextlib.closing(http.client.HTTPConnection(self.address, timeout=PATIENCE_SECONDS)) as link:
-            link.request(method, path, body, {"Content-Type": "application/json"})
-            response = link.getresponse()
-            return response.status, response.read().decode()
+        wait_for(
+            lambda: call(self.address, "GET", "/druid/broker/v1/readiness")[0] == 200, "Henge to be ready"
+        )
 
     def post(self, path: str, document: object) -> Any:
-        status, text = self._call("POST", path, json.dumps(document))
+        status, text = call(self.address, "POST", path, json.dumps(document))
         if status != 200:
-            raise DemoError(f"{path} answered {status}: {text}")
+            raise LaunchError(f"{path} answered {status}: {text}")
         return json.loads(text)
 
     def total(self) -> int:
@@ -151,11 +136,6 @@ def page_views(second: int) -> list[dict[str, object]]:
     ]
 
 
-def say(text: str) -> None:
-    """At once, also into a pipe."""
-    print(text, flush=True)
-
-
 def show(henge: Henge, kafka: Kafka, seconds: int) -> None:
     henge.post("/druid/indexer/v1/supervisor", supervisor_spec(kafka.address))
     query = json.dumps(TOP_PAGES, separators=(",", ":"))
@@ -183,11 +163,6 @@ def run(build: Path, seconds: int) -> None:
         show(Henge(server, log), Kafka(broker), seconds)
 
 
-def on_ending_signals(handler: Callable[[int, Any], object] | signal.Handlers) -> None:
-    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(ending, handler)
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/demo", description=__doc__)
     parser.add_argument("--seconds", type=int, default=20, help="how long to stream (default: %(default)s)")
@@ -197,7 +172,7 @@ def main() -> int:
         run(Path(os.environ["HENGE_BUILD_DIR"]), seconds)
     except KeyboardInterrupt:
         print()
-    except (DemoError, OSError, http.client.HTTPException) as error:
+    except (LaunchError, OSError, http.client.HTTPException) as error:
         print(f"The demo failed: {error}", file=sys.stderr)
         return 1
     return 0
