@@ -22,9 +22,11 @@ foreach(library IN LISTS test_folders)
   add_dependencies(unit_tests ${target})
 endforeach()
 
-add_library(sync_recorder MODULE EXCLUDE_FROM_ALL cluster/sync_recorder.cpp)
-set_target_properties(sync_recorder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
-add_dependencies(unit_tests sync_recorder)
+foreach(preloaded detour sync_recorder)
+  add_library(${preloaded} MODULE EXCLUDE_FROM_ALL cluster/${preloaded}.cpp)
+  set_target_properties(${preloaded} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+  add_dependencies(unit_tests ${preloaded})
+endforeach()
 
 # Each C++ file in bench/ is a program, which `scripts/bench cluster` builds and runs.
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)

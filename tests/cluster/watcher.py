@@ -18,6 +18,15 @@ BY_PARTITION = query_of(
 )
 
 
+def prefix_lengths(answer):
+    """Of an answer to BY_PARTITION, which must have no row missing or doubled."""
+    lengths = {}
+    for group in (row["event"] for row in answer):
+        rows = lengths[group["partition"]] = group["rows"]
+        assert (group["last"], group["sum"]) == (rows - 1, sum(range(rows))), f"Not a prefix: {group}"
+    return lengths
+
+
 def covers(lengths, others):
     return all(lengths.get(partition, 0) >= rows for partition, rows in others.items())
 
@@ -71,10 +80,7 @@ class Watcher:
             self._check(promised, reply.json())
 
     def _check(self, promised, answer):
-        lengths = {}
-        for group in (row["event"] for row in answer):
-            rows = lengths[group["partition"]] = group["rows"]
-            assert (group["last"], group["sum"]) == (rows - 1, sum(range(rows))), f"Not a prefix: {group}"
+        lengths = prefix_lengths(answer)
         assert covers(lengths, promised), f"Rows by partition are {lengths}, but {promised} were acknowledged"
         if not self._may_shrink:
             assert covers(lengths, self._lengths), f"Rows by partition fell from {self._lengths} to {lengths}"
