@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "base/codec.hpp"
 #include "segment/format/bitmaps.hpp"
 #include "segment/format/block_decoder.hpp"
 #include "segment/format/dictionary_pages.hpp"
+#include "segment/format/footer.hpp"
 
 namespace henge {
 namespace {
@@ -96,25 +96,10 @@ class StoredColumn final : public Column {
   mutable std::mutex decoding_;
 };
 
-format::Footer readFooter(const Blob& bytes, std::string_view origin) {
-  const format::SegmentFile file(bytes, std::string(origin));
-  if (bytes.size() < sizeof(format::Trailer) ||
-      !bytes.bytes().ends_with(std::string_view(format::kMagic.data(), format::kMagic.size()))) {
-    file.failDamaged("it is cut short, or is not a segment");
-  }
-  const auto trailer =
-      loadUnaligned<format::Trailer>(bytes.bytes().data() + bytes.size() - sizeof(format::Trailer));
-  if (trailer.version != format::kVersion) {
-    fail(ErrorKind::Corrupt, "Segment [{}] has format version {}, and this release reads version {}", origin,
-         trailer.version, format::kVersion);
-  }
-  return codec::decode<format::Footer>(file.read(trailer.footer));
-}
-
 }  // namespace
 
 Segment openSegment(const Blob& bytes, std::string_view origin, MemoryBudget& memory) {
-  const auto footer = readFooter(bytes, origin);
+  const auto footer = format::readFooter(bytes, origin);
   const auto file = std::make_shared<const format::SegmentFile>(bytes, footer.id);
   Segment segment{footer.id, {footer.rows}, footer.description};
   for (const auto& layout : footer.columns) {

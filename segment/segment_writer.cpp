@@ -1,10 +1,10 @@
 #include "segment/segment_writer.hpp"
 
-#include "base/codec.hpp"
 #include "segment/dictionary_order.hpp"
 #include "segment/format/bitmaps.hpp"
 #include "segment/format/block_encoder.hpp"
 #include "segment/format/dictionary_pages.hpp"
+#include "segment/format/footer.hpp"
 #include "segment/kernels.hpp"
 
 namespace henge {
@@ -32,9 +32,7 @@ void SegmentWriter::add(std::string name, const Column& column) {
 
 std::string SegmentWriter::finish(std::string description) {
   footer_.description = std::move(description);
-  const format::Trailer trailer{format::appendSection(file_, codec::encode(footer_))};
-  file_.align(format::kAlignment);
-  file_.fixed(trailer);
+  format::appendFooter(file_, footer_);
   return file_.take();
 }
 

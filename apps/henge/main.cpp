@@ -7,6 +7,7 @@
 #include "apps/henge/config_file.hpp"
 #include "apps/henge/deep_storage_flags.hpp"
 #include "apps/henge/serve.hpp"
+#include "apps/henge/transfer/flags.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/value.hpp"
@@ -196,6 +197,8 @@ int main(int count, char** arguments) {
     app.set_config("--config", "", "A TOML file of options")->type_name("FILE");
     henge::ServeOptions options;
     addServeCommand(app, options);
+    henge::TransferOptions transfer;
+    henge::addTransferCommands(app, transfer);
     app.config_formatter(std::make_shared<ServeConfig>(*app.get_subcommand("serve")));
     CLI11_PARSE(app, count, arguments);
     return 0;

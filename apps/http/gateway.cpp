@@ -113,10 +113,11 @@ Gateway::Gateway(const Services& services, avatica::Limits jdbcLimits)
       pushIntake_(std::make_shared<PushIntake>(*this)),
       pushLeaders_(std::make_shared<PushLeaders>(*this)) {
   for (const auto& routes :
-       {queryRoutes(),      pushRoutes(),   sqlRoutes(),     jdbcRoutes(),       datasourceRoutes(),
-        taskRoutes(),       workerRoutes(), uploadRoutes(),  samplerRoutes(),    sqlTaskRoutes(),
-        compactionRoutes(), ruleRoutes(),   segmentRoutes(), supervisorRoutes(), topicRoutes(),
-        rejectRoutes(),     lookupRoutes(), leaderRoutes(),  statusRoutes(),     unsupportedRoutes()}) {
+       {queryRoutes(),      pushRoutes(),       sqlRoutes(),     jdbcRoutes(),       datasourceRoutes(),
+        taskRoutes(),       workerRoutes(),     uploadRoutes(),  samplerRoutes(),    sqlTaskRoutes(),
+        compactionRoutes(), ruleRoutes(),       segmentRoutes(), supervisorRoutes(), topicRoutes(),
+        rejectRoutes(),     lookupRoutes(),     leaderRoutes(),  statusRoutes(),     exportRoutes(),
+        importRoutes(),     unsupportedRoutes()}) {
     routes_.insert(routes_.end(), routes.begin(), routes.end());
   }
 }

@@ -84,6 +84,8 @@ std::vector<Route> pushRoutes();
 std::vector<Route> rejectRoutes();
 std::vector<Route> lookupRoutes();
 std::vector<Route> leaderRoutes();
+std::vector<Route> exportRoutes();
+std::vector<Route> importRoutes();
 std::vector<Route> statusRoutes();
 std::vector<Route> unsupportedRoutes();
 

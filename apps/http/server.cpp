@@ -71,7 +71,8 @@ std::string_view pathOf(const RequestParser::value_type& request) {
 bool isUpload(const RequestParser::value_type& request) {
   auto path = pathOf(request);
   path.remove_suffix(path.ends_with('/') ? 1 : 0);
-  return request.method() == beast::http::verb::post && path == kUploadPath;
+  return request.method() == beast::http::verb::post &&
+         (path == kUploadPath || path.starts_with(kImportedFilesPath));
 }
 
 Response tooLargeResponse(const RequestParser::value_type& request) {

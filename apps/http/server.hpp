@@ -13,8 +13,9 @@ namespace henge::http {
 
 inline constexpr std::size_t kMaxBodyBytes = 64 * kMiB;
 
-/// The one route whose body is not gathered first, and so has a limit of its own.
+/// Posts to this path, and to those under the next, are not gathered first, and so have a limit of their own.
 inline constexpr std::string_view kUploadPath = "/henge/v1/load";
+inline constexpr std::string_view kImportedFilesPath = "/henge/v1/files/imports/";
 inline constexpr std::size_t kMaxUploadBytes = 16 * kGiB;
 
 /// Asks for the next piece of a body, one at a time. The piece is empty at the end, and null if the body
@@ -31,7 +32,7 @@ struct Request {
   /// Stops when the client closes its side of the connection.
   std::stop_token abandoned{};
   std::string contentType{};
-  /// Set, in place of the body, for a POST to kUploadPath.
+  /// Set, in place of the body, for a POST that is not gathered first.
   BodyReader readBody{};
   /// The headers X-Druid-Author and X-Druid-Comment.
   std::string author{};

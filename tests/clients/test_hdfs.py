@@ -11,6 +11,7 @@ from types import SimpleNamespace
 import pytest
 from client import Client
 from deep_storage import Meddler, check_contract, check_whole_life, lose_first_answers, refusal
+from exports import check_export_through
 from processes import BUILD, ReservedPort
 from remote import Cutter, event_file, failure_of, hadoop_spec, ids_of, loaded_ids
 from retention import COLLECTING
@@ -151,3 +152,7 @@ def test_old_temporary_files_are_swept(start_node, hdfs):
 def test_deep_storage_that_the_user_may_not_write_is_refused(hdfs, tmp_path):
     flags = ("--deep-storage", f"webhdfs://{hdfs.name_node}/data/private", "--hdfs-user", "bob")
     assert "Permission denied: user=bob" in refusal(tmp_path, *flags)
+
+
+def test_an_export_goes_through_hdfs(start_node, hdfs, tmp_path):
+    check_export_through(f"webhdfs://{hdfs.name_node}/exported", ("--hdfs-user", OWNER), start_node, tmp_path)

@@ -21,6 +21,7 @@ from deep_storage import (
     refusal,
 )
 from events import batch_spec, events, stored_ids
+from exports import check_export_through
 from held_input import HeldInput
 from minio import KEY, SECRET, Minio
 from processes import ReservedPort, run_henge
@@ -262,3 +263,8 @@ def test_a_task_that_waits_can_be_cancelled(loaded_node, outage):
     assert node.await_task(task)["status"] == "FAILED"
     # Stopping waits for every thread, so one that still waited would hold it up.
     assert node.stop(signal.SIGTERM) == 0
+
+
+def test_an_export_goes_through_s3(start_node, minio, bucket, tmp_path):
+    _, location, *flags = minio.flags(f"{bucket}/exported")
+    check_export_through(location, flags, start_node, tmp_path)
