@@ -48,10 +48,6 @@ std::optional<Segment> SegmentCache::openIfSound(const SegmentFile& file) const 
     if (!files_.exists(path)) {
       return std::nullopt;
     }
-    // Through a mapping of its own, so that pages which no query needs do not stay resident.
-    if (checksum(files_.map(path).bytes()) != file.checksum) {
-      fail(ErrorKind::Corrupt, "[{}] does not match its checksum", path.string());
-    }
     return openCopy(file);
   } catch (const Error& error) {
     log::warning("Fetching a segment again: {}", error.what());

@@ -14,8 +14,9 @@ class SegmentCache {
   /// The deep storage keys of the segments that have a copy.
   [[nodiscard]] std::vector<std::string> keys() const;
 
-  /// Fetches the file first, unless its copy matches the checksum. Throws Unavailable only if deep storage
-  /// is out of reach, and ResourceLimit if the local disk does not take the copy.
+  /// Fetches the file first, unless its copy opens; blocks are checked as queries read them. Throws
+  /// Unavailable only if deep storage is out of reach, and ResourceLimit if the local disk does not take the
+  /// copy.
   [[nodiscard]] Segment open(const SegmentFile& file) const;
 
   /// Tables that are open stay readable.
@@ -33,7 +34,7 @@ class SegmentCache {
   MemoryBudget& memory_;
 };
 
-/// The segment in which a query met a damaged block, if that is why it failed. Opening it again heals it.
+/// The segment in which a query met a damaged block, if that is why it failed.
 std::optional<SegmentId> damagedSegmentIn(const Error& error);
 
 }  // namespace henge

@@ -87,7 +87,6 @@ void Historical::on(FetchRows message, Reply<Chunk> reply) {
   });
 }
 
-/// Loading checks the whole copy, and fetches it again if it differs.
 void Historical::heal(const Error& queryFailure) {
   const auto segment = damagedSegmentIn(queryFailure);
   if (!segment || tables_.erase(*segment) == 0) {
@@ -97,11 +96,21 @@ void Historical::heal(const Error& queryFailure) {
   for (const auto& [key, held] : files_) {
     if (held.file && held.file->id == *segment) {
       setState(key, {CopyStage::Loading});
-      toLoad_.emplace(Urgency::First, key);
+      fetchAgain(key);
     }
   }
-  loadMore();
   sync();
+}
+
+void Historical::fetchAgain(const std::string& key) {
+  loading_.insert(key);
+  request(loader_, DropFile{key}, [this, key](const Result<Done>& /*dropped*/) {
+    loading_.erase(key);
+    if (files_.contains(key)) {
+      toLoad_.emplace(Urgency::First, key);
+    }
+    loadMore();
+  });
 }
 
 void Historical::on(const DirectoryChanged& message) {

@@ -45,6 +45,7 @@ class Historical final : public CursorActor {
   void loadMore();
   void finishLoad(const SegmentFile& file, Result<Segment> segment);
   void heal(const Error& queryFailure);
+  void fetchAgain(const std::string& key);
   void setState(const std::string& key, FileState state);
   void keepRoster();
 

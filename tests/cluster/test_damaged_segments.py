@@ -1,8 +1,6 @@
 """A historical's copy of a segment goes bad on its disk."""
 
-from client import QUERIES
-from events import SCAN_IDS, batch_spec, events, ids_in, stored_ids
-from waiting import wait_for
+from events import batch_spec, events, stored_ids
 
 
 def damage_a_copy(node):
@@ -14,22 +12,18 @@ def damage_a_copy(node):
     return copy, sound
 
 
-def test_a_copy_that_was_damaged_while_the_node_was_down_is_fetched_at_start(node):
+def test_a_copy_that_was_damaged_while_the_node_was_down_is_fetched_again(node):
     node.load(batch_spec(events(0, 5000)))
     node.kill()
     copy, sound = damage_a_copy(node)
     node.start().await_ready()
-    assert copy.read_bytes() == sound
     assert stored_ids(node) == list(range(5000))
+    assert copy.read_bytes() == sound
 
 
 def test_a_copy_in_which_a_query_meets_damage_is_fetched_again(node):
     node.load(batch_spec(events(0, 5000)))
     copy, sound = damage_a_copy(node)
-    # Whether the query that meets the damage is run again is up to the broker.
-    first = node.post(QUERIES, SCAN_IDS)
-    assert b"is damaged" in first.body or ids_in(first.json()) == list(range(5000))
-    reply = wait_for(lambda: node.post(QUERIES, SCAN_IDS), lambda reply: reply.status != 503)
-    assert ids_in(reply.json()) == list(range(5000))
+    assert stored_ids(node) == list(range(5000))
     assert copy.read_bytes() == sound
     assert "is damaged" in node.log()

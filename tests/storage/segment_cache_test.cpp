@@ -59,15 +59,17 @@ TEST_CASE_METHOD(CachedSegment, "a copy that is cut short, or is another segment
   }
 }
 
-TEST_CASE_METHOD(CachedSegment, "a copy with any one byte damaged is fetched again") {
+TEST_CASE_METHOD(CachedSegment,
+                 "a copy with any one byte damaged gives the right value, or names its segment") {
   const auto cache = openCache();
   for (std::size_t at = 0; at < bytes.size(); ++at) {
     auto copy = bytes;
     copy[at] ^= 1;
     cache.remove(file.key);
     createDurably(disk, "/cache/segments+1+0.henge", copy);
-    REQUIRE(nameIn(cache.open(file).table) == Value("wiki"));
-    REQUIRE(disk.map("/cache/segments+1+0.henge").bytes() == bytes);
+    const auto table = cache.open(file).table;
+    auto name = attempt([&] { return nameIn(table); });
+    REQUIRE((name.ok() ? name.value() == Value("wiki") : damagedSegmentIn(name.error()) == file.id));
   }
 }
 
