@@ -82,6 +82,8 @@ class Traffic:
         for thread in threads:
             thread.start()
         try:
+            # So that harm meets rows which are not yet published.
+            self.await_rows(self.streamed, self.pushed)
             self.await_answers()
             yield
         finally:
