@@ -14,6 +14,13 @@ void checkFitsIn(const NodeInfo& node, const std::vector<NodeInfo>& others) {
            "The nodes at {} and {} have different deep storages; --deep-storage must be the same on both",
            other.address.text(), node.address.text());
     }
+    if (!node.disk.value.empty() && node.disk == other.disk) {
+      fail(
+          ErrorKind::InvalidInput,
+          "The nodes at {} and {} have the same push-log/disk-id. If one's --data-dir is a copy, stop it and "
+          "delete its push-log, or it will take over streams without their latest pushes",
+          other.address.text(), node.address.text());
+    }
     const bool bothCoordinate = node.standsFor.coordinator && other.standsFor.coordinator;
     const bool bothOversee = node.standsFor.overlord && other.standsFor.overlord;
     if ((bothCoordinate || bothOversee) && !(node.standsFor.isByElection && other.standsFor.isByElection)) {

@@ -23,7 +23,6 @@ void Member::start() {
 }
 
 void Member::on(const Greet& message, const Reply<Acquaintance>& reply) {
-  peers_.welcome(message.node);
   const auto answer = [this, reply] {
     Acquaintance acquaintance{version_, setting_.node};
     for (const auto& node : directory_.nodes) {
@@ -31,7 +30,9 @@ void Member::on(const Greet& message, const Reply<Acquaintance>& reply) {
     }
     reply(std::move(acquaintance));
   };
-  message.knownVersion == version_ ? greeters_.hold(answer) : answer();
+  peers_.welcome(message.node, reply.unlessFailed([this, answer, known = message.knownVersion](Done) {
+    known == version_ ? greeters_.hold(answer) : answer();
+  }));
 }
 
 void Member::ownRolesChanged() {

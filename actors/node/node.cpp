@@ -8,20 +8,6 @@
 namespace henge {
 namespace {
 
-const std::string kStorageIdKey = "storage-id";
-
-/// The first node to use a deep storage names it.
-std::string identifyStorage(DeepStorage& storage, const NodeId& node) {
-  if (!storage.read(kStorageIdKey)) {
-    std::ignore = storage.create(kStorageIdKey, node.value);
-  }
-  const auto id = storage.read(kStorageIdKey);
-  if (!id) {
-    fail(ErrorKind::Unavailable, "Deep storage [{}] does not keep what is written to it", storage.location());
-  }
-  return std::string(id->bytes());
-}
-
 std::shared_ptr<Election> electionFor(const NodeInfo& node, const NodeOptions& options) {
   ZooKeeperCandidate candidate{{}, node.storageId,         node.id.value, node.address.text(),
                                {}, options.electionTimeout};
@@ -60,18 +46,6 @@ std::optional<Offices::Setting> arrangeLeading(const Services& services, NodeInf
 
 }  // namespace
 
-void checkSharesStorage(DeepStorage& storage, const Directory& directory) {
-  const auto id = storage.read(kStorageIdKey);
-  for (const auto& node : directory.nodes) {
-    if (node.coordinator && (!id || id->bytes() != node.storageId)) {
-      fail(ErrorKind::InvalidInput,
-           "This node lacks the cluster's deep storage: [{}] is not it. Send the request to a coordinator, "
-           "historical or worker, or start this node with their --deep-storage",
-           storage.location());
-    }
-  }
-}
-
 NodeInfo startNode(const Services& services, NodeOptions options) {
   auto& runtime = services.runtime;
   NodeInfo node{{fmt::format("{:012x}", services.random.next() >> 16U)}, options.tier, options.taskSlots};
@@ -92,6 +66,7 @@ NodeInfo startNode(const Services& services, NodeOptions options) {
   if (node.standsFor.coordinator || node.standsFor.isByElection || options.roles.contains(Role::Historical) ||
       options.roles.contains(Role::Worker)) {
     node.storageId = identifyStorage(services.deepStorage, node.id);
+    leaveMark(node, services.deepStorage);
   }
   auto offices = arrangeLeading(services, node, options);
   if (options.roles.contains(Role::Historical)) {

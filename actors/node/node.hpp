@@ -4,6 +4,7 @@
 #include "actors/broker/admission.hpp"
 #include "actors/broker/tiers.hpp"
 #include "actors/node/member.hpp"
+#include "actors/node/storage_identity.hpp"
 #include "actors/services.hpp"
 #include "query/cache/memcached.hpp"
 #include "storage/metadata_tables.hpp"
@@ -38,8 +39,5 @@ struct NodeOptions {
 
 /// Opens the stores first, and throws if one does not open.
 NodeInfo startNode(const Services& services, NodeOptions options);
-
-/// A node that is only a broker or overlord need not have the coordinator's. Blocks, and throws InvalidInput.
-void checkSharesStorage(DeepStorage& storage, const Directory& directory);
 
 }  // namespace henge

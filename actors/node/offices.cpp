@@ -10,6 +10,8 @@ constexpr Millis kElectionPeriod = 500ms;
 /// A standby that keeps up has few records to read when it takes over.
 constexpr Millis kCatchUpPeriod = 2s;
 constexpr Millis kTakeOverTimeout = 3s;
+/// Longer than a rival that has died stays in line.
+constexpr Millis kLonelinessPatience = 15s;
 
 template <class T>
 void logIfNew(std::string& last, const Result<T>& result) {
@@ -22,6 +24,7 @@ void logIfNew(std::string& last, const Result<T>& result) {
 }  // namespace
 
 void Offices::start() {
+  lastAdmitted_ = lastSawCandidate_ = member_.now();
   check();
   if (setting_.store) {
     followCatalog();
@@ -32,29 +35,60 @@ void Offices::check() {
   stepDownIfReplaced();
   member_.offload(
       services_.runtime.diallers(),
-      [election = setting_.election, resigned = std::exchange(resigned_, {})] {
-        return election->check(resigned);
+      [election = setting_.election, resigned = std::exchange(resigned_, {}), enters = mayEnter_] {
+        return election->check(resigned, enters);
       },
       [this](Result<Standing> standing) {
-        member_.after(kElectionPeriod, [this] { check(); });
+        const bool couldEnter = mayEnter_;
         logIfNew(electionProblem_, standing);
-        if (standing.ok()) {
-          follow(standing.value());
-        }
+        standing.ok() ? follow(standing.value()) : won_.clear();
+        member_.after(mayEnter_ && !couldEnter ? 0ms : kElectionPeriod, [this] { check(); });
       });
 }
 
 void Offices::follow(const Standing& standing) {
+  noteRivals(standing);
+  inLine_ = standing.inLine;
+  won_ = standing.won;
   for (const auto office : {Office::Coordinator, Office::Overlord}) {
-    if (!standing.won.contains(office)) {
-      stepDown(office, "another node is first in line");
-    } else if (!held_.contains(office) && !beingTaken_.contains(office) && !resigned_.contains(office)) {
-      takeOver(office);
+    if (!won_.contains(office)) {
+      stepDown(office, "it is not first in line");
     }
   }
-  for (const auto& address : standing.addresses) {
-    if (const auto endpoint = parseEndpoint(address)) {
+  takeWhatIsWon();
+}
+
+void Offices::noteRivals(const Standing& standing) {
+  const auto now = member_.now();
+  mayEnter_ = standing.rivals.empty();
+  for (const auto& [name, address] : standing.rivals) {
+    if (std::ranges::find(directory_.nodes, NodeId{name}, &NodeInfo::id) != directory_.nodes.end()) {
+      mayEnter_ = true;
+    } else if (const auto endpoint = parseEndpoint(address)) {
       listeners_.foundCandidate(*endpoint);
+    }
+  }
+  lastAdmitted_ = mayEnter_ ? now : lastAdmitted_;
+  // With only one rival there is no telling which of the two is cut off.
+  if (standing.rivals.size() > 1 && now - lastAdmitted_ > kLonelinessPatience) {
+    resigned_ = {Office::Coordinator, Office::Overlord};
+  }
+  if (!standing.rivals.empty() || !standing.won.empty()) {
+    lastSawCandidate_ = now;
+  } else if (now - lastSawCandidate_ > kLonelinessPatience) {
+    lastSawCandidate_ = SteadyTime::max();
+    log::warning(
+        "ZooKeeper lists no coordinator or overlord for deep storage [{}]. If they run, they have another "
+        "--deep-storage or --zookeeper",
+        services_.deepStorage.location());
+  }
+}
+
+/// The coordinator comes first, since an overlord takes over through it.
+void Offices::takeWhatIsWon() {
+  for (const auto office : won_) {
+    if (beingTaken_.empty() && !held_.contains(office) && !resigned_.contains(office)) {
+      takeOver(office);
     }
   }
 }
@@ -97,8 +131,10 @@ void Offices::begin(Office office, Result<Position> term) {
   beingTaken_.erase(office);
   logIfNew(catalogProblem_, term);
   if (!term.ok()) {
-    // Another node may reach the catalog where this one does not.
-    resigned_.insert(office);
+    // Another node may reach the catalog where this one does not. A silent coordinator is soon replaced.
+    if (office == Office::Coordinator || term.error().kind() != ErrorKind::Timeout) {
+      resigned_.insert(office);
+    }
     return;
   }
   log::info("This node leads as {}, from record {}", nameOf(office), term.value().value);
@@ -109,6 +145,7 @@ void Offices::begin(Office office, Result<Position> term) {
                                    [this, office] { stepDown(office, "another node has taken over"); });
   held_.emplace(office, Held{std::move(tenure), watch});
   listeners_.changed();
+  takeWhatIsWon();
 }
 
 void Offices::stepDownIfReplaced() {
@@ -128,6 +165,7 @@ void Offices::stepDown(Office office, std::string_view reason) {
     return;
   }
   log::warning("This node no longer leads as {}: {}", nameOf(office), reason);
+  won_.erase(office);
   member_.cancel(held.mapped().watch);
   for (const auto& actor : held.mapped().tenure.actors) {
     stopActor(actor);
@@ -149,7 +187,8 @@ Status Offices::status() const {
   for (const auto& [office, stands] : {std::pair(Office::Coordinator, own_.standsFor.coordinator),
                                        std::pair(Office::Overlord, own_.standsFor.overlord)}) {
     if (stands) {
-      figures.emplace_back(nameOf(office), held_.contains(office) ? "leads" : "stands by");
+      const auto* place = inLine_.contains(office) ? "stands by" : "not in line";
+      figures.emplace_back(nameOf(office), held_.contains(office) ? "leads" : place);
     }
   }
   return figures;

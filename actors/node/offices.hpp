@@ -3,7 +3,8 @@
 //   standing by --first in line--> taking over --a record in the catalog--> leading
 //        ^----------- another is first, has a later term, or has fenced this one ----+
 //
-// A leader that loses only ZooKeeper goes on leading, since whoever replaces it fences it first.
+// A node that the other candidates refuse must not lead, so it gets in line only once it is in contact with
+// one. A leader that loses only ZooKeeper goes on leading, since whoever replaces it fences it first.
 #pragma once
 
 #include "actors/node/tenure.hpp"
@@ -47,6 +48,8 @@ class Offices {
 
   void check();
   void follow(const Standing& standing);
+  void noteRivals(const Standing& standing);
+  void takeWhatIsWon();
   void followCatalog();
   void takeOver(Office office);
   void begin(Office office, Result<Position> term);
@@ -59,6 +62,12 @@ class Offices {
   const Directory& directory_;
   Setting setting_;
   Listeners listeners_;
+  bool mayEnter_ = false;
+  /// When it last had no rivals, or was in contact with one.
+  SteadyTime lastAdmitted_;
+  SteadyTime lastSawCandidate_;
+  std::set<Office> inLine_;
+  std::set<Office> won_;
   std::set<Office> beingTaken_;
   std::map<Office, Held> held_;
   std::set<Office> resigned_;

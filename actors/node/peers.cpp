@@ -1,6 +1,7 @@
 #include "actors/node/peers.hpp"
 
 #include "actors/node/directory.hpp"
+#include "actors/node/storage_identity.hpp"
 #include "base/log.hpp"
 
 namespace henge {
@@ -54,9 +55,30 @@ void Peers::tryAddress(const Endpoint& address) {
   });
 }
 
-void Peers::welcome(const NodeInfo& node) {
-  checkFitsIn(node, nodes());
-  meet({node.address, node.member});
+void Peers::welcome(const NodeInfo& node, Callback<Done> then) {
+  vet(node,
+      [this, contact = Contact{node.address, node.member}, then = std::move(then)](const Result<Done>& fits) {
+        if (fits.ok()) {
+          meet(contact);
+        }
+        then(fits);
+      });
+}
+
+void Peers::vet(const NodeInfo& node, Callback<Done> then) {
+  const auto fits = attempt([&] { checkFitsIn(node, nodes()); });
+  if (!fits.ok() || !leavesMark(own_) || !leavesMark(node) || sharingStorage_.contains(node.id)) {
+    then(fits);
+    return;
+  }
+  member_.offload(
+      services_.runtime.diallers(), [&storage = services_.deepStorage, node] { checkMarkOf(node, storage); },
+      [this, node, then = std::move(then)](const Result<Done>& found) {
+        if (found.ok()) {
+          sharingStorage_.insert(node.id);
+        }
+        found.ok() ? vet(node, then) : then(found);
+      });
 }
 
 void Peers::meet(const Contact& contact) {
@@ -87,14 +109,15 @@ void Peers::reach(const Ref<MemberProtocol>& peer) {
 void Peers::greet(const Ref<MemberProtocol>& peer, std::uint64_t knownVersion) {
   peers_.at(peer.address).isBeingGreeted = true;
   const auto answered = [this, peer, knownVersion](Result<Acquaintance> answer) {
-    const auto fits = attempt([&] { checkFitsIn(answer.value().node, nodes()); });
-    if (fits.ok()) {
-      learn(peer, answer.value(), knownVersion);
-    } else if (fits.error().kind() == ErrorKind::Timeout) {
+    if (answer.ok()) {
+      vet(answer.value().node, [this, peer, knownVersion, heard = answer.value()](const Result<Done>& fits) {
+        fits.ok() ? learn(peer, heard, knownVersion) : lose(peer, fits.error());
+      });
+    } else if (answer.error().kind() == ErrorKind::Timeout) {
       // Whether the node is frozen is for the link's heartbeats to say.
       greet(peer, 0);
     } else {
-      lose(peer, fits.error());
+      lose(peer, answer.error());
     }
   };
   member_.request(peer, Greet{own_, knownVersion}, answered,
@@ -145,7 +168,7 @@ void Peers::lose(const Ref<MemberProtocol>& peer, const Error& reason) {
 
 void Peers::noteProblem(const Endpoint& address, const Error& problem) {
   if (std::exchange(problems_[address], problem.what()) != problem.what()) {
-    log::warning("{}", problem.what());
+    log::warning("Cannot join the node at {}: {}", address.text(), problem.what());
   }
 }
 

@@ -23,8 +23,8 @@ class Peers {
   void begin(const Seeds& seeds);
   /// Dials once, unless a node in contact has that address.
   void tryAddress(const Endpoint& address);
-  /// For a node that has greeted this one. Throws like checkFitsIn.
-  void welcome(const NodeInfo& node);
+  /// For a node that has greeted this one. `then` gets InvalidInput if it is refused.
+  void welcome(const NodeInfo& node, Callback<Done> then);
 
   /// This one, and those in contact.
   [[nodiscard]] std::vector<NodeInfo> nodes() const;
@@ -42,6 +42,8 @@ class Peers {
 
   void dial(const Endpoint& address, const Ref<MemberProtocol>& expected, Callback<Ref<MemberProtocol>> then);
   void dialSeed(const Endpoint& address);
+  /// May call `then` at once.
+  void vet(const NodeInfo& node, Callback<Done> then);
   void meet(const Contact& contact);
   void reach(const Ref<MemberProtocol>& peer);
   void greet(const Ref<MemberProtocol>& peer, std::uint64_t knownVersion);
@@ -58,6 +60,8 @@ class Peers {
   std::map<Address, Peer> peers_;
   std::uint64_t lastRound_ = 0;
   std::set<Endpoint> beingTried_;
+  /// Their marks were found, so they can return while deep storage is away.
+  std::set<NodeId> sharingStorage_;
   /// The last that was logged of each.
   std::map<Endpoint, std::string> problems_;
 };

@@ -163,26 +163,22 @@ void Links::welcome(Connection connection, caf::actor_id member) {
 }
 
 Address Links::connect(const Endpoint& endpoint, const Address& expected) {
-  try {
-    if (isClosed_) {
-      fail(ErrorKind::Unavailable, "this node is stopping");
-    }
-    auto connection = Connection::dial(endpoint);
-    agree(connection, Connection::Side::Dialled);
-    const auto node = nodeOf(receiveValue<HostId>(connection));
-    auto member = addresses_.addressOf({node, receiveValue<caf::actor_id>(connection)});
-    if (expected && member != expected) {
-      fail(ErrorKind::Conflict, "another node is there now");
-    }
-    const std::scoped_lock lock(adopting_);
-    if (node != system_.node() && !reaches(node)) {
-      sendValue(connection, hostIdOf(system_.node()));
-      adopt(std::move(connection), node);
-    }
-    return member;
-  } catch (const Error& error) {
-    fail(error.kind(), "Cannot join the node at {}: {}", endpoint.text(), error.what());
+  if (isClosed_) {
+    fail(ErrorKind::Unavailable, "this node is stopping");
   }
+  auto connection = Connection::dial(endpoint);
+  agree(connection, Connection::Side::Dialled);
+  const auto node = nodeOf(receiveValue<HostId>(connection));
+  auto member = addresses_.addressOf({node, receiveValue<caf::actor_id>(connection)});
+  if (expected && member != expected) {
+    fail(ErrorKind::Conflict, "another node is there now");
+  }
+  const std::scoped_lock lock(adopting_);
+  if (node != system_.node() && !reaches(node)) {
+    sendValue(connection, hostIdOf(system_.node()));
+    adopt(std::move(connection), node);
+  }
+  return member;
 }
 
 void Links::agree(Connection& connection, Connection::Side side) const {

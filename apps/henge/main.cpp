@@ -142,7 +142,7 @@ void addServeCommand(CLI::App& app, henge::ServeOptions& options) {
                    "default in --data-dir")
       ->type_name("LOCATION");
   henge::addDeepStorageFlags(*serve, options.deepStorage);
-  serve->add_option("--tier", options.tier, "A label for this node")->type_name("NAME");
+  serve->add_option("--tier", options.tier, "The tier of this node's historical")->type_name("NAME");
   serve
       ->add_option("--capacity", options.capacityBytes,
                    "How much a historical may hold; by default its disk's size")

@@ -75,6 +75,11 @@ std::string shownHostOf(const Endpoint& endpoint) {
   return isAny && uname(&machine) == 0 ? machine.nodename : endpoint.host;
 }
 
+std::string namingHostOf(const Endpoint& http, const Endpoint& advertised) {
+  return isLoopback(http) && advertised.port != 0 && !isLoopback(advertised) ? advertised.host
+                                                                             : shownHostOf(http);
+}
+
 Networking readNetworking(const ClusterOptions& options, const Endpoint& http) {
   Networking networking{.runtime = {.tls = readTlsFiles(options),
                                     .nodeTimeout = std::chrono::seconds(options.nodeTimeoutSeconds)},

@@ -12,6 +12,9 @@ Endpoint readEndpoint(std::string_view flag, std::string_view text);
 /// An address that stands for every interface would not tell one machine from another.
 std::string shownHostOf(const Endpoint& endpoint);
 
+/// With the HTTP port, names the node to operators. Loopback would be the same on every machine.
+std::string namingHostOf(const Endpoint& http, const Endpoint& advertised);
+
 struct Networking {
   Runtime::Options runtime{};
   /// Null for a node that is alone.

@@ -163,7 +163,7 @@ void serve(const ServeOptions& options) {
                  // So that a standby leads by the time that the others give the leader up.
                  .electionTimeout = networking.runtime.nodeTimeout * 3 / 5,
                  .users = {gateway},
-                 .facts = {shownHostOf(httpEndpoint), server.port(), {}, http::reportedVersion()},
+                 .facts = {namingHostOf(httpEndpoint, address), server.port(), {}, http::reportedVersion()},
                  .metadataLimits = {options.checkpointRecords}});
   withGateway([id = node.id](http::Gateway& actor) { actor.setNode(id); });
   if (tranquility) {
@@ -181,6 +181,8 @@ void serve(const ServeOptions& options) {
                                http::Gateway& actor) mutable { actor.handle(std::move(request), respond); });
              });
   log::info("Stopping");
+  // A mark that stays harms nothing.
+  std::ignore = attempt([&] { removeMark(node, *deepStorage); });
 }
 
 }  // namespace henge

@@ -2,6 +2,7 @@
 // nodes that both think they have won harm nothing.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -19,8 +20,9 @@ constexpr std::string_view nameOf(Office office) {
 struct Standing {
   /// Those for which this node is first in line.
   std::set<Office> won;
-  /// Of all candidates.
-  std::set<std::string> addresses;
+  std::set<Office> inLine;
+  /// The addresses of the other candidates, by their names.
+  std::map<std::string, std::string> rivals;
 };
 
 /// One call at a time, on any thread.
@@ -28,9 +30,9 @@ class Election {
  public:
   virtual ~Election() = default;
 
-  /// Goes to the end of the line for the offices that it resigns, and gets in line where it is not. Blocks,
-  /// and throws Unavailable.
-  virtual Standing check(const std::set<Office>& resigned) = 0;
+  /// Leaves the line for the offices that it resigns, and if it `enters`, joins the end of each line that it
+  /// is not in. Blocks, and throws Unavailable.
+  virtual Standing check(const std::set<Office>& resigned, bool enters) = 0;
 };
 
 struct ZooKeeperCandidate {

@@ -17,6 +17,8 @@ namespace henge {
 namespace {
 
 constexpr Millis kConnectPatience = 2s;
+/// Servers that only restart keep their sessions, and with them the leaders.
+constexpr int kTimeoutsBeforeNewSession = 5;
 
 struct Ballot {
   std::string node;
@@ -33,16 +35,21 @@ class ZooKeeperElection final : public Election {
  public:
   explicit ZooKeeperElection(ZooKeeperCandidate candidate) : candidate_(std::move(candidate)) {}
 
-  Standing check(const std::set<Office>& resigned) override {
+  Standing check(const std::set<Office>& resigned, bool enters) override {
     connect();
     Standing standing;
     for (const auto office : {Office::Coordinator, Office::Overlord}) {
-      const auto line = getInLine(office, resigned.contains(office));
+      const auto line = getInLine(office, resigned.contains(office), enters);
       if (!line.empty() && line.front().name() == candidate_.name) {
         standing.won.insert(office);
       }
-      std::ranges::transform(line, std::inserter(standing.addresses, standing.addresses.end()),
-                             &Ballot::address);
+      for (const auto& ballot : line) {
+        if (ballot.name() == candidate_.name) {
+          standing.inLine.insert(office);
+        } else {
+          standing.rivals.emplace(ballot.name(), ballot.address());
+        }
+      }
     }
     return standing;
   }
@@ -59,7 +66,7 @@ class ZooKeeperElection final : public Election {
   /// lost their data never say that it has: they hang up on a client that has seen later changes than they.
   void connect() {
     if (!session_ || is_unrecoverable(session_.get()) != ZOK ||
-        failedConnects_ * kConnectPatience > candidate_.sessionTimeout) {
+        failedConnects_ * kConnectPatience > kTimeoutsBeforeNewSession * candidate_.sessionTimeout) {
       failedConnects_ = 0;
       session_.reset();
       session_.reset(zookeeper_init2(candidate_.servers.c_str(), noteEvent,
@@ -78,16 +85,19 @@ class ZooKeeperElection final : public Election {
     failedConnects_ = 0;
   }
 
-  std::vector<Ballot> getInLine(Office office, bool resigns) {
+  std::vector<Ballot> getInLine(Office office, bool resigns, bool enters) {
     const auto cluster = "/henge/" + candidate_.cluster;
     const auto folder = fmt::format("{}/{}", cluster, nameOf(office));
     auto line = list(folder);
     const auto own = std::ranges::find(line, candidate_.name, &Ballot::name);
-    if (!candidate_.offices.contains(office) || (own != line.end() && !resigns)) {
+    if (own != line.end() && resigns) {
+      require(zoo_delete(session_.get(), fmt::format("{}/{}", folder, own->node).c_str(), -1), ZNONODE);
+      line.erase(own);
+    } else if (own != line.end()) {
       return line;
     }
-    if (own != line.end()) {
-      require(zoo_delete(session_.get(), fmt::format("{}/{}", folder, own->node).c_str(), -1), ZNONODE);
+    if (!enters || !candidate_.offices.contains(office)) {
+      return line;
     }
     for (const auto& parent : {std::string("/henge"), cluster, folder}) {
       create(parent, ZOO_PERSISTENT);

@@ -1,8 +1,10 @@
 """Standbys for the coordinator and the overlord, with a real ZooKeeper."""
 
+import shutil
 import signal
 
 import pytest
+from authority import Authority
 from events import batch_spec, events, stored_ids
 from waiting import wait_for, wait_until_equal
 from zookeeper import ZooKeeper
@@ -16,6 +18,10 @@ def zookeeper(closing, tmp_path):
 def await_terms(node, terms):
     for role in ("coordinator", "overlord"):
         wait_until_equal(lambda role=role: node.log().count(f"leads as {role}, from"), terms)
+
+
+def await_standby(node):
+    wait_for(lambda: node.role_figures("member", "overlord"), lambda places: "stands by" in places)
 
 
 def await_stepping_down(node):
@@ -36,11 +42,13 @@ def append(node, start, end):
 def trio(start_node, zookeeper, tmp_path):
     """A leader, its standby and a node with the other roles, which find each other through ZooKeeper."""
     shared = ("--zookeeper", zookeeper.address, "--deep-storage", tmp_path / "deep")
+    shared += ("--node-timeout-seconds", "6")
     first = start_node("--roles", "coordinator,overlord", *shared)
     await_terms(first, 1)
     second = start_node("--roles", "coordinator,overlord", *shared)
     data = start_node("--roles", "broker,historical,worker", *shared).await_ready()
     wait_until_equal(lambda: data.role_figures("member", "election"), ["in contact"] * 3)
+    await_standby(data)
     append(data, 0, 10)
     return first, second, data
 
@@ -99,3 +107,28 @@ def test_clusters_that_share_a_zookeeper_stay_apart(start_node, zookeeper, tmp_p
         await_terms(node, 1)
         append(node.await_ready(), 0, 10)
         assert node.role_figures("member", "nodes") == ["1"]
+
+
+@pytest.mark.parametrize("stranger", ["on a copy", "with TLS"])
+def test_a_node_that_the_others_refuse_never_leads(trio, start_node, zookeeper, tmp_path, stranger):
+    first, second, data = trio
+    if stranger == "on a copy":
+        flags, cause = ["--deep-storage", shutil.copytree(tmp_path / "deep", tmp_path / "copy")], "is a copy"
+    else:
+        flags, cause = (
+            ["--deep-storage", tmp_path / "deep", *Authority(tmp_path / "ca").flags("x")],
+            "uses TLS",
+        )
+    refused = start_node("--zookeeper", zookeeper.address, *flags)
+    wait_for(refused.log, lambda log: cause in log)
+    append(data, 10, 20)
+
+    assert first.stop(signal.SIGTERM) == 0
+    await_terms(second, 1)
+    first.start()
+    await_standby(first)
+    await_leader(second, [first, data])
+    assert second.stop(signal.SIGTERM) == 0
+    await_terms(first, 2)
+    append(data, 20, 30)
+    assert "leads as" not in refused.log()

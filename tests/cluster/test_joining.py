@@ -1,5 +1,6 @@
 """How nodes find and admit each other: seeds, TLS and the protocol's version."""
 
+import shutil
 import socket
 import ssl
 import struct
@@ -67,6 +68,16 @@ def test_a_second_overlord_needs_an_election(start_node, closed_port):
     head = start_node("--listen", closed_port.address)
     second = start_node("--roles", "overlord", "--join", closed_port.address)
     await_log(second, "both have the overlord role; give both --zookeeper")
+    await_nodes([head])
+
+
+def test_a_worker_on_a_copy_of_another_s_data_folder_is_refused(start_node, closed_port, tmp_path):
+    shared = ("--deep-storage", tmp_path / "deep")
+    head = start_node("--listen", closed_port.address, *shared)
+    twin = start_node("--roles", "worker", "--join", closed_port.address, *shared)
+    twin.kill()
+    shutil.copytree(head.data_dir / "push-log", twin.data_dir / "push-log", dirs_exist_ok=True)
+    await_log(twin.start(), "have the same push-log/disk-id")
     await_nodes([head])
 
 
