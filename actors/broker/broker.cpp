@@ -16,8 +16,17 @@ void Broker::on(const DirectoryChanged& message) {
 
 void Broker::on(CheckReady /*message*/) const {
   const auto& view = follower_.view();
-  const auto missing = view.missingSegments([this](const Server& server) { return canReach(server); });
+  auto missing = view.missingSegments([this](const Server& server) { return canReach(server); });
+  // What only other tiers serve is for other brokers.
+  const auto isWatched = [&](const SegmentHolder& holder) {
+    return view.tiers().rankOf(holder.tier).has_value();
+  };
+  std::erase_if(missing, [&](const ServedSegment* segment) {
+    return !segment->holders.empty() && std::ranges::none_of(segment->holders, isWatched);
+  });
   if (!missing.empty()) {
+    std::ranges::partial_sort(missing, missing.begin() + std::min(missing.size(), kMostSegmentsNamed), {},
+                              &ServedSegment::id);
     throw missingSegmentsError(missing, view.tiers());
   }
   if (const auto& behind = view.cluster().catchingUp; !behind.empty()) {

@@ -38,7 +38,8 @@ NodeNumber Historicals::admit(const SyncSegments& report) {
   if (const auto twin = std::ranges::find(entries_, report.id, &Entry::id);
       twin != entries_.end() && isInContact(*twin) && twin->actor != report.historical) {
     fail(ErrorKind::Conflict,
-         "The historical at [{}] has the same id; if this data folder is a copy of its, delete historical/id",
+         "The historical at [{}] has the same id; if this data folder is a copy of its, delete historical/id "
+         "and push-log/",
          twin->address);
   }
   const auto number = enter(report.id, report.label);

@@ -1,6 +1,7 @@
 #include "actors/coordinator/placer.hpp"
 
 #include "base/log.hpp"
+#include "storage/placement/problems.hpp"
 
 namespace henge {
 namespace {
@@ -174,15 +175,30 @@ void Placer::proceed() {
   }
 }
 
+void Placer::logNewProblems(const ClusterSnapshot& cluster) {
+  std::vector<std::string> addresses;
+  std::ranges::transform(assignments_.historicals().all(), std::back_inserter(addresses),
+                         &Historicals::Entry::address);
+  const auto known = std::exchange(problems_, placementProblems(cluster, addresses, config_.drainingNodes));
+  for (const auto& problem : problems_) {
+    if (!known.contains(problem)) {
+      log::warning("{}", problem);
+    }
+  }
+}
+
 void Placer::plan() {
   auto question =
       assignments_.takeQuestion(replications(), std::exchange(wantsWholeRound_, false), isRejoining_);
+  question.cluster.limits = config_.limitsFor(catalog_.segments.size());
+  if (question.cluster.isWhole) {
+    logNewProblems(question.cluster);
+  }
   if (question.segments.empty()) {
     return;
   }
   isPlanning_ = true;
   PlaceSegments message{std::exchange(question.cluster, {})};
-  message.cluster.limits = config_.limitsFor(catalog_.segments.size());
   auto planned = [this, asked = std::make_shared<const Assignments::Question>(std::move(question))](
                      Result<PlacementPlan> answer) {
     if (!answer.ok()) {

@@ -54,6 +54,7 @@ class Placer {
   /// Does whatever has become due.
   void proceed();
   void plan();
+  void logNewProblems(const ClusterSnapshot& cluster);
 
   Actor& actor_;
   const Services& services_;
@@ -67,6 +68,7 @@ class Placer {
   /// Of the directory. Null until there is one.
   std::optional<std::vector<Ref<HistoricalProtocol>>> listed_;
   std::map<NodeNumber, Ticket> lifetimes_;
+  std::set<std::string> problems_;
   std::uint64_t viewVersion_ = 0;
   std::uint64_t adoptedVersion_ = 0;
 

@@ -242,6 +242,8 @@ void Historical::loadMore() {
       request(loader_, LoadSegment{*held.file}, loaded, kLoadTimeout);
     }
   }
+  const auto isUnopened = [](const auto& file) { return file.second.state.stage == CopyStage::Stored; };
+  hasCaughtUp_ = hasCaughtUp_ || (isInStep_ && loading_.empty() && std::ranges::none_of(files_, isUnopened));
 }
 
 void Historical::finishLoad(const SegmentFile& file, Result<Segment> segment) {
@@ -277,6 +279,7 @@ Status Historical::status() const {
   return {{"segments", std::to_string(tables_.size())},
           {"segmentsToLoad", std::to_string(toLoad_.size() + loading_.size())},
           {"segmentsFailing", std::to_string(failing)},
+          {"cacheInitialized", hasCaughtUp_ ? "true" : "false"},
           {"capacityBytes", std::to_string(introduction_.capacityBytes)},
           {"queries", std::to_string(cursors().size())},
           {"queriesAtWork", std::to_string(cursors().atWork())},

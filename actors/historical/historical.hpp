@@ -63,6 +63,8 @@ class Historical final : public CursorActor {
   bool syncAgain_ = false;
   /// Whether the coordinator has had every report, and this node every answer, since the last whole one.
   bool isInStep_ = false;
+  /// Since it started, it has once had nothing left to load.
+  bool hasCaughtUp_ = false;
   std::string lastRefusal_;
 
   HistoricalRoster roster_;

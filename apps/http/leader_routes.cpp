@@ -1,4 +1,4 @@
-// Druid's routes that say who leads.
+// Druid's routes that say who is in the cluster, and who leads.
 #include "apps/http/gateway.hpp"
 #include "apps/http/retention/segment_json.hpp"
 
@@ -43,6 +43,41 @@ void getSelfDiscoveredStatus(const Call& call, std::string&& /*body*/) {
   call.respond({JsonWriter().beginObject().key("selfDiscovered").flag(hasJoined(call)).endObject().take()});
 }
 
+template <class HasRole>
+void writeNodesOfRole(JsonWriter& out, const Directory& directory, const std::string& role,
+                      const HasRole& hasRole) {
+  out.key(role).beginArray();
+  for (const auto& node : directory.nodes) {
+    if (hasRole(node)) {
+      out.beginObject().key("host").text(node.facts.host).key("service").text("druid/" + role);
+      out.key("plaintextPort").count(node.facts.port).endObject();
+    }
+  }
+  out.endArray();
+}
+
+void getCluster(const Call& call, std::string&& /*body*/) {
+  if (call.flag("full", false)) {
+    call.respond(
+        unsupportedResponse("The parameter [full] is not supported; sys.servers has more about each node"));
+    return;
+  }
+  const auto& directory = call.gateway.directory();
+  JsonWriter out;
+  out.beginObject();
+  writeNodesOfRole(out, directory, "coordinator",
+                   [](const NodeInfo& node) { return bool(node.coordinator) || node.standsFor.coordinator; });
+  writeNodesOfRole(out, directory, "overlord",
+                   [](const NodeInfo& node) { return bool(node.overlord) || node.standsFor.overlord; });
+  writeNodesOfRole(out, directory, "broker", [](const NodeInfo& node) { return bool(node.broker); });
+  writeNodesOfRole(out, directory, "historical", [](const NodeInfo& node) { return bool(node.historical); });
+  // Druid leaves out only this list when it is empty.
+  if (directory.find(&NodeInfo::worker)) {
+    writeNodesOfRole(out, directory, "middleManager", [](const NodeInfo& node) { return bool(node.worker); });
+  }
+  call.respond({out.endObject().take()});
+}
+
 }  // namespace
 
 std::vector<Route> leaderRoutes() {
@@ -50,6 +85,7 @@ std::vector<Route> leaderRoutes() {
           {"GET", "/druid/coordinator/v1/isLeader", getIsLeader<&NodeInfo::coordinator>},
           {"GET", "/druid/indexer/v1/leader", getLeader<&NodeInfo::overlord>},
           {"GET", "/druid/indexer/v1/isLeader", getIsLeader<&NodeInfo::overlord>},
+          {"GET", "/druid/coordinator/v1/cluster", getCluster},
           {"GET", "/status/selfDiscovered", getSelfDiscovered},
           {"GET", "/status/selfDiscovered/status", getSelfDiscoveredStatus}};
 }

@@ -1,5 +1,5 @@
 // Health, readiness, and what each role is doing.
-#include "apps/http/gateway.hpp"
+#include "apps/http/own_node.hpp"
 #include "base/json_writer.hpp"
 
 namespace henge::http {
@@ -36,6 +36,42 @@ void getLoadStatus(const Call& call, std::string&& /*body*/) {
     call.respond(
         {JsonWriter().beginObject().key("inventoryInitialized").flag(ready.ok()).endObject().take()});
   });
+}
+
+bool hasFigure(const Status& status, std::string_view name, std::string_view value) {
+  return std::ranges::any_of(
+      status, [&](const auto& figure) { return figure.first == name && figure.second == value; });
+}
+
+/// Unlike readiness, no fault elsewhere in the cluster takes this back.
+void getServing(const Call& call, std::string&& /*body*/) {
+  const auto answer = [](const Call& asked, const Status& status) {
+    if (hasFigure(status, "viewVersion", "0")) {
+      fail(ErrorKind::Unavailable, "The broker has not yet heard from the coordinator");
+    }
+    asked.respond({});
+  };
+  call.gateway.request(ownNodeWith(call.gateway, &NodeInfo::broker, ErrorKind::Unavailable).broker,
+                       GetStatus{}, call.unlessFailed(answer));
+}
+
+void sendHistoricalReadiness(const Call& call, const Status& status) {
+  if (!hasFigure(status, "cacheInitialized", "true")) {
+    fail(ErrorKind::Unavailable,
+         "The historical has yet to learn from the coordinator what it serves, or to load it");
+  }
+  call.respond({});
+}
+
+void sendHistoricalLoadStatus(const Call& call, const Status& status) {
+  const bool hasLoaded = hasFigure(status, "cacheInitialized", "true");
+  call.respond({JsonWriter().beginObject().key("cacheInitialized").flag(hasLoaded).endObject().take()});
+}
+
+template <auto Send>
+void withHistoricalStatus(const Call& call, std::string&& /*body*/) {
+  call.gateway.request(ownNodeWith(call.gateway, &NodeInfo::historical).historical, GetStatus{},
+                       call.unlessFailed(Send));
 }
 
 /// By node, then role.
@@ -97,6 +133,9 @@ std::vector<Route> statusRoutes() {
           {"GET", "/status/health", getHealth},
           {"GET", "/druid/broker/v1/readiness", getReadiness},
           {"GET", "/druid/broker/v1/loadstatus", getLoadStatus},
+          {"GET", "/druid/historical/v1/readiness", withHistoricalStatus<sendHistoricalReadiness>},
+          {"GET", "/druid/historical/v1/loadstatus", withHistoricalStatus<sendHistoricalLoadStatus>},
+          {"GET", "/henge/v1/serving", getServing},
           {"GET", "/henge/v1/roles", getRoles}};
 }
 

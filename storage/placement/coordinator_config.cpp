@@ -116,6 +116,11 @@ std::string completeCoordinatorConfig(const std::map<std::string, std::string>& 
   const auto stored = settings.find(std::string(kCoordinatorConfigKey));
   const JsonDocument before(stored == settings.end() ? std::string_view("{}") : stored->second);
   const JsonDocument changes(posted);
+  for (const auto& key : changes.root().keys()) {
+    if (std::ranges::find(kConfigKeys, std::string_view(key), &ConfigKey::name) == kConfigKeys.end()) {
+      fail(ErrorKind::InvalidInput, "The coordinator's configuration has no key [{}]", excerpt(key));
+    }
+  }
   JsonWriter out;
   out.beginObject();
   for (const auto& [name, fallback, copy] : kConfigKeys) {

@@ -1,45 +1,12 @@
 #include "storage/placement/replicating.hpp"
 
+#include "storage/placement/quotas.hpp"
+
 namespace henge {
 namespace {
 
 /// A file that so many more nodes than its rule asks for cannot load is itself at fault.
 constexpr std::uint64_t kSpareTries = 2;
-
-/// Copies that are due among some nodes, and no more than those can hold.
-struct Quota {
-  /// Null for all nodes.
-  DraftPlan::Tier* tier = nullptr;
-  std::uint64_t copies = 0;
-  std::uint64_t unheardNodes = 0;
-};
-
-using Quotas = std::vector<Quota>;
-
-/// A rule none of whose tiers has a node is applied to all nodes as if they were one tier.
-Quotas quotasFor(const Replication& replication, std::vector<DraftPlan::Tier>& tiers) {
-  Quotas quotas;
-  Quota anywhere;
-  for (auto& tier : tiers) {
-    const auto named = replication.byTier.find(tier.name);
-    const auto asked = named == replication.byTier.end() ? 0 : named->second;
-    if (const auto copies = replication.isBroadcast ? tier.members : std::min(asked, tier.members);
-        copies > 0) {
-      quotas.push_back({&tier, copies, tier.unheard});
-    }
-    anywhere.copies += tier.members;
-    anywhere.unheardNodes += tier.unheard;
-  }
-  if (quotas.empty() && anywhere.copies > 0) {
-    std::uint64_t most = 1;
-    for (const auto& [tier, copies] : replication.byTier) {
-      most = std::max(most, copies);
-    }
-    anywhere.copies = std::min(anywhere.copies, most);
-    quotas.push_back(anywhere);
-  }
-  return quotas;
-}
 
 class Replicator {
  public:

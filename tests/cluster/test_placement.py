@@ -26,13 +26,18 @@ class Shelves:
     def __init__(self, start_node, address, deep_storage, flags):
         self._start_node = start_node
         self._address = address
-        self._shared = ("--deep-storage", deep_storage, "--capacity", "1G")
+        self._shared = ("--deep-storage", deep_storage)
         roles = ("--roles", "coordinator,overlord,broker,worker", "--upkeep-seconds", "1")
         self.head = start_node(*roles, "--listen", address, *self._shared, *flags).await_ready()
 
+    def join(self, role, *flags, capacity="1G"):
+        return self._start_node(
+            "--roles", role, "--join", self._address, "--capacity", capacity, *self._shared, *flags
+        )
+
     def add(self, *flags):
         known = self.head.role_total("coordinator", "historicals")
-        node = self._start_node("--roles", "historical", "--join", self._address, *self._shared, *flags)
+        node = self.join("historical", *flags)
         self.await_historicals(known + 1)
         return node
 
@@ -262,6 +267,73 @@ def test_the_routes_and_system_tables_show_replicas_and_queues(start_shelves):
     assert head.query(COUNT_ALL)[0]["result"] == {"rows": 2}
 
 
+def test_each_node_says_whether_it_serves_whatever_others_lack(start_shelves):
+    shelves = start_shelves()
+    head, historical = shelves.head, shelves.add()
+    serving, own = "/henge/v1/serving", "/druid/historical/v1"
+    head.load(batch_spec(ROWS))
+    assert "no broker" in historical.get(serving).error(503)
+    assert "no historical" in head.get(f"{own}/readiness").error(404)
+
+    def listed(node, role):
+        return [
+            {
+                "host": "127.0.0.1",
+                "service": f"druid/{role}",
+                "plaintextPort": int(node.address.split(":")[1]),
+            }
+        ]
+
+    roles = {role: listed(head, role) for role in ("coordinator", "overlord", "broker", "middleManager")}
+    assert head.get(f"{COORDINATOR}/cluster").json() == roles | {
+        "historical": listed(historical, "historical")
+    }
+    assert "[full]" in head.get(f"{COORDINATOR}/cluster?full=true").error(501)
+
+    historical.kill()
+    wait_until_equal(lambda: head.get("/druid/broker/v1/readiness").status, 503)
+    assert head.get(serving).status == 200
+
+    head.kill()
+    historical.start()
+    broker = shelves.join("broker")
+    wait_for(lambda: "not yet heard" in broker.get(serving).error(503))
+    wait_for(lambda: "yet to learn" in historical.get(f"{own}/readiness").error(503))
+    assert historical.get(f"{own}/loadstatus").json() == {"cacheInitialized": False}
+    head.start()
+    wait_until_equal(lambda: historical.get(f"{own}/readiness").status, 200)
+    assert historical.role_total("historical", "segments") == SEGMENTS
+    wait_until_equal(lambda: broker.get(serving).status, 200)
+    head.kill()
+    assert broker.get(serving).status == 200
+    assert historical.get(f"{own}/loadstatus").json() == {"cacheInitialized": True}
+
+
+def test_the_coordinator_logs_once_what_keeps_it_from_placing(start_shelves):
+    shelves = start_shelves("--segment-lifetime-seconds", "1")
+    head, roomy = shelves.head, shelves.add()
+    head.load(batch_spec(events(0, 2000)))
+    shelves.await_rounds()
+    assert "has room" not in head.log()
+
+    shelves.set_replicas(_default_tier=1, Hot=1)
+    shelves.join("historical", capacity="1K")
+    shelves.await_historicals(2)
+    shelves.configure(decommissioningNodes=[roomy.address, "typo:1"])
+    problems = [
+        "tier [Hot], which has no historical",
+        "decommissioningNodes has [typo:1]",
+        "No historical of tier [_default_tier] has room",
+        f"[{roomy.address}] cannot finish draining, since no other has room",
+    ]
+    wait_for(head.log, lambda log: all(problem in log for problem in problems))
+    shelves.await_rounds()
+    assert [head.log().count(problem) for problem in problems] == [1, 1, 1, 1]
+    assert "queries of them fail" not in head.log()
+    roomy.kill()
+    wait_for(head.log, lambda log: "queries of them fail; raise --capacity" in log)
+
+
 def test_the_configuration_is_kept_with_its_history(node):
     defaults = node.get(CONFIG).json()
     assert (defaults["maxSegmentsToMove"], defaults["decommissioningNodes"]) == (100, [])
@@ -269,6 +341,7 @@ def test_the_configuration_is_kept_with_its_history(node):
     changed = {"replicantLifetime": 3, "decommissioningNodes": ["elsewhere:8083"]}
     assert node.call("POST", CONFIG, changed, {"X-Druid-Author": "ann"}).status == 200
     assert "[cloneServers]" in node.post(CONFIG, {"cloneServers": {"a:1": "b:2"}}).error(400)
+    assert "[decommisioningNodes]" in node.post(CONFIG, {"decommisioningNodes": ["a:1"]}).error(400)
     assert node.post(CONFIG, b"[").error(400)
     node.restart()
     assert node.get(CONFIG).json() == defaults | changed

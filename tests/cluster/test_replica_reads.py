@@ -308,10 +308,9 @@ def test_a_broker_reads_from_its_tiers_and_prefers_the_first(closing, tmp_path):
 
     assert cold_first.get(READINESS).status == 200
     old = COUNT_ALL | {"dataSource": "old", "context": {"timeout": 500}}
-    for reply in (only_hot.post(QUERIES, old), only_hot.get(READINESS)):
-        assert re.search(
-            r"12 segments .* --broker-tiers leave out segment \[old_.*\[cold\]", reply.error(503)
-        )
+    refusal = only_hot.post(QUERIES, old).error(503)
+    assert re.search(r"12 segments .* --broker-tiers leave out segment \[old_.*\[cold\]", refusal)
+    assert only_hot.get(READINESS).status == 200
     cold.kill()
     assert cold_first.query(counting)[0]["result"] == {"rows": ROWS}
 

@@ -137,6 +137,28 @@ def test_a_disabled_worker_gets_no_tasks_until_it_is_enabled(node):
     assert "No worker" in node.post(f"{worker}/nobody:1/disable").error(404)
 
 
+def test_a_worker_answers_for_itself(cluster, closing):
+    leader, workers = cluster
+    own = "/druid/worker/v1"
+    *idle, busy = workers.values()
+    for worker in idle:
+        assert worker.post(f"{own}/disable").json() == {worker.address: "disabled"}
+        assert worker.get(f"{own}/enabled").json() == {worker.address: False}
+    assert busy.get(f"{own}/enabled").json() == {busy.address: True}
+    held = closing(HeldInput(events(0, 4)))
+    task = leader.submit(batch_spec(held.source))
+    wait_until_equal(
+        lambda: [worker.get(f"{own}/tasks").json() for worker in workers.values()], [[], [], [task]]
+    )
+    assert leader.post(f"/druid/indexer/v1/task/{task}/shutdown").status == 200
+    wait_until_equal(lambda: busy.get(f"{own}/tasks").json(), [])
+    for worker in idle:
+        assert worker.post(f"{own}/enable").json() == {worker.address: "enabled"}
+        assert worker.get(f"{own}/enabled").json() == {worker.address: True}
+    assert "no worker" in leader.get(f"{own}/enabled").error(404)
+    assert leader.get("/druid/indexer/v1/worker/history").json() == []
+
+
 def test_the_only_way_to_choose_workers_is_accepted_and_others_are_refused(cluster):
     leader, _ = cluster
     worker = "/druid/indexer/v1/worker"

@@ -1,6 +1,6 @@
 // Druid's API for workers.
 #include "actors/overlord/disabled_workers.hpp"
-#include "apps/http/gateway.hpp"
+#include "apps/http/own_node.hpp"
 #include "apps/http/retention/segment_json.hpp"
 #include "base/json_reader.hpp"
 
@@ -8,6 +8,13 @@ namespace henge::http {
 namespace {
 
 using DisabledWorkers = ListSettings::Answer;
+
+bool runsOn(const ListedTask& listed, const NodeFacts& node) {
+  const auto isHere = [&](const PeonProgress& peon) {
+    return peon.host == node.host && peon.port == node.port;
+  };
+  return listed.task.state == TaskState::Running && std::ranges::any_of(listed.task.progress.peons, isHere);
+}
 
 void writeWorker(JsonWriter& out, const NodeInfo& node, bool isDisabled,
                  const std::vector<ListedTask>& tasks) {
@@ -17,12 +24,10 @@ void writeWorker(JsonWriter& out, const NodeInfo& node, bool isDisabled,
   // Clients of earlier Druids take an empty version to mean disabled.
   out.key("version").text(isDisabled ? "" : facts.version).key("disabled").flag(isDisabled);
   out.key("category").text("_default_worker_category").endObject().key("runningTasks").beginArray();
-  const auto isHere = [&](const PeonProgress& peon) {
-    return peon.host == facts.host && peon.port == facts.port;
-  };
   std::uint64_t slotsUsed = 0;
-  for (const auto& [task, worker] : tasks) {
-    if (task.state == TaskState::Running && std::ranges::any_of(task.progress.peons, isHere)) {
+  for (const auto& listed : tasks) {
+    const auto& task = listed.task;
+    if (runsOn(listed, facts)) {
       out.text(task.id.value);
       slotsUsed += task.effect == TaskEffect::Swap ? 0 : 1;
     }
@@ -81,6 +86,39 @@ void switchWorker(const Call& call, std::string&& /*body*/) {
                        call.unlessFailed(done));
 }
 
+template <bool Enables>
+void switchOwnWorker(const Call& call, std::string&& body) {
+  auto named = call;
+  named.id = addressOf(ownNodeWith(call.gateway, &NodeInfo::worker));
+  switchWorker<Enables>(named, std::move(body));
+}
+
+void sendOwnWorkerEnabled(const Call& call, const DisabledWorkers& disabled) {
+  const auto& node = ownNodeWith(call.gateway, &NodeInfo::worker);
+  const bool isEnabled = !disabled.contains(disabledWorkerKey(node));
+  call.respond({JsonWriter().beginObject().key(addressOf(node)).flag(isEnabled).endObject().take()});
+}
+
+void getOwnWorkerTasks(const Call& call, std::string&& /*body*/) {
+  const auto send = [node = ownNodeWith(call.gateway, &NodeInfo::worker).facts](
+                        const Call& asked, const std::vector<ListedTask>& tasks) {
+    JsonWriter out;
+    out.beginArray();
+    for (const auto& listed : tasks) {
+      if (runsOn(listed, node)) {
+        out.text(listed.task.id.value);
+      }
+    }
+    asked.respond({out.endArray().take()});
+  };
+  call.gateway.request(call.gateway.overlord(), ListTasks{kEternity.end}, call.unlessFailed(send));
+}
+
+/// No config is ever stored.
+void getWorkerConfigHistory(const Call& call, std::string&& /*body*/) {
+  call.respond({"[]"});
+}
+
 void getWorkerConfig(const Call& call, std::string&& /*body*/) {
   call.respond({R"({"type":"default","selectStrategy":{"type":"equalDistribution"},"autoScaler":null})"});
 }
@@ -103,6 +141,11 @@ std::vector<Route> workerRoutes() {
           {"GET", "/druid/indexer/v1/totalWorkerCapacity", withDisabledWorkers<sendWorkerCapacity>},
           {"POST", "/druid/indexer/v1/worker/*/disable", switchWorker<false>},
           {"POST", "/druid/indexer/v1/worker/*/enable", switchWorker<true>},
+          {"POST", "/druid/worker/v1/disable", switchOwnWorker<false>},
+          {"POST", "/druid/worker/v1/enable", switchOwnWorker<true>},
+          {"GET", "/druid/worker/v1/enabled", withDisabledWorkers<sendOwnWorkerEnabled>},
+          {"GET", "/druid/worker/v1/tasks", getOwnWorkerTasks},
+          {"GET", "/druid/indexer/v1/worker/history", getWorkerConfigHistory},
           {"GET", "/druid/indexer/v1/worker", getWorkerConfig},
           {"POST", "/druid/indexer/v1/worker", postWorkerConfig}};
 }
