@@ -1,25 +1,94 @@
 #include "storage/deep_storage.hpp"
 
+#include <mutex>
+
 #include "base/error.hpp"
 
 namespace henge {
 namespace {
 
+/// Tells whether a path still leads to the folder that was opened. One that is unmounted or moved would
+/// otherwise pass for an empty store, and be written to.
+class FolderIdentity {
+ public:
+  FolderIdentity(FileSystem& files, Path folder) : files_(files), folder_(std::move(folder)) {}
+
+  void check() {
+    const auto [knownId, witness] = known();
+    if (!files_.exists(folder_)) {
+      failAsAway("the folder is gone");
+    }
+    const auto id = readId();
+    if (knownId && id != knownId) {
+      failAsAway(id ? "its storage-id has changed" : "its storage-id is gone");
+    }
+    if (!id && !witness.empty() && !files_.exists(folder_ / witness) && known().witness == witness) {
+      failAsAway("what was written to it is gone");
+    }
+    if (id && !knownId) {
+      const std::scoped_lock lock(mutex_);
+      known_.id = id;
+    }
+  }
+
+  void noteCreated(const std::string& key) { setWitness(key.substr(0, key.find('/'))); }
+  void noteRemoving() { setWitness(""); }
+
+ private:
+  struct Known {
+    /// Nodes name a deep storage once they have opened it.
+    std::optional<std::string> id;
+    /// For a folder without an id, such as an export's: an entry that must be in it.
+    std::string witness;
+  };
+
+  Known known() {
+    const std::scoped_lock lock(mutex_);
+    return known_;
+  }
+
+  void setWitness(std::string entry) {
+    const std::scoped_lock lock(mutex_);
+    known_.witness = std::move(entry);
+  }
+
+  std::optional<std::string> readId() {
+    const auto path = folder_ / "storage-id";
+    return files_.exists(path) ? std::optional(std::string(files_.map(path).bytes())) : std::nullopt;
+  }
+
+  [[noreturn]] void failAsAway(std::string_view sign) const {
+    fail(ErrorKind::Unavailable, "[{}] is not the folder that was opened: {}. Is it unmounted, or moved?",
+         folder_.string(), sign);
+  }
+
+  FileSystem& files_;
+  Path folder_;
+  std::mutex mutex_;
+  Known known_;
+};
+
 class FolderStorage final : public DeepStorage {
  public:
-  FolderStorage(FileSystem& files, Path folder) : files_(files), folder_(std::move(folder)) {
+  FolderStorage(FileSystem& files, Path folder)
+      : files_(files), folder_(std::move(folder)), identity_(files, folder_) {
     createFolders(files_, folder_);
+    identity_.check();
   }
 
   bool create(const std::string& key, std::string_view bytes) override {
     const auto path = folder_ / key;
-    createFolders(files_, path.parent_path());
-    return createDurably(files_, path, bytes);
+    const bool isNew = inOwnFolder([&] {
+      createFolders(files_, path.parent_path());
+      return createDurably(files_, path, bytes);
+    });
+    identity_.noteCreated(key);
+    return isNew;
   }
 
   std::optional<Blob> read(const std::string& key) override {
     const auto path = folder_ / key;
-    return unlessMissing(path, [&] { return files_.map(path); });
+    return inOwnFolder([&] { return unlessMissing(path, [&] { return files_.map(path); }); });
   }
 
   std::vector<std::string> list(const std::string& folder) override {
@@ -30,10 +99,13 @@ class FolderStorage final : public DeepStorage {
 
   void remove(const std::string& key) override {
     const auto path = folder_ / key;
+    identity_.check();
+    identity_.noteRemoving();
     if (files_.exists(path) && (!files_.isFolder(path) || files_.list(path).empty())) {
       files_.remove(path);
       files_.sync(path.parent_path());
     }
+    identity_.check();
   }
 
   void clear(const std::string& folder, const std::set<std::string>& kept) override {
@@ -50,6 +122,15 @@ class FolderStorage final : public DeepStorage {
   [[nodiscard]] std::string location() const override { return folder_.string(); }
 
  private:
+  /// Looks afterwards too, since the folder may go away meanwhile.
+  template <class Work>
+  std::invoke_result_t<Work&> inOwnFolder(Work work) {
+    identity_.check();
+    auto result = work();
+    identity_.check();
+    return result;
+  }
+
   /// Another node may delete the path at any moment.
   template <class Read>
   std::optional<ValueOf<Read>> unlessMissing(const Path& path, Read reader) {
@@ -63,7 +144,8 @@ class FolderStorage final : public DeepStorage {
   /// With files that are being written, or that a crash left half written.
   std::vector<std::string> listAll(const std::string& folder) {
     const auto path = folder_ / folder;
-    auto keys = unlessMissing(path, [&] { return files_.list(path); }).value_or(std::vector<std::string>());
+    const auto listNames = [&] { return unlessMissing(path, [&] { return files_.list(path); }); };
+    auto keys = inOwnFolder(listNames).value_or(std::vector<std::string>());
     for (auto& key : keys) {
       key.insert(0, folder.empty() ? "" : folder + "/");
     }
@@ -72,6 +154,7 @@ class FolderStorage final : public DeepStorage {
 
   FileSystem& files_;
   Path folder_;
+  FolderIdentity identity_;
 };
 
 }  // namespace

@@ -149,7 +149,7 @@ void Broker::startWithFirstChunk(const QueryPtr& query, OpenedQuery start) {
       query->dispatch->hasAnswered = true;
       query->firstChunk = std::move(chunk.value());
       query->start(QueryStart(std::move(start)));
-    } else if (query->dispatch->isWorthRetrying(chunk.error()) && query->restarts++ < kMaxRetries) {
+    } else if (query->dispatch->takeRetry(chunk.error(), query->restarts)) {
       ++restarts_;
       query->cursor.reset();
       open(query);

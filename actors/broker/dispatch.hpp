@@ -4,10 +4,11 @@
 #include "actors/broker/scatter.hpp"
 #include "actors/broker/view_follower.hpp"
 #include "actors/cursors.hpp"
+#include "storage/segment_cache.hpp"
 
 namespace henge {
 
-/// How often a query starts over, and how often each of its fragments is resumed.
+/// How often a query starts over, and how often each of its fragments is resumed, for a lost server.
 inline constexpr int kMaxRetries = 4;
 
 struct Dispatch {
@@ -22,7 +23,8 @@ struct Dispatch {
   QueryOptions options;
   /// They have let the query down.
   std::set<Address> shunned{};
-  std::set<Address> damaged{};
+  /// The copies in which it has met damage.
+  std::set<std::pair<Address, std::optional<SegmentId>>> damaged{};
   bool hasNewDamage = false;
   /// From then on it cannot start over.
   bool hasAnswered = false;
@@ -39,16 +41,23 @@ struct Dispatch {
             options.segmentCache.reads || options.segmentCache.writes};
   }
 
-  void noteFailure(const Server& server, ErrorKind kind) {
+  void noteFailure(const Server& server, const Error& error) {
     shunned.insert(server.address);
-    hasNewDamage = (kind == ErrorKind::Corrupt && damaged.insert(server.address).second) || hasNewDamage;
+    if (error.kind() == ErrorKind::Corrupt &&
+        damaged.emplace(server.address, damagedSegmentIn(error)).second) {
+      hasNewDamage = true;
+    }
   }
 
-  /// Ask once for each failure. A damaged copy is worth another try only the first time that its server has
-  /// one.
+  /// Ask once for each failure. A damaged copy is worth another try only the first time that it is met.
   bool isWorthRetrying(const Error& error) {
     return !hasEnded && (error.kind() == ErrorKind::Unavailable ||
                          (error.kind() == ErrorKind::Corrupt && std::exchange(hasNewDamage, false)));
+  }
+
+  /// As isWorthRetrying, within kMaxRetries. Damage does not count, since each try gets another copy mended.
+  bool takeRetry(const Error& error, int& retries) {
+    return isWorthRetrying(error) && (error.kind() == ErrorKind::Corrupt || retries++ < kMaxRetries);
   }
 };
 

@@ -68,7 +68,7 @@ Error RemoteFragment::fetchFailed(const Error& error) {
 }
 
 Error RemoteFragment::blame(ErrorKind kind, std::string_view cause) {
-  dispatch_->noteFailure(target_.server, kind);
+  dispatch_->noteFailure(target_.server, Error(kind, std::string(cause)));
   return {kind, fmt::format("Cannot read {}: {}", target_.holds(), cause)};
 }
 

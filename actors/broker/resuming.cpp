@@ -72,7 +72,7 @@ class ResumingSender final : public Sender, public std::enable_shared_from_this<
   }
 
   void resume(const Error& cause) {
-    if (!dispatch_->hasAnswered || !dispatch_->isWorthRetrying(cause) || retries_++ == kMaxRetries) {
+    if (!dispatch_->hasAnswered || !dispatch_->takeRetry(cause, retries_)) {
       pass(cause);
       return;
     }

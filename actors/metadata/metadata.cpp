@@ -19,6 +19,13 @@ T foundTask(std::optional<T> found, const TaskId& task) {
   return std::move(*found);
 }
 
+Error deposedWithoutElection(const DeepStorage& storage) {
+  return {ErrorKind::Unavailable,
+          fmt::format("Another coordinator has taken over deep storage [{}], so this one can change nothing. "
+                      "Stop the other, and then restart this node. Several coordinators need --zookeeper",
+                      storage.location())};
+}
+
 std::size_t lookupBytesIn(const std::deque<Record>& records) {
   std::size_t bytes = 0;
   for (const auto& record : records) {
@@ -56,7 +63,11 @@ void Metadata::useStore(Work work, Callback<std::invoke_result_t<Work&, Metadata
           if (!calls_.empty()) {
             calls_.front()();
           }
-          then(std::move(result));
+          if (!result.ok() && isTransient(result.error()) && term_ == Position() && !store_->leads(term_)) {
+            then(deposedWithoutElection(services_.deepStorage));
+          } else {
+            then(std::move(result));
+          }
           afterCall(reached);
         });
   });
@@ -105,6 +116,8 @@ bool Metadata::stopIfDeposed() {
   if (isDeposed && term_ != Position()) {
     log::warning("Another coordinator has taken over, which ends term {}", term_.value);
     stop();
+  } else if (isDeposed && !std::exchange(hasReportedDeposal_, true)) {
+    log::error("{}", deposedWithoutElection(services_.deepStorage).what());
   }
   return isDeposed;
 }

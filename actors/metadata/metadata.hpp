@@ -57,6 +57,7 @@ class Metadata final : public Actor {
   std::deque<Record> recent_;
   LongPolls followers_{*this};
   bool isCheckpointing_ = false;
+  bool hasReportedDeposal_ = false;
   WorkScope scope_;
 };
 

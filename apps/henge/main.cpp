@@ -46,10 +46,11 @@ CLI::Validator sizeOfAtLeast(const std::string& least) {
           ""};
 }
 
-/// Hands a config file's values to the options of `serve`.
+/// Reads a file of the options of `serve`. Another command takes those that it has too.
 class ServeConfig final : public CLI::ConfigTOML {
  public:
-  explicit ServeConfig(const CLI::App& serve) {
+  explicit ServeConfig(const CLI::App& app) : app_(app) {
+    const auto& serve = *app.get_subcommand("serve");
     for (const auto* option : serve.get_options()) {
       if (option != serve.get_help_ptr()) {
         const auto values = std::min(option->get_expected_max(), 2);
@@ -61,13 +62,18 @@ class ServeConfig final : public CLI::ConfigTOML {
 
   std::vector<CLI::ConfigItem> from_config(std::istream& file) const override {
     std::vector<CLI::ConfigItem> items;
-    for (auto& [key, values] : henge::readConfigFile(file, keys_)) {
-      items.push_back({{"serve"}, key, std::move(values)});
+    for (const auto& [key, values] : henge::readConfigFile(file, keys_)) {
+      for (const auto* command : app_.get_subcommands()) {
+        if (command->get_option_no_throw("--" + key) != nullptr) {
+          items.push_back({{command->get_name()}, key, values});
+        }
+      }
     }
     return items;
   }
 
  private:
+  const CLI::App& app_;
   henge::ConfigKeys keys_;
 };
 
@@ -199,7 +205,7 @@ int main(int count, char** arguments) {
     addServeCommand(app, options);
     henge::TransferOptions transfer;
     henge::addTransferCommands(app, transfer);
-    app.config_formatter(std::make_shared<ServeConfig>(*app.get_subcommand("serve")));
+    app.config_formatter(std::make_shared<ServeConfig>(app));
     CLI11_PARSE(app, count, arguments);
     return 0;
   } catch (...) {

@@ -101,6 +101,28 @@ def test_conflicts_and_errors_behind_status_200_are_tried_again(minio, bucket, c
     assert unfinished_uploads(minio, bucket) == []
 
 
+def test_export_and_import_take_the_key_from_a_server_s_config(start_node, minio, bucket, tmp_path):
+    source, target = start_node().await_ready(), start_node().await_ready()
+    source.load(batch_spec(events(0, 20)))
+    settings = {
+        "s3-access-key-id": KEY,
+        "s3-secret-access-key": SECRET,
+        "s3-endpoint": f"http://{minio.address}",
+    }
+    settings |= {"deep-storage": f"s3://{bucket}/deep", "memory": "1G"}
+    (tmp_path / "henge.toml").write_text("".join(f'{name} = "{value}"\n' for name, value in settings.items()))
+
+    def run(node, *arguments):
+        place = (f"s3://{bucket}/backup", "--url", f"http://{node.address}")
+        return run_henge(*arguments, *place, "--config", "henge.toml", folder=tmp_path)
+
+    assert run(source, "export", "events", "--s3-secret-access-key", "wrong", "--to").returncode == 1
+    assert "Exported" in run(source, "export", "events", "--to").stdout
+    assert "Imported" in run(target, "import", "--from").stdout
+    assert stored_ids(target) == list(range(20))
+    assert all(key.startswith("backup/") for key in minio.keys(bucket))
+
+
 def test_a_node_lives_on_s3_with_a_temporary_key_from_its_config(start_node, minio, bucket, tmp_path):
     key = minio.temporary_key()
     settings = dict(zip(["s3-access-key-id", "s3-secret-access-key", "s3-session-token"], key, strict=True))

@@ -18,6 +18,8 @@ inline CLI::App& addTransferCommand(CLI::App& app, const char* name, const char*
       ->type_name("URL")
       ->capture_default_str();
   addDeepStorageFlags(command, options.place);
+  command.fallthrough();
+  command.footer("--config FILE.toml takes the deep storage keys from a server's file. Flags win.");
   return command;
 }
 

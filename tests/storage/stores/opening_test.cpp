@@ -33,6 +33,34 @@ TEST_CASE("a folder that is only to be read is not created") {
   CHECK_FALSE(files.exists("/backup"));
 }
 
+TEST_CASE("a folder is unavailable while it is not the one that was opened") {
+  MemoryFileSystem files;
+  const auto storage = openFolderStorage(files, "/deep");
+  const std::string key = GENERATE("storage-id", "part-of-an-export");
+  REQUIRE(storage->create(key, "ours"));
+  const auto checkIsAway = [&](const char* sign) {
+    CHECK_FAILS(storage->create("f/a", "a"), Unavailable, sign);
+    CHECK_FAILS(storage->read(key), Unavailable, sign);
+    CHECK_FAILS(storage->list("f"), Unavailable, sign);
+    CHECK_FAILS(storage->remove(key), Unavailable, sign);
+    CHECK_FAILS(storage->clear("f", {}), Unavailable, sign);
+    CHECK_FALSE(files.exists("/deep/f"));
+  };
+  const auto path = Path("/deep") / key;
+  files.remove(path);
+  checkIsAway("is gone");
+  files.remove("/deep");
+  checkIsAway("the folder is gone");
+  CHECK_FALSE(files.exists("/deep"));
+  if (key == "storage-id") {
+    createDurably(files, path, "another");
+    checkIsAway("its storage-id has changed");
+    files.remove(path);
+  }
+  createDurably(files, path, "ours");
+  CHECK(storage->create("f/a", "a"));
+}
+
 TEST_CASE("a folder lists no half-written file, and clears it") {
   MemoryFileSystem files;
   const auto storage = openFolderStorage(files, "/deep");
