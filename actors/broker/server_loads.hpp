@@ -40,7 +40,8 @@ class ServerLoads {
   }
 
   static void lower(Figures& figures, const Address& server, std::uint64_t amount) {
-    if ((figures[server] -= amount) == 0) {
+    figures[server] -= amount;
+    if (figures[server] == 0) {
       figures.erase(server);
     }
   }

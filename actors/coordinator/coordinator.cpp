@@ -5,6 +5,9 @@ namespace {
 
 /// After this, queries on a Kafka stream go on without the rows of a leader that no follower has replaced.
 constexpr Millis kStandbyPatience = 30s;
+/// A broker that is cut off may notice a little later than the coordinator, and until then does not say that
+/// its answers are stale.
+constexpr Millis kLostBrokerGrace = 3s;
 /// A view takes time in proportion to its segments, so the news of loads waits a millisecond for so many.
 constexpr std::size_t kSegmentsPerPauseMilli = 200;
 
@@ -132,10 +135,17 @@ void Coordinator::on(const DirectoryChanged& message) {
 }
 
 void Coordinator::noteBroker(const Ref<BrokerProtocol>& broker) {
-  if (brokerVersions_.try_emplace(broker.address, 0).second) {
+  const auto lost = lostBrokers_.extract(broker.address);
+  if (lost) {
+    cancel(lost.mapped());
+  }
+  if (brokerVersions_.try_emplace(broker.address, 0).second || lost) {
     watch(broker, [this, broker] {
-      brokerVersions_.erase(broker.address);
-      brokersChanged();
+      lostBrokers_[broker.address] = after(kLostBrokerGrace, [this, broker] {
+        lostBrokers_.erase(broker.address);
+        brokerVersions_.erase(broker.address);
+        brokersChanged();
+      });
     });
   }
 }

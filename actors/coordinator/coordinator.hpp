@@ -81,6 +81,8 @@ class Coordinator final : public Actor {
   bool hasDirectory_ = false;
   /// Zero for one that has none of this coordinator's views.
   std::map<Address, std::uint64_t> brokerVersions_;
+  /// Each with the timer after which it is no longer waited for.
+  std::map<Address, Ticket> lostBrokers_;
   LongPolls viewPolls_{*this};
   /// Whether historicals and peons have reported, or had the time to. Until then an earlier coordinator's
   /// view is the better one, so the brokers that have one wait.
