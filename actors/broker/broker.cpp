@@ -119,7 +119,7 @@ void Broker::open(const QueryPtr& query) {
   query->isOpening = true;
   const auto plan = [this, query] { return planFromView(*query); };
   auto work = std::exchange(query->work, std::nullopt);
-  openFragments(query->dispatch, work ? Result(std::move(*work)) : attempt(plan), plan,
+  openFragments(query->dispatch, work ? Result(std::move(*work)) : attempt(std::ref(plan)), plan,
                 [this, query](Result<OpenedFragments> opened) {
                   query->isOpening = false;
                   opened.ok() ? run(query, std::move(opened.value())) : end(query, opened.error());

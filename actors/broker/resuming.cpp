@@ -83,7 +83,7 @@ class ResumingSender final : public Sender, public std::enable_shared_from_this<
       return scatterAgain(lost->target(), dispatch->follower.view(), dispatch->choiceTerms());
     };
     openFragments(
-        dispatch_, attempt(plan), plan,
+        dispatch_, attempt(std::ref(plan)), plan,
         [self = shared_from_this()](Result<OpenedFragments> opened) { self->standIn(std::move(opened)); });
   }
 

@@ -70,7 +70,7 @@ void ViewFollower::index(std::uint64_t round, ClusterView view) {
     return std::make_shared<const IndexedView>(std::move(*view), tiers);
   };
   if (segments <= kMostSegmentsInline) {
-    adopt(round, attempt(build));
+    adopt(round, attempt(std::ref(build)));
   } else {
     broker_.offload(services_.runtime.queries(), build,
                     [this, round](Result<ViewPtr> indexed) { adopt(round, std::move(indexed)); });
