@@ -208,6 +208,7 @@ TEST_CASE("The heir is the follower that has the most of what is unpublished") {
   const auto succession = successionOf({.key = {}, .epoch = epoch, .generation = 5}, {}, peons);
   CHECK_FALSE(succession.leader);
   std::vector<std::string> heirs;
+  heirs.reserve(succession.heirs.size());
   for (const auto& heir : succession.heirs) {
     heirs.push_back(heir.node.value);
   }

@@ -68,19 +68,22 @@ bool measurePlacement(std::size_t segments, NodeNumber nodes) {
 }  // namespace henge::test
 
 int main(int count, char** arguments) {
-  const auto argument = [&](int place, std::int64_t fallback) {
-    return place < count ? henge::parseLong(arguments[place]).value_or(0) : fallback;
-  };
-  const auto segments = argument(1, 1'000'000);
-  const auto nodes = argument(2, 200);
-  if (segments < 1 || nodes < 3) {
-    std::fputs("Usage: bench_placement [SEGMENTS [NODES]], with at least 3 nodes\n", stderr);
-    return 2;
-  }
-  auto isMet = henge::attempt([&] { return henge::test::measurePlacement(segments, nodes); });
-  if (!isMet.ok() || !isMet.value()) {
+  try {
+    const auto argument = [&](int place, std::int64_t fallback) {
+      return place < count ? henge::parseLong(arguments[place]).value_or(0) : fallback;
+    };
+    const auto segments = argument(1, 1'000'000);
+    const auto nodes = argument(2, 200);
+    if (segments < 1 || nodes < 3) {
+      std::fputs("Usage: bench_placement [SEGMENTS [NODES]], with at least 3 nodes\n", stderr);
+      return 2;
+    }
+    if (henge::test::measurePlacement(segments, nodes)) {
+      return 0;
+    }
     std::fputs("A target is missed: under 5 s a round, within 5% of even, and 2 copies of each\n", stderr);
-    return 1;
+  } catch (...) {
+    std::fputs(henge::currentError().what(), stderr);
   }
-  return 0;
+  return 1;
 }
