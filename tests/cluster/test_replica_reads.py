@@ -94,7 +94,7 @@ class Replicated:
 
     def with_figure(self, name):
         """The historicals for which it is not 0."""
-        nodes = self.broker.get("/henge/v1/roles").json()
+        nodes = self.head.get("/henge/v1/roles").json()
         return [
             node
             for node in self.historicals
@@ -189,7 +189,11 @@ def test_a_scan_that_has_begun_goes_on_from_other_replicas(cluster, way, order):
     resumed = cluster.broker.log().count("goes on from other replicas")
     with stalled(cluster.broker, WIDE_SCAN | {"order": order}) as response:
         begun = response.read(1_000_000)
+        # Else the broker, while it fills the connection's buffers, may take the victim's last rows.
+        cluster.broker.process.send_signal(signal.SIGSTOP)
+        wait_until_equal(lambda: cluster.with_figure("queriesAtWork"), [])
         with cluster.without(cluster.with_figure("queries")[0], way):
+            cluster.broker.process.send_signal(signal.SIGCONT)
             ids = scanned_ids(json.loads(begun + response.read()))
     assert ids == sorted(range(ROWS), reverse=order == "descending")
     assert cluster.broker.log().count("goes on from other replicas") == resumed + 1
