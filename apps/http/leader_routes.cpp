@@ -66,9 +66,8 @@ void getCluster(const Call& call, std::string&& /*body*/) {
   JsonWriter out;
   out.beginObject();
   writeNodesOfRole(out, directory, "coordinator",
-                   [](const NodeInfo& node) { return bool(node.coordinator) || node.standsFor.coordinator; });
-  writeNodesOfRole(out, directory, "overlord",
-                   [](const NodeInfo& node) { return bool(node.overlord) || node.standsFor.overlord; });
+                   [](const NodeInfo& node) { return node.standsFor.coordinator; });
+  writeNodesOfRole(out, directory, "overlord", [](const NodeInfo& node) { return node.standsFor.overlord; });
   writeNodesOfRole(out, directory, "broker", [](const NodeInfo& node) { return bool(node.broker); });
   writeNodesOfRole(out, directory, "historical", [](const NodeInfo& node) { return bool(node.historical); });
   // Druid leaves out only this list when it is empty.
