@@ -25,6 +25,7 @@ target_link_libraries(henge_messages INTERFACE henge_ingest)
 henge_library(actors USES henge_messages PRIVATE caf PkgConfig::ssl)
 
 add_executable(henge)
+henge_sources(henge apps/client ALONE apps/client/interruption.cpp)
 henge_sources(henge apps/henge ALONE apps/henge/main.cpp)
 henge_sources(henge apps/http ALONE apps/http/server.cpp)
 target_compile_definitions(henge PRIVATE HENGE_VERSION="${PROJECT_VERSION}")

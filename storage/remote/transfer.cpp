@@ -113,8 +113,16 @@ struct Transfer::State {
       }
       headers = curl_slist_append(headers, header.c_str());
     }
-    if (request.body) {
-      headers = curl_slist_append(headers, "Content-Type: application/octet-stream");
+    if (request.body || request.nextPiece) {
+      headers = curl_slist_append(headers, ("Content-Type: " + request.contentType).c_str());
+    }
+    if (request.nextPiece) {
+      nextPiece = request.nextPiece;
+      set(CURLOPT_POST, 1L);
+      set(CURLOPT_UPLOAD_BUFFERSIZE, long{kMiB});
+      set(CURLOPT_READFUNCTION, &State::supply);
+      set(CURLOPT_READDATA, this);
+    } else if (request.body) {
       set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body->size()));
       // Given a null pointer, libcurl would read standard input.
       set(CURLOPT_POSTFIELDS, request.body->empty() ? "" : request.body->data());
@@ -150,10 +158,29 @@ struct Transfer::State {
     return count;
   }
 
+  static std::size_t supply(char* bytes, std::size_t /*size*/, std::size_t room, void* erased) noexcept {
+    auto& state = *static_cast<State*>(erased);
+    try {
+      if (state.supplied == state.piece.size()) {
+        state.piece = state.nextPiece();
+        state.supplied = 0;
+      }
+      const auto count = state.piece.copy(bytes, room, state.supplied);
+      state.supplied += count;
+      return count;
+    } catch (...) {
+      state.supplyFailure = std::current_exception();
+      return CURL_READFUNC_ABORT;
+    }
+  }
+
   void takeTurn() {
     int count = 0;
     if (const auto problem = curl_multi_perform(multi, &count); problem != CURLM_OK) {
       fail(ErrorKind::Internal, "{}", curl_multi_strerror(problem));
+    }
+    if (supplyFailure) {
+      std::rethrow_exception(supplyFailure);
     }
     if (const auto* const message = curl_multi_info_read(multi, &count)) {
       outcome = message->data.result;
@@ -171,6 +198,10 @@ struct Transfer::State {
   CURLM* multi = connections->take();
   curl_slist* headers = nullptr;
   std::array<char, CURL_ERROR_SIZE> reason{};
+  std::function<std::string()> nextPiece;
+  std::string piece;
+  std::size_t supplied = 0;
+  std::exception_ptr supplyFailure;
   std::string received;
   std::size_t taken = 0;
   std::optional<CURLcode> outcome;

@@ -64,6 +64,10 @@ struct TransferRequest {
   std::optional<std::string_view> body{};
   /// libcurl sends a request again, unasked, if a kept connection turns out to be dead.
   std::shared_ptr<Connections> connections{};
+  std::string contentType = "application/octet-stream";
+  /// In place of `body`. Gives one piece after another, and an empty one at the end. What it throws ends the
+  /// transfer.
+  std::function<std::string()> nextPiece{};
 };
 
 /// Used by one thread at a time.

@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "apps/henge/transfer/server_client.hpp"
+#include "apps/client/server_client.hpp"
 #include "base/json_reader.hpp"
 #include "ingest/supervisor/stored_spec.hpp"
 #include "ingest/task/secrets.hpp"
@@ -37,7 +37,7 @@ std::string describe(const DatasourceContents& contents) {
                      counted(bytes, "byte"), counted(contents.supervisors.size(), "supervisor"));
 }
 
-void copyOut(ServerClient& server, const std::string& exportPath, const ExportManifest& manifest,
+void copyOut(client::ServerClient& server, const std::string& exportPath, const ExportManifest& manifest,
              DeepStorage& place) {
   const SystemClock clock;
   auto held = clock.steady();
@@ -89,8 +89,8 @@ std::vector<SupervisorEntry> supervisorsToImport(const ExportManifest& manifest,
 }
 
 /// Each file holds its segment's id, so it changes, and so does its entry among the contents.
-void copyIn(DeepStorage& place, const ExportManifest& manifest, ServerClient& server, std::int64_t importId,
-            DatasourceContents& contents) {
+void copyIn(DeepStorage& place, const ExportManifest& manifest, client::ServerClient& server,
+            std::int64_t importId, DatasourceContents& contents) {
   nameForImport(contents, {fromMillis(importId)});
   for (std::size_t number = 0; number < contents.segments.size(); ++number) {
     auto& file = contents.segments[number].file;
@@ -104,7 +104,8 @@ void copyIn(DeepStorage& place, const ExportManifest& manifest, ServerClient& se
   }
 }
 
-void finishImport(ServerClient& server, const std::string& importPath, const DatasourceContents& contents) {
+void finishImport(client::ServerClient& server, const std::string& importPath,
+                  const DatasourceContents& contents) {
   try {
     server.send("POST", importPath, writeContents(contents), kLoadTimeout);
   } catch (const Error& error) {
@@ -122,7 +123,7 @@ void exportDatasource(const TransferOptions& options) {
   if (options.datasource.empty()) {
     fail(ErrorKind::InvalidInput, "The datasource's name cannot be empty");
   }
-  ServerClient server(options.url);
+  client::ServerClient server(client::httpTransport(options.url));
   const auto place = openPlace(options, DeepStorageUse::Write);
   checkHoldsNoExport(*place);
   std::random_device entropy;
@@ -133,7 +134,7 @@ void exportDatasource(const TransferOptions& options) {
     manifest.contents = readContents(server.send("POST", path));
     copyOut(server, path, manifest, *place);
   });
-  server.tryToDelete(path);
+  server.tryToUndo("DELETE", path);
   copied.value();
   std::cout << fmt::format("Exported {} to [{}]\n", describe(manifest.contents), place->location());
   for (const auto& supervisor : manifest.contents.supervisors) {
@@ -145,7 +146,7 @@ void exportDatasource(const TransferOptions& options) {
 }
 
 void importDatasource(const TransferOptions& options) {
-  ServerClient server(options.url);
+  client::ServerClient server(client::httpTransport(options.url));
   const auto place = openPlace(options, DeepStorageUse::Read);
   const auto manifest = readExportManifest(*place);
   auto contents = manifest.contents;
@@ -157,7 +158,7 @@ void importDatasource(const TransferOptions& options) {
     copyIn(*place, manifest, server, importId, contents);
     finishImport(server, path, contents);
   } catch (const Error&) {
-    server.tryToDelete(path);
+    server.tryToUndo("DELETE", path);
     throw;
   }
   std::cout << fmt::format("Imported {} from [{}]\n", describe(contents), place->location());

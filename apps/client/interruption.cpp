@@ -1,0 +1,65 @@
+#include "apps/client/interruption.hpp"
+
+#include <mutex>
+#include <thread>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/signal_set.hpp>
+
+namespace henge::client {
+
+struct Interruption::Listener {
+  void awaitSignal() {
+    signals.async_wait([this](const boost::system::error_code& failure, int number) {
+      if (!failure) {
+        take(number);
+        awaitSignal();
+      }
+    });
+  }
+
+  void take(int number) {
+    const std::scoped_lock lock(mutex);
+    if (std::exchange(taken, number) != 0) {
+      std::ignore = std::signal(number, SIG_DFL);
+      std::ignore = std::raise(number);
+    }
+    source.request_stop();
+  }
+
+  boost::asio::io_context loop;
+  boost::asio::signal_set signals{loop, SIGINT, SIGTERM};
+  std::mutex mutex;
+  std::stop_source source;
+  int taken = 0;
+  std::jthread thread;
+};
+
+Interruption::Interruption() : listener_(std::make_unique<Listener>()) {
+  listener_->awaitSignal();
+  listener_->thread = std::jthread([&loop = listener_->loop] { loop.run(); });
+}
+
+Interruption::~Interruption() {
+  listener_->loop.stop();
+}
+
+std::stop_token Interruption::token() const {
+  const std::scoped_lock lock(listener_->mutex);
+  return listener_->source.get_token();
+}
+
+int Interruption::signal() const {
+  const std::scoped_lock lock(listener_->mutex);
+  return listener_->taken;
+}
+
+void Interruption::rearm() {
+  const std::scoped_lock lock(listener_->mutex);
+  if (listener_->taken == SIGINT) {
+    listener_->taken = 0;
+    listener_->source = {};
+  }
+}
+
+}  // namespace henge::client

@@ -1,0 +1,68 @@
+#include "apps/client/server_client.hpp"
+
+#include <condition_variable>
+
+#include "base/json_reader.hpp"
+#include "storage/remote/transfer.hpp"
+
+namespace henge::client {
+namespace {
+
+constexpr Millis kFailoverPatience = 30s;
+
+}  // namespace
+
+std::unique_ptr<ServerAnswer> ServerClient::open(const ServerCall& call) {
+  return openUnless(cancellation_, call);
+}
+
+std::string ServerClient::send(const char* method, const std::string& path, std::string_view body,
+                               Millis timeout) {
+  const SystemClock clock;
+  const ServerCall call{method, path, body, timeout};
+  for (std::optional<SteadyTime> firstFailure;; pause(500ms)) {
+    auto answer = attempt([&] { return open(call)->rest(); });
+    firstFailure = firstFailure.value_or(clock.steady());
+    if (answer.ok() || !hasAnswered_ || answer.error().kind() != ErrorKind::Unavailable ||
+        clock.steady() >= *firstFailure + kFailoverPatience) {
+      return std::move(answer.value());
+    }
+  }
+}
+
+bool ServerClient::tryToUndo(const char* method, const std::string& path) {
+  return attempt([&] { return openUnless({}, {method, path, {}, 10s})->rest(); }).ok();
+}
+
+void ServerClient::pause(Millis duration) const {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, cancellation_, duration, [] { return false; });
+  if (cancellation_.stop_requested()) {
+    fail(ErrorKind::Cancelled, "Cancelled");
+  }
+}
+
+std::unique_ptr<ServerAnswer> ServerClient::openUnless(const std::stop_token& cancellation,
+                                                       const ServerCall& call) {
+  auto answer = transport_->open(call, cancellation);
+  const auto status = answer->status();
+  if (status / 100 == 2) {
+    hasAnswered_ = true;
+    return answer;
+  }
+  const auto body = answer->rest();
+  auto message = attempt([&] {
+    const JsonDocument refusal(body);
+    const auto cause = refusal.root()["errorMessage"];
+    return (cause.present() ? cause : refusal.root()["error"]).text();
+  });
+  if (!message.ok()) {
+    fail(errorKindOfStatus(status), "[{}] answers with status {}, and not as Henge does; check --url",
+         transport_->shown(), status);
+  }
+  // Henge's own 500 is damage or a fault, which does not pass.
+  throw Error(status == 500 ? ErrorKind::Internal : errorKindOfStatus(status), message.value());
+}
+
+}  // namespace henge::client

@@ -1,0 +1,37 @@
+// A command's requests to a running Henge. All calls block, and a refusal is thrown with the server's
+// message.
+#pragma once
+
+#include "apps/client/transport.hpp"
+
+namespace henge::client {
+
+class ServerClient {
+ public:
+  /// After `cancellation`, all but tryToUndo() throws Cancelled.
+  explicit ServerClient(std::shared_ptr<Transport> transport, std::stop_token cancellation = {})
+      : transport_(std::move(transport)), cancellation_(std::move(cancellation)) {}
+
+  /// One try. The call must outlive the answer.
+  std::unique_ptr<ServerAnswer> open(const ServerCall& call);
+
+  /// The answer's body, for a request that does no harm if it arrives twice. Once the server has answered,
+  /// one that fails for a reason that may pass is sent again for a while, so that it outlasts a failover.
+  std::string send(const char* method, const std::string& path, std::string_view body = {},
+                   Millis timeout = kDefaultTimeout);
+
+  /// For tidying up. One try, which throws nothing, and says whether it worked.
+  bool tryToUndo(const char* method, const std::string& path);
+
+  /// Throws Cancelled.
+  void pause(Millis duration) const;
+
+ private:
+  std::unique_ptr<ServerAnswer> openUnless(const std::stop_token& cancellation, const ServerCall& call);
+
+  std::shared_ptr<Transport> transport_;
+  std::stop_token cancellation_;
+  bool hasAnswered_ = false;
+};
+
+}  // namespace henge::client
