@@ -8,7 +8,7 @@ namespace henge {
 
 /// As typed on the command line.
 struct TransferOptions {
-  std::string url = "http://127.0.0.1:8888";
+  std::string url;
   DeepStorageOptions place;
 
   std::string datasource;

@@ -3,6 +3,7 @@
 
 #include "apps/henge/deep_storage_flags.hpp"
 #include "apps/henge/transfer/commands.hpp"
+#include "apps/henge/url_flag.hpp"
 
 namespace henge {
 
@@ -14,20 +15,21 @@ inline CLI::App& addTransferCommand(CLI::App& app, const char* name, const char*
                   "A folder, s3://BUCKET/PREFIX or webhdfs://HOST:PORT/PATH")
       ->type_name("LOCATION")
       ->required();
-  command.add_option("--url", options.url, "A node that has the cluster's deep storage")
-      ->type_name("URL")
-      ->capture_default_str();
+  addUrlFlag(command, options.url, "A node that has the cluster's deep storage");
   addDeepStorageFlags(command, options.place);
-  command.fallthrough();
-  command.footer("--config FILE.toml takes the deep storage keys from a server's file. Flags win.");
   return command;
 }
 
-inline void addTransferCommands(CLI::App& app, TransferOptions& options) {
+inline void addTransferCommands(CLI::App& app) {
+  const auto shared = std::make_shared<TransferOptions>();
+  auto& options = *shared;
   auto& exporting = addTransferCommand(
       app, "export", "Copy a datasource out, with its rules, specs and offsets", "--to", options);
   exporting.add_option("datasource", options.datasource, "Its name")->type_name("NAME")->required();
-  exporting.callback([&options] { exportDatasource(options); });
+  exporting.footer(R"(Examples:
+  henge export events --to backup
+  henge export events --to s3://backups/events --config henge.toml)");
+  exporting.callback([shared] { exportDatasource(*shared); });
 
   auto& importing =
       addTransferCommand(app, "import", "Add a datasource that was exported", "--from", options);
@@ -40,7 +42,10 @@ inline void addTransferCommands(CLI::App& app, TransferOptions& options) {
       .add_flag("--no-supervisors", options.leavesOutSupervisors,
                 "Leave the supervisors out, but keep their offsets")
       ->excludes(suspended, files);
-  importing.callback([&options] { importDatasource(options); });
+  importing.footer(R"(Examples:
+  henge import --from backup
+  henge import --from s3://backups/events --suspended --url http://staging:8888)");
+  importing.callback([shared] { importDatasource(*shared); });
 }
 
 }  // namespace henge

@@ -34,7 +34,7 @@ std::size_t editsBetween(std::string_view from, std::string_view to) {
 
 }  // namespace
 
-std::string suggestionFor(std::string_view name, std::span<const std::string_view> known) {
+std::optional<std::string_view> nearestName(std::string_view name, std::span<const std::string_view> known) {
   const auto wanted = lowerCase(name.substr(0, kLongestCompared));
   const auto tolerated = std::min(kMostEdits, (wanted.size() + 1) / 3);
   std::optional<std::pair<std::size_t, std::string_view>> nearest;
@@ -46,7 +46,12 @@ std::string suggestionFor(std::string_view name, std::span<const std::string_vie
       nearest = {edits, candidate};
     }
   }
-  return nearest ? fmt::format("; did you mean '{}'?", excerpt(nearest->second)) : "";
+  return nearest ? std::optional(nearest->second) : std::nullopt;
+}
+
+std::string suggestionFor(std::string_view name, std::span<const std::string_view> known) {
+  const auto nearest = nearestName(name, known);
+  return nearest ? fmt::format("; did you mean '{}'?", excerpt(*nearest)) : "";
 }
 
 }  // namespace henge::sql::planner
