@@ -35,5 +35,7 @@ target_link_libraries(henge PRIVATE henge_actors CLI11::CLI11 tomlplusplus::toml
 add_executable(henge-mock-kafka apps/mock_kafka/main.cpp)
 target_link_libraries(henge-mock-kafka PRIVATE henge_base PkgConfig::rdkafka)
 
+include(cmake/Packaging.cmake)
+
 enable_testing()
 add_subdirectory(tests)

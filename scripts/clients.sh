@@ -1,5 +1,6 @@
 # Sourced after common.sh. Installs the libraries and servers that tests/clients drives into the build folder,
 # where they stay until their list changes.
+# shellcheck shell=bash disable=SC2154 # common.sh sets venv.
 clients=$HENGE_BUILD_DIR/clients
 
 # Makes $clients/node hold what tests/clients/node/package-lock.json pins.

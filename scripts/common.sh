@@ -1,11 +1,15 @@
 # Sourced by the other scripts. Moves to the project's root, and sets HENGE_BUILD_DIR to an absolute path.
+# shellcheck shell=bash
 set -euo pipefail
 
 project_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 HENGE_BUILD_DIR=$(realpath --canonicalize-missing "${HENGE_BUILD_DIR:-$project_root/build}")
 export HENGE_BUILD_DIR
 cd "$project_root"
+# With paths relative to the checkout, a second checkout compiles from the first one's cache.
+export CCACHE_BASEDIR=$project_root
 
+# shellcheck disable=SC2034 # The other scripts use it.
 jobs=${HENGE_JOBS:-$(nproc)}
 venv=$HENGE_BUILD_DIR/venv
 
