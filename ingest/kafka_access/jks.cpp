@@ -38,8 +38,9 @@ class JksReader {
 /// SHA-1 of the password as UTF-16, and then the bytes.
 std::string jksDigest(const std::string& password, std::string_view bytes) {
   int size = 0;
+  // OPENSSL_free would put the path of the checkout into the program.
   const OpenSslHandle<unsigned char> wide(OPENSSL_utf82uni(password.c_str(), -1, nullptr, &size),
-                                          [](unsigned char* text) { OPENSSL_free(text); });
+                                          [](unsigned char* text) { CRYPTO_free(text, nullptr, 0); });
   // It ends in a zero of two bytes.
   std::string input(wide.get(), wide.get() + std::max(size - 2, 0));
   input.append(bytes);

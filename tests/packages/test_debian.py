@@ -102,6 +102,7 @@ def test_without_systemd_the_data_outlives_upgrade_removal_and_purge(tree, closi
     assert machine.path("/etc/ssl/certs/ca-certificates.crt").exists()
     assert ownership(machine, CONFIG) == "root:henge 640"
     assert ownership(machine, DATA) == "henge:henge 750"
+    assert ", stripped" in run("file", machine.path("/usr/bin/henge"))
     assert machine.run("getent", "passwd", "henge").endswith(":/usr/sbin/nologin\n")
 
     edited = machine.path(CONFIG).read_text().replace("127.0.0.1:8888", address)

@@ -81,6 +81,7 @@ def test_installed_from_a_clone_that_is_gone_it_loads_and_answers(tmp_path, clos
     run("git", "clone", PROJECT.as_uri(), clone)
     build_and_install(clone, prefix)
     shutil.rmtree(clone)
+    assert [path for path in prefix.rglob("*") if path.is_file() and bytes(clone) in path.read_bytes()] == []
 
     elsewhere.mkdir()
     (elsewhere / "visits.csv").write_text(VISITS)
