@@ -10,7 +10,11 @@ from pathlib import Path
 from commands import run
 from waiting import wait_for, wait_until_equal
 
-ENVIRONMENT = {"PATH": "/usr/sbin:/usr/bin", "DEBIAN_FRONTEND": "noninteractive", "container": "bubblewrap"}
+ENVIRONMENT = {
+    "PATH": "/usr/local/bin:/usr/sbin:/usr/bin",
+    "DEBIAN_FRONTEND": "noninteractive",
+    "container": "bubblewrap",
+}
 # What would reach past the namespaces.
 WITHHELD = ("CAP_SYS_BOOT", "CAP_SYS_MODULE", "CAP_SYS_RAWIO", "CAP_SYS_TIME", "CAP_SYSLOG")
 

@@ -1,4 +1,4 @@
-"""The .deb, installed with apt into a minimal Debian: without an init system, and under systemd."""
+"""Henge in a minimal Debian: the .deb with and without systemd, and the service that CMake installs."""
 
 import contextlib
 import json
@@ -12,7 +12,7 @@ from client import TASKS, Client
 from commands import ANSWER, VISITS, bytes_by_day, load_visits, run
 from events import batch_spec, data_schema
 from machine import BootedMachine, Machine, bootstrap
-from processes import PROJECT, ReservedPort
+from processes import BUILD, PROJECT, ReservedPort
 from waiting import wait_for, wait_until_equal
 
 CONFIG = "/etc/henge/henge.toml"
@@ -203,3 +203,18 @@ def test_under_systemd_the_service_follows_the_package(tree, closing):
     machine.run("systemctl", "disable", "--now", "henge")
     machine.run(*APT, "install", "/srv/later.deb")
     assert (service.show("UnitFileState"), service.show("ActiveState")) == ("disabled", "inactive")
+
+
+@needs_root
+def test_the_manual_s_commands_start_the_service_that_cmake_installs(tree, package, closing):
+    with contextlib.closing(Machine(tree)) as machine:
+        machine.run(*APT, "satisfy", "curl, systemd", run("dpkg-deb", "--field", package, "Depends").strip())
+    run("cmake", "--install", BUILD, "--prefix", "/usr/local", env=os.environ | {"DESTDIR": str(tree)})
+    machine = closing(BootedMachine(tree)).await_boot()
+    service = Service(machine)
+
+    commands = re.search(r"(?s)\n(prefix=.*?)```", (PROJECT / "docs/install.md").read_text())[1]
+    machine.run("sh", "-ec", commands.replace("sudo ", ""))
+    service.await_ready()
+    load_visits(service.henge, "/srv/visits.csv")
+    assert bytes_by_day(service.henge) == ANSWER
