@@ -30,8 +30,9 @@ std::string ServerClient::send(const char* method, const std::string& path, std:
   }
 }
 
-bool ServerClient::tryToUndo(const char* method, const std::string& path) {
-  return attempt([&] { return openUnless({}, {method, path, {}, 10s})->rest(); }).ok();
+std::optional<std::string> ServerClient::tryToUndo(const char* method, const std::string& path) {
+  auto answer = attempt([&] { return openUnless({}, {method, path, {}, 10s})->rest(); });
+  return answer.ok() ? std::optional(std::move(answer.value())) : std::nullopt;
 }
 
 void ServerClient::pause(Millis duration) const {

@@ -2,6 +2,8 @@
 // message.
 #pragma once
 
+#include <optional>
+
 #include "apps/client/transport.hpp"
 
 namespace henge::client {
@@ -20,8 +22,8 @@ class ServerClient {
   std::string send(const char* method, const std::string& path, std::string_view body = {},
                    Millis timeout = kDefaultTimeout);
 
-  /// For tidying up. One try, which throws nothing, and says whether it worked.
-  bool tryToUndo(const char* method, const std::string& path);
+  /// For tidying up. One try, which throws nothing, and gives the answer's body if it worked.
+  std::optional<std::string> tryToUndo(const char* method, const std::string& path);
 
   /// Throws Cancelled.
   void pause(Millis duration) const;

@@ -7,6 +7,7 @@
 
 #include "apps/client/exit_code.hpp"
 #include "apps/client/terminal.hpp"
+#include "apps/henge/load/flags.hpp"
 #include "apps/henge/serve_flags.hpp"
 #include "apps/henge/settings.hpp"
 #include "apps/henge/transfer/flags.hpp"
@@ -31,6 +32,7 @@ Exit codes: 0 done, 1 failed, 2 bad input, 3 out of reach, 4 timed out, 130 inte
 
 void addCommands(CLI::App& app) {
   addServeCommand(app);
+  addLoadCommand(app);
   addTransferCommands(app);
 }
 

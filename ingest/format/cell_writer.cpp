@@ -59,6 +59,7 @@ CellRule readCellRule(const JsonField& format) {
   }
   static const Choices<bool> kIsComma{{".", false}, {",", true}};
   rule.hasDecimalCommas = format["decimalSeparator"].chooseOr(kIsComma, false);
+  rule.nullTexts = format["nullValues"].texts();
   return rule;
 }
 
@@ -93,7 +94,8 @@ void CellWriter::write(std::span<const std::string> names, std::span<const std::
     if (field == nullptr) {
       continue;
     }
-    if (cells[at].data() == nullptr) {
+    if (cells[at].data() == nullptr ||
+        (!rule_.nullTexts.empty() && std::ranges::count(rule_.nullTexts, trim(cells[at])) > 0)) {
       field->values.emplace_back();
     } else if (mayHoldLists && cells[at].find(rule_.listDelimiter) != std::string_view::npos) {
       writeList(cells[at], *field);

@@ -14,6 +14,8 @@ struct CellRule {
   bool parsesNumbers = false;
   /// Numbers are written as 1.234,5.
   bool hasDecimalCommas = false;
+  /// Cells that stand for no value, such as NA.
+  std::vector<std::string> nullTexts{};
 };
 
 /// Whether it is a number such as 1,5 or 1.234,5.
@@ -28,7 +30,7 @@ bool mayBeIpAddress(std::string_view cell);
 /// Respells a number such as 1.234,5 as 1234.5. Null for any other text, such as 1.5.
 std::optional<std::string> withDecimalPoint(std::string_view cell);
 
-/// Reads `listDelimiter` and `decimalSeparator`.
+/// Reads `listDelimiter`, `decimalSeparator` and `nullValues`.
 CellRule readCellRule(const JsonField& format);
 
 /// Reads `columns`. One without a name gets defaultColumnName().

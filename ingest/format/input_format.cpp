@@ -2,6 +2,7 @@
 
 #include "ingest/format/avro_format.hpp"
 #include "ingest/format/delimited/delimited_format.hpp"
+#include "ingest/format/filter/decoding.hpp"
 #include "ingest/format/javascript_format.hpp"
 #include "ingest/format/json_format.hpp"
 #include "ingest/format/kafka_format.hpp"
@@ -36,7 +37,15 @@ InputFormatPtr readInputFormat(const JsonField& field, FormatUse use) {
       {"kafka", readKafkaFormat},
   };
   const auto name = field.required()["format"].present() ? field["format"] : field["type"];
-  return name.choose(kFormats)(field, use);
+  auto format = name.choose(kFormats)(field, use);
+  const auto encoding = field["encoding"];
+  if (lowerCase(encoding.textOr("utf-8")) == "utf-8") {
+    return format;
+  }
+  if (lowerCase(name.text()).starts_with("avro")) {
+    encoding.reject("is only for text");
+  }
+  return withFilter(std::move(format), encoding.parsed(decodingFilter), encoding, use);
 }
 
 InputFormatPtr readParseSpec(const JsonField& field, FormatUse use) {

@@ -1,5 +1,6 @@
 #include "ingest/format/json_format.hpp"
 
+#include "ingest/format/filter/wrapped_events.hpp"
 #include "ingest/format/json/event_bounds.hpp"
 #include "ingest/format/json/json_features.hpp"
 #include "ingest/format/json_events.hpp"
@@ -75,15 +76,21 @@ class JsonFormat final : public InputFormat {
   bool messagesAreLines_;
 };
 
-}  // namespace
-
-InputFormatPtr readJsonFormat(const JsonField& field, FormatUse /*use*/) {
-  return std::make_shared<JsonFormat>(field, readFlattenSpec(field["flattenSpec"]));
+InputFormatPtr jsonFormatOf(const JsonField& field, FlattenSpecPtr flatten, FormatUse use) {
+  const InputFormatPtr format = std::make_shared<JsonFormat>(field, std::move(flatten));
+  const auto list = field["eventsAt"];
+  return list.present() ? withFilter(format, unwrappingFilter(list.text()), list, use) : format;
 }
 
-InputFormatPtr readLowercaseJsonFormat(const JsonField& field, FormatUse /*use*/) {
+}  // namespace
+
+InputFormatPtr readJsonFormat(const JsonField& field, FormatUse use) {
+  return jsonFormatOf(field, readFlattenSpec(field["flattenSpec"]), use);
+}
+
+InputFormatPtr readLowercaseJsonFormat(const JsonField& field, FormatUse use) {
   field["flattenSpec"].refuseIfSet();
-  return std::make_shared<JsonFormat>(field, std::make_shared<FlattenSpec>(FlattenSpec{.lowersNames = true}));
+  return jsonFormatOf(field, std::make_shared<FlattenSpec>(FlattenSpec{.lowersNames = true}), use);
 }
 
 }  // namespace henge

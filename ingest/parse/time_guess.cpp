@@ -177,16 +177,18 @@ std::vector<std::string> patternsLike(std::string_view sample) {
 
 bool fitsAll(const std::string& format, std::span<const std::string_view> samples) {
   const auto spec = timestampSpecOf(format);
-  return std::ranges::all_of(samples, [&](std::string_view sample) {
-    const auto time = readEventTime({Scalar::Kind::Text, sample}, spec);
-    if (!time || !parseDouble(bareTimeText(sample))) {
-      return time.has_value();
-    }
-    return spec.format != TimestampSpec::Format::Iso && kLikelyYears.contains(*time);
-  });
+  return std::ranges::all_of(samples, [&](auto sample) { return readLikelyTime(sample, spec).has_value(); });
 }
 
 }  // namespace
+
+std::optional<Timestamp> readLikelyTime(std::string_view sample, const TimestampSpec& spec) {
+  const auto time = readEventTime({Scalar::Kind::Text, sample}, spec);
+  if (!time || !parseDouble(bareTimeText(sample))) {
+    return time;
+  }
+  return spec.format != TimestampSpec::Format::Iso && kLikelyYears.contains(*time) ? time : std::nullopt;
+}
 
 std::vector<std::string> guessTimeFormats(std::span<const std::string_view> samples) {
   // The longest has the most digits of a fraction.

@@ -9,7 +9,8 @@ namespace {
 constexpr std::string_view kFormatChoices =
     "use auto, iso, posix, ruby, millis, micro, nano, or a Joda pattern such as yyyy-MM-dd HH:mm:ss";
 
-/// Other languages' patterns have the same letters in another case, and Joda takes those without complaint.
+}  // namespace
+
 std::optional<std::string> findSlipIn(const TimePattern& pattern, bool needsYear) {
   const auto count = [&](std::string_view letters) {
     return std::ranges::count_if(pattern.parts(), [&](const auto& part) {
@@ -40,8 +41,6 @@ std::optional<std::string> findSlipIn(const TimePattern& pattern, bool needsYear
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 TimestampSpec timestampSpecOf(std::string_view format) {
   using enum TimestampSpec::Format;

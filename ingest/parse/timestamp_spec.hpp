@@ -14,4 +14,7 @@ TimestampSpec readTimestampSpec(const JsonField& field, const TransformSpec& tra
 /// Makes each timestamp_parse as careful as a timestampSpec. Throws InvalidInput for such a pattern.
 void parseTimesCarefully(Expr& expr);
 
+/// Other languages' patterns have the same letters in another case, and Joda takes those without complaint.
+std::optional<std::string> findSlipIn(const TimePattern& pattern, bool needsYear);
+
 }  // namespace henge

@@ -4,6 +4,8 @@
 #include "ingest/format/avro/container.hpp"
 #include "ingest/format/cell_writer.hpp"
 #include "ingest/format/delimited/row_splitter.hpp"
+#include "ingest/format/delimited/table_layout.hpp"
+#include "ingest/format/filter/decoding.hpp"
 #include "ingest/format/line_blocks.hpp"
 #include "ingest/parse/time_guess.hpp"
 #include "ingest/source/unpack.hpp"
@@ -17,6 +19,7 @@ constexpr std::size_t kGuessRows = 200;
 struct GuessRow {
   /// From 0.
   std::int64_t line;
+  std::int64_t nextLine;
   std::vector<std::string> cells;
 
   [[nodiscard]] std::size_t filled() const {
@@ -26,13 +29,15 @@ struct GuessRow {
 
 /// The rows that are not blank, as one delimiter splits them.
 struct GuessTable {
-  GuessTable(std::string_view text, std::string separator) : delimiter(std::move(separator)) {
+  /// `line` is the text's first.
+  GuessTable(std::string_view text, std::int64_t line, std::string separator)
+      : delimiter(std::move(separator)) {
     RowSplitter splitter(
         {delimiter, delimiter == "\t" ? Dialect::Quotes::Lenient : Dialect::Quotes::Strict, true});
     std::map<std::size_t, std::size_t> rowsByWidth;
-    for (std::int64_t line = 0; !text.empty() && rows.size() < kGuessRows;) {
+    while (!text.empty() && rows.size() < kGuessRows) {
       const auto& split = splitter.split(text);
-      GuessRow row{line, {}};
+      GuessRow row{line, line + split.lines, {}};
       std::ranges::transform(split.cells, std::back_inserter(row.cells),
                              [](std::string_view cell) { return std::string(trim(cell)); });
       if (row.filled() > 0) {
@@ -42,14 +47,18 @@ struct GuessTable {
       line += split.lines;
       text.remove_prefix(split.length);
     }
-    fit = width() > 1 && 2 * fit.first >= rows.size() ? fit : decltype(fit)();
   }
 
   [[nodiscard]] std::size_t width() const { return fit.second; }
 
+  /// Zeros if this is no table.
+  [[nodiscard]] auto evenness() const {
+    return width() > 1 && 2 * fit.first >= rows.size() ? fit : decltype(fit)();
+  }
+
   std::string delimiter;
   std::vector<GuessRow> rows;
-  /// How many rows have the commonest number of cells, and that number. Zeros if this is no table.
+  /// How many rows have the commonest number of cells, and that number.
   std::pair<std::size_t, std::size_t> fit;
 };
 
@@ -61,21 +70,33 @@ bool looksLikeData(std::string_view cell) {
   return parseDouble(cell) || looksLikeTime(cell);
 }
 
-GuessTable chooseDelimiter(std::string_view text, std::string_view name, Ambiguities& ambiguities) {
+GuessTable chooseDelimiter(std::string_view text, std::string_view name, const FormatHints& hints,
+                           Ambiguities& ambiguities) {
+  const auto declared = declaredDelimiter(firstLine(text));
+  const auto line = std::max<std::int64_t>(hints.linesToSkip.value_or(0), declared ? 1 : 0);
+  for (auto count = line; count > 0 && !text.empty(); --count) {
+    takeLine(text);
+  }
+  if (declared || !hints.delimiter.empty() || hints.type == "tsv") {
+    return {text, line, declared.value_or(hints.delimiter.empty() ? "\t" : hints.delimiter)};
+  }
   std::vector<GuessTable> tables;
   // Of two that fit alike, the rarer is less likely to be there by chance.
   for (const auto* delimiter : {"\t", "\x01", "|", ";", ","}) {
-    tables.emplace_back(text, delimiter);
+    tables.emplace_back(text, line, delimiter);
   }
-  std::ranges::stable_sort(tables, std::greater(), &GuessTable::fit);
-  if (tables[0].width() == 0) {
+  std::ranges::stable_sort(tables, std::greater(), &GuessTable::evenness);
+  if (tables[0].evenness().first == 0) {
+    if (!hints.type.empty() || tables[0].rows.empty()) {
+      return {text, line, ","};
+    }
     fail(ErrorKind::InvalidInput,
          "[{}] is neither JSON, Avro nor a table of two or more columns. Give an inputFormat, such as regex "
          "or "
          "javascript. It begins: {}",
          name, excerpt(text));
   }
-  if (tables[1].fit.first == tables[0].fit.first) {
+  if (tables[1].evenness().first == tables[0].fit.first) {
     ambiguities.push_back(
         {"inputFormat.delimiter", "Another delimiter splits the rows as evenly", {tables[1].delimiter}});
   }
@@ -118,7 +139,10 @@ bool hasNameAboveData(const GuessTable& table) {
   return false;
 }
 
-bool guessHasHeader(const GuessTable& table, Ambiguities& ambiguities) {
+bool guessHasHeader(const GuessTable& table, const FormatHints& hints, Ambiguities& ambiguities) {
+  if (hints.hasHeader) {
+    return *hints.hasHeader;
+  }
   const auto& top = table.rows[0].cells;
   const auto isLongTime = [](const std::string& cell) { return cell.size() > 7 && looksLikeTime(cell); };
   if (hasNameAboveData(table) && std::ranges::none_of(top, isLongTime)) {
@@ -127,9 +151,13 @@ bool guessHasHeader(const GuessTable& table, Ambiguities& ambiguities) {
   if (std::ranges::any_of(top, looksLikeData)) {
     return false;
   }
+  if (!hints.columns.empty()) {
+    ambiguities.push_back(
+        {"inputFormat.findColumnsFromHeader", "The first row is taken for data, but it may be a header"});
+    return false;
+  }
   ambiguities.push_back(
-      {"inputFormat.findColumnsFromHeader",
-       "The first row is taken for a header, but it may be data. If it is, set columns instead"});
+      {"inputFormat.findColumnsFromHeader", "The first row is taken for a header, but it may be data"});
   return true;
 }
 
@@ -146,23 +174,39 @@ bool guessDecimalCommas(const GuessTable& table, Ambiguities& ambiguities) {
   return false;
 }
 
-FormatGuess guessTable(std::string_view text, std::string_view name, FormatUse use,
+FormatGuess guessTable(std::string_view text, std::string_view name, const FormatHints& hints,
                        Ambiguities& ambiguities) {
-  auto table = chooseDelimiter(text, name, ambiguities);
-  FormatGuess guess{table.delimiter == "\t" ? "tsv" : "csv", table.delimiter};
-  if (use == FormatUse::Files && dropTitles(table)) {
+  auto table = chooseDelimiter(text, name, hints, ambiguities);
+  FormatGuess guess{.type = hints.type,
+                    .delimiter = table.delimiter,
+                    .linesToSkip = hints.linesToSkip.value_or(0),
+                    .decimalSeparator = hints.decimalSeparator,
+                    .columns = hints.columns};
+  if (guess.type.empty()) {
+    guess.type = table.delimiter == "\t" ? "tsv" : "csv";
+  }
+  if (table.rows.empty()) {
+    fail(ErrorKind::InvalidInput, "[{}] has no row{}", name,
+         guess.linesToSkip > 0 ? " after skipHeaderRows" : "");
+  }
+  if (!hints.linesToSkip && dropTitles(table)) {
     guess.linesToSkip = table.rows[0].line;
     ambiguities.push_back(
         {"inputFormat.skipHeaderRows",
          fmt::format("What comes before line {} is taken for a title", guess.linesToSkip + 1)});
   }
-  if (use == FormatUse::Messages || !guessHasHeader(table, ambiguities)) {
+  const bool hasHeader = guessHasHeader(table, hints, ambiguities);
+  if (hasHeader && !guess.columns.empty()) {
+    guess.linesToSkip = table.rows[0].nextLine;
+  } else if (!hasHeader && guess.columns.empty()) {
     while (guess.columns.size() < table.width()) {
       guess.columns.push_back(defaultColumnName(guess.columns.size()));
     }
     ambiguities.push_back({"inputFormat.columns", "There seems to be no header, so the names are made up"});
   }
-  guess.hasDecimalCommas = table.delimiter == ";" && guessDecimalCommas(table, ambiguities);
+  if (guess.decimalSeparator.empty() && table.delimiter == ";" && guessDecimalCommas(table, ambiguities)) {
+    guess.decimalSeparator = ",";
+  }
   return guess;
 }
 
@@ -198,38 +242,83 @@ class RewoundStream final : public ByteStream {
   ByteStream& rest_;
 };
 
-std::optional<FormatGuess> guessFormatOfFile(ByteStream& stream, const std::string& name,
-                                             Ambiguities& ambiguities) {
-  std::string start(kKiB, '\0');
-  start.resize(stream.read(start));
-  if (start.starts_with(avro::kMagic)) {
-    return FormatGuess{"avro_ocf"};
-  }
+/// Such as [["a", 1], ["b", 2]] or [1, 2], whose commas would pass for a table's.
+bool looksLikeListOfValues(std::string_view text) {
+  text = trim(text);
+  return text.starts_with('[') && (trim(text.substr(1)).substr(0, 1).find_first_of("[\"") == 0 ||
+                                   text.find_first_not_of("[]0123456789-., \t\r\n") == text.npos);
+}
+
+std::optional<FormatGuess> guessFormatOfText(ByteStream& stream, const std::string& name,
+                                             const FormatHints& hints, Ambiguities& ambiguities) {
+  LineBlocks lines(stream, name, kGuessBytes);
+  const bool mayBeJson = hints.type.empty() && hints.delimiter.empty();
   // A JSON list may be one line of any length.
-  if (looksLikeJson(withoutByteOrderMark(start))) {
+  if (const auto start = trim(lines.peekBytes(kKiB));
+      (hints.type == "json" && !start.empty()) || (mayBeJson && (looksLikeJson(start) || start == "[]"))) {
     return FormatGuess{"json"};
+  } else if (mayBeJson && looksLikeListOfValues(start)) {
+    fail(ErrorKind::InvalidInput,
+         "[{}] is a JSON list of other things than objects, so its values have no names", name);
   }
-  RewoundStream whole(start, stream);
-  LineBlocks lines(whole, name, kGuessBytes);
   const auto text = lines.peek(kGuessBytes);
   if (trim(text).empty()) {
     return std::nullopt;
   }
-  return looksLikeJson(text) || hasMostlyJsonLines(text)
+  return hints.type == "json" || (mayBeJson && (looksLikeJson(text) || hasMostlyJsonLines(text)))
              ? FormatGuess{"json"}
-             : guessTable(text, name, FormatUse::Files, ambiguities);
+             : guessTable(text, name, hints, ambiguities);
+}
+
+void writeAnyTexts(JsonWriter& out, std::string_view key, const std::vector<std::string>& texts) {
+  if (!texts.empty()) {
+    out.key(key).beginArray();
+    std::ranges::for_each(texts, [&](const auto& text) { out.text(text); });
+    out.endArray();
+  }
+}
+
+void writeRelaxedFeatures(JsonWriter& out) {
+  out.key("featureSpec").beginObject();
+  for (const auto* feature :
+       {"ALLOW_COMMENTS", "ALLOW_YAML_COMMENTS", "ALLOW_SINGLE_QUOTES", "ALLOW_UNQUOTED_FIELD_NAMES",
+        "ALLOW_UNQUOTED_CONTROL_CHARS", "ALLOW_NON_NUMERIC_NUMBERS", "ALLOW_TRAILING_COMMA"}) {
+    out.key(feature).flag(true);
+  }
+  out.endObject();
 }
 
 }  // namespace
 
+std::optional<FormatGuess> guessFormatOfFile(ByteStream& stream, const std::string& name,
+                                             const FormatHints& hints, Ambiguities& ambiguities) {
+  std::string start(kKiB, '\0');
+  start.resize(stream.read(start));
+  if (hints.type.empty() ? start.starts_with(avro::kMagic) : hints.type == "avro_ocf") {
+    return FormatGuess{"avro_ocf"};
+  }
+  auto encoding = hints.encoding.empty() ? declaredEncoding(start) : hints.encoding;
+  encoding = lowerCase(encoding) == "utf-8" ? "" : encoding;
+  RewoundStream whole(start, stream);
+  const auto decoded = encoding.empty() ? nullptr : decodingFilter(encoding)(whole, name);
+  auto guess = guessFormatOfText(decoded ? *decoded : whole, name, hints, ambiguities);
+  if (guess) {
+    guess->encoding = encoding;
+  }
+  return guess;
+}
+
 std::string FormatGuess::json() const {
   JsonWriter out;
   out.beginObject().key("type").text(type);
-  if (type == "csv" && delimiter != ",") {
+  if (!delimiter.empty() && delimiter != (type == "csv" ? "," : "\t")) {
     out.key("delimiter").text(delimiter);
   }
-  if (hasDecimalCommas) {
-    out.key("decimalSeparator").text(",");
+  for (const auto& [key, text] :
+       {std::pair{"encoding", encoding}, {"decimalSeparator", decimalSeparator}, {"eventsAt", eventsAt}}) {
+    if (!text.empty()) {
+      out.key(key).text(text);
+    }
   }
   if (linesToSkip > 0) {
     out.key("skipHeaderRows").integer(linesToSkip);
@@ -237,10 +326,10 @@ std::string FormatGuess::json() const {
   if (!delimiter.empty()) {
     out.key("findColumnsFromHeader").flag(columns.empty());
   }
-  if (!columns.empty()) {
-    out.key("columns").beginArray();
-    std::ranges::for_each(columns, [&](const auto& name) { out.text(name); });
-    out.endArray();
+  writeAnyTexts(out, "columns", columns);
+  writeAnyTexts(out, "nullValues", nullTexts);
+  if (isRelaxed) {
+    writeRelaxedFeatures(out);
   }
   if (type == "avro_ocf") {
     out.key("timesAsText").flag(true);
@@ -259,7 +348,7 @@ FormatGuess guessFormatOfFiles(const std::vector<InputFile>& files, Ambiguities&
   for (const auto& file : files) {
     const auto unpacked = unpack(file);
     while (const auto name = unpacked->nextMember()) {
-      if (auto guess = guessFormatOfFile(*unpacked, *name, ambiguities)) {
+      if (auto guess = guessFormatOfFile(*unpacked, *name, {}, ambiguities)) {
         return std::move(*guess);
       }
     }
@@ -281,7 +370,7 @@ FormatGuess guessFormatOfMessages(const std::vector<std::string>& messages, Ambi
   for (const auto& message : std::span(messages).first(std::min(messages.size(), kGuessRows))) {
     text.append(message).append("\n");
   }
-  return guessTable(text, "The topic", FormatUse::Messages, ambiguities);
+  return guessTable(text, "The topic", {.hasHeader = false, .linesToSkip = 0}, ambiguities);
 }
 
 }  // namespace henge

@@ -18,6 +18,10 @@ struct FieldProfile {
   /// Texts such as 1,5 or $3, and fractions such as 1.250, whose point may part thousands.
   std::uint64_t spelledNumbers = 0;
   std::uint64_t likeThousands = 0;
+  /// Fractions such as 2.0, which are none.
+  std::uint64_t wholesWithPoint = 0;
+  /// A whole number that a double would round.
+  bool hasWideWhole = false;
   bool hasLists = false;
   bool isNested = false;
   std::string firstText{};
@@ -25,7 +29,8 @@ struct FieldProfile {
   /// came.
   std::map<std::uint32_t, std::pair<std::string, std::uint64_t>> values{};
 
-  void add(const RecordedField::Item& item);
+  /// Past the sample it keeps values only while it has few, and stops counting once the type is settled.
+  void add(const Scalar& item, bool isPastSample);
 
   /// The narrowest that loses nothing.
   [[nodiscard]] ValueType type() const;
@@ -40,6 +45,11 @@ class Profile {
   /// have.
   bool add(const RecordedEvent& event);
 
+  // The parts of add(), for a reader of all the input, which cannot afford to record each event.
+  /// Adds it if it is new.
+  std::size_t placeOf(std::string_view name);
+  void addNested(std::string_view input);
+
   /// In the order in which they first came.
   std::vector<FieldProfile> fields;
   std::size_t events = 0;
@@ -51,10 +61,9 @@ class Profile {
   std::set<std::string> unflattened;
 
  private:
-  FieldProfile& fieldNamed(const std::string& name);
   void addPaths(const JsonField& value, const std::string& name, const std::string& path);
 
-  std::map<std::string, std::size_t> places_;
+  std::map<std::string, std::size_t, std::less<>> places_;
   std::size_t bytes_ = 0;
 };
 

@@ -136,7 +136,7 @@ class Proposal {
   /// Reads the input again if it has nested values, now with a path to each.
   void profileWithGuess() {
     auto guess = input_.guessFormat(ambiguities_);
-    traits_.mayPartThousandsByPoints = guess.delimiter == ";" && !guess.hasDecimalCommas;
+    traits_.mayPartThousandsByPoints = guess.delimiter == ";" && guess.decimalSeparator.empty();
     profileWith(JsonDocument(guess.json()).root(), guess.json());
     if (!profile_.paths.empty()) {
       guess.paths = std::move(profile_.paths);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "base/json_writer.hpp"
-#include "ingest/format/cell_writer.hpp"
 #include "ingest/parse/time_guess.hpp"
 #include "ingest/parse/timestamp.hpp"
 #include "ingest/parse/timestamp_spec.hpp"
@@ -20,19 +19,18 @@ constexpr std::size_t kMaxListedNames = 20;
 
 struct TimeCandidate {
   const FieldProfile* field;
+  /// Those that read all of the values.
   std::vector<std::string> formats;
-  /// Those of the field's values that the formats read.
+  /// Those of the field's values that are times.
   std::vector<std::string_view> values;
 
   /// Higher is likelier. Any large number reads as a time, so one needs a telling name to rank with text.
   [[nodiscard]] std::pair<int, std::uint64_t> rank() const {
-    static const std::set<std::string_view> kUsual{"timestamp", "@timestamp", "time",
-                                                   "ts",        "datetime",   "date"};
     const auto name = lowerCase(field->name);
     const bool isTelling = name.find("time") != std::string::npos || name.find("date") != std::string::npos ||
                            name.ends_with("_at") || name.ends_with("_ts");
     const int byName =
-        name == kTimeColumn ? 6 : (kUsual.contains(name) ? 4 : 2 * static_cast<int>(isTelling));
+        name == kTimeColumn ? 6 : (isUsualTimeName(name) ? 4 : 2 * static_cast<int>(isTelling));
     return {byName + (parseDouble(values[0]) ? 0 : 1), field->wholes + field->fractions + field->texts};
   }
 };
@@ -55,8 +53,19 @@ std::optional<TimeCandidate> asTime(const FieldProfile& field) {
       return std::nullopt;
     }
   }
-  candidate.formats = field.hasLists ? std::vector<std::string>() : guessTimeFormats(candidate.values);
-  return candidate.formats.empty() ? std::nullopt : std::optional(std::move(candidate));
+  candidate.formats = guessTimeFormats(candidate.values);
+  return field.hasLists || candidate.values.empty() ? std::nullopt : std::optional(std::move(candidate));
+}
+
+std::vector<TimeCandidate> rankTimes(const Profile& profile) {
+  std::vector<TimeCandidate> candidates;
+  for (const auto& field : profile.fields) {
+    if (auto candidate = asTime(field)) {
+      candidates.push_back(std::move(*candidate));
+    }
+  }
+  std::ranges::stable_sort(candidates, std::greater(), &TimeCandidate::rank);
+  return candidates;
 }
 
 void noteTimeDoubts(const TimeCandidate& time, Ambiguities& ambiguities) {
@@ -76,19 +85,14 @@ void noteTimeDoubts(const TimeCandidate& time, Ambiguities& ambiguities) {
 }
 
 std::optional<TimeCandidate> chooseTime(const Profile& profile, Ambiguities& ambiguities) {
-  std::vector<TimeCandidate> candidates;
-  for (const auto& field : profile.fields) {
-    if (auto candidate = asTime(field)) {
-      candidates.push_back(std::move(*candidate));
-    }
-  }
+  auto candidates = rankTimes(profile);
+  std::erase_if(candidates, [](const TimeCandidate& candidate) { return candidate.formats.empty(); });
   if (candidates.empty()) {
     ambiguities.push_back(
         {"timestampSpec.column",
          "No field holds times in one format that is known, so every row gets the time 1970-01-01"});
     return std::nullopt;
   }
-  std::ranges::stable_sort(candidates, std::greater(), &TimeCandidate::rank);
   const auto& best = candidates[0];
   Ambiguity choice{"timestampSpec.column", "Other fields hold times too"};
   for (const auto& other : std::span(candidates).subspan(1)) {
@@ -111,13 +115,7 @@ std::string_view chooseGranularity(const TimeCandidate& time, std::size_t events
   std::ranges::transform(time.values, std::back_inserter(times),
                          [&](auto value) { return timeOf(value, spec); });
   const auto [first, last] = std::ranges::minmax(times);
-  const auto span = last - first;
-  if (span > 31 * 24h) {
-    return span > 3 * 366 * 24h ? "year" : "month";
-  }
-  const auto hours = std::chrono::duration<double, std::ratio<3600>>(span).count();
-  // Rows that all have one time tell nothing of their rate.
-  return !isWhole && span > 0ms && static_cast<double>(events) >= kBusyRowsPerHour * hours ? "hour" : "day";
+  return chooseSegmentGranularity(last - first, events, !isWhole);
 }
 
 void noteTypeDoubts(const FieldProfile& field, SampleTraits traits, Ambiguities& ambiguities) {
@@ -139,21 +137,13 @@ void noteTypeDoubts(const FieldProfile& field, SampleTraits traits, Ambiguities&
   }
 }
 
-std::string listOfNames(std::vector<std::string_view> names) {
-  const bool isCut = names.size() > kMaxListedNames;
-  names.resize(std::min(names.size(), kMaxListedNames));
-  return fmt::format("[{}{}]", fmt::join(names, ", "), isCut ? ", ..." : "");
-}
-
 void writeDimensions(JsonWriter& out, const Profile& profile, const FieldProfile* time, SampleTraits traits,
                      Ambiguities& ambiguities) {
   std::vector<std::string_view> wholes;
   std::vector<std::string_view> omitted(profile.unflattened.begin(), profile.unflattened.end());
   out.key("dimensionsSpec").beginObject().key("dimensions").beginArray();
   for (const auto& field : profile.fields) {
-    // A delimiter at the end of each line makes a column of neither name nor values.
-    const bool isUnnamed = field.name == defaultColumnName(&field - profile.fields.data());
-    if (&field == time || ((field.isNested || isUnnamed) && field.values.empty())) {
+    if (&field == time || !isColumn(field)) {
       continue;
     }
     if (field.name.empty() || field.name == kTimeColumn) {
@@ -187,6 +177,38 @@ void writeDimensions(JsonWriter& out, const Profile& profile, const FieldProfile
 
 }  // namespace
 
+bool isUsualTimeName(std::string_view name) {
+  static const std::set<std::string_view> kUsual{"timestamp", "@timestamp", "time", "ts", "datetime", "date"};
+  return kUsual.contains(lowerCase(name));
+}
+
+std::vector<const FieldProfile*> findTimeFields(const Profile& profile) {
+  std::vector<const FieldProfile*> fields;
+  std::ranges::transform(rankTimes(profile), std::back_inserter(fields), &TimeCandidate::field);
+  return fields;
+}
+
+std::string_view chooseSegmentGranularity(Millis span, std::size_t events, bool mayFillSegment) {
+  if (span > 31 * 24h) {
+    return span > 3 * 366 * 24h ? "year" : "month";
+  }
+  const auto hours = std::chrono::duration<double, std::ratio<3600>>(span).count();
+  // Rows that all have one time tell nothing of their rate.
+  return mayFillSegment && span > 0ms && static_cast<double>(events) >= kBusyRowsPerHour * hours ? "hour"
+                                                                                                 : "day";
+}
+
+bool isColumn(const FieldProfile& field) {
+  const bool isUnnamed = field.name.starts_with("column_") && parseLong(field.name.substr(7));
+  return !field.values.empty() || !(field.isNested || isUnnamed);
+}
+
+std::string listOfNames(std::vector<std::string_view> names) {
+  const bool isCut = names.size() > kMaxListedNames;
+  names.resize(std::min(names.size(), kMaxListedNames));
+  return fmt::format("[{}{}]", fmt::join(names, ", "), isCut ? ", ..." : "");
+}
+
 std::string guessDataSchema(const std::string& datasource, const Profile& profile, SampleTraits traits,
                             Ambiguities& ambiguities) {
   const auto time = chooseTime(profile, ambiguities);
@@ -195,8 +217,7 @@ std::string guessDataSchema(const std::string& datasource, const Profile& profil
   if (time) {
     out.key("column").text(time->field->name).key("format").text(time->formats[0]);
   } else {
-    // The name by which Druid's console says that there is no such column.
-    out.key("column").text("!!!_no_such_column_!!!").key("missingValue").text("1970-01-01T00:00:00Z");
+    out.key("column").text(kNoTimeColumn).key("missingValue").text("1970-01-01T00:00:00Z");
   }
   writeDimensions(out.endObject(), profile, time ? time->field : nullptr, traits, ambiguities);
   out.key("granularitySpec").beginObject().key("segmentGranularity");

@@ -53,11 +53,11 @@ class UploadedStream final : public ByteStream {
   Blob piece_;
 };
 
-/// Copies a JSON object but for the member at `path`, which becomes the input source. Any firehose goes too.
-std::string withInputSource(std::string_view object, std::span<const std::string_view> path,
-                            std::string_view source) {
+/// Copies a JSON object but for the member at `path`, which becomes `json`. Any firehose goes too.
+std::string withMember(std::string_view object, std::span<const std::string_view> path,
+                       std::string_view json) {
   if (path.empty()) {
-    return std::string(source);
+    return std::string(json);
   }
   const simdjson::padded_string padded(object);
   simdjson::ondemand::parser parser;
@@ -74,7 +74,7 @@ std::string withInputSource(std::string_view object, std::span<const std::string
       out.key(name).token(value);
     }
   }
-  return out.key(path.front()).token(withInputSource(inner, path.subspan(1), source)).endObject().take();
+  return out.key(path.front()).token(withMember(inner, path.subspan(1), json)).endObject().take();
 }
 
 }  // namespace
@@ -131,8 +131,12 @@ std::string specWithUploads(std::string_view spec, const std::vector<UploadedFil
   for (const auto& file : files) {
     source.beginObject().key("name").text(file.name).key("bytes").count(file.bytes).endObject();
   }
-  constexpr std::array<std::string_view, 3> kPath{"spec", "ioConfig", "inputSource"};
-  return withInputSource(withoutByteOrderMark(spec), kPath, source.endArray().endObject().take());
+  return specWithMember(spec, {"spec", "ioConfig", "inputSource"}, source.endArray().endObject().take());
+}
+
+std::string specWithMember(std::string_view spec, const std::vector<std::string_view>& path,
+                           std::string_view json) {
+  return withMember(withoutByteOrderMark(spec), path, json);
 }
 
 InputSource readUploadedSource(const JsonField& field) {

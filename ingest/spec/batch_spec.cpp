@@ -112,6 +112,12 @@ BatchSpec readBatchSpec(const JsonField& root) {
   if (spec.dropsExisting && (spec.appends || !spec.schema.intervals)) {
     io["dropExisting"].reject("needs granularitySpec.intervals, and cannot go with appendToExisting");
   }
+  if (io["dropAll"].flagOr(false)) {
+    if (spec.appends || spec.schema.intervals) {
+      io["dropAll"].reject("cannot go with appendToExisting or granularitySpec.intervals");
+    }
+    spec.dropsExisting = true;
+  }
   return spec;
 }
 

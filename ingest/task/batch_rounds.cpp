@@ -98,7 +98,7 @@ void checkParsedRows(const RowReport& report, const EventsSeen& events, const Ba
 }
 
 Intervals replacedBy(const std::vector<SegmentEntry>& segments, const BatchSpec& spec) {
-  auto replaced = spec.dropsExisting ? spec.schema.intervals.value_or(Intervals()) : Intervals();
+  auto replaced = spec.dropsExisting ? spec.schema.intervals.value_or(Intervals{kEternity}) : Intervals();
   if (!spec.appends) {
     for (const auto& segment : segments) {
       std::ranges::copy(replacedOfChunk(segment.interval, spec), std::back_inserter(replaced));

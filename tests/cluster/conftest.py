@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-pytest.register_assert_rewrite("client", "events", "lookups", "processes", "remote", "watcher")
+pytest.register_assert_rewrite("client", "events", "loads", "lookups", "processes", "remote", "watcher")
 
 from events import PARTITIONS, TOPIC  # noqa: E402
 from processes import MockKafka, Node, ReservedPort  # noqa: E402

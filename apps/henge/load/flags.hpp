@@ -3,7 +3,8 @@
 
 #include <CLI/CLI.hpp>
 
-#include "apps/henge/load/options.hpp"
+#include "apps/henge/load/command.hpp"
+#include "apps/henge/url_flag.hpp"
 
 namespace henge {
 
@@ -21,9 +22,12 @@ class LoadFlagGroup {
         ->group(heading_);
   }
 
-  template <class T>
-  CLI::Option* flag(const char* name, T& target, const char* purpose) const {
+  CLI::Option* flag(const char* name, bool& target, const char* purpose) const {
     return command_.add_flag(name, target, purpose)->group(heading_);
+  }
+
+  CLI::Option* answer(const char* name, std::optional<bool>& target, bool given, const char* purpose) const {
+    return command_.add_flag_callback(name, [&target, given] { target = given; }, purpose)->group(heading_);
   }
 
   CLI::Option* choice(const char* name, const char* kind, std::string& target, const char* purpose,
@@ -41,18 +45,28 @@ class LoadFlagGroup {
   const char* heading_;
 };
 
+/// Leaves out what each flag excludes, which for --spec is nearly all the others.
+class LoadHelp final : public CLI::Formatter {
+ public:
+  std::string make_option_opts(const CLI::Option* option) const override {
+    const auto text = Formatter::make_option_opts(option);
+    return text.substr(0, text.find(" Excludes:"));
+  }
+};
+
 inline void addLoadFormatFlags(const LoadFlagGroup& add, LoadOptions& options) {
   add.choice("--format", "NAME", options.format, "csv, tsv, json or avro", {"csv", "tsv", "json", "avro"});
   add.value("--encoding", "NAME", options.encoding, "Such as windows-1252; by default UTF-8");
   add.value("--delimiter", "TEXT", options.delimiter, "What parts the cells, such as ';' or tab");
-  add.flag("--header,!--no-header", options.hasHeader, "Whether the first row holds names");
+  auto* header = add.answer("--header", options.hasHeader, true, "The first row holds names");
+  add.answer("--no-header", options.hasHeader, false, "The first row is data")->excludes(header);
   add.value("--columns", "NAME,...", options.columns, "Names for all cells, in place of any header's")
       ->delimiter(',');
   add.count("--skip-lines", options.linesToSkip, "How many lines stand above the table");
   add.choice("--decimal", "MARK", options.decimalSeparator, "',' for 1.234,5 or '.' for 1,234.5", {",", "."});
   add.value("--null", "TEXT", options.nullTexts, "A cell that stands for no value, such as NA");
   add.value("--events-at", "KEY", options.eventsAt,
-            "The list of events in a JSON object, such as data or hits.hits; '.' for the object itself");
+            "The list within a JSON object, such as hits.hits; . for none");
   add.flag("--relaxed-json", options.relaxesJson, "Take comments, single quotes, NaN and trailing commas");
 }
 
@@ -60,7 +74,7 @@ inline void addLoadSchemaFlags(const LoadFlagGroup& add, LoadOptions& options) {
   auto* column =
       add.value("--time-column", "NAME", options.timeColumn, "The column that gives rows their time");
   auto* format = add.value("--time-format", "FORMAT", options.timeFormat,
-                           "iso, posix, millis, micro, nano, or a pattern such as 'dd.MM.yyyy HH:mm'");
+                           "iso, posix, millis, micro, nano, or such as 'dd.MM.yyyy HH:mm'");
   auto* order =
       add.choice("--date-order", "ORDER", options.dateOrder, "dmy, mdy or ymd", {"dmy", "mdy", "ymd"})
           ->excludes(format);
@@ -75,6 +89,7 @@ inline void addLoadSchemaFlags(const LoadFlagGroup& add, LoadOptions& options) {
 
 /// The files, and every flag but --url.
 inline void addLoadFlags(CLI::App& command, LoadOptions& options) {
+  command.formatter(std::make_shared<LoadHelp>());
   command.add_option("files", options.files, "Files, archives or folders; - for standard input")
       ->type_name("FILE")
       ->required();
@@ -87,7 +102,7 @@ inline void addLoadFlags(CLI::App& command, LoadOptions& options) {
   add.count("--max-bad-rows", options.maxBadRows, "Store nothing if more rows than this are bad");
   auto* print = add.flag("--print-spec", options.printsSpec, "Print the spec, and load nothing");
   auto* spec =
-      add.value("--spec", "FILE", options.specFile, "An index task's spec, in place of the flags below")
+      add.value("--spec", "FILE", options.specFile, "An index task's spec, in place of the two groups below")
           ->excludes(print, interval);
   const auto general = command.get_options().size();
   addLoadFormatFlags({command, "Format"}, options);
@@ -96,6 +111,30 @@ inline void addLoadFlags(CLI::App& command, LoadOptions& options) {
   for (auto at = general; at < all.size(); ++at) {
     spec->excludes(all[at]);
   }
+}
+
+inline void addLoadCommand(CLI::App& app) {
+  const auto load = std::make_shared<LoadCommand>();
+  auto& command = *app.add_subcommand("load", "Load CSV, TSV, JSON or Avro files, with no spec needed");
+  addLoadFlags(command, load->options);
+  addUrlFlag(command, load->url);
+  command.add_flag("--json", load->printsCounts, "Print the counts and bad rows as JSON");
+  command.footer(R"(What no flag says is chosen from all rows of the files. --type, --exclude and
+--null may be repeated. Exit code 5 means that some rows were bad and the rest
+are stored.
+
+Examples:
+  henge load events.json.gz --datasource events
+  henge load sales/ -d sales --date-order dmy --time-zone Europe/Berlin
+  henge load march.csv -d sales --replace-interval 2024-03/2024-04
+  grep -v bot visits.tsv | henge load - -d visits --type zip=string --null NA
+  henge load events.csv -d events --print-spec > spec.json
+  henge load events.csv --spec spec.json)");
+  command.callback([load] {
+    if (const auto code = runLoadCommand(*load); code != 0) {
+      throw CLI::RuntimeError(code);
+    }
+  });
 }
 
 }  // namespace henge

@@ -12,14 +12,6 @@ namespace {
 constexpr std::size_t kHeadBytes = 256 * kKiB;
 constexpr std::size_t kHeadRows = 100;
 
-/// Excel's "sep=;" on the first line.
-std::optional<std::string> declaredDelimiter(std::string_view line) {
-  line.remove_prefix(line.starts_with('"') ? 1 : 0);
-  const bool declares = line.size() > 4 && lowerCase(line.substr(0, 4)) == "sep=" &&
-                        line.find_first_not_of("\",;\t ", 5) == std::string_view::npos;
-  return declares ? std::optional(std::string(1, line[4])) : std::nullopt;
-}
-
 bool startsAsJson(std::string_view text) {
   text = trim(text);
   text = text.starts_with('[') ? trim(text.substr(1)) : text;
@@ -253,6 +245,13 @@ std::string nameInSpec(std::string_view name, const FormatContext& context) {
 }
 
 }  // namespace
+
+std::optional<std::string> declaredDelimiter(std::string_view line) {
+  line.remove_prefix(line.starts_with('"') ? 1 : 0);
+  const bool declares = line.size() > 4 && lowerCase(line.substr(0, 4)) == "sep=" &&
+                        line.find_first_not_of("\",;\t ", 5) == std::string_view::npos;
+  return declares ? std::optional(std::string(1, line[4])) : std::nullopt;
+}
 
 TableLayout layoutOfHeader(const DelimitedRow& header, Dialect dialect, const FormatContext& context) {
   if (!isUtf8(header.text)) {

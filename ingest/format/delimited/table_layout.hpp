@@ -28,4 +28,7 @@ TableLayout layoutOfHeader(const DelimitedRow& header, Dialect dialect, const Fo
 TableLayout findLayout(LineBlocks& lines, const TableLayout& stated, std::int64_t linesToSkip,
                        const FormatContext& context);
 
+/// Of Excel's "sep=;" on a first line.
+std::optional<std::string> declaredDelimiter(std::string_view line);
+
 }  // namespace henge

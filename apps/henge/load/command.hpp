@@ -1,0 +1,17 @@
+// `henge load`: its notes go to standard error, and only JSON to standard output.
+#pragma once
+
+#include "apps/henge/load/options.hpp"
+
+namespace henge {
+
+struct LoadCommand {
+  LoadOptions options;
+  std::string url;
+  bool printsCounts = false;
+};
+
+/// Gives the exit code.
+int runLoadCommand(const LoadCommand& command);
+
+}  // namespace henge

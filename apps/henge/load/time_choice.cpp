@@ -1,0 +1,113 @@
+#include "apps/henge/load/time_choice.hpp"
+
+#include "base/iso_time.hpp"
+#include "ingest/parse/timestamp.hpp"
+#include "ingest/sample/schema_guess.hpp"
+
+namespace henge::loading {
+namespace {
+
+constexpr std::string_view kOtherTime = "name another column with --time-column, or add --no-time";
+
+void checkLackOfTime(const Survey& survey, const FormatGuess& format, const LoadOptions& options) {
+  if (!options.timeFormat.empty() || !options.dateOrder.empty() || !options.timeZone.empty()) {
+    fail(ErrorKind::InvalidInput, "No column seems to hold times; name it with --time-column");
+  }
+  if (options.hasNoTime) {
+    return;
+  }
+  for (const auto* late : findTimeFields(survey.profile)) {
+    if (!isExcluded(late->name, options)) {
+      fail(ErrorKind::InvalidInput,
+           "Column [{}] holds times, but not in the first rows. Name it with --time-column to leave those "
+           "rows out, or add --no-time",
+           late->name);
+    }
+  }
+  if (!format.eventsAt.empty() && options.eventsAt.empty()) {
+    fail(ErrorKind::InvalidInput,
+         "The JSON is one object with the list [{0}], whose items have no time. Add --events-at {0} to load "
+         "those, or --events-at . to load the object as one row",
+         format.eventsAt);
+  }
+}
+
+[[noreturn]] void refuseFileWithoutTimes(const SurveyedFile& file, const std::string& column,
+                                         const LoadOptions& options) {
+  if (file.firstBadTime.empty()) {
+    fail(ErrorKind::InvalidInput, "No row of [{}] has a value in the time column [{}]. Load it by itself, {}",
+         file.name, column, kOtherTime);
+  }
+  if (!options.timeFormat.empty()) {
+    fail(ErrorKind::InvalidInput, "No time in column [{}] of [{}] fits --time-format [{}]; the first is {}",
+         column, file.name, options.timeFormat, file.firstBadTime);
+  }
+  fail(ErrorKind::InvalidInput,
+       "Column [{}] holds values such as {}, which are no times of a known format. Give it with "
+       "--time-format, {}",
+       column, file.firstBadTime, kOtherTime);
+}
+
+void noteOtherTimes(const Survey& survey, const TimeChoice& time, Ambiguities& doubts) {
+  std::vector<std::string_view> others;
+  for (const auto* field : findTimeFields(survey.profile)) {
+    if (field->name != survey.timeColumn && field->type() == ValueType::String) {
+      others.push_back(field->name);
+    }
+  }
+  if (!others.empty()) {
+    doubts.push_back(
+        {"timestampSpec.column", "These hold times too, and are kept as text: " + listOfNames(others)});
+  } else if (parseDouble(time.example) && !isUsualTimeName(survey.timeColumn)) {
+    doubts.push_back(
+        {"timestampSpec.column", fmt::format("The numbers in [{}] are taken for times", survey.timeColumn)});
+  }
+}
+
+bool namesNoZone(const TimeChoice& time) {
+  auto elsewhere = time.spec;
+  elsewhere.zone = TimeZone(17min);
+  const Scalar example{Scalar::Kind::Text, time.example};
+  return readEventTime(example, elsewhere) != readEventTime(example, time.spec);
+}
+
+}  // namespace
+
+std::optional<TimeChoice> chooseTime(const Survey& survey, const FormatGuess& format,
+                                     const LoadOptions& options, Ambiguities& doubts) {
+  if (!survey.times) {
+    checkLackOfTime(survey, format, options);
+    return std::nullopt;
+  }
+  const auto& column = survey.fieldFor("--time-column", survey.timeColumn).name;
+  if (survey.uselessFile) {
+    refuseFileWithoutTimes(*survey.uselessFile, column, options);
+  }
+  auto time = survey.times->choose();
+  time.spec.field = column;
+  if (options.timeColumn.empty()) {
+    if (2 * time.rows <= survey.profile.events && options.timeFormat.empty()) {
+      fail(ErrorKind::InvalidInput,
+           "Only {} of {} have a time in column [{}]. Name it with --time-column to leave the rest out, {}",
+           withThousands(time.rows), counted(survey.profile.events, "row"), column, kOtherTime);
+    }
+    noteOtherTimes(survey, time, doubts);
+  }
+  if (options.timeZone.empty() && namesNoZone(time)) {
+    doubts.push_back({"timestampSpec.timeZone",
+                      fmt::format("Times such as [{}] name no zone, and are read as UTC", time.example)});
+  }
+  return time;
+}
+
+std::string describeTime(const std::optional<TimeChoice>& time, const LoadOptions& options) {
+  if (!time) {
+    return fmt::format("{}, so every row gets 1970-01-01T00:00:00Z",
+                       options.hasNoTime ? "none" : "no column holds times");
+  }
+  const auto& zone = time->spec.zone;
+  return fmt::format("[{}] as {}, from {} to {}", time->spec.field, time->spec.formatName,
+                     formatTime(time->covered.start, zone), formatTime(time->covered.end - 1ms, zone));
+}
+
+}  // namespace henge::loading

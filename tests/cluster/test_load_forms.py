@@ -1,0 +1,159 @@
+"""Files as people save them, through `henge load`: each loads right, or is refused with the cause."""
+
+import bz2
+import gzip
+import io
+import json
+import zipfile
+
+import fastavro
+import pytest
+from loads import BAD_ROWS, Loader
+
+EVENTS = [
+    {"day": "2024-01-13", "city": "Köln", "units": 1200, "price": 1.5},
+    {"day": "2024-02-01", "city": 'A, "B"', "units": -3, "price": 1234.25},
+]
+WANTED = [[f"{event['day']}T00:00:00.000Z", *list(event.values())[1:]] for event in EVENTS]
+CSV = 'day,city,units,price\n2024-01-13,Köln,1200,1.5\n2024-02-01,"A, ""B""",-3,1234.25\n'
+TSV = 'day\tcity\tunits\tprice\n2024-01-13\tKöln\t1200\t1.5\n2024-02-01\tA, "B"\t-3\t1234.25\n'
+GERMAN = 'day;city;units;price\r\n13.01.2024;Köln;1.200;1,5\r\n01.02.2024;"A, ""B""";-3;1.234,25\r\n'
+BODY = CSV.split("\n", 1)[1]
+LINES = "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in EVENTS)
+WRAPPED = json.dumps({"note": "a ]} \\", "tags": ["x"], "data": EVENTS, "page": {"of": 1}}, indent=2)
+NAMES = "day,city,units,price"
+
+
+@pytest.fixture(scope="module")
+def node(start):
+    return start()
+
+
+@pytest.fixture
+def loader(node, tmp_path):
+    return Loader(node, tmp_path)
+
+
+def zipped(**members):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return out.getvalue()
+
+
+def avro():
+    types = {"day": "string", "city": "string", "units": "long", "price": "double"}
+    fields = [{"name": name, "type": kind} for name, kind in types.items()]
+    out = io.BytesIO()
+    fastavro.writer(out, {"type": "record", "name": "Sale", "fields": fields}, EVENTS)
+    return out.getvalue()
+
+
+FORMS = {
+    "csv": [CSV],
+    "tsv": [TSV],
+    "mark and crlf": ["\ufeff" + CSV.replace("\n", "\r\n")],
+    "cr alone": [CSV.replace("\n", "\r").strip()],
+    "semicolons and decimal commas": [GERMAN],
+    "semicolons and decimal points": [TSV.replace("\t", ";")],
+    "sep line": ["sep=;\r\n" + GERMAN],
+    "title and empty rows": ["Sales, 2024\n\n" + CSV + ",,,\n\n"],
+    "delimiters at the ends": [CSV.replace("\n", ",\n")],
+    "spaces after delimiters": [TSV.replace("\t", " | ")],
+    "utf-16 of excel": [TSV.replace("\n", "\r\n").encode("utf-16")],
+    "utf-16 big-endian": [("\ufeff" + CSV).encode("utf-16-be")],
+    "utf-16 without a mark": [CSV.encode("utf-16-le"), "--encoding", "utf-16le"],
+    "windows-1252": [GERMAN.encode("cp1252"), "--encoding", "windows-1252"],
+    "a mark overrules the flag": ["\ufeff" + CSV, "--encoding", "windows-1252"],
+    "no header": [BODY, "--columns", NAMES],
+    "another header": ["a,a,b,b\n" + BODY, "--columns", NAMES],
+    "stated layout": [
+        "x::y\n" + TSV.replace("\t", "::"),
+        "--delimiter",
+        "::",
+        "--skip-lines",
+        "1",
+        "--header",
+    ],
+    "decimal commas between tabs": [GERMAN.replace(";", "\t"), "--delimiter", "tab", "--decimal", ","],
+    "thousands": [CSV.replace("1200", '"1,200"'), "--type", "units=long"],
+    "american dates": [CSV.replace("2024-01-13", "1/13/2024").replace("2024-02-01", "2/1/2024")],
+    "json lines": [LINES],
+    "json array": [json.dumps(EVENTS)],
+    "pretty array": ["\ufeff" + json.dumps(EVENTS, indent=2).replace("\n", "\r\n")],
+    "pretty objects": ["\n".join(json.dumps(event, indent=4) for event in EVENTS)],
+    "json of powershell": [json.dumps(EVENTS, indent=4, ensure_ascii=False).encode("utf-16")],
+    "wrapper": [WRAPPED],
+    "wrapper in utf-16": [WRAPPED.encode("utf-16")],
+    "deep wrapper": [json.dumps({"hits": {"total": 2, "hits": EVENTS}})],
+    "one of two lists": [json.dumps({"links": [{"a": 1}], "data": EVENTS}), "--events-at", "data"],
+    "pages": [
+        "\n".join(json.dumps({"data": page}) for page in (EVENTS[:1], [], EVENTS[1:])),
+        "--events-at",
+        "data",
+    ],
+    "python's dicts": ["".join(f"{event!r}\n" for event in EVENTS), "--relaxed-json"],
+    "gzip": [gzip.compress(CSV.encode("utf-16"))],
+    "bzip2": [bz2.compress(LINES.encode())],
+    "zip": [zipped(a=LINES.splitlines()[0], empty="", b=LINES.splitlines()[1])],
+    "avro": [avro()],
+}
+
+REFUSALS = {
+    "windows-1252": [GERMAN.encode("cp1252"), "--encoding windows-1252"],
+    "json in windows-1252": [LINES.encode("cp1252"), "--encoding windows-1252"],
+    "utf-16 without a mark": [CSV.encode("utf-16-le"), "--encoding utf-16le"],
+    "utf-16 that is cut": [CSV.encode("utf-16")[:-1], "Line 3 of [rows] is not text"],
+    "ambiguous dates": [
+        GERMAN.replace("13.01", "12.01"),
+        "--date-order dmy for 2024-01-12, or --date-order mdy",
+    ],
+    "both orders": [GERMAN.replace("01.02", "01.14"), "written in two ways"],
+    "seconds and milliseconds": ["ts,n\n1700000000,1\n1700000000000,2\n", "written in two ways"],
+    "serial dates": ["Date,n\n45322,1\n45323,2\n", "[45322] at rows, line 2"],
+    "an unknown zone": ["time,n\n2024-01-02 10:00 CET,1\n", "--time-format"],
+    "few times": ["seen,n\n2024-01-01,1\n,2\n,3\n", "Only 1 of 3 rows"],
+    "points between semicolons": ["day;n\n2024-01-01;1.500\n", "--decimal ,"],
+    "a name twice": [CSV.replace("units", "city"), "--header --columns"],
+    "one column": ["day\n2024-01-01\n", "--format csv"],
+    "only a header": [NAMES + "\n", "no rows"],
+    "nothing": ["\n", "empty"],
+    "a workbook": [b"\xd0\xcf\x11\xe0" + bytes(600), "is a spreadsheet"],
+    "gzip that is cut": [gzip.compress(CSV.encode())[:-12], "[rows]"],
+    "an array that is cut": [json.dumps(EVENTS)[:-1], "cut short"],
+    "a wrapper that is cut": [WRAPPED[:-30], "cut short"],
+    "two lists": [json.dumps({"links": [{"a": 1}], "data": EVENTS}), "[links, data]"],
+    "an event with a list": [json.dumps({"at": "2024-01-01", "items": [{"n": 1}]}), "--events-at ."],
+    "json by column": [json.dumps({"day": {"0": "2024-01-01"}, "n": {"0": 1}}), "saved by column"],
+    "json of arrays": [json.dumps([["2024-01-01", 1], ["2024-01-02", 2]]), "other things than objects"],
+    "python's dicts": [f"{EVENTS[0]!r}\n", "--relaxed-json"],
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_form_loads_as_the_clean_file_does(loader, form):
+    loader.load(*FORMS[form])
+    assert loader.rows() == WANTED
+    assert loader.types() == {"city": "VARCHAR", "units": "BIGINT", "price": "DOUBLE"}
+
+
+@pytest.mark.parametrize("form", REFUSALS)
+def test_a_form_is_refused_with_its_cause(loader, form):
+    content, cause = REFUSALS[form]
+    assert cause in loader.refusal(content)
+
+
+def test_long_wrapped_text_is_decoded_whole_and_keeps_its_line_numbers(loader):
+    events = [{"ts": "2024-01-01", "text": "😀é" * (number % 7)} for number in range(5000)]
+    text = json.dumps({"data": [*events, {"ts": "soon"}]}, indent=1, ensure_ascii=False)
+    said = loader.load(text.encode("utf-16"), status=BAD_ROWS)
+    assert f"rows, line {2 + 4 * len(events) + 1}:" in said
+    assert loader.rows("COUNT(*), COUNT(DISTINCT text), MAX(text)") == [[5000, 7, "😀é" * 6]]
+
+
+def test_nested_values_become_columns_and_lists_keep_their_order(loader):
+    row = {"at": {"utc": "2024-01-02T03:04:05Z"}, "user": {"id": 7}, "tags": ["b", "a"], "items": [{"n": 1}]}
+    said = loader.load(f"{json.dumps(row)}\n" * 2)
+    assert "Left out" in said and "[items]" in said
+    assert loader.rows('__time, "user.id", tags')[0] == ["2024-01-02T03:04:05.000Z", 7, '["b","a"]']
