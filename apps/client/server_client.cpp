@@ -10,6 +10,22 @@ namespace {
 
 constexpr Millis kFailoverPatience = 30s;
 
+/// The refusal of a SQL task holds the error that other routes give.
+std::string causeIn(const JsonField& refusal) {
+  if (refusal["errorMessage"].present()) {
+    return refusal["errorMessage"].text();
+  }
+  return refusal["error"].isObject() ? causeIn(refusal["error"]) : refusal["error"].text();
+}
+
+ErrorKind kindOfRefusal(long status) {
+  // Henge's own 500 is damage or a fault, which does not pass.
+  if (status == 500) {
+    return ErrorKind::Internal;
+  }
+  return status == 504 ? ErrorKind::Timeout : errorKindOfStatus(status);
+}
+
 }  // namespace
 
 std::unique_ptr<ServerAnswer> ServerClient::open(const ServerCall& call) {
@@ -23,7 +39,7 @@ std::string ServerClient::send(const char* method, const std::string& path, std:
   for (std::optional<SteadyTime> firstFailure;; pause(500ms)) {
     auto answer = attempt([&] { return open(call)->rest(); });
     firstFailure = firstFailure.value_or(clock.steady());
-    if (answer.ok() || !hasAnswered_ || answer.error().kind() != ErrorKind::Unavailable ||
+    if (answer.ok() || !hasAnswered_ || !mayPass(answer.error()) ||
         clock.steady() >= *firstFailure + kFailoverPatience) {
       return std::move(answer.value());
     }
@@ -53,17 +69,12 @@ std::unique_ptr<ServerAnswer> ServerClient::openUnless(const std::stop_token& ca
     return answer;
   }
   const auto body = answer->rest();
-  auto message = attempt([&] {
-    const JsonDocument refusal(body);
-    const auto cause = refusal.root()["errorMessage"];
-    return (cause.present() ? cause : refusal.root()["error"]).text();
-  });
+  auto message = attempt([&] { return causeIn(JsonDocument(body).root()); });
   if (!message.ok()) {
     fail(errorKindOfStatus(status), "[{}] answers with status {}, and not as Henge does; check --url",
          transport_->shown(), status);
   }
-  // Henge's own 500 is damage or a fault, which does not pass.
-  throw Error(status == 500 ? ErrorKind::Internal : errorKindOfStatus(status), message.value());
+  throw Error(kindOfRefusal(status), message.value());
 }
 
 }  // namespace henge::client

@@ -5,8 +5,14 @@
 #include <optional>
 
 #include "apps/client/transport.hpp"
+#include "base/error.hpp"
 
 namespace henge::client {
+
+/// Whether a request that failed so may work if it is sent again. It may also have been carried out.
+inline bool mayPass(const Error& error) {
+  return error.kind() == ErrorKind::Unavailable || error.kind() == ErrorKind::Timeout;
+}
 
 class ServerClient {
  public:

@@ -14,6 +14,10 @@ using Widths = std::vector<std::size_t>;
 constexpr std::string_view kDivider = " | ";
 /// Keeps a time with its offset on one line.
 constexpr std::size_t kNarrowestWrapped = 29;
+/// Without a limit, a longer text pushes its own row aside, rather than have all others padded to match.
+constexpr std::size_t kWidestPadded = 200;
+
+enum class LongText : std::uint8_t { Wraps, Overflows };
 
 Cells printableCells(Cells cells, std::size_t count) {
   cells.resize(count);
@@ -51,11 +55,12 @@ void widen(Widths& widths, const Widths& wanted, std::size_t spare) {
   }
 }
 
-void drawRow(std::string& out, const Cells& row, const Widths& widths) {
+void drawRow(std::string& out, const Cells& row, const Widths& widths, LongText longText) {
   std::vector<std::vector<std::string_view>> parts;
   std::size_t height = 0;
   for (std::size_t column = 0; column < row.size(); ++column) {
-    parts.push_back(wrapped(row[column].text, row[column].isNumber ? SIZE_MAX : widths[column]));
+    const bool staysWhole = row[column].isNumber || longText == LongText::Overflows;
+    parts.push_back(wrapped(row[column].text, staysWhole ? SIZE_MAX : widths[column]));
     height = std::max(height, parts.back().size());
   }
   for (std::size_t number = 0; number < height; ++number) {
@@ -78,10 +83,10 @@ void drawRule(std::string& out, const Widths& widths) {
 }
 
 /// The first of the rows has the names.
-std::string drawGrid(const std::vector<Cells>& rows, const Widths& widths) {
+std::string drawGrid(const std::vector<Cells>& rows, const Widths& widths, LongText longText) {
   std::string out;
   for (const auto& row : rows) {
-    drawRow(out, row, widths);
+    drawRow(out, row, widths, longText);
     if (&row == &rows.front()) {
       drawRule(out, widths);
     }
@@ -106,7 +111,7 @@ std::string drawRecords(std::vector<Cells> rows, std::size_t maxColumns) {
       if (cell.isNumber && cell.text.size() < widths.back()) {
         cell.text.resize(widths.back(), ' ');
       }
-      drawRow(out, {names[column], cell}, widths);
+      drawRow(out, {names[column], cell}, widths, LongText::Wraps);
     }
   }
   return out;
@@ -126,16 +131,15 @@ std::string drawTable(const std::vector<std::string>& header, const std::vector<
   for (const auto& row : rows) {
     shown.push_back(printableCells(row, header.size()));
   }
-  const auto wanted = widthsOf(shown, SIZE_MAX);
   if (maxColumns == 0) {
-    return drawGrid(shown, wanted);
+    return drawGrid(shown, widthsOf(shown, kWidestPadded), LongText::Overflows);
   }
   auto widths = widthsOf(shown, kNarrowestWrapped);
   if (lineWidth(widths) > maxColumns) {
     return drawRecords(std::move(shown), maxColumns);
   }
-  widen(widths, wanted, maxColumns - lineWidth(widths));
-  return drawGrid(shown, widths);
+  widen(widths, widthsOf(shown, SIZE_MAX), maxColumns - lineWidth(widths));
+  return drawGrid(shown, widths, LongText::Wraps);
 }
 
 }  // namespace henge::client

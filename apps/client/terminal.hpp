@@ -13,7 +13,7 @@ std::string printable(std::string_view text);
 /// The same, but keeps line feeds and tabs.
 std::string printableLines(std::string_view text);
 
-/// The same for JSON, which means what it did before.
+/// The same for JSON, whose meaning does not change.
 std::string printableJson(std::string_view json);
 
 bool isTerminal(int fd);

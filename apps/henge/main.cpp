@@ -8,6 +8,7 @@
 #include "apps/client/exit_code.hpp"
 #include "apps/client/terminal.hpp"
 #include "apps/henge/load/flags.hpp"
+#include "apps/henge/query/flags.hpp"
 #include "apps/henge/serve_flags.hpp"
 #include "apps/henge/settings.hpp"
 #include "apps/henge/transfer/flags.hpp"
@@ -33,6 +34,8 @@ Exit codes: 0 done, 1 failed, 2 bad input, 3 out of reach, 4 timed out, 130 inte
 void addCommands(CLI::App& app) {
   addServeCommand(app);
   addLoadCommand(app);
+  addSqlCommand(app);
+  addQueryCommand(app);
   addTransferCommands(app);
 }
 
@@ -42,6 +45,12 @@ std::vector<std::string> wordsOf(std::span<char*> arguments) {
   if (!words.empty() && words.back() == "help") {
     words.pop_back();
     words.insert(words.begin(), "--help");
+  }
+  for (auto& word : words) {
+    // No flag has a line break in its name, so this is SQL that starts with a comment.
+    if (word.starts_with("--") && word.find('\n') < word.find('=')) {
+      word.insert(0, " ");
+    }
   }
   return words;
 }

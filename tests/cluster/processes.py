@@ -168,8 +168,14 @@ class Memcached:
             self.kill()
 
 
-def run_henge(*arguments, folder):
-    """For a command that is expected to end by itself."""
+def run_henge(*arguments, folder, input="", **variables):
+    """For a command that is expected to end by itself. The variables are added to its environment."""
     return subprocess.run(
-        [HENGE, *arguments], cwd=folder, capture_output=True, text=True, timeout=PATIENCE_SECONDS
+        [HENGE, *arguments],
+        cwd=folder,
+        env=os.environ | variables,
+        input=input,
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE_SECONDS,
     )

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "apps/client/server_client.hpp"
+#include "apps/client/terminal.hpp"
 #include "base/json_reader.hpp"
 #include "ingest/supervisor/stored_spec.hpp"
 #include "ingest/task/secrets.hpp"
@@ -33,8 +34,9 @@ std::string describe(const DatasourceContents& contents) {
   for (const auto& segment : contents.segments) {
     bytes += segment.file.bytes;
   }
-  return fmt::format("[{}] ({}, {}, {})", contents.name, counted(contents.segments.size(), "segment"),
-                     counted(bytes, "byte"), counted(contents.supervisors.size(), "supervisor"));
+  return fmt::format("[{}] ({}, {}, {})", client::printable(contents.name),
+                     counted(contents.segments.size(), "segment"), counted(bytes, "byte"),
+                     counted(contents.supervisors.size(), "supervisor"));
 }
 
 void copyOut(client::ServerClient& server, const std::string& exportPath, const ExportManifest& manifest,
@@ -109,7 +111,7 @@ void finishImport(client::ServerClient& server, const std::string& importPath,
   try {
     server.send("POST", importPath, writeContents(contents), kLoadTimeout);
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::Unavailable) {
+    if (!client::mayPass(error)) {
       throw;
     }
     fail(error.kind(), "{}. Either all of [{}] was imported or none of it; running this again tells which",
@@ -140,7 +142,7 @@ void exportDatasource(const TransferOptions& options) {
   for (const auto& supervisor : manifest.contents.supervisors) {
     if (hasMaskedSecrets(supervisor.spec)) {
       std::cout << fmt::format("The secrets of supervisor [{}] are masked; an import must give them again\n",
-                               supervisor.stream.supervisor.value);
+                               client::printable(supervisor.stream.supervisor.value));
     }
   }
 }
