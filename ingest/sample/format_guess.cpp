@@ -215,6 +215,15 @@ bool looksLikeJson(std::string_view text) {
   return trim(text.substr(text.starts_with('[') ? 1 : 0)).starts_with('{');
 }
 
+std::string_view withoutLeadingComments(std::string_view text) {
+  for (text = trim(text); text.starts_with("//") || text.starts_with("/*") || text.starts_with('#') ||
+                          text.starts_with("```");) {
+    takeLine(text);
+    text = trim(text);
+  }
+  return text;
+}
+
 /// As when a comment or a banner comes first.
 bool hasMostlyJsonLines(std::string_view text) {
   std::int64_t lead = 0;
@@ -254,10 +263,11 @@ std::optional<FormatGuess> guessFormatOfText(ByteStream& stream, const std::stri
   LineBlocks lines(stream, name, kGuessBytes);
   const bool mayBeJson = hints.type.empty() && hints.delimiter.empty();
   // A JSON list may be one line of any length.
-  if (const auto start = trim(lines.peekBytes(kKiB));
-      (hints.type == "json" && !start.empty()) || (mayBeJson && (looksLikeJson(start) || start == "[]"))) {
+  const auto start = trim(lines.peekBytes(kKiB));
+  if ((hints.type == "json" && !start.empty()) || (mayBeJson && (looksLikeJson(start) || start == "[]"))) {
     return FormatGuess{"json"};
-  } else if (mayBeJson && looksLikeListOfValues(start)) {
+  }
+  if (mayBeJson && looksLikeListOfValues(start)) {
     fail(ErrorKind::InvalidInput,
          "[{}] is a JSON list of other things than objects, so its values have no names", name);
   }
@@ -265,7 +275,8 @@ std::optional<FormatGuess> guessFormatOfText(ByteStream& stream, const std::stri
   if (trim(text).empty()) {
     return std::nullopt;
   }
-  return hints.type == "json" || (mayBeJson && (looksLikeJson(text) || hasMostlyJsonLines(text)))
+  return hints.type == "json" ||
+                 (mayBeJson && (looksLikeJson(withoutLeadingComments(text)) || hasMostlyJsonLines(text)))
              ? FormatGuess{"json"}
              : guessTable(text, name, hints, ambiguities);
 }
@@ -319,6 +330,10 @@ std::string FormatGuess::json() const {
     if (!text.empty()) {
       out.key(key).text(text);
     }
+  }
+  // As in Hive, whose delimiter is what parts lists by default.
+  if (delimiter == "\x01") {
+    out.key("listDelimiter").text("\x02");
   }
   if (linesToSkip > 0) {
     out.key("skipHeaderRows").integer(linesToSkip);

@@ -1,5 +1,6 @@
 #include "ingest/sample/profile.hpp"
 
+#include <array>
 #include <cmath>
 
 #include "ingest/format/cell_writer.hpp"
@@ -27,10 +28,51 @@ ValueType typeOfNumberText(std::string_view text) {
   return std::isfinite(parseDouble(text).value_or(NAN)) ? ValueType::Double : ValueType::String;
 }
 
+/// With thousands, a currency, or a sign as accountants, typesetters or East Asian keyboards write it.
+/// It goes by bytes, which is near enough to choose a message.
 bool isSpelledNumber(std::string_view text) {
-  return text.find_first_of(kDigits) != std::string_view::npos &&
-         text.find_first_of(",'$%€£") != std::string_view::npos &&
-         text.find_first_not_of("0123456789.,'-() $%€£") == std::string_view::npos;
+  constexpr std::string_view kWideDigits = "０１２３４５６７８９．";
+  constexpr std::string_view kMarks = ",'$%€£¥(−\u00A0\u202F";
+  const auto isPart = [&](char letter) {
+    return std::ranges::any_of(std::array{kDigits, kWideDigits, kMarks, std::string_view(".-) ")},
+                               [&](std::string_view parts) { return parts.find(letter) != parts.npos; });
+  };
+  return std::ranges::all_of(text, isPart) &&
+         (text.find(kWideDigits.substr(0, 2)) != text.npos ||
+          (text.find_first_of(kDigits) != text.npos &&
+           (text.find_first_of(kMarks) != text.npos || text.ends_with('-'))));
+}
+
+bool isGroupedNumber(std::string_view text) {
+  std::string swapped(text);
+  for (auto& letter : swapped) {
+    letter = letter == ',' ? '.' : (letter == '.' ? ',' : letter);
+  }
+  return text.find(',') != text.npos &&
+         typeOfNumberText(withDecimalPoint(swapped).value_or("")) != ValueType::String;
+}
+
+void addText(std::string_view text, Scalar::Kind kind, FieldProfile& field) {
+  if (field.texts++ == 0) {
+    field.firstText = excerpt(text, kMaxKeptBytes);
+  }
+  if (kind == Scalar::Kind::Text && typeOfNumberText(text) != ValueType::String) {
+    ++field.quotedNumbers;
+    field.hasFractionInText = field.hasFractionInText || typeOfNumberText(text) == ValueType::Double;
+  }
+  if (kind == Scalar::Kind::Text && (text == "NaN" || text == "Infinity" || text == "-Infinity")) {
+    ++field.nonNumbers;
+  }
+  if (kind != Scalar::Kind::Cell || !isSpelledNumber(text)) {
+    return;
+  }
+  ++field.spelledNumbers;
+  field.commaNumbers += hasDecimalComma(text) ? 1 : 0;
+  if (isGroupedNumber(text)) {
+    ++field.groupedNumbers;
+    field.hasFractionInText = field.hasFractionInText || text.find('.') != text.npos;
+    field.hasSecondGroup = field.hasSecondGroup || text.find(',') != text.rfind(',');
+  }
 }
 
 std::string pathStep(const std::string& key) {
@@ -72,7 +114,8 @@ bool isWideWhole(std::string_view text) {
 }  // namespace
 
 void FieldProfile::add(const Scalar& item, bool isPastSample) {
-  if (isPastSample && texts > wholes + fractions + spelledNumbers + kMaxKeptValues) {
+  if (isPastSample &&
+      texts > wholes + fractions + spelledNumbers + quotedNumbers + nonNumbers + kMaxKeptValues) {
     return;
   }
   const auto text = trim(item.text);
@@ -95,18 +138,16 @@ void FieldProfile::add(const Scalar& item, bool isPastSample) {
     wholesWithPoint += text[text.find_last_not_of('0')] == '.' ? 1 : 0;
     likeThousands += mayHaveThousandsPoint(text) ? 1 : 0;
   } else {
-    if (texts++ == 0) {
-      firstText = excerpt(text, kMaxKeptBytes);
-    }
-    spelledNumbers += item.kind == Scalar::Kind::Cell && isSpelledNumber(text) ? 1 : 0;
+    addText(text, item.kind, *this);
   }
 }
 
 ValueType FieldProfile::type() const {
-  if (texts > 0 || hasLists || wholes + fractions == 0 || (hasWideWhole && fractions > 0)) {
+  const bool hasDoubles = fractions + nonNumbers > 0;
+  if (texts > nonNumbers || hasLists || wholes + fractions == 0 || (hasWideWhole && hasDoubles)) {
     return ValueType::String;
   }
-  return fractions > 0 ? ValueType::Double : ValueType::Long;
+  return hasDoubles ? ValueType::Double : ValueType::Long;
 }
 
 bool Profile::add(const RecordedEvent& event) {

@@ -18,6 +18,17 @@ struct FieldProfile {
   /// Texts such as 1,5 or $3, and fractions such as 1.250, whose point may part thousands.
   std::uint64_t spelledNumbers = 0;
   std::uint64_t likeThousands = 0;
+  /// Texts such as 1,234 or 1,234.5, and texts such as 1,5 or 1.234,5. Some may be both.
+  std::uint64_t groupedNumbers = 0;
+  std::uint64_t commaNumbers = 0;
+  /// JSON texts such as "12".
+  std::uint64_t quotedNumbers = 0;
+  /// JSON texts such as "NaN", which is how a double that is no number is written.
+  std::uint64_t nonNumbers = 0;
+  /// A grouped or quoted number has a point.
+  bool hasFractionInText = false;
+  /// A grouped number has a second comma.
+  bool hasSecondGroup = false;
   /// Fractions such as 2.0, which are none.
   std::uint64_t wholesWithPoint = 0;
   /// A whole number that a double would round.

@@ -126,7 +126,7 @@ void noteTypeDoubts(const FieldProfile& field, SampleTraits traits, Ambiguities&
     note(fmt::format("[{}] is kept as text: values such as [{}] need a transform to become numbers",
                      field.name, field.firstText),
          {});
-  } else if (field.texts > 0 && field.texts <= field.wholes + field.fractions) {
+  } else if (field.texts > field.nonNumbers && field.texts <= field.wholes + field.fractions) {
     note(fmt::format("[{}] holds mostly numbers, but is kept as text because of values such as [{}]",
                      field.name, field.firstText),
          {field.fractions > 0 ? "double" : "long"});

@@ -1,5 +1,6 @@
 """`henge load`: what it chooses, its flags, its inputs, and how it ends."""
 
+import gzip
 import json
 import os
 import re
@@ -60,6 +61,10 @@ def test_flags_correct_the_choices(loader):
         [at("2024-02-01", "09:30"), "2020-01-01", "12345", None],
         [at("2024-02-03", "10:00"), "2020-01-01", "1", 2],
     ]
+
+
+def test_a_clock_in_a_column_of_its_own_is_named(loader):
+    assert "no part of the time: [Time]" in loader.load("Date,Time,n\n2024-01-01,10:00,1\n")
 
 
 def test_a_stated_time_format_may_be_one_that_is_never_guessed(loader):
@@ -124,8 +129,20 @@ def test_a_date_past_the_sample_settles_or_contradicts_the_order(loader):
     assert loader.rows("MIN(__time), MAX(__time)") == [[at("2024-01-02"), at("2024-01-13")]]
 
 
+def test_a_decimal_comma_past_the_sample_tells_for_all_numbers(loader):
+    loader.load("day;n\n" + "2024-01-01;1.000\n" * PAST_THE_SAMPLE + "2024-01-01;0,5\n")
+    assert loader.rows("SUM(n)") == [[1000 * PAST_THE_SAMPLE + 0.5]]
+
+
+def test_an_exclusion_takes_an_objects_values_but_no_other_column(loader):
+    row = {"ts": "2024-01-01", "user": {"id": 1}, "price": 2, "price.1": 3}
+    loader.load(json.dumps(row), "--exclude", "user", "--exclude", "price")
+    assert loader.types() == {"price.1": "BIGINT"}
+
+
 def test_a_stated_type_cuts_no_fraction(loader):
     assert "would cut off" in loader.refusal("day,n\n2024-01-01,1.5\n", "--type", "n=long")
+    assert "would cut off" in loader.refusal('{"n": "1.5"}', "--type", "n=long")
     loader.load("day,n\n2024-01-01,2.0\n", "--type", "n=long")
     assert loader.rows("n") == [[2]]
 
@@ -172,9 +189,17 @@ def test_replacing_takes_all_rows_or_just_an_interval(loader):
     assert loader.rows() == [[at("1999-01-01"), "x"]]
 
 
+def test_no_row_falls_outside_a_replaced_interval(loader):
+    text = "ts,n\n1700000000,1\n1700000001,2\n0,3\n"
+    assert f"from {at('1970-01-01')}" in loader.refusal(text, "--replace-interval", "2023/2024")
+    loader.load(text, "--replace-interval", "1900/2100")
+    assert loader.count() == 3
+
+
 def test_bad_rows_are_counted_and_shown(loader):
     text = SALES * 3 + "Total,,3\n2024-03-01,Bern,many\n"
-    assert "Nothing was stored" in loader.refusal(text, "--type", "units=long", "--max-bad-rows", "1")
+    assert "Nothing was stored" in loader.load(text, "--type", "units=long", "--max-bad-rows", "1", status=1)
+    assert loader.count() == 0
     said = loader.load(text, "--type", "units=long", status=BAD_ROWS)
     for part in ("Loaded 7 rows", "unreadable: 1 row", "bad value: 1 row", "rows, line 10:", "Total,,3"):
         assert part in said
@@ -222,6 +247,15 @@ def test_ctrl_c_ends_the_wait_for_a_pipe(loader, closing):
     os.mkfifo(loader.folder / "pipe")
     terminal = closing(Terminal(*loader.command("pipe"), cwd=loader.folder))
     terminal.expect("Receiving")
+    terminal.type(CTRL_C)
+    terminal.expect("Cancelled. Nothing was stored.")
+    assert terminal.wait() == 128 + signal.SIGINT
+
+
+def test_ctrl_c_ends_the_reading_of_a_large_file(loader, closing):
+    name = loader.file(gzip.compress(b"2024-01-01,1\n" * 1_000_000) * 1000)
+    terminal = closing(Terminal(*loader.command(name), cwd=loader.folder))
+    terminal.expect("Checking")
     terminal.type(CTRL_C)
     terminal.expect("Cancelled. Nothing was stored.")
     assert terminal.wait() == 128 + signal.SIGINT

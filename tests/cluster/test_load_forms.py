@@ -53,6 +53,7 @@ def avro():
 FORMS = {
     "csv": [CSV],
     "tsv": [TSV],
+    "hive": [TSV.replace("\t", "\x01")],
     "mark and crlf": ["\ufeff" + CSV.replace("\n", "\r\n")],
     "cr alone": [CSV.replace("\n", "\r").strip()],
     "semicolons and decimal commas": [GERMAN],
@@ -76,8 +77,9 @@ FORMS = {
         "1",
         "--header",
     ],
-    "decimal commas between tabs": [GERMAN.replace(";", "\t"), "--delimiter", "tab", "--decimal", ","],
-    "thousands": [CSV.replace("1200", '"1,200"'), "--type", "units=long"],
+    "decimal commas between tabs": [GERMAN.replace(";", "\t")],
+    "stated marks": [GERMAN.replace(";", "\t"), "--delimiter", "tab", "--decimal", ","],
+    "thousands": [CSV.replace("1200", '"1,200"').replace("1234.25", '"1,234.25"')],
     "american dates": [CSV.replace("2024-01-13", "1/13/2024").replace("2024-02-01", "2/1/2024")],
     "json lines": [LINES],
     "json array": [json.dumps(EVENTS)],
@@ -93,6 +95,7 @@ FORMS = {
         "--events-at",
         "data",
     ],
+    "comments": ["// Sales\n" + json.dumps(EVENTS, indent=2), "--relaxed-json"],
     "python's dicts": ["".join(f"{event!r}\n" for event in EVENTS), "--relaxed-json"],
     "gzip": [gzip.compress(CSV.encode("utf-16"))],
     "bzip2": [bz2.compress(LINES.encode())],
@@ -115,6 +118,9 @@ REFUSALS = {
     "an unknown zone": ["time,n\n2024-01-02 10:00 CET,1\n", "--time-format"],
     "few times": ["seen,n\n2024-01-01,1\n,2\n,3\n", "Only 1 of 3 rows"],
     "points between semicolons": ["day;n\n2024-01-01;1.500\n", "--decimal ,"],
+    "commas between semicolons": ["day;n\n2024-01-01;1,500\n", "--decimal ,"],
+    "both decimal marks": ["day;a;b\n2024-01-01;1,5;2.5\n", "[a] seems to have decimal commas, but [b]"],
+    "python's nan": [LINES + json.dumps({"price": float("nan")}), "--relaxed-json"],
     "a name twice": [CSV.replace("units", "city"), "--header --columns"],
     "one column": ["day\n2024-01-01\n", "--format csv"],
     "only a header": [NAMES + "\n", "no rows"],
@@ -142,6 +148,43 @@ def test_a_form_loads_as_the_clean_file_does(loader, form):
 def test_a_form_is_refused_with_its_cause(loader, form):
     content, cause = REFUSALS[form]
     assert cause in loader.refusal(content)
+
+
+@pytest.mark.parametrize(
+    "cell", ["$1.50", "(3)", "3-", "\u22123", "1 234,5", "\uff11\uff12", "12%", "1,200", "n/a", "007"]
+)
+def test_a_number_that_cannot_be_read_safely_is_kept_as_text_and_named(loader, cell):
+    said = loader.load(f"day\tn\n2024-01-01\t{cell}\n2024-01-02\t{cell if cell[0] not in 'n0' else 1}\n")
+    assert f"[n] is text because of values such as [{cell}]" in said
+    assert loader.rows("n")[0] == [cell]
+
+
+def test_numbers_in_quotes_are_named(loader):
+    assert "(--type n=double)" in loader.load('{"n": "1.5"}')
+
+
+def test_a_fence_around_pretty_json_costs_no_event(loader):
+    loader.load(f"```json\n{json.dumps(EVENTS, indent=2)}\n```\n", status=BAD_ROWS)
+    assert loader.rows() == WANTED
+
+
+def test_nan_leaves_a_column_numeric(loader):
+    loader.load(LINES + json.dumps({"day": "2024-03-01", "price": float("nan")}), "--relaxed-json")
+    assert (loader.types()["price"], loader.count()) == ("DOUBLE", 3)
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"inputFormat": {"type": "avro_ocf", "encoding": "latin1"}}, "only for text"),
+        ({"inputFormat": {"type": "json", "encoding": "klingon"}}, "no known encoding"),
+        ({"inputFormat": {"type": "json"}, "dropAll": True, "appendToExisting": True}, "dropAll"),
+    ],
+)
+def test_a_task_is_refused_a_setting_that_cannot_work(node, settings, cause):
+    io_config = {"inputSource": {"type": "inline", "data": "{}"}} | settings
+    spec = {"dataSchema": {"dataSource": "refused", "timestampSpec": {}}, "ioConfig": io_config}
+    assert cause in node.post("/druid/indexer/v1/task", {"type": "index", "spec": spec}).error(400)
 
 
 def test_long_wrapped_text_is_decoded_whole_and_keeps_its_line_numbers(loader):

@@ -1,5 +1,6 @@
 #include "apps/henge/load/column_choice.hpp"
 
+#include "apps/henge/load/number_marks.hpp"
 #include "ingest/sample/schema_guess.hpp"
 #include "segment/table.hpp"
 
@@ -7,7 +8,7 @@ namespace henge::loading {
 namespace {
 
 std::string_view numberTypeOf(const FieldProfile& field) {
-  return field.fractions > 0 ? "double" : "long";
+  return field.fractions > 0 || field.hasFractionInText ? "double" : "long";
 }
 
 /// Why a column that looks like one of numbers is text.
@@ -18,19 +19,19 @@ void noteNumbersAsText(const FieldProfile& field, bool isTable, Ambiguities& dou
   const auto example = fmt::format("values such as [{}]", field.firstText);
   if (field.texts == 0 && field.hasWideWhole) {
     note("whole numbers that a double would round", fmt::format(" (--type {}=double)", field.name));
-  } else if (field.spelledNumbers > 0 && field.spelledNumbers == field.texts) {
-    const bool hasOnlyMarks = field.firstText.find_first_not_of("0123456789.,-") == std::string::npos;
-    note(example, hasOnlyMarks
-                      ? fmt::format(" (--decimal , for decimal commas, or --type {}=double)", field.name)
-                      : "");
-  } else if (field.texts > 0 && field.texts <= field.wholes + field.fractions) {
+  } else if (field.texts > 0 && field.spelledNumbers == field.texts) {
+    const bool hasOnlyMarks = field.groupedNumbers == field.texts || field.commaNumbers == field.texts;
+    note(example, hasOnlyMarks ? " (--decimal)" : " (a --spec with a transform makes numbers of them)");
+  } else if (field.texts > 0 && field.quotedNumbers == field.texts) {
+    note("the quotes around its numbers", fmt::format(" (--type {}={})", field.name, numberTypeOf(field)));
+  } else if (field.texts > 0 && field.texts <= field.wholes + field.fractions + (2 * field.spelledNumbers)) {
     note(example,
          fmt::format(" (--type {}={}{})", field.name, numberTypeOf(field), isTable ? ", or --null" : ""));
   }
 }
 
 ValueType checkedStatedType(const FieldProfile& field, ValueType type) {
-  if (type == ValueType::Long && field.fractions > field.wholesWithPoint) {
+  if (type == ValueType::Long && (field.fractions > field.wholesWithPoint || field.hasFractionInText)) {
     fail(ErrorKind::InvalidInput, "[{0}] has fractions, which --type {0}=long would cut off; make it double",
          field.name);
   }
@@ -38,8 +39,8 @@ ValueType checkedStatedType(const FieldProfile& field, ValueType type) {
 }
 
 /// A query sees the widest type that any segment has for a column.
-ValueType typeBesideStored(const FieldProfile& field, std::string_view stored, Ambiguities& doubts) {
-  const auto own = field.type();
+ValueType typeBesideStored(const FieldProfile& field, ValueType own, std::string_view stored,
+                           Ambiguities& doubts) {
   if (stored == "VARCHAR") {
     if (own != ValueType::String) {
       doubts.push_back({"", fmt::format("[{}] holds numbers, but is text as in the datasource", field.name)});
@@ -86,7 +87,7 @@ void noteNewColumns(const std::vector<ColumnChoice>& columns, const StoredColumn
 void noteOmitted(const Survey& survey, const LoadOptions& options, Ambiguities& doubts) {
   std::vector<std::string_view> nested;
   std::ranges::copy_if(survey.profile.unflattened, std::back_inserter(nested),
-                       [&](const std::string& name) { return !isExcluded(name, options); });
+                       [&](const std::string& name) { return !isExcluded(name, survey.profile, options); });
   if (!nested.empty()) {
     doubts.push_back({"", fmt::format("Left out, as lists of objects or lists, or past {} nested values: {} "
                                       "(--events-at, or a --spec that flattens them)",
@@ -136,18 +137,19 @@ std::vector<ColumnChoice> chooseColumns(const Survey& survey, const FormatGuess&
   for (const auto& field : survey.profile.fields) {
     const auto& name = field.name;
     const bool isTime = survey.times && name == survey.timeColumn;
-    if (isExcluded(name, options) || (!stated.contains(name) && (isTime || !isColumn(field)))) {
+    if (isExcluded(name, survey.profile, options) ||
+        (!stated.contains(name) && (isTime || !isColumn(field)))) {
       continue;
     }
     if (name.empty() || name == kTimeColumn) {
       fail(ErrorKind::InvalidInput, "No column can be stored under the name [{0}]; add --exclude '{0}'",
            name);
     }
-    auto& column = columns.emplace_back(ColumnChoice{name, field.type(), field.hasLists});
+    auto& column = columns.emplace_back(ColumnChoice{name, typeWithThousands(field, format), field.hasLists});
     if (stated.contains(name)) {
       column.type = checkedStatedType(field, stated.at(name));
     } else if (stored.contains(name)) {
-      column.type = typeBesideStored(field, stored.at(name), doubts);
+      column.type = typeBesideStored(field, column.type, stored.at(name), doubts);
     } else if (column.type == ValueType::String && !field.hasLists) {
       noteNumbersAsText(field, !format.delimiter.empty(), doubts);
     }
@@ -155,30 +157,6 @@ std::vector<ColumnChoice> chooseColumns(const Survey& survey, const FormatGuess&
   noteNewColumns(columns, stored, doubts);
   noteOmitted(survey, options, doubts);
   return columns;
-}
-
-void settleDecimalPoints(FormatGuess& format, const Survey& survey, const LoadOptions& options) {
-  if (format.delimiter != ";" || !format.decimalSeparator.empty()) {
-    return;
-  }
-  format.decimalSeparator = ".";
-  const auto& fields = survey.profile.fields;
-  const auto isNumbers = [](const FieldProfile& field) {
-    return field.fractions > 0 && field.texts <= field.fractions;
-  };
-  if (std::ranges::any_of(fields, [&](const auto& field) {
-        return isNumbers(field) && field.likeThousands < field.fractions;
-      })) {
-    return;
-  }
-  for (const auto& field : fields) {
-    if (isNumbers(field) && !isExcluded(field.name, options)) {
-      fail(ErrorKind::InvalidInput,
-           "The cells are parted by semicolons, so the points in [{}] may part thousands. Add --decimal , if "
-           "1.500 means 1500, or --decimal . if it means 1.5",
-           field.name);
-    }
-  }
 }
 
 }  // namespace henge::loading

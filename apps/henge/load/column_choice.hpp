@@ -22,7 +22,4 @@ std::vector<ColumnChoice> chooseColumns(const Survey& survey, const FormatGuess&
                                         const StoredColumns& stored, const LoadOptions& options,
                                         Ambiguities& doubts);
 
-/// Between semicolons 1.500 is as likely to be 1500. Throws InvalidInput if no other number tells.
-void settleDecimalPoints(FormatGuess& format, const Survey& survey, const LoadOptions& options);
-
 }  // namespace henge::loading

@@ -36,6 +36,7 @@ std::string inFlagTerms(std::string message) {
       {"featureSpec has ALLOW_TRAILING_COMMA", "--relaxed-json is given"},
       {"ALLOW_COMMENTS in featureSpec", "--relaxed-json"},
       {"ALLOW_YAML_COMMENTS in featureSpec", "--relaxed-json"},
+      {"set timestampSpec.missingValue", "give a --spec with a timestampSpec.missingValue"},
       {"timestampSpec.format", "--time-format"},
       {"timestampSpec.column", "--time-column"},
       {"decimalSeparator", "--decimal"},

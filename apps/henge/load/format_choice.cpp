@@ -14,7 +14,8 @@ FormatHints hintsOf(const LoadOptions& options) {
                     .delimiter = isTab ? "\t" : options.delimiter,
                     .hasHeader = options.hasHeader,
                     .linesToSkip = options.linesToSkip,
-                    .decimalSeparator = options.decimalSeparator};
+                    // So that none is guessed: all the numbers are to settle it.
+                    .decimalSeparator = "."};
   for (const auto& name : options.columns) {
     hints.columns.emplace_back(trim(name));
   }
@@ -61,12 +62,6 @@ std::string findWrappedEvents(LocalFiles& files, const FormatGuess& format, cons
   return lists.empty() ? "" : lists[0];
 }
 
-/// A file without a fraction shows no decimal separator, and so agrees with any.
-std::string describeLayout(FormatGuess format) {
-  format.decimalSeparator.clear();
-  return describeFormat(format);
-}
-
 }  // namespace
 
 FormatGuess chooseFormat(LocalFiles& files, const LoadOptions& options, Ambiguities& doubts) {
@@ -79,13 +74,11 @@ FormatGuess chooseFormat(LocalFiles& files, const LoadOptions& options, Ambiguit
     if (!format) {
       format = own;
       firstFile = name;
-    } else if (own && describeLayout(*own) != describeLayout(*format)) {
+    } else if (own && describeFormat(*own) != describeFormat(*format)) {
       fail(ErrorKind::InvalidInput,
            "The files differ: [{}] is {}; but [{}] is {}. Load them one at a time, or if they are alike, say "
            "how with flags",
-           firstFile, describeLayout(*format), name, describeLayout(*own));
-    } else if (own && format->decimalSeparator.empty()) {
-      format->decimalSeparator = own->decimalSeparator;
+           firstFile, describeFormat(*format), name, describeFormat(*own));
     }
     return true;
   });
@@ -93,6 +86,7 @@ FormatGuess chooseFormat(LocalFiles& files, const LoadOptions& options, Ambiguit
     fail(ErrorKind::InvalidInput, "The input is empty");
   }
   refuseUnusedFlags(*format, options);
+  format->decimalSeparator = options.decimalSeparator;
   format->nullTexts = options.nullTexts;
   format->isRelaxed = options.relaxesJson;
   if (format->type == "json" && options.eventsAt != ".") {

@@ -54,6 +54,22 @@ void checkUploadBytes(std::uint64_t bytes) {
   }
 }
 
+/// A few stored bytes may unpack to very many, so a check for each of those would come too seldom.
+class CancellableStream final : public ByteStream {
+ public:
+  CancellableStream(ByteStream& source, const client::ServerClient& server)
+      : source_(source), server_(server) {}
+
+  std::size_t read(std::span<char> buffer) override {
+    server_.pause(0ms);
+    return source_.read(buffer);
+  }
+
+ private:
+  ByteStream& source_;
+  const client::ServerClient& server_;
+};
+
 }  // namespace
 
 /// Ends where the file did when it was listed, so that what is uploaded is what was looked at.
@@ -116,8 +132,9 @@ const std::vector<InputFile>& LocalFiles::read(std::string stage) {
 void LocalFiles::forEachUnpacked(std::string stage, const Visitor& visit) {
   for (const auto& file : read(std::move(stage))) {
     const auto unpacked = unpack(file);
+    CancellableStream member(*unpacked, server_);
     while (const auto name = unpacked->nextMember()) {
-      if (!visit(*unpacked, *name)) {
+      if (!visit(member, *name)) {
         return;
       }
     }

@@ -4,6 +4,7 @@
 
 #include "apps/henge/load/flag_terms.hpp"
 #include "apps/henge/load/format_choice.hpp"
+#include "apps/henge/load/number_marks.hpp"
 #include "apps/henge/load/time_choice.hpp"
 #include "base/iso_time.hpp"
 #include "base/json_time.hpp"
@@ -71,14 +72,14 @@ std::string granularityWithin(const Interval& replaced, const std::string& wante
 
 void chooseChunks(SpecChoices& choices, std::size_t rows, const LoadOptions& options) {
   const auto covered = choices.time ? choices.time->covered : Interval{Timestamp(), Timestamp() + 1ms};
+  const auto replaced = options.replacedInterval.empty() ? covered : parseInterval(options.replacedInterval);
   choices.granularity =
       options.segmentGranularity.empty()
-          ? chooseSegmentGranularity(covered.end - covered.start, rows, rows > kRowsOfFullSegment)
+          ? chooseSegmentGranularity(replaced.end - replaced.start, rows, rows > kRowsOfFullSegment)
           : lowerCase(options.segmentGranularity);
   if (options.replacedInterval.empty()) {
     return;
   }
-  const auto replaced = parseInterval(options.replacedInterval);
   if (replaced.intersection(covered) != covered) {
     fail(ErrorKind::InvalidInput,
          "The rows run from {} to {}, which is not within --replace-interval {}; an interval lacks its end",
@@ -213,8 +214,10 @@ void checkFlags(const LoadOptions& options) {
 LoadSpec makeSpec(LocalFiles& files, const StoredColumns& stored, const LoadOptions& options, Notes& notes) {
   Ambiguities doubts;
   SpecChoices choices{chooseFormat(files, options, doubts)};
-  const auto survey = surveyFiles(files, choices.format, options);
-  settleDecimalPoints(choices.format, survey, options);
+  auto survey = surveyFiles(files, choices.format, options);
+  if (settleDecimalSeparator(choices.format, survey, options, doubts)) {
+    survey = surveyFiles(files, choices.format, options);
+  }
   choices.time = chooseTime(survey, choices.format, options, doubts);
   choices.columns = chooseColumns(survey, choices.format, stored, options, doubts);
   chooseChunks(choices, survey.profile.events, options);

@@ -82,13 +82,16 @@ class SurveySink final : public EventSink {
 
   void rejectEvent(const EventPlace& place, std::string_view input, std::string problem) override {
     forgetEvent();
-    // The wrong encoding would cost every row that has an accent.
+    // These two are no damage but the way the file was written, and would cost many rows.
     if (options_.encoding.empty() && problem == "The text is not UTF-8") {
       fail(ErrorKind::InvalidInput,
            "At {} {}: The text is not UTF-8. Name its encoding, such as --encoding windows-1252, or leave "
            "such "
            "rows out with --encoding utf-8",
            place.source, place.number);
+    }
+    if (problem.find("NaN and Infinity") != std::string::npos) {
+      fail(ErrorKind::InvalidInput, "At {} {}: {}", place.source, place.number, problem);
     }
     if (file_.firstRejection.empty()) {
       file_.firstRejection =
@@ -143,7 +146,7 @@ void beginTally(Survey& survey, const Profile& sample, const LoadOptions& option
       likely.push_back(&field);
     }
   }
-  std::erase_if(likely, [&](const FieldProfile* field) { return isExcluded(field->name, options); });
+  std::erase_if(likely, [&](const FieldProfile* field) { return isExcluded(field->name, sample, options); });
   if (survey.timeColumn.empty() && !likely.empty() && !options.hasNoTime) {
     survey.timeColumn = likely[0]->name;
   }
@@ -153,7 +156,9 @@ void beginTally(Survey& survey, const Profile& sample, const LoadOptions& option
   }
 }
 
-Survey surveyOnce(LocalFiles& files, const FormatGuess& guess, const LoadOptions& options) {
+Survey surveyOnce(LocalFiles& files, FormatGuess guess, const LoadOptions& options) {
+  // Without one the reader would refuse the very cells that are to show it.
+  guess.decimalSeparator = guess.decimalSeparator.empty() ? "." : guess.decimalSeparator;
   const auto format = readInputFormat(JsonDocument(guess.json()).root(), FormatUse::Files);
   Survey survey;
   beginTally(survey, sampleOf(files, *format), options);
@@ -193,7 +198,8 @@ Survey surveyFiles(LocalFiles& files, FormatGuess& format, const LoadOptions& op
          survey.uselessFile->firstRejection);
   }
   if (survey.profile.events == 0) {
-    fail(ErrorKind::InvalidInput, "The input has no rows");
+    fail(ErrorKind::InvalidInput, "The input has no rows{}",
+         format.delimiter.empty() ? "" : ", only a header");
   }
   const auto& fields = survey.profile.fields;
   const auto holdsMany = [](const FieldProfile& field) { return field.isNested || field.hasLists; };
@@ -217,8 +223,15 @@ bool isOrIsWithin(std::string_view name, std::string_view outer) {
   return name == outer || (name.starts_with(outer) && name[outer.size()] == '.');
 }
 
-bool isExcluded(std::string_view name, const LoadOptions& options) {
-  return std::ranges::any_of(options.excluded, [&](const auto& outer) { return isOrIsWithin(name, outer); });
+bool isExcluded(std::string_view name, const Profile& profile, const LoadOptions& options) {
+  return std::ranges::any_of(options.excluded, [&](const std::string& outer) {
+    if (name == outer || !isOrIsWithin(name, outer)) {
+      return name == outer;
+    }
+    // The column price.1 is not within the column price.
+    const auto field = std::ranges::find(profile.fields, outer, &FieldProfile::name);
+    return field == profile.fields.end() || field->isNested;
+  });
 }
 
 }  // namespace henge::loading

@@ -38,6 +38,6 @@ Survey surveyFiles(LocalFiles& files, FormatGuess& format, const LoadOptions& op
 
 /// As user.id is within user.
 bool isOrIsWithin(std::string_view name, std::string_view outer);
-bool isExcluded(std::string_view name, const LoadOptions& options);
+bool isExcluded(std::string_view name, const Profile& profile, const LoadOptions& options);
 
 }  // namespace henge::loading

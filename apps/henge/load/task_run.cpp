@@ -56,8 +56,7 @@ class TaskRun {
     }
     const JsonDocument document(reports.value());
     if (const auto failure = payloadOf(document)["errorMsg"]; failure.present()) {
-      throw withNothingStored(isCancelled ? Error(ErrorKind::Cancelled, "")
-                                          : Error(ErrorKind::InvalidInput, failure.text()));
+      throw withNothingStored({isCancelled ? ErrorKind::Cancelled : ErrorKind::Internal, failure.text()});
     }
     if (isCancelled) {
       notes_.say("It was too late to cancel: the rows are stored.");

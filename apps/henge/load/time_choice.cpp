@@ -17,7 +17,7 @@ void checkLackOfTime(const Survey& survey, const FormatGuess& format, const Load
     return;
   }
   for (const auto* late : findTimeFields(survey.profile)) {
-    if (!isExcluded(late->name, options)) {
+    if (!isExcluded(late->name, survey.profile, options)) {
       fail(ErrorKind::InvalidInput,
            "Column [{}] holds times, but not in the first rows. Name it with --time-column to leave those "
            "rows out, or add --no-time",
@@ -50,14 +50,16 @@ void checkLackOfTime(const Survey& survey, const FormatGuess& format, const Load
 
 void noteOtherTimes(const Survey& survey, const TimeChoice& time, Ambiguities& doubts) {
   std::vector<std::string_view> others;
-  for (const auto* field : findTimeFields(survey.profile)) {
-    if (field->name != survey.timeColumn && field->type() == ValueType::String) {
-      others.push_back(field->name);
+  const auto times = findTimeFields(survey.profile);
+  for (const auto& field : survey.profile.fields) {
+    const bool mayHoldTimes = isUsualTimeName(field.name) || std::ranges::count(times, &field) > 0;
+    if (mayHoldTimes && field.name != survey.timeColumn && field.type() == ValueType::String) {
+      others.push_back(field.name);
     }
   }
   if (!others.empty()) {
-    doubts.push_back(
-        {"timestampSpec.column", "These hold times too, and are kept as text: " + listOfNames(others)});
+    doubts.push_back({"timestampSpec.column",
+                      "These are kept as text, and are no part of the time: " + listOfNames(others)});
   } else if (parseDouble(time.example) && !isUsualTimeName(survey.timeColumn)) {
     doubts.push_back(
         {"timestampSpec.column", fmt::format("The numbers in [{}] are taken for times", survey.timeColumn)});

@@ -82,15 +82,18 @@ bool TimeTally::add(const Scalar& value, const EventPlace& place) {
   };
   keepAsExample(examples_, readers);
   for (std::size_t one = 0; one < formats_.size(); ++one) {
+    auto& format = formats_[one];
     const auto time = times_[one];
+    // A number far from our time is no sign of its format, but is loaded all the same.
+    if (const auto loaded = readers == 0 ? readEventTime(value, format.spec) : time) {
+      format.covered = {std::min(format.covered.start, *loaded), std::max(format.covered.end, *loaded + 1ms)};
+    }
     if (!time) {
       continue;
     }
-    auto& format = formats_[one];
     if (format.rows++ == 0) {
       format.example = excerpt(value.text);
     }
-    format.covered = {std::min(format.covered.start, *time), std::max(format.covered.end, *time + 1ms)};
     for (std::size_t other = 0; other < one; ++other) {
       if (times_[other] && times_[other] != time) {
         keepAsExample(disputes_, std::pair(other, one));
@@ -140,13 +143,14 @@ void TimeTally::refuseOtherWriting(std::size_t best) const {
 }
 
 void TimeTally::refuseOtherReading(std::size_t best) const {
-  const auto order = dateOrderOf(formats_[best].spec);
+  if (!options_.dateOrder.empty() && dateOrderOf(formats_[best].spec) == options_.dateOrder) {
+    return;
+  }
   std::vector<std::string> choices;
   const Example* example = nullptr;
   for (const auto& [pair, dispute] : disputes_) {
     const auto other = pair.first == best ? pair.second : pair.first;
-    const bool isOverruled = !options_.dateOrder.empty() && order == options_.dateOrder;
-    if ((pair.first == best || pair.second == best) && readOnlyBy(best, other) == nullptr && !isOverruled) {
+    if ((pair.first == best || pair.second == best) && readOnlyBy(best, other) == nullptr) {
       example = example == nullptr ? &dispute : example;
     }
   }
