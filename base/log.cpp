@@ -31,7 +31,13 @@ spdlog::level::level_enum spdlogLevel(Level level) {
 void write(Level level, std::string_view message) {
   // Messages quote users' text, which must not forge lines or drive a terminal.
   std::string line(message);
-  std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' '; }, ' ');
+  std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
+  // Terminals also obey the controls from U+0080 to U+009F.
+  for (auto at = line.find('\xC2'); at != std::string::npos; at = line.find('\xC2', at + 1)) {
+    if ((static_cast<unsigned char>(line[at + 1]) & 0xE0U) == 0x80) {
+      line[at] = line[at + 1] = ' ';
+    }
+  }
   logger().log(spdlogLevel(level), spdlog::string_view_t(line));
 }
 

@@ -62,7 +62,12 @@ void ServerClient::pause(Millis duration) const {
 
 std::unique_ptr<ServerAnswer> ServerClient::openUnless(const std::stop_token& cancellation,
                                                        const ServerCall& call) {
-  auto answer = transport_->open(call, cancellation);
+  auto opened = attempt([&] { return transport_->open(call, cancellation); });
+  if (!opened.ok() && opened.error().kind() == ErrorKind::Unavailable && !hasAnswered_) {
+    fail(ErrorKind::Unavailable, "{}. Check that `henge serve` runs there, or give --url",
+         opened.error().what());
+  }
+  auto answer = std::move(opened.value());
   const auto status = answer->status();
   if (status / 100 == 2) {
     hasAnswered_ = true;

@@ -7,6 +7,7 @@
 
 #include "apps/client/exit_code.hpp"
 #include "apps/client/terminal.hpp"
+#include "apps/henge/help_formatter.hpp"
 #include "apps/henge/load/flags.hpp"
 #include "apps/henge/query/flags.hpp"
 #include "apps/henge/serve_flags.hpp"
@@ -29,7 +30,8 @@ constexpr const char* kFooter = R"(Examples:
   henge sql "SELECT COUNT(*) FROM events"
   henge sql --help
 
-Exit codes: 0 done, 1 failed, 2 bad input, 3 out of reach, 4 timed out, 130 interrupted)";
+Exit codes: 0 done, 1 failed, 2 bad input, 3 out of reach, 4 timed out,
+5 loaded but for bad rows, 130 interrupted)";
 
 void addCommands(CLI::App& app) {
   addServeCommand(app);
@@ -63,6 +65,7 @@ int report(std::string_view message, int exitCode) {
 int run(std::span<char*> arguments) {
   CLI::App app("Henge: a real-time OLAP database with Apache Druid's API", "henge");
   app.set_version_flag("--version", HENGE_VERSION);
+  app.formatter(std::make_shared<HelpFormatter>());
   app.require_subcommand(1);
   addCommands(app);
   app.footer(kFooter);
@@ -92,7 +95,11 @@ int main(int count, char** arguments) {
   try {
     // A peer that hangs up is an error from the write, not the end of the server.
     std::ignore = std::signal(SIGPIPE, SIG_IGN);
-    return henge::run({arguments + 1, arguments + count});
+    const int exitCode = henge::run({arguments + 1, arguments + count});
+    if (!std::cout.flush() && errno != EPIPE && exitCode == 0) {
+      return henge::report("Cannot write to standard output", henge::client::kExitFailure);
+    }
+    return exitCode;
   } catch (...) {
     return henge::report(henge::currentError().what(), henge::client::kExitFailure);
   }

@@ -100,10 +100,10 @@ def check_contract(location, tags="[contract]", **variables):
     assert run.returncode == 0 and "All tests passed" in run.stdout, run.stdout + run.stderr
 
 
-def refusal(folder, *flags):
+def refusal(folder, *flags, status=3):
     """The one line with which a node refuses to start."""
     run = run_henge("serve", "--http", ANY_PORT, *flags, folder=folder)
-    assert run.returncode == 1
+    assert run.returncode == status, run.stderr
     (line,) = run.stderr.splitlines()
     return line
 

@@ -116,7 +116,7 @@ def test_export_and_import_take_the_key_from_a_server_s_config(start_node, minio
         place = (f"s3://{bucket}/backup", "--url", f"http://{node.address}")
         return run_henge(*arguments, *place, "--config", "henge.toml", folder=tmp_path)
 
-    assert run(source, "export", "events", "--s3-secret-access-key", "wrong", "--to").returncode == 1
+    assert run(source, "export", "events", "--s3-secret-access-key", "wrong", "--to").returncode == 3
     assert "Exported" in run(source, "export", "events", "--to").stdout
     assert "Imported" in run(target, "import", "--from").stdout
     assert stored_ids(target) == list(range(20))
@@ -154,7 +154,7 @@ def test_a_store_that_ignores_create_if_absent_is_refused(minio, bucket, closing
         return request.forward()
 
     endpoint = f"http://{closing(Meddler(minio.address, strip)).address}"
-    line = refusal(tmp_path, "--deep-storage", f"s3://{bucket}/deep", "--s3-endpoint", endpoint)
+    line = refusal(tmp_path, "--deep-storage", f"s3://{bucket}/deep", "--s3-endpoint", endpoint, status=2)
     assert f"[s3://{bucket}/deep] ignores create-if-absent" in line
     assert minio.keys(bucket) == []
 
@@ -163,11 +163,13 @@ def test_a_store_that_cannot_be_used_is_refused_in_one_line(minio, bucket, closi
     flags = minio.flags(bucket)
     line = refusal(tmp_path, *flags[:-1], f"{SECRET}!")
     assert "SignatureDoesNotMatch" in line and SECRET not in line
-    assert "needs both" in refusal(tmp_path, *flags[:-2])
+    assert "needs both" in refusal(tmp_path, *flags[:-2], status=2)
     assert "no key was sent: set --s3-access-key-id" in refusal(tmp_path, *flags[:4])
     assert re.search(r"\[s3://none/\].*NoSuchBucket", refusal(tmp_path, *minio.flags("none")))
     closed = closing(ReservedPort()).address
-    assert f"port {closed.split(':')[1]}" in refusal(tmp_path, *minio.flags(bucket, closed), *IMPATIENT)
+    assert f"port {closed.split(':')[1]}" in refusal(
+        tmp_path, *minio.flags(bucket, closed), *IMPATIENT, status=3
+    )
     stranger = closing(Meddler(minio.address, lambda _: (404, [], b"Not here")))
     assert "status 404" in refusal(tmp_path, *minio.flags(bucket, stranger.address))
 

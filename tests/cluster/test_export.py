@@ -39,9 +39,9 @@ EVERYTHING = "SELECT * FROM events"
 def henge(tmp_path):
     """Runs a command against a node. It must succeed, or else fail with one line that has this cause."""
 
-    def run(node, *arguments, cause=None):
+    def run(node, *arguments, cause=None, status=2):
         result = run_henge(*arguments, "--url", f"http://{node.address}", folder=tmp_path)
-        assert result.returncode == (1 if cause else 0), result.stderr
+        assert result.returncode == (status if cause else 0), result.stderr
         if cause:
             assert cause in result.stderr
             assert (result.stdout, result.stderr.count("\n")) == ("", 1)
@@ -189,19 +189,21 @@ def test_files_outlast_their_segments_while_an_export_holds_them(source):
 
 
 def test_an_export_is_whole_or_visibly_not(source, target, henge, closed_port, tmp_path):
-    henge(closed_port, "export", "events", "--to", "backup", cause=f"[http://{closed_port.address}/]")
+    henge(
+        closed_port, "export", "events", "--to", "backup", cause=f"[http://{closed_port.address}/]", status=3
+    )
     henge(source, "export", "events", "--to", "backup", cause="There is no datasource [events]")
     source.load(batch_spec(events(0, 10)))
     stored = source.data_dir / "deep-storage" / max(await_collection(source))
     whole = stored.read_bytes()
     with stored.open("r+b") as file:
         file.write(b"damaged")
-    henge(source, "export", "events", "--to", "backup", cause="does not match its checksum")
+    henge(source, "export", "events", "--to", "backup", cause="does not match its checksum", status=1)
     henge(target, "import", "--from", "backup", cause="holds no export")
     stored.write_bytes(whole)
 
     henge(source, "export", "events", "--to", "backup")
-    henge(source, "export", "events", "--to", "backup", cause="already holds an export")
+    henge(source, "export", "events", "--to", "backup", cause="already holds an export", status=1)
     (tmp_path / "backup/henge-export.manifest").unlink()
     henge(target, "import", "--from", "backup", cause="is not complete")
     henge(source, "export", "events", "--to", "backup")
@@ -219,7 +221,7 @@ def test_an_import_that_fails_leaves_nothing(source, target, start_node, henge, 
         (path,) = (tmp_path / "backup").rglob(name)
         whole = path.read_bytes()
         path.write_bytes(change(whole))
-        henge(target, "import", "--from", "backup", cause=cause)
+        henge(target, "import", "--from", "backup", cause=cause, status=1)
         path.write_bytes(whole)
     assert await_collection(target) == set()
     henge(target, "import", "--from", "nowhere", cause="nowhere")

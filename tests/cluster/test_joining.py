@@ -34,7 +34,7 @@ def hello(version, uses_tls=False):
 
 def refusal(*flags, folder):
     ended = run_henge("serve", "--http", "127.0.0.1:0", *flags, folder=folder)
-    assert ended.returncode == 1
+    assert ended.returncode == 2
     return ended.stderr
 
 

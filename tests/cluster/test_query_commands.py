@@ -266,7 +266,18 @@ def test_the_address_comes_from_the_flag_the_variable_or_the_file(server, closed
     assert ask(url="").returncode == ask("--url", server.address, url=closed_port.address).returncode == 0
     refused = ask(url=f"http://ada:hunter2@{closed_port.address}")
     assert (refused.returncode, "hunter2" in refused.stderr) == (3, False)
-    assert closed_port.address in refused.stderr
+    assert closed_port.address in refused.stderr and "henge serve" in refused.stderr
+
+
+@pytest.mark.parametrize("command", ["sql", "query"])
+def test_the_examples_of_the_help_work(printed, environment, tmp_path, command):
+    (tmp_path / "report.sql").write_text("SELECT page FROM events LIMIT 1")
+    (tmp_path / "top-pages.json").write_text(json.dumps(GROUPS))
+    examples = printed(command, "--help").split("Examples:")[1]
+    variables = environment | {"PATH": f"{HENGE.parent}:{os.environ['PATH']}"}
+    subprocess.run(["sh", "-ec", examples], cwd=tmp_path, env=variables, timeout=PATIENCE_SECONDS, check=True)
+    (saved,) = tmp_path.glob("*.csv")
+    assert "page-0" in saved.read_text()
 
 
 def test_a_closed_pipe_ends_the_query_quietly(server, piped):
@@ -277,11 +288,12 @@ def test_a_closed_pipe_ends_the_query_quietly(server, piped):
     await_queries(server, 0)
 
 
-def test_a_full_disk_is_an_error(on_terminal):
+@pytest.mark.parametrize("word", ["SELECT 1", "--help"])
+def test_a_full_disk_is_an_error(on_terminal, word):
     with open("/dev/full", "w") as full:
-        terminal = on_terminal("sql", "SELECT 1", stdout=full)
+        terminal = on_terminal("sql", word, stdout=full)
     assert terminal.wait() == 1
-    assert "No space left on device" in terminal.text()
+    assert "Cannot write to standard output" in terminal.text()
 
 
 @pytest.mark.parametrize("name", ["table", "csv", "json"])
@@ -297,12 +309,13 @@ def test_memory_does_not_grow_with_the_answer(piped, name):
 
 
 def test_an_answer_that_is_cut_is_a_failure(server, piped):
-    process = piped("sql", ENDLESS_ROWS, "--format", "json", "--context", "sqlQueryId=cut")
+    process = piped("sql", ENDLESS_ROWS, "--format", "json", "--context", "sqlQueryId=cut\x1b\x7f\x9bé")
     process.stdout.readline()
-    server.cancel("cut")
+    server.cancel("cut\x1b\x7f\x9bé")
     rest, message = process.communicate(timeout=PATIENCE_SECONDS)
     assert (process.returncode, rest.rstrip().endswith(b"]")) == (3, False)
     assert b"Rows are missing" in message
+    assert "[cut    é] was cut short" in server.log()
 
 
 def test_ctrl_c_cancels_the_query_on_the_server(server, on_terminal):

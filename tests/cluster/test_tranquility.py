@@ -176,7 +176,7 @@ def test_a_bad_config_is_one_line_and_nothing_starts(config, tmp_path, text, nam
     if text is not None:
         config.write_text(text)
     result = run_henge("serve", "--http", ANY_PORT, "--tranquility", config.name, folder=tmp_path)
-    assert result.returncode == 1
+    assert result.returncode == 2
     (line,) = result.stderr.splitlines()
     assert f"[{config.name}]" in line
     assert named in line
