@@ -24,6 +24,8 @@ struct Services {
   Millis collectionGrace = 10min;
   /// How long a lost historical's segments wait for it.
   Millis segmentLifetime = 1min;
+  /// May be null.
+  Ref<ChronicleProtocol> chronicle{};
   /// Set in the copy that an elected overlord gives its actors, so that a deposed one commits nothing.
   Position overlordTerm{};
 
@@ -33,6 +35,16 @@ struct Services {
             spillFolder,
             deepStorage,
             maxTimeChunks};
+  }
+
+  /// Gives them the present time.
+  void note(Actor& witness, std::vector<ClusterEvent> events) const {
+    for (auto& event : events) {
+      event.time = runtime.clock().now();
+    }
+    if (chronicle && !events.empty()) {
+      witness.notify(chronicle, NoteEvents{std::move(events)});
+    }
   }
 
   /// With an id of its own, so that sending it again is safe.

@@ -10,7 +10,7 @@ using AllProtocols =
     boost::mp11::mp_list<Protocol<>, MemberProtocol, DirectoryUser, MetadataProtocol, CoordinatorProtocol,
                          BalancerProtocol, HistoricalProtocol, LoaderProtocol, BrokerProtocol,
                          OverlordProtocol, SupervisorProtocol, WorkerProtocol, BatchPeonProtocol,
-                         StreamPeonProtocol, PartitionReaderProtocol>;
+                         StreamPeonProtocol, PartitionReaderProtocol, ChronicleProtocol>;
 
 template <class P>
 using MessagesOf = typename P::Messages;

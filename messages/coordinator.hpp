@@ -245,8 +245,15 @@ struct ListSegments {
 };
 HENGE_FIELDS(ListSegments)
 
+struct Balance {
+  static constexpr std::string_view kPurpose =
+      "Review every segment's place now, and say whether none is left to load, move or drop";
+  using Answer = bool;
+};
+HENGE_FIELDS(Balance)
+
 struct CoordinatorProtocol : Protocol<SyncSegments, SyncView, ReportStream, FlushStreams, StageSegments,
-                                      AwaitQueryable, ListSegments, DirectoryChanged> {
+                                      AwaitQueryable, ListSegments, Balance, DirectoryChanged> {
   static constexpr std::string_view kRole = "coordinator";
 };
 

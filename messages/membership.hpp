@@ -3,7 +3,7 @@
 //   member <--Greet--> member        member --DirectoryChanged--> each role on its node
 #pragma once
 
-#include "messages/protocol.hpp"
+#include "messages/events.hpp"
 #include "storage/placement.hpp"
 #include "storage/stream_entry.hpp"
 
@@ -18,6 +18,25 @@ struct HistoricalProtocol;
 struct WorkerProtocol;
 struct BalancerProtocol;
 struct LoaderProtocol;
+
+enum class Role : std::uint8_t { Coordinator, Overlord, Historical, Worker, Broker };
+
+inline constexpr std::array kRoles{Role::Coordinator, Role::Overlord, Role::Historical, Role::Worker,
+                                   Role::Broker};
+
+constexpr std::string_view nameOf(Role role) {
+  constexpr std::array kNames{"coordinator", "overlord", "historical", "worker", "broker"};
+  return kNames.at(static_cast<std::size_t>(role));
+}
+
+/// Whether only one node leads in it.
+constexpr bool isOffice(Role role) {
+  return role == Role::Coordinator || role == Role::Overlord;
+}
+
+constexpr bool usesDeepStorage(Role role) {
+  return role != Role::Overlord && role != Role::Broker;
+}
 
 struct Endpoint {
   std::string host{};
@@ -40,7 +59,7 @@ HENGE_FIELDS(Candidacy, coordinator, overlord, isByElection)
 
 /// Only for people to read.
 struct NodeFacts {
-  /// Of its HTTP port.
+  /// Of its HTTP port. The port is zero if it has none.
   std::string host{};
   std::uint16_t port = 0;
   Timestamp started{};
@@ -48,6 +67,8 @@ struct NodeFacts {
   std::uint64_t processors = 0;
   std::uint64_t memoryBytes = 0;
   std::uint64_t capacityBytes = 0;
+
+  [[nodiscard]] std::string httpAddress() const { return Endpoint{host, port}.text(); }
 };
 HENGE_FIELDS(NodeFacts, host, port, started, version, processors, memoryBytes, capacityBytes)
 
@@ -73,13 +94,14 @@ struct NodeInfo {
   /// Where other nodes reach it.
   Endpoint address{};
   Candidacy standsFor{};
-  /// The record with which it took over. Zero unless it leads by election.
+  /// The record with which it took over. Zero if it has led from its start, without an election.
   Position coordinatorTerm{};
   Position overlordTerm{};
+  Ref<ChronicleProtocol> chronicle{};
 };
 HENGE_FIELDS(NodeInfo, id, tier, taskSlots, member, metadata, coordinator, overlord, broker, historical,
              worker, balancer, loader, storageId, facts, disk, address, standsFor, coordinatorTerm,
-             overlordTerm)
+             overlordTerm, chronicle)
 
 /// One node's own, so two may differ.
 struct Directory {
@@ -120,7 +142,60 @@ struct Greet {
 };
 HENGE_FIELDS(Greet, node, knownVersion)
 
-struct MemberProtocol : Protocol<Greet> {
+struct ActorInfo {
+  Ref<Protocol<>> actor{};
+  /// The one that started it, which may have ended, or else its role's own or the member. Null for the
+  /// member.
+  Ref<Protocol<>> parent{};
+  /// Such as "stream-peon".
+  std::string kind{};
+  /// Tells it from others of its kind. May be empty.
+  std::string label{};
+  /// The name of its protocol's type.
+  std::string protocol{};
+  /// Counts the actors that its process has started.
+  std::uint64_t number = 0;
+  /// The messages, answers and timers that wait for it.
+  std::uint64_t mailbox = 0;
+  /// The role with which it starts and ends, if it is one of that role's own actors.
+  std::optional<Role> tenure{};
+};
+HENGE_FIELDS(ActorInfo, actor, parent, kind, label, protocol, number, mailbox, tenure)
+
+struct ListActors {
+  static constexpr std::string_view kPurpose = "List the actors of your process, oldest first";
+  using Answer = std::vector<ActorInfo>;
+};
+HENGE_FIELDS(ListActors)
+
+struct StartRole {
+  static constexpr std::string_view kPurpose =
+      "Take on this role, or stand for election to it, until the process ends";
+  using Answer = Done;
+
+  Role role = Role::Broker;
+};
+HENGE_FIELDS(StartRole, role)
+
+struct StopRole {
+  static constexpr std::string_view kPurpose =
+      "Give up this role at once, and answer when its actors are gone";
+  using Answer = Done;
+
+  Role role = Role::Broker;
+};
+HENGE_FIELDS(StopRole, role)
+
+struct StopActor {
+  static constexpr std::string_view kPurpose =
+      "Stop this actor, whose parent starts another if there is still work for it";
+  using Answer = Done;
+
+  Ref<Protocol<>> actor;
+};
+HENGE_FIELDS(StopActor, actor)
+
+struct MemberProtocol : Protocol<Greet, ListActors, StartRole, StopRole, StopActor> {
   static constexpr std::string_view kRole = "node";
 };
 

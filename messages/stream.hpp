@@ -77,6 +77,12 @@ struct GetProgress {
 };
 HENGE_FIELDS(GetProgress)
 
+struct Persist {
+  static constexpr std::string_view kPurpose = "If you lead, move the rows in memory to disk now";
+  using Answer = Done;
+};
+HENGE_FIELDS(Persist)
+
 struct HandOff {
   static constexpr std::string_view kPurpose = "If you lead, publish what you hold now, and read on";
   using Answer = Done;
@@ -205,7 +211,7 @@ struct Push {
 };
 HENGE_FIELDS(Push, events)
 
-struct StreamPeonProtocol : LeaderProtocol::With<GetProgress, HandOff, ReadLiveRejects, Lead, Follow,
+struct StreamPeonProtocol : LeaderProtocol::With<GetProgress, Persist, HandOff, ReadLiveRejects, Lead, Follow,
                                                  ApplyStep, Push, DescribePeon, CoordinatorChanged> {
   static constexpr std::string_view kRole = "peon";
 };

@@ -42,8 +42,9 @@ struct StartLoad {
   using Answer = Ref<BatchPeonProtocol>;
 
   Ref<Protocol<>> owner;
+  TaskId task;
 };
-HENGE_FIELDS(StartLoad, owner)
+HENGE_FIELDS(StartLoad, owner, task)
 
 struct OpenTables {
   static constexpr std::string_view kPurpose =

@@ -14,6 +14,7 @@ class Balancer final : public Actor {
       : policy_(std::move(policy)) {}
 
   PlacementPlan on(PlaceSegments message) {
+    checkNumbers(message.cluster);
     wholeRounds_ += message.cluster.isWhole ? 1 : 0;
     auto plan = policy_->plan(std::move(message.cluster));
     placed_ += std::ranges::count(plan.moves, Move::Kind::Load, &Move::kind);
@@ -30,6 +31,17 @@ class Balancer final : public Actor {
   }
 
  private:
+  /// Policies use them as indexes, and an operator may have typed them.
+  static void checkNumbers(const ClusterSnapshot& cluster) {
+    const auto isOnNoNode = [&](const CopyState& copy) { return copy.node >= cluster.nodes.size(); };
+    for (const auto& segment : cluster.segments) {
+      if (segment.replication >= cluster.replications.size() ||
+          std::ranges::any_of(segment.copies, isOnNoNode)) {
+        fail(ErrorKind::InvalidInput, "A segment names a replication or a node that the snapshot lacks");
+      }
+    }
+  }
+
   std::unique_ptr<const PlacementPolicy> policy_;
   std::size_t placed_ = 0;
   std::size_t moved_ = 0;

@@ -30,6 +30,7 @@ class Coordinator final : public Actor {
   void on(const StageSegments& message, Reply<Done> reply);
   void on(AwaitQueryable message, Reply<Done> reply);
   [[nodiscard]] SegmentList on(ListSegments message) const;
+  void on(Balance /*message*/, const Reply<bool>& reply) { placer_.balance(reply); }
 
   [[nodiscard]] Status status() const override;
 

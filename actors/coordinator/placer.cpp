@@ -36,6 +36,18 @@ void Placer::reviewAll() {
   proceed();
 }
 
+void Placer::balance(const Reply<bool>& reply) {
+  if (config_.isPaused) {
+    fail(ErrorKind::Conflict, "Nothing moves while the coordinator's configuration has pauseCoordination");
+  }
+  if (!hasHeardAll_ || isRejoining_) {
+    reply(false);
+    return;
+  }
+  balancing_.push_back(reply);
+  reviewAll();
+}
+
 void Placer::beginWithCatalog() {
   actor_.after(kRejoinGrace, [this] {
     isRejoining_ = false;
@@ -194,12 +206,19 @@ void Placer::plan() {
   if (question.cluster.isWhole) {
     logNewProblems(question.cluster);
   }
+  const auto answerAll = [this, replies = std::exchange(balancing_, {})] {
+    for (const auto& reply : replies) {
+      reply(assignments_.queues().empty());
+    }
+  };
   if (question.segments.empty()) {
+    answerAll();
     return;
   }
   isPlanning_ = true;
   PlaceSegments message{std::exchange(question.cluster, {})};
-  auto planned = [this, asked = std::make_shared<const Assignments::Question>(std::move(question))](
+  auto planned = [this, answerAll,
+                  asked = std::make_shared<const Assignments::Question>(std::move(question))](
                      Result<PlacementPlan> answer) {
     if (!answer.ok()) {
       log::warning("The balancer gave no plan: {}", answer.error().what());
@@ -211,6 +230,7 @@ void Placer::plan() {
     }
     isPlanning_ = false;
     assignments_.apply(answer.value(), *asked, viewVersion_);
+    answerAll();
     proceed();
     changed_();
   };

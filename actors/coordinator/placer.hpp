@@ -30,6 +30,9 @@ class Placer {
   void directoryChanged(const Directory& directory);
   Assignment sync(const SyncSegments& report);
 
+  /// Has a whole round run, and says whether it has left nothing to do.
+  void balance(const Reply<bool>& reply);
+
   void stage(const std::vector<SegmentEntry>& segments);
   void unstage(const std::vector<SegmentId>& segments);
 
@@ -81,6 +84,8 @@ class Placer {
 
   bool isPlanning_ = false;
   bool wantsWholeRound_ = true;
+  /// They wait for the next whole round.
+  std::vector<Reply<bool>> balancing_;
 };
 
 }  // namespace henge

@@ -27,11 +27,10 @@ Historical::Historical(const Services& services, const NodeInfo& node, Historica
       services_(services),
       loader_(node.loader),
       identity_(std::move(identity)),
-      introduction_{
-          .id = identity_.id(),
-          .label = {node.tier, node.facts.port == 0 ? "" : Endpoint{node.facts.host, node.facts.port}.text()},
-          .node = node.id,
-          .capacityBytes = node.facts.capacityBytes},
+      introduction_{.id = identity_.id(),
+                    .label = {node.tier, node.facts.port == 0 ? "" : node.facts.httpAddress()},
+                    .node = node.id,
+                    .capacityBytes = node.facts.capacityBytes},
       partials_(std::make_shared<PartialCache>(services.memory)),
       roster_(identity_.readRoster()),
       storedRoster_(roster_) {
@@ -218,6 +217,7 @@ void Historical::load(SegmentLoad order) {
 void Historical::drop(const std::string& key) {
   if (const auto held = files_.extract(key); held && held.mapped().file) {
     tables_.erase(held.mapped().file->id);
+    services_.note(*this, {{EventTopic::Segment, "dropped", held.mapped().file->id.value}});
   }
   unreported_.erase(key);
   toRetry_.erase(key);
@@ -253,6 +253,7 @@ void Historical::finishLoad(const SegmentFile& file, Result<Segment> segment) {
     tables_.emplace(file.id, std::move(table.value()));
     held.waitingSince.reset();
     setState(file.key, {CopyStage::Served});
+    services_.note(*this, {{EventTopic::Segment, "loaded", file.id.value}});
     return;
   }
   toRetry_.insert(file.key);
@@ -265,6 +266,7 @@ void Historical::finishLoad(const SegmentFile& file, Result<Segment> segment) {
       (!isTransient(error) || now() >= *held.waitingSince + kOutagePatience)) {
     log::error("Segment [{}] does not load: {}", file.id.value, error.what());
     setState(file.key, {CopyStage::Failing, error.what()});
+    services_.note(*this, {{EventTopic::Segment, "failed", file.id.value, excerpt(error.what())}});
   }
 }
 

@@ -1,5 +1,6 @@
 #include "actors/metadata/metadata.hpp"
 
+#include "actors/metadata/record_events.hpp"
 #include "base/log.hpp"
 
 namespace henge {
@@ -146,6 +147,9 @@ void Metadata::checkpointIfDue() {
 }
 
 void Metadata::on(Commit message, const Reply<Record>& reply) {
+  if (message.transaction.id.value.empty()) {
+    fail(ErrorKind::InvalidInput, "A transaction needs an id that no other has had");
+  }
   useStore(
       [transaction = std::move(message.transaction), term = term_,
        time = services_.runtime.clock().now()](MetadataStore& store) {
@@ -169,6 +173,7 @@ void Metadata::noteRecord(const Record& record) {
   }
   position_ = record.position;
   recent_.push_back(record);
+  services_.note(*this, eventsOf(record));
   while (recent_.size() > kRecentRecords ||
          (recent_.size() > 1 && lookupBytesIn(recent_) > kMaxLookupBytes)) {
     recent_.pop_front();

@@ -1,5 +1,7 @@
 #include "actors/node/directory.hpp"
 
+#include <fmt/format.h>
+
 #include "base/value.hpp"
 
 namespace henge {
@@ -32,16 +34,92 @@ void checkFitsIn(const NodeInfo& node, const std::vector<NodeInfo>& others) {
   }
 }
 
-void unlistCoordinator(NodeInfo& node) {
-  node.metadata = {};
-  node.coordinator = {};
-  node.balancer = {};
-  node.coordinatorTerm = {};
+std::string nameOf(const NodeInfo& node) {
+  return node.facts.port == 0 ? node.id.value : node.facts.httpAddress();
 }
 
-void unlistOverlord(NodeInfo& node) {
-  node.overlord = {};
-  node.overlordTerm = {};
+std::optional<Role> findRole(std::string_view name) {
+  const auto* role = std::ranges::find_if(kRoles, [&](Role one) { return nameOf(one) == name; });
+  return role == kRoles.end() ? std::nullopt : std::optional(*role);
+}
+
+Ref<Protocol<>> actorOf(const NodeInfo& node, Role role) {
+  const std::array actors{&node.coordinator.address, &node.overlord.address, &node.historical.address,
+                          &node.worker.address, &node.broker.address};
+  return {*actors.at(static_cast<std::size_t>(role))};
+}
+
+bool hasRole(const NodeInfo& node, Role role) {
+  if (isOffice(role)) {
+    return role == Role::Coordinator ? node.standsFor.coordinator : node.standsFor.overlord;
+  }
+  return bool(actorOf(node, role));
+}
+
+std::vector<std::string> describeRoles(const NodeInfo& node) {
+  std::vector<std::string> roles;
+  for (const auto role : kRoles) {
+    if (hasRole(node, role)) {
+      roles.push_back(fmt::format("{}{}", nameOf(role), actorOf(node, role) ? "" : " (standby)"));
+    }
+  }
+  return roles;
+}
+
+void setCandidacy(NodeInfo& node, Role role, bool stands) {
+  if (isOffice(role)) {
+    (role == Role::Coordinator ? node.standsFor.coordinator : node.standsFor.overlord) = stands;
+  }
+}
+
+void unlist(Role role, NodeInfo& node) {
+  switch (role) {
+    case Role::Coordinator:
+      node.metadata = {};
+      node.coordinator = {};
+      node.balancer = {};
+      node.coordinatorTerm = {};
+      break;
+    case Role::Overlord:
+      node.overlord = {};
+      node.overlordTerm = {};
+      break;
+    case Role::Historical:
+      node.historical = {};
+      node.loader = {};
+      break;
+    case Role::Worker:
+      node.worker = {};
+      node.disk = {};
+      break;
+    case Role::Broker:
+      node.broker = {};
+      break;
+  }
+}
+
+std::vector<ClusterEvent> eventsBetween(const std::vector<NodeInfo>& before,
+                                        const std::vector<NodeInfo>& after) {
+  std::vector<ClusterEvent> events;
+  const auto add = [&](const char* what, const NodeInfo& node) {
+    const auto roles = describeRoles(node);
+    events.push_back({EventTopic::Node, what, nameOf(node),
+                      roles.empty() ? "no roles" : fmt::format("{}", fmt::join(roles, ", "))});
+  };
+  std::map<NodeId, const NodeInfo*> gone;
+  for (const auto& node : before) {
+    gone.emplace(node.id, &node);
+  }
+  for (const auto& node : after) {
+    const auto earlier = gone.extract(node.id);
+    if (!earlier || describeRoles(*earlier.mapped()) != describeRoles(node)) {
+      add(earlier ? "changed" : "joined", node);
+    }
+  }
+  for (const auto& [id, node] : gone) {
+    add("left", *node);
+  }
+  return events;
 }
 
 std::optional<Endpoint> parseEndpoint(std::string_view text) {
@@ -67,10 +145,10 @@ std::vector<NodeInfo> withOnlyLeadersLeading(std::vector<NodeInfo> nodes) {
   }
   for (auto& node : nodes) {
     if (node.coordinatorTerm < coordinatorTerm) {
-      unlistCoordinator(node);
+      unlist(Role::Coordinator, node);
     }
     if (node.overlordTerm < overlordTerm) {
-      unlistOverlord(node);
+      unlist(Role::Overlord, node);
     }
   }
   return nodes;

@@ -9,8 +9,26 @@ namespace henge {
 /// include it.
 void checkFitsIn(const NodeInfo& node, const std::vector<NodeInfo>& others);
 
-void unlistCoordinator(NodeInfo& node);
-void unlistOverlord(NodeInfo& node);
+/// Its HTTP address, or its id if it has none.
+std::string nameOf(const NodeInfo& node);
+
+std::optional<Role> findRole(std::string_view name);
+
+/// The one that goes by the role's name. Null if the node lacks the role, or stands by for it.
+Ref<Protocol<>> actorOf(const NodeInfo& node, Role role);
+/// Also if it only stands by for it.
+bool hasRole(const NodeInfo& node, Role role);
+/// For people. An office that it does not lead is marked as a standby.
+std::vector<std::string> describeRoles(const NodeInfo& node);
+
+/// Does nothing unless the role is an office.
+void setCandidacy(NodeInfo& node, Role role, bool stands);
+/// Forgets the role's actors.
+void unlist(Role role, NodeInfo& node);
+
+/// Who has joined, left or changed roles.
+std::vector<ClusterEvent> eventsBetween(const std::vector<NodeInfo>& before,
+                                        const std::vector<NodeInfo>& after);
 
 /// Null unless the text is HOST:PORT.
 std::optional<Endpoint> parseEndpoint(std::string_view text);

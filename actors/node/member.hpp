@@ -4,7 +4,6 @@
 
 #include "actors/long_polls.hpp"
 #include "actors/node/offices.hpp"
-#include "actors/node/peers.hpp"
 
 namespace henge {
 
@@ -14,11 +13,12 @@ class Member final : public Actor {
 
   struct Setting {
     NodeInfo node;
-    /// The node's roles that want to know the directory.
-    std::vector<Ref<DirectoryUser>> users;
-    Seeds seeds;
+    NodeOptions options;
+    RoleStores stores;
+    /// Those that have begun.
+    Tenures tenures;
     /// Null without ZooKeeper.
-    std::optional<Offices::Setting> offices;
+    std::shared_ptr<Election> election;
   };
 
   Member(const Services& services, Setting setting);
@@ -26,20 +26,31 @@ class Member final : public Actor {
   void start() override;
 
   void on(const Greet& message, const Reply<Acquaintance>& reply);
+  [[nodiscard]] std::vector<ActorInfo> on(ListActors message) const;
+  void on(StartRole message, const Reply<Done>& reply);
+  void on(StopRole message, const Reply<Done>& reply);
+  void on(const StopActor& message, const Reply<Done>& reply);
 
   [[nodiscard]] Status status() const override;
 
  private:
+  void checkMayStart(Role role) const;
+  void beginPrepared(Role role, const Callback<Done>& then);
+  void giveUp(Role role, std::function<void()> then);
   void ownRolesChanged();
   void directoryChanged();
   void tell(const Ref<DirectoryUser>& user);
 
-  Setting setting_;
-  /// Of `setting_.node`, which changes as it wins and loses elections.
+  const Services& services_;
+  NodeInfo own_;
+  /// Of `own_`, which changes as roles come and go.
   std::uint64_t version_ = 1;
   Peers peers_;
   Directory directory_;
+  Roles roles_;
   std::optional<Offices> offices_;
+  /// An operator's changes run one at a time.
+  bool isChangingRoles_ = false;
   LongPolls greeters_{*this};
 };
 

@@ -1,95 +1,57 @@
 #include "actors/node/node.hpp"
 
-#include "actors/broker/broker.hpp"
-#include "actors/historical/historical.hpp"
-#include "actors/historical/loader.hpp"
-#include "actors/worker/worker.hpp"
+#include "actors/node/member.hpp"
 
 namespace henge {
 namespace {
 
+NodeInfo describeNode(const Services& services, const NodeOptions& options) {
+  NodeInfo node{{fmt::format("{:012x}", services.random.next() >> 16U)}, options.tier, options.taskSlots};
+  node.address = options.address;
+  node.standsFor = {options.roles.contains(Role::Coordinator), options.roles.contains(Role::Overlord),
+                    !options.zookeeper.empty()};
+  node.chronicle = services.chronicle;
+  node.facts = options.facts;
+  node.facts.started = services.runtime.clock().now();
+  node.facts.processors = services.runtime.compute().lanes();
+  node.facts.memoryBytes = services.memory.limitBytes();
+  node.facts.capacityBytes = options.capacityBytes;
+  return node;
+}
+
 std::shared_ptr<Election> electionFor(const NodeInfo& node, const NodeOptions& options) {
-  ZooKeeperCandidate candidate{{}, node.storageId,         node.id.value, node.address.text(),
-                               {}, options.electionTimeout};
+  ZooKeeperCandidate candidate{
+      {}, node.storageId, node.id.value, node.address.text(), options.electionTimeout};
   for (const auto& server : options.zookeeper) {
     candidate.servers.append(candidate.servers.empty() ? "" : ",").append(server.text());
   }
-  if (node.standsFor.coordinator) {
-    candidate.offices.insert(Office::Coordinator);
-  }
-  if (node.standsFor.overlord) {
-    candidate.offices.insert(Office::Overlord);
-  }
   return makeZooKeeperElection(std::move(candidate));
-}
-
-/// Starts the coordinator and the overlord, if the node has them; or leaves that to an election.
-std::optional<Offices::Setting> arrangeLeading(const Services& services, NodeInfo& node,
-                                               NodeOptions& options) {
-  std::shared_ptr<MetadataStore> store;
-  if (node.standsFor.coordinator) {
-    createFolders(services.files, options.dataFolder);
-    store = std::make_shared<MetadataStore>(options.dataFolder / "metadata", services.deepStorage,
-                                            services.random.next(), options.metadataLimits);
-  }
-  if (node.standsFor.isByElection) {
-    return Offices::Setting{electionFor(node, options), std::move(store)};
-  }
-  if (store) {
-    std::ranges::move(beginCoordinating(services, store, {}, node).users, std::back_inserter(options.users));
-  }
-  if (node.standsFor.overlord) {
-    std::ranges::move(beginOverseeing(services, {}, node).users, std::back_inserter(options.users));
-  }
-  return std::nullopt;
 }
 
 }  // namespace
 
 NodeInfo startNode(const Services& services, NodeOptions options) {
-  auto& runtime = services.runtime;
-  NodeInfo node{{fmt::format("{:012x}", services.random.next() >> 16U)}, options.tier, options.taskSlots};
-  node.address = options.address;
-  node.standsFor = {options.roles.contains(Role::Coordinator), options.roles.contains(Role::Overlord),
-                    !options.zookeeper.empty()};
-  node.facts = std::move(options.facts);
-  node.facts.started = runtime.clock().now();
-  node.facts.processors = runtime.compute().lanes();
-  node.facts.memoryBytes = services.memory.limitBytes();
-  node.facts.capacityBytes = options.capacityBytes;
-  const auto usesDirectory = [&](auto actor) {
-    options.users.push_back(actor.template as<DirectoryUser>());
-    return actor;
-  };
+  auto node = describeNode(services, options);
   createFolders(services.files, services.spillFolder);
   removeTemporaries(services.files, services.spillFolder);
-  if (node.standsFor.coordinator || node.standsFor.isByElection || options.roles.contains(Role::Historical) ||
-      options.roles.contains(Role::Worker)) {
+  if (node.standsFor.isByElection || std::ranges::any_of(options.roles, usesDeepStorage)) {
     node.storageId = identifyStorage(services.deepStorage, node.id);
     leaveMark(node, services.deepStorage);
   }
-  auto offices = arrangeLeading(services, node, options);
-  if (options.roles.contains(Role::Historical)) {
-    const auto cache = std::make_shared<const SegmentCache>(
-        services.files, options.dataFolder / "segment-cache", services.deepStorage, services.memory);
-    node.loader = runtime.spawn<Loader>(services, cache);
-    node.historical = usesDirectory(runtime.spawn<Historical>(
-        services, node,
-        HistoricalIdentity(services.files, options.dataFolder / "historical", services.random),
-        cache->keys()));
+  RoleStores stores;
+  for (const auto role : options.roles) {
+    stores.open(role, services, options);
   }
-  if (options.roles.contains(Role::Worker)) {
-    PushLogs logs(services.files, options.dataFolder / "push-log", services.random);
-    node.disk = logs.disk();
-    node.worker = usesDirectory(runtime.spawn<Worker>(services, std::move(logs)));
+  Tenures tenures;
+  for (const auto role : options.roles) {
+    if (!node.standsFor.isByElection || !isOffice(role)) {
+      tenures.emplace(role, beginTenure(role, {}, {services, options, stores}, node));
+    }
   }
-  if (options.roles.contains(Role::Broker)) {
-    node.broker = usesDirectory(
-        runtime.spawn<Broker>(services, options.admission, options.memcached, options.brokerTiers));
-  }
-  node.member = runtime.spawn<Member>(
+  auto election = node.standsFor.isByElection ? electionFor(node, options) : nullptr;
+  node.member = services.runtime.spawn<Member>(
       services,
-      Member::Setting{node, std::move(options.users), std::move(options.seeds), std::move(offices)});
+      Member::Setting{node, std::move(options), std::move(stores), std::move(tenures), std::move(election)});
   return node;
 }
 

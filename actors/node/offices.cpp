@@ -13,6 +13,12 @@ constexpr Millis kTakeOverTimeout = 3s;
 /// Longer than a rival that has died stays in line.
 constexpr Millis kLonelinessPatience = 15s;
 
+constexpr std::array kOffices{Office::Coordinator, Office::Overlord};
+
+Role roleOf(Office office) {
+  return office == Office::Coordinator ? Role::Coordinator : Role::Overlord;
+}
+
 template <class T>
 void logIfNew(std::string& last, const Result<T>& result) {
   const std::string problem = result.ok() ? "" : result.error().what();
@@ -26,18 +32,37 @@ void logIfNew(std::string& last, const Result<T>& result) {
 void Offices::start() {
   lastAdmitted_ = lastSawCandidate_ = member_.now();
   check();
-  if (setting_.store) {
-    followCatalog();
-  }
+  followCatalog();
+}
+
+void Offices::withdraw(Role role) {
+  const auto office = role == Role::Coordinator ? Office::Coordinator : Office::Overlord;
+  won_.erase(office);
+  resigned_.insert(office);
+}
+
+bool Offices::standsFor(Office office) const {
+  return hasRole(own_, roleOf(office));
+}
+
+bool Offices::leads(Office office) const {
+  return roles_.runs(roleOf(office));
 }
 
 void Offices::check() {
   stepDownIfReplaced();
+  auto resigned = std::exchange(resigned_, {});
+  std::set<Office> entered;
+  for (const auto office : kOffices) {
+    if (!standsFor(office)) {
+      resigned.insert(office);
+    } else if (mayEnter_) {
+      entered.insert(office);
+    }
+  }
   member_.offload(
       services_.runtime.diallers(),
-      [election = setting_.election, resigned = std::exchange(resigned_, {}), enters = mayEnter_] {
-        return election->check(resigned, enters);
-      },
+      [election = election_, resigned, entered] { return election->check(resigned, entered); },
       [this](Result<Standing> standing) {
         const bool couldEnter = mayEnter_;
         logIfNew(electionProblem_, standing);
@@ -50,7 +75,7 @@ void Offices::follow(const Standing& standing) {
   noteRivals(standing);
   inLine_ = standing.inLine;
   won_ = standing.won;
-  for (const auto office : {Office::Coordinator, Office::Overlord}) {
+  for (const auto office : kOffices) {
     if (!won_.contains(office)) {
       stepDown(office, "it is not first in line");
     }
@@ -65,7 +90,7 @@ void Offices::noteRivals(const Standing& standing) {
     if (std::ranges::find(directory_.nodes, NodeId{name}, &NodeInfo::id) != directory_.nodes.end()) {
       mayEnter_ = true;
     } else if (const auto endpoint = parseEndpoint(address)) {
-      listeners_.foundCandidate(*endpoint);
+      foundCandidate_(*endpoint);
     }
   }
   lastAdmitted_ = mayEnter_ ? now : lastAdmitted_;
@@ -87,7 +112,7 @@ void Offices::noteRivals(const Standing& standing) {
 /// The coordinator comes first, since an overlord takes over through it.
 void Offices::takeWhatIsWon() {
   for (const auto office : won_) {
-    if (beingTaken_.empty() && !held_.contains(office) && !resigned_.contains(office)) {
+    if (beingTaken_.empty() && standsFor(office) && !leads(office) && !resigned_.contains(office)) {
       takeOver(office);
     }
   }
@@ -95,12 +120,13 @@ void Offices::takeWhatIsWon() {
 
 void Offices::followCatalog() {
   const auto again = [this] { member_.after(kCatchUpPeriod, [this] { followCatalog(); }); };
-  if (held_.contains(Office::Coordinator) || beingTaken_.contains(Office::Coordinator)) {
+  if (!standsFor(Office::Coordinator) || leads(Office::Coordinator) ||
+      beingTaken_.contains(Office::Coordinator)) {
     again();
     return;
   }
   member_.offload(
-      services_.runtime.drivers(), [store = setting_.store] { store->catchUp(); },
+      services_.runtime.drivers(), [store = roles_.metadataStore()] { store->catchUp(); },
       [this, again](const Result<Done>& caughtUp) {
         logIfNew(catalogProblem_, caughtUp);
         again();
@@ -110,12 +136,7 @@ void Offices::followCatalog() {
 void Offices::takeOver(Office office) {
   if (office == Office::Coordinator) {
     beingTaken_.insert(office);
-    member_.offload(
-        services_.runtime.drivers(),
-        [store = setting_.store, writer = services_.random.next(), time = services_.runtime.clock().now()] {
-          return store->takeOver(writer, time);
-        },
-        [this, office](Result<Position> term) { begin(office, std::move(term)); });
+    roles_.takeOverCatalog([this, office](Result<Position> term) { begin(office, std::move(term)); });
   } else if (const auto metadata = directory_.find(&NodeInfo::metadata)) {
     beingTaken_.insert(office);
     member_.request(
@@ -137,14 +158,11 @@ void Offices::begin(Office office, Result<Position> term) {
     }
     return;
   }
-  log::info("This node leads as {}, from record {}", nameOf(office), term.value().value);
-  auto tenure = office == Office::Coordinator
-                    ? beginCoordinating(services_, setting_.store, term.value(), own_)
-                    : beginOverseeing(services_, term.value(), own_);
-  const auto watch = member_.watch(tenure.actors.front(),
-                                   [this, office] { stepDown(office, "another node has taken over"); });
-  held_.emplace(office, Held{std::move(tenure), watch});
-  listeners_.changed();
+  if (standsFor(office)) {
+    log::info("This node leads as {}, from record {}", nameOf(office), term.value().value);
+    roles_.begin(roleOf(office), term.value(),
+                 [this, office] { stepDown(office, "another node has taken over"); });
+  }
   takeWhatIsWon();
 }
 
@@ -160,35 +178,19 @@ void Offices::stepDownIfReplaced() {
 }
 
 void Offices::stepDown(Office office, std::string_view reason) {
-  const auto held = held_.extract(office);
-  if (!held) {
-    return;
+  if (leads(office)) {
+    log::warning("This node no longer leads as {}: {}", nameOf(office), reason);
+    won_.erase(office);
+    roles_.end(roleOf(office));
   }
-  log::warning("This node no longer leads as {}: {}", nameOf(office), reason);
-  won_.erase(office);
-  member_.cancel(held.mapped().watch);
-  for (const auto& actor : held.mapped().tenure.actors) {
-    stopActor(actor);
-  }
-  office == Office::Coordinator ? unlistCoordinator(own_) : unlistOverlord(own_);
-  listeners_.changed();
-}
-
-std::vector<Ref<DirectoryUser>> Offices::users() const {
-  std::vector<Ref<DirectoryUser>> users;
-  for (const auto& [office, held] : held_) {
-    std::ranges::copy(held.tenure.users, std::back_inserter(users));
-  }
-  return users;
 }
 
 Status Offices::status() const {
   Status figures{{"election", electionProblem_.empty() ? "in contact" : electionProblem_}};
-  for (const auto& [office, stands] : {std::pair(Office::Coordinator, own_.standsFor.coordinator),
-                                       std::pair(Office::Overlord, own_.standsFor.overlord)}) {
-    if (stands) {
+  for (const auto office : kOffices) {
+    if (standsFor(office)) {
       const auto* place = inLine_.contains(office) ? "stands by" : "not in line";
-      figures.emplace_back(nameOf(office), held_.contains(office) ? "leads" : place);
+      figures.emplace_back(nameOf(office), leads(office) ? "leads" : place);
     }
   }
   return figures;

@@ -7,45 +7,34 @@
 // one. A leader that loses only ZooKeeper goes on leading, since whoever replaces it fences it first.
 #pragma once
 
-#include "actors/node/tenure.hpp"
+#include "actors/node/roles.hpp"
 #include "storage/election/election.hpp"
 
 namespace henge {
 
 class Offices {
  public:
-  struct Setting {
-    std::shared_ptr<Election> election;
-    /// Null unless the node stands for coordinator.
-    std::shared_ptr<MetadataStore> store;
-  };
-  struct Listeners {
-    /// The node has begun or ceased to lead.
-    std::function<void()> changed;
-    std::function<void(const Endpoint&)> foundCandidate;
-  };
-
-  /// Writes what it leads into `own`. `directory` is read at each use.
-  Offices(Actor& member, const Services& services, NodeInfo& own, const Directory& directory, Setting setting,
-          Listeners listeners)
+  /// Stands for what `own` says. That and `directory` are read at each use.
+  Offices(Actor& member, const Services& services, const NodeInfo& own, const Directory& directory,
+          Roles& roles, std::shared_ptr<Election> election,
+          std::function<void(const Endpoint&)> foundCandidate)
       : member_(member),
         services_(services),
         own_(own),
         directory_(directory),
-        setting_(std::move(setting)),
-        listeners_(std::move(listeners)) {}
+        roles_(roles),
+        election_(std::move(election)),
+        foundCandidate_(std::move(foundCandidate)) {}
 
   void start();
+  /// Leaves the line, even if the node stands again at once. The caller ends the role.
+  void withdraw(Role role);
 
-  [[nodiscard]] std::vector<Ref<DirectoryUser>> users() const;
   [[nodiscard]] Status status() const;
 
  private:
-  struct Held {
-    Tenure tenure;
-    Ticket watch;
-  };
-
+  [[nodiscard]] bool standsFor(Office office) const;
+  [[nodiscard]] bool leads(Office office) const;
   void check();
   void follow(const Standing& standing);
   void noteRivals(const Standing& standing);
@@ -58,10 +47,11 @@ class Offices {
 
   Actor& member_;
   const Services& services_;
-  NodeInfo& own_;
+  const NodeInfo& own_;
   const Directory& directory_;
-  Setting setting_;
-  Listeners listeners_;
+  Roles& roles_;
+  std::shared_ptr<Election> election_;
+  std::function<void(const Endpoint&)> foundCandidate_;
   bool mayEnter_ = false;
   /// When it last had no rivals, or was in contact with one.
   SteadyTime lastAdmitted_;
@@ -69,7 +59,6 @@ class Offices {
   std::set<Office> inLine_;
   std::set<Office> won_;
   std::set<Office> beingTaken_;
-  std::map<Office, Held> held_;
   std::set<Office> resigned_;
   /// The last that were logged; empty while all is well.
   std::string electionProblem_;

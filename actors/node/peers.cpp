@@ -146,6 +146,13 @@ void Peers::learn(const Ref<MemberProtocol>& peer, const Acquaintance& acquainta
 void Peers::lose(const Ref<MemberProtocol>& peer, const Error& reason) {
   auto& known = peers_.at(peer.address);
   known.isBeingGreeted = false;
+  // Such as a REPL. Nothing depends on it, and if it lives it dials again.
+  if (known.node && describeRoles(*known.node).empty()) {
+    log::info("Node [{}] at {} has left", known.node->id.value, known.address.text());
+    peers_.erase(peer.address);
+    changed_();
+    return;
+  }
   if (const auto node = std::exchange(known.node, std::nullopt)) {
     log::warning("Node [{}] at {} is out of contact", node->id.value, known.address.text());
     changed_();
@@ -180,6 +187,15 @@ bool Peers::isCurrent(const Ref<MemberProtocol>& peer, std::uint64_t round) cons
 /// Two nodes that dial each other at the same moment may each keep another link, and so lose both.
 Millis Peers::pause() const {
   return 250ms + Millis(services_.random.next() % 500);
+}
+
+Status Peers::status() const {
+  const auto sought = std::ranges::count_if(peers_, [](const auto& peer) { return !peer.second.node; });
+  Status figures{{"nodesSought", std::to_string(sought)}};
+  for (const auto& [address, problem] : problems_) {
+    figures.emplace_back(address.text(), problem);
+  }
+  return figures;
 }
 
 std::vector<NodeInfo> Peers::nodes() const {

@@ -28,6 +28,7 @@ class Peers {
 
   /// This one, and those in contact.
   [[nodiscard]] std::vector<NodeInfo> nodes() const;
+  [[nodiscard]] Status status() const;
 
  private:
   struct Peer {

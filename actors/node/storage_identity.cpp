@@ -24,6 +24,20 @@ std::string identifyStorage(DeepStorage& storage, const NodeId& node) {
   return std::string(id->bytes());
 }
 
+std::string sharedStorageId(DeepStorage& storage, const std::vector<NodeInfo>& others) {
+  const auto id = storage.read(kStorageIdKey);
+  const auto differs = [&](const NodeInfo& other) {
+    return !other.storageId.empty() && other.storageId != id->bytes();
+  };
+  if (!id || std::ranges::any_of(others, differs)) {
+    fail(ErrorKind::InvalidInput,
+         "That role needs the cluster's deep storage, which [{}] is not. Start the node with the "
+         "cluster's --deep-storage",
+         storage.location());
+  }
+  return std::string(id->bytes());
+}
+
 void leaveMark(const NodeInfo& node, DeepStorage& storage) {
   if (leavesMark(node)) {
     std::ignore = storage.create(markKeyOf(node), node.address.text());

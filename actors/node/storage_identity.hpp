@@ -10,6 +10,9 @@ namespace henge {
 /// The first node to use a deep storage names it.
 std::string identifyStorage(DeepStorage& storage, const NodeId& node);
 
+/// For a node that has not used its deep storage so far. Throws InvalidInput unless that is the others'.
+std::string sharedStorageId(DeepStorage& storage, const std::vector<NodeInfo>& others);
+
 /// False for a node that is alone, or uses no deep storage.
 inline bool leavesMark(const NodeInfo& node) {
   return node.address.port != 0 && !node.storageId.empty();

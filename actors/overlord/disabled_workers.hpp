@@ -9,7 +9,7 @@ namespace henge {
 inline constexpr std::string_view kDisabledWorkerSettings = "disabled-worker/";
 
 inline std::string disabledWorkerKey(const NodeInfo& node) {
-  return std::string(kDisabledWorkerSettings) + Endpoint{node.facts.host, node.facts.port}.text();
+  return std::string(kDisabledWorkerSettings) + node.facts.httpAddress();
 }
 
 }  // namespace henge

@@ -17,6 +17,7 @@ class KillRunner final : public Actor {
 
   void start() override;
 
+  [[nodiscard]] std::string label() const override { return task_.id.value; }
   [[nodiscard]] Status status() const override {
     return {{"task", task_.id.value}, {"segmentsKilled", std::to_string(task_.kills.segments)}};
   }

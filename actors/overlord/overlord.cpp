@@ -338,6 +338,8 @@ void Overlord::runQueue() {
 
 void Overlord::startRunner(const TaskEntry& task, const std::vector<const NodeInfo*>& workers) {
   auto& slots = slots_[task.id] = {task.effect == TaskEffect::Swap};
+  services_.note(*this, {{EventTopic::Task, "started", task.id.value,
+                          fmt::format("{} of [{}]", task.type, task.datasource)}});
   if (task.effect == TaskEffect::Kill) {
     adopt(task.id, {services_.runtime.spawn<KillRunner>(services_, colleagues_, task)});
     return;

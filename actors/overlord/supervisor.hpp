@@ -21,6 +21,7 @@ class Supervisor final : public Actor {
   void on(const GroupDrained& message);
   Ref<SupervisorProtocol> on(const FindOwner& message);
 
+  [[nodiscard]] std::string label() const override { return id_.value; }
   [[nodiscard]] Status status() const override {
     return {{"supervisor", id_.value}, {"groups", std::to_string(groups_.size())}};
   }

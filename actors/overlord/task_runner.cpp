@@ -18,10 +18,6 @@ std::set<std::string> datasourcesToFlush(const TaskEntry& task) {
   return task.isAutomatic ? std::set<std::string>() : datasources;
 }
 
-std::string addressOf(const NodeInfo& node) {
-  return fmt::format("{}:{}", node.facts.host, node.facts.port);
-}
-
 }  // namespace
 
 TaskRunner::TaskRunner(Services services, Colleagues colleagues, Ref<OverlordProtocol> overlord,
@@ -139,16 +135,16 @@ void TaskRunner::startPeons(const LoadOrder& order) {
     const WorkShare share{static_cast<std::uint32_t>(orders_.size()),
                           static_cast<std::uint32_t>(peons_.size())};
     orders_.emplace_back(order).share = share;
-    note("Starting a peon on " + addressOf(peon.node));
+    note("Starting a peon on " + peon.node.facts.httpAddress());
     const auto started = [this, &peon](const Ref<BatchPeonProtocol>& actor) {
       peon.actor = actor;
-      peon.watch =
-          watch(actor, [this, &peon] { giveUp("by the loss of its peon on " + addressOf(peon.node)); });
+      peon.watch = watch(
+          actor, [this, &peon] { giveUp("by the loss of its peon on " + peon.node.facts.httpAddress()); });
       if (std::ranges::all_of(peons_, [](const Peon& each) { return bool(each.actor); })) {
         runRound(std::move(orders_));
       }
     };
-    request(peon.node.worker, StartLoad{self()}, then("starting a peon", started));
+    request(peon.node.worker, StartLoad{self(), task_.id}, then("starting a peon", started));
   }
 }
 
@@ -175,7 +171,8 @@ void TaskRunner::takeNews(std::size_t index, LoadNews news) {
   const auto time = services_.runtime.clock().now();
   for (const auto& line : news.notes) {
     if (progress.log.size() < TaskProgress::kMaxLogBytes) {
-      progress.note(time, peons_.size() > 1 ? fmt::format("[{}] {}", addressOf(peon.node), line) : line);
+      progress.note(time,
+                    peons_.size() > 1 ? fmt::format("[{}] {}", peon.node.facts.httpAddress(), line) : line);
       if (progress.log.size() >= TaskProgress::kMaxLogBytes) {
         progress.note(time, "The log is full, so further notes of the peons are left out");
       }

@@ -19,6 +19,7 @@ class TaskRunner final : public Actor {
 
   void start() override;
 
+  [[nodiscard]] std::string label() const override { return task_.id.value; }
   [[nodiscard]] Status status() const override {
     return {{"task", task_.id.value}, {"peons", std::to_string(peons_.size())}};
   }

@@ -55,6 +55,8 @@ class Actor {
   /// Runs before any message. The constructor cannot use the members below.
   virtual void start() {}
   [[nodiscard]] virtual Status status() const = 0;
+  /// Tells it from others of its kind. Asked once, before start().
+  [[nodiscard]] virtual std::string label() const { return {}; }
 
   /// `then` is called exactly once, and never at once. It gets Unavailable if the other actor is or goes
   /// down, and Timeout if it stays silent.
@@ -64,6 +66,12 @@ class Actor {
                Millis timeout = kRequestTimeout) {
     host_->request(to.address, P::kRole, kMessageNumber<Message>,
                    std::make_shared<Message>(std::move(message)), timeout, typed(std::move(then)));
+  }
+
+  /// As request(), for a message whose type is known only at run time. The actor must take it.
+  void requestErased(const Address& to, std::size_t messageNumber, Erased message, ErasedCallback then,
+                     Millis timeout) {
+    host_->request(to, Protocol<>::kRole, messageNumber, std::move(message), timeout, std::move(then));
   }
 
   /// For a message that does no harm if it arrives twice: sends it again after each transient failure.

@@ -1,8 +1,5 @@
 #include "actors/runtime/runtime.hpp"
 
-#include <condition_variable>
-
-#include <boost/core/demangle.hpp>
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
 #include <caf/scheduler/test_coordinator.hpp>
@@ -11,6 +8,9 @@
 
 #include "actors/runtime/actor_pool.hpp"
 #include "actors/runtime/caf_host.hpp"
+#include "actors/runtime/roster.hpp"
+#include "base/text.hpp"
+#include "messages/type_names.hpp"
 
 namespace henge {
 namespace runtime {
@@ -23,48 +23,36 @@ constexpr std::size_t kDiallerThreads = 64;
 /// Far more than brokers admit. Only those that are needed are started.
 constexpr std::size_t kQueryThreads = 1024;
 
-/// The roles that are running, so that they can be stopped.
-class Roster {
+/// The actor whose handler runs on this thread, and so is the parent of what is spawned here.
+thread_local Address runningActor;
+
+class Running {
  public:
-  /// False if the runtime is shutting down.
-  bool add(const Address& actor) {
-    const std::scoped_lock lock(mutex_);
-    actors_.emplace(actor.get(), actor);
-    return !closed_;
-  }
-
-  void remove(const void* actor) {
-    const std::scoped_lock lock(mutex_);
-    actors_.erase(actor);
-    changed_.notify_all();
-  }
-
-  void stopAll() {
-    const std::scoped_lock lock(mutex_);
-    closed_ = true;
-    for (const auto& [identity, actor] : actors_) {
-      post(actor, &Actor::stop);
-    }
-  }
-
-  void awaitEmpty() {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return actors_.empty(); });
-  }
+  explicit Running(Address actor) : outer_(std::exchange(runningActor, std::move(actor))) {}
+  Running(const Running&) = delete;
+  Running& operator=(const Running&) = delete;
+  ~Running() { runningActor = std::move(outer_); }
 
  private:
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::map<const void*, Address> actors_;
-  bool closed_ = false;
+  Address outer_;
 };
+
+/// StreamPeon gives stream-peon.
+std::string kindOf(const Actor& actor) {
+  std::string kind;
+  for (const char letter : shortNameOf(typeid(actor))) {
+    kind += std::isupper(static_cast<unsigned char>(letter)) != 0 && !kind.empty() ? "-" : "";
+    kind += letter;
+  }
+  return lowerCase(kind);
+}
 
 struct Birth {
   const HostEnvironment* environment;
   Roster* roster;
   Spawnable* role;
-  /// Set by the actor.
-  Address* address;
+  /// The actor adds its address.
+  ActorInfo* info;
 };
 
 template <class... Messages>
@@ -75,12 +63,29 @@ class TypedRole final : public wire::TypedHandle<Messages...>::base {
   TypedRole(caf::actor_config& configuration, Birth birth)
       : Base(configuration),
         roster_(*birth.roster),
-        host_(std::in_place, *this, *birth.environment, std::move(*birth.role)),
-        stopAtOnce_(!roster_.add(host_->address())) {
-    *birth.address = host_->address();
+        host_(std::in_place, *this, *birth.environment, std::move(*birth.role)) {
+    birth.info->actor = {host_->address()};
+    stopAtOnce_ = !roster_.add(*birth.info, mailbox_);
+  }
+
+  using Base::consume;
+  using Base::enqueue;
+
+  /// CAF can tell a mailbox's size only on the actor's own thread, which is of no use when that is busy.
+  void enqueue(caf::mailbox_element_ptr element, caf::execution_unit* context) override {
+    ++mailbox_;
+    Base::enqueue(std::move(element), context);
+  }
+
+  /// No role skips a message, so each comes here once.
+  caf::invoke_message_result consume(caf::mailbox_element& element) override {
+    --mailbox_;
+    const Running running(host_->address());
+    return Base::consume(element);
   }
 
   typename Base::behavior_type make_behavior() override {
+    const Running running(host_->address());
     stopAtOnce_ ? post(host_->address(), &Actor::stop) : host_->start();
     return {[this](const wire::Call& call) { host_->run(call); },
             [this](wire::Request<Messages>& request) {
@@ -103,18 +108,9 @@ class TypedRole final : public wire::TypedHandle<Messages...>::base {
  private:
   Roster& roster_;
   std::optional<CafHost> host_;
-  bool stopAtOnce_;
+  std::atomic<std::uint64_t> mailbox_ = 0;
+  bool stopAtOnce_ = false;
 };
-
-template <class T>
-std::string shortTypeName() {
-  auto name = boost::core::demangle(typeid(T).name());
-  constexpr std::string_view kNamespace = "henge::";
-  for (auto at = name.find(kNamespace); at != std::string::npos; at = name.find(kNamespace)) {
-    name.erase(at, kNamespace.size());
-  }
-  return name;
-}
 
 template <class T>
 caf::behavior expectAnswer(ErasedCallback then, std::function<void()> whenDown) {
@@ -127,7 +123,7 @@ using AnswerOf = typename Message::Answer;
 
 template <class... Messages>
 std::vector<MessageType> describeMessages(mp::mp_list<Messages...> /*list*/) {
-  return {{shortTypeName<Messages>(),
+  return {{shortNameOf(typeid(Messages)),
            [](Erased message) { return caf::make_message(wire::Request<Messages>{{std::move(message)}}); },
            expectAnswer<AnswerOf<Messages>>}...};
 }
@@ -148,7 +144,7 @@ struct Configuration : wire::ConfigurationWithAddresses {
 
   template <template <class> class Wrapper, class... Types>
   void registerTypes(mp::mp_list<Types...> /*list*/, const std::string& prefix) {
-    (registerType<Wrapper<Types>>(prefix + shortTypeName<Types>()), ...);
+    (registerType<Wrapper<Types>>(prefix + shortNameOf(typeid(Types))), ...);
   }
 
   /// add_message_type would also compile a vector and a stream of each type.
@@ -254,12 +250,18 @@ void Runtime::shutDown() {
 }
 
 Address Runtime::spawnErased(Spawnable role) {
-  Address address;
+  ActorInfo info{.parent = {runningActor}, .kind = kindOf(*role.actor), .label = role.actor->label()};
   mp::mp_with_index<mp::mp_size<AllProtocols>>(role.protocolNumber, [&](auto number) {
-    using Role = mp::mp_apply<TypedRole, MessagesOf<mp::mp_at<AllProtocols, decltype(number)>>>;
-    system_->caf.spawn<Role>(Birth{&system_->environment, &system_->roster, &role, &address});
+    using P = mp::mp_at<AllProtocols, decltype(number)>;
+    info.protocol = shortNameOf(typeid(P));
+    system_->caf.spawn<mp::mp_apply<TypedRole, MessagesOf<P>>>(
+        Birth{&system_->environment, &system_->roster, &role, &info});
   });
-  return address;
+  return info.actor.address;
+}
+
+std::vector<ActorInfo> Runtime::listActors() {
+  return system_->roster.list();
 }
 
 Address Runtime::makeErasedAlias() {

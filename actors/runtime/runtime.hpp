@@ -71,6 +71,9 @@ class Runtime {
     return {spawnErased(std::move(role))};
   }
 
+  /// Oldest first. The parent is null for an actor that no other has started.
+  std::vector<ActorInfo> listActors();
+
   /// Stands, within this process, for whichever actor pointAlias() named last; at first for none.
   template <class P>
   Ref<P> makeAlias() {

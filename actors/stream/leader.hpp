@@ -30,8 +30,9 @@ class Leader {
   void noteCoordinatorChanged();
   /// Takes the next step, if there is one to take and none is under way.
   void advance();
-  void seal() {
-    wanted_ = StreamAction::Seal;
+  /// As if the coordinator had said so.
+  void act(StreamAction action) {
+    wanted_ = std::max(wanted_, action);
     advance();
   }
 

@@ -20,6 +20,9 @@ class PartitionReader final : public Actor {
 
   void on(ReadBatch message, Reply<MessageBatch> reply);
 
+  [[nodiscard]] std::string label() const override {
+    return fmt::format("{}/{}", last_.partition.topic, last_.partition.number);
+  }
   [[nodiscard]] Status status() const override {
     return {{"topic", last_.partition.topic},
             {"partition", std::to_string(last_.partition.number)},

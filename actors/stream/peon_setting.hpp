@@ -31,6 +31,11 @@ struct PeonSetting {
     }
   }
 
+  void noteEvent(std::string what, std::uint64_t generation, std::uint64_t rows) const {
+    services.note(peon, {{EventTopic::Segment, std::move(what), liveSegmentId(order.stream),
+                          fmt::format("generation {}, rows: {}", generation, rows)}});
+  }
+
   void end(std::string_view reason) const {
     log::info("A peon of supervisor [{}] ends: {}", name(), reason);
     peon.stop();

@@ -9,6 +9,14 @@ namespace {
 
 constexpr Millis kPublishRetryPause = 5s;
 
+std::uint64_t rowsIn(const std::vector<SegmentEntry>& segments) {
+  std::uint64_t rows = 0;
+  for (const auto& segment : segments) {
+    rows += segment.rows;
+  }
+  return rows;
+}
+
 AppendGeneration upload(const Generation& generation, const StreamKey& stream, const StreamSpec& spec,
                         SegmentNumbering& numbering, const IngestContext& context) {
   AppendGeneration change{
@@ -53,6 +61,7 @@ void Publisher::publish() {
       [this](Result<AppendGeneration> change) {
         if (change.ok()) {
           crashPoint("after-upload");
+          setting_.noteEvent("merged", next_, rowsIn(change.value().segments));
           commit(std::move(change.value()));
           return;
         }

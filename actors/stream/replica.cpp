@@ -15,16 +15,28 @@ void Replica::apply(const Step& step, std::vector<Part> tail) {
   const auto rows = reportOf(step.batches);
   rows_.add(rows);
   meter_.add(rows, setting_.time());
+  const bool hadRead = open().hasRead();
   generations_.add(step.batches, std::move(tail), now);
+  if (!hadRead && open().hasRead()) {
+    setting_.noteEvent("opened", open().number, totalsOf(open().tail).rows);
+  }
   if (step.action != StreamAction::Continue || totalsOf(open().tail).bytesInMemory > bytesAllowed()) {
     generations_.freeze();
     lastFrozen_ = now;
   }
   if (step.action == StreamAction::Seal) {
+    if (open().hasRead()) {
+      setting_.noteEvent("sealed", open().number, totalsOf(open().frozen).rows);
+    }
     generations_.seal(setting_.time());
   }
   if (step.releaseBelow > generations_.held().front().number) {
     crashPoint("before-release");
+    for (const auto& generation : generations_.held()) {
+      if (generation.number < step.releaseBelow) {
+        setting_.noteEvent("released", generation.number, totalsOf(generation.frozen).rows);
+      }
+    }
     generations_.releaseBelow(step.releaseBelow);
     crashPoint("after-release");
   }
@@ -77,6 +89,7 @@ void Replica::persist() {
         crashPoint("after-persist");
         if (life == life_) {
           generations_.notePersisted(number, parts.value());
+          setting_.noteEvent("persisted", number, totalsOf(parts.value()).rows);
         }
         goOn();
       });

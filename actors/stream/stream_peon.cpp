@@ -87,9 +87,15 @@ StreamProgress StreamPeon::on(GetProgress /*message*/) const {
   return leader_->progress();
 }
 
+void StreamPeon::on(Persist /*message*/) {
+  if (leader_) {
+    leader_->act(StreamAction::Persist);
+  }
+}
+
 void StreamPeon::on(HandOff /*message*/) {
   if (leader_) {
-    leader_->seal();
+    leader_->act(StreamAction::Seal);
   }
 }
 

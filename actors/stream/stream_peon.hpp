@@ -33,6 +33,7 @@ class StreamPeon final : public Actor {
   void on(CoordinatorChanged message);
   [[nodiscard]] PeonState on(DescribePeon message) const;
   [[nodiscard]] StreamProgress on(GetProgress message) const;
+  void on(Persist message);
   void on(HandOff message);
   [[nodiscard]] LiveRejects on(ReadLiveRejects message) const;
   void on(Lead message, const Reply<Done>& reply);
@@ -40,6 +41,9 @@ class StreamPeon final : public Actor {
   void on(ApplyStep message, const Reply<Version>& reply);
   void on(Push message, const Reply<PushOutcome>& reply);
 
+  [[nodiscard]] std::string label() const override {
+    return fmt::format("{}/{}", setting_.name(), setting_.order.stream.group);
+  }
   [[nodiscard]] Status status() const override;
 
  private:

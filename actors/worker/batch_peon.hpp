@@ -9,14 +9,15 @@ class BatchPeon final : public Actor {
  public:
   using Speaks = BatchPeonProtocol;
 
-  BatchPeon(const Services& services, Ref<Protocol<>> owner)
-      : services_(services), owner_(std::move(owner)) {}
+  BatchPeon(const Services& services, StartLoad order)
+      : services_(services), owner_(std::move(order.owner)), task_(std::move(order.task)) {}
 
   void start() override;
 
   void on(RunOrder message);
   void on(FollowLoad message, const Reply<LoadNews>& reply);
 
+  [[nodiscard]] std::string label() const override { return task_.value; }
   [[nodiscard]] Status status() const override {
     return {{"phase", progress_.phase}, {"done", outcome_ ? "true" : "false"}};
   }
@@ -34,6 +35,7 @@ class BatchPeon final : public Actor {
 
   const Services& services_;
   Ref<Protocol<>> owner_;
+  TaskId task_;
   WorkScope scope_;
   std::uint32_t roundsBegun_ = 0;
   PeonProgress progress_;

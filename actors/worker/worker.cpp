@@ -35,7 +35,7 @@ void Worker::checkTerm(Position term) {
 }
 
 Ref<BatchPeonProtocol> Worker::on(StartLoad message) {
-  auto peon = services_.runtime.spawn<BatchPeon>(services_, std::move(message.owner));
+  auto peon = services_.runtime.spawn<BatchPeon>(services_, std::move(message));
   loads_.push_back(peon);
   watch(peon, [this, peon] { std::erase(loads_, peon); });
   return peon;
@@ -47,9 +47,9 @@ Ref<StreamPeonProtocol> Worker::on(const StartStream& message) {
   if (const auto earlier = streams_.find(key); earlier != streams_.end()) {
     stopActor(earlier->second);
   }
-  const auto log = message.supervisor.kind == StreamKind::Push ? logs_.open(key) : nullptr;
+  const auto log = message.supervisor.kind == StreamKind::Push ? logs_->open(key) : nullptr;
   auto peon = services_.runtime.spawn<StreamPeon>(
-      services_, StreamPeon::Host{self<WorkerProtocol>(), colleagues_, overlord_, logs_.disk(), log},
+      services_, StreamPeon::Host{self<WorkerProtocol>(), colleagues_, overlord_, logs_->disk(), log},
       message);
   streams_[key] = peon;
   watch(peon, [this, key, peon] {

@@ -12,7 +12,7 @@ class Worker final : public CursorActor {
   using Speaks = WorkerProtocol;
   using CursorActor::on;
 
-  Worker(const Services& services, PushLogs logs)
+  Worker(const Services& services, std::shared_ptr<PushLogs> logs)
       : CursorActor(services), services_(services), logs_(std::move(logs)) {}
   /// Its peons end with it.
   ~Worker() override;
@@ -35,7 +35,7 @@ class Worker final : public CursorActor {
   void checkTerm(Position term);
 
   const Services& services_;
-  PushLogs logs_;
+  std::shared_ptr<PushLogs> logs_;
   const Colleagues colleagues_{services_.runtime};
   const Ref<OverlordProtocol> overlord_ = services_.runtime.makeAlias<OverlordProtocol>();
   /// Whom the colleagues' alias stands for.

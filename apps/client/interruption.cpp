@@ -20,10 +20,12 @@ struct Interruption::Listener {
 
   void take(int number) {
     const std::scoped_lock lock(mutex);
-    if (std::exchange(taken, number) != 0) {
+    const bool isPatient = repeat == Repeat::IsIgnored && (number == SIGINT || taken == SIGINT);
+    if (taken != 0 && !isPatient) {
       std::ignore = std::signal(number, SIG_DFL);
       std::ignore = std::raise(number);
     }
+    taken = taken == SIGTERM ? taken : number;
     source.request_stop();
   }
 
@@ -31,11 +33,13 @@ struct Interruption::Listener {
   boost::asio::signal_set signals{loop, SIGINT, SIGTERM};
   std::mutex mutex;
   std::stop_source source;
+  Repeat repeat = Repeat::EndsProcess;
   int taken = 0;
   std::jthread thread;
 };
 
-Interruption::Interruption() : listener_(std::make_unique<Listener>()) {
+Interruption::Interruption(Repeat repeat) : listener_(std::make_unique<Listener>()) {
+  listener_->repeat = repeat;
   listener_->awaitSignal();
   listener_->thread = std::jthread([&loop = listener_->loop] { loop.run(); });
 }

@@ -1,6 +1,7 @@
 // Turns SIGINT and SIGTERM into cancellation, so that a command can tidy up. One may live at a time.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <stop_token>
 
@@ -8,12 +9,15 @@ namespace henge::client {
 
 class Interruption {
  public:
-  Interruption();
+  /// What a SIGINT does that comes after another, before rearm().
+  enum class Repeat : std::uint8_t { EndsProcess, IsIgnored };
+
+  explicit Interruption(Repeat repeat = Repeat::EndsProcess);
   Interruption(const Interruption&) = delete;
   Interruption& operator=(const Interruption&) = delete;
   ~Interruption();
 
-  /// Stops at the next signal. One more signal before rearm() ends the process.
+  /// Stops at the next signal. A second SIGTERM ends the process.
   [[nodiscard]] std::stop_token token() const;
 
   /// The signal that stopped the token, or zero.

@@ -20,7 +20,7 @@ void getLeader(const Call& call, std::string&& /*body*/) {
   if (leader == nullptr) {
     fail(ErrorKind::Unavailable, "No leader is in contact with this node");
   }
-  call.respond({.body = "http://" + addressOf(*leader), .contentType = "text/plain"});
+  call.respond({.body = "http://" + leader->facts.httpAddress(), .contentType = "text/plain"});
 }
 
 template <auto Role>

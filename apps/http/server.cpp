@@ -4,7 +4,6 @@
 #include <boost/asio/detached.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/redirect_error.hpp>
-#include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/asio/write.hpp>
@@ -368,10 +367,7 @@ asio::awaitable<void> acceptConnections(tcp::acceptor* acceptor, Service* servic
 
 struct Server::Loop {
   /// A client that is cut off cannot know whether its events were stored, so it gets time for its reply.
-  asio::awaitable<void> stopAtSignal() {
-    co_await signals.async_wait(asio::use_awaitable);
-    // A second one ends the process at once.
-    signals.clear();
+  asio::awaitable<void> stop() {
     service.isStopping = true;
     acceptor.close();
     asio::steady_timer pause(context);
@@ -386,7 +382,6 @@ struct Server::Loop {
   /// First, since the context ends the connections that are left.
   Service service;
   asio::io_context context{1};
-  asio::signal_set signals{context, SIGINT, SIGTERM};
   tcp::acceptor acceptor{context};
 };
 
@@ -406,10 +401,11 @@ std::uint16_t Server::port() const {
   return loop_->acceptor.local_endpoint().port();
 }
 
-void Server::run(Screen screen, Handler handler) {
+void Server::run(Screen screen, Handler handler, const std::stop_token& stop) {
   loop_->service = {std::move(screen), std::move(handler)};
-  asio::co_spawn(loop_->context, loop_->stopAtSignal(), asio::detached);
   asio::co_spawn(loop_->context, acceptConnections(&loop_->acceptor, &loop_->service), asio::detached);
+  const std::stop_callback stopLoop(
+      stop, [this] { asio::co_spawn(loop_->context, loop_->stop(), asio::detached); });
   loop_->context.run();
   // What they hold may not live as long as the server.
   loop_->service.screen = nullptr;

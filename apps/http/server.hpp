@@ -70,9 +70,9 @@ class Server {
 
   [[nodiscard]] std::uint16_t port() const;
 
-  /// Returns after SIGINT or SIGTERM, once the requests that were under way have their replies or have had a
+  /// Returns after `stop`, once the requests that were under way have their replies or have had a
   /// few seconds. Responders must be gone before the server is.
-  void run(Screen screen, Handler handler);
+  void run(Screen screen, Handler handler, const std::stop_token& stop);
 
  private:
   struct Loop;

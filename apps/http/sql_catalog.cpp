@@ -137,7 +137,7 @@ void addServers(SystemRows& rows, const ClusterFacts& facts) {
       const bool canLead = type == "coordinator" || type == "overlord";
       const bool leads = type == "coordinator" ? bool(node.coordinator) : bool(node.overlord);
       const auto capacity = wholeOf(holdsSegments ? node.facts.capacityBytes : 0);
-      rows.add({{"server", addressOf(node) + (type == types.front() ? "" : "/" + type)},
+      rows.add({{"server", node.facts.httpAddress() + (type == types.front() ? "" : "/" + type)},
                 {"host", node.facts.host},
                 {"plaintext_port", wholeOf(node.facts.port)},
                 {"tls_port", -1},
@@ -159,7 +159,7 @@ void addServerSegments(SystemRows& rows, const ClusterFacts& facts) {
   for (const auto& segment : facts.segments.published) {
     for (const auto& server : segment.servers) {
       if (const auto* node = findNode(facts, server)) {
-        rows.add({{"server", addressOf(*node)}, {"segment_id", segment.id.value}});
+        rows.add({{"server", node->facts.httpAddress()}, {"segment_id", segment.id.value}});
       }
     }
   }
@@ -178,7 +178,7 @@ void addTasks(SystemRows& rows, const ClusterFacts& facts) {
               {"status", std::string(status)},
               {"runner_status", std::string(runnerStatus)},
               {"duration", std::max(duration, 0ms).count()},
-              {"location", node != nullptr ? Value(addressOf(*node)) : Value()},
+              {"location", node != nullptr ? Value(node->facts.httpAddress()) : Value()},
               {"host", node != nullptr ? Value(node->facts.host) : Value()},
               {"plaintext_port", node != nullptr ? wholeOf(node->facts.port) : Value(-1)},
               {"tls_port", -1},

@@ -30,9 +30,9 @@ class Election {
  public:
   virtual ~Election() = default;
 
-  /// Leaves the line for the offices that it resigns, and if it `enters`, joins the end of each line that it
-  /// is not in. Blocks, and throws Unavailable.
-  virtual Standing check(const std::set<Office>& resigned, bool enters) = 0;
+  /// Leaves the line for the offices that it resigns, and joins the end of each line that it `enters`
+  /// and is not in. Blocks, and throws Unavailable.
+  virtual Standing check(const std::set<Office>& resigned, const std::set<Office>& enters) = 0;
 };
 
 struct ZooKeeperCandidate {
@@ -43,8 +43,6 @@ struct ZooKeeperCandidate {
   /// Is never used again, and has no underscore.
   std::string name;
   std::string address;
-  /// None for a node that only looks for the others.
-  std::set<Office> offices;
   /// How long it keeps its place in line once silent.
   Millis sessionTimeout;
 };

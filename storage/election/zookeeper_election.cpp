@@ -35,11 +35,11 @@ class ZooKeeperElection final : public Election {
  public:
   explicit ZooKeeperElection(ZooKeeperCandidate candidate) : candidate_(std::move(candidate)) {}
 
-  Standing check(const std::set<Office>& resigned, bool enters) override {
+  Standing check(const std::set<Office>& resigned, const std::set<Office>& enters) override {
     connect();
     Standing standing;
     for (const auto office : {Office::Coordinator, Office::Overlord}) {
-      const auto line = getInLine(office, resigned.contains(office), enters);
+      const auto line = getInLine(office, resigned.contains(office), enters.contains(office));
       if (!line.empty() && line.front().name() == candidate_.name) {
         standing.won.insert(office);
       }
@@ -96,7 +96,7 @@ class ZooKeeperElection final : public Election {
     } else if (own != line.end()) {
       return line;
     }
-    if (!enters || !candidate_.offices.contains(office)) {
+    if (!enters) {
       return line;
     }
     for (const auto& parent : {std::string("/henge"), cluster, folder}) {

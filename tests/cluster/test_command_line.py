@@ -3,12 +3,13 @@
 import json
 import re
 import signal
+import socket
 
 import pytest
 from client import QUERIES
 from events import await_ids, batch_spec, events, json_lines, local_files, query_of, stream_spec, total
 from processes import ANY_PORT, Node, run_henge
-from waiting import wait_for
+from waiting import PATIENCE_SECONDS, wait_for
 
 
 def refusal(*flags, folder, **variables):
@@ -258,3 +259,15 @@ def test_sigterm_ends_both_nodes_of_a_busy_pair_cleanly(start_pair, kafka):
     kafka.produce(events(0, 250))
     await_ids(pair[0], range(250))
     assert [node.stop(signal.SIGTERM) for node in pair] == [0, 0]
+
+
+def test_sigterm_ends_a_node_that_waits_for_its_deep_storage(closing, tmp_path):
+    silent = closing(socket.create_server(("127.0.0.1", 0)))
+    silent.settimeout(PATIENCE_SECONDS)
+    location = f"webhdfs://127.0.0.1:{silent.getsockname()[1]}/henge"
+    node = closing(
+        Node(tmp_path / "node", ["--deep-storage", location, "--deep-storage-timeout-seconds", "600"])
+    )
+    node.launch()
+    closing(silent.accept()[0])
+    assert node.stop(signal.SIGTERM) in (0, -signal.SIGTERM)

@@ -96,7 +96,11 @@ void writeServerView(JsonWriter& out, const Call& call, const Inventory& invento
       out.key("servers").beginArray();
       for (const auto* node : inventory.serversOf(segment)) {
         const auto capacity = node->facts.capacityBytes;
-        out.beginObject().key("name").text(addressOf(*node)).key("host").text(addressOf(*node));
+        out.beginObject()
+            .key("name")
+            .text(node->facts.httpAddress())
+            .key("host")
+            .text(node->facts.httpAddress());
         out.key("hostAndTlsPort").null().key("maxSize").count(capacity).key("storageSize").count(capacity);
         out.key("type")
             .text("historical")

@@ -60,7 +60,7 @@ void writeWithServers(JsonWriter& out, const SegmentEntry& segment, const Invent
   writeSegment(out.beginObject().key("metadata"), segment);
   out.key("servers").beginArray();
   for (const auto* node : inventory.serversOf(segment)) {
-    out.text(addressOf(*node));
+    out.text(node->facts.httpAddress());
   }
   out.endArray().endObject();
 }

@@ -41,10 +41,6 @@ void writeRangeEnd(JsonWriter& out, const std::vector<Value>& values) {
 
 }  // namespace
 
-std::string addressOf(const NodeInfo& node) {
-  return Endpoint{node.facts.host, node.facts.port}.text();
-}
-
 std::string shardSpecOf(const SegmentId& id, const PartitionBounds& partition) {
   JsonWriter out;
   out.beginObject().key("type");

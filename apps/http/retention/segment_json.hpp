@@ -8,9 +8,6 @@ namespace henge::http {
 
 using Segments = std::vector<SegmentEntry>;
 
-/// HOST:PORT of its HTTP port, by which Druid's API names a server.
-std::string addressOf(const NodeInfo& node);
-
 std::string shardSpecOf(const SegmentId& id, const PartitionBounds& partition);
 
 /// Druid's lastCompactionState, as far as a compacted segment shows it.

@@ -23,7 +23,7 @@ std::map<std::string, ServerContents> serversIn(const Inventory& inventory) {
   std::map<std::string, ServerContents> servers;
   for (const auto* node : inventory.historicals) {
     byNode[node].node = node;
-    servers.emplace(addressOf(*node), std::move(byNode[node]));
+    servers.emplace(node->facts.httpAddress(), std::move(byNode[node]));
   }
   return servers;
 }
@@ -38,7 +38,7 @@ ServerContents serverInPath(const Call& call, const Inventory& inventory) {
 
 void writeServer(JsonWriter& out, const ServerContents& server, bool inFull) {
   const auto& node = *server.node;
-  out.beginObject().key("host").text(addressOf(node)).key("tier").text(node.tier);
+  out.beginObject().key("host").text(node.facts.httpAddress()).key("tier").text(node.tier);
   out.key("type").text("historical").key("priority").integer(0);
   out.key("currSize").count(server.bytes).key("maxSize").count(node.facts.capacityBytes);
   if (inFull) {
@@ -174,7 +174,7 @@ void writeLoadQueues(JsonWriter& out, const Call& call, const Inventory& invento
   for (const auto* node : inventory.historicals) {
     const auto found = inventory.list.queues.find(node->id);
     const auto& queue = found == inventory.list.queues.end() ? none : found->second;
-    out.key(addressOf(*node)).beginObject();
+    out.key(node->facts.httpAddress()).beginObject();
     writeQueued(out, call, "segmentsToLoad", queue.toLoad, entries);
     writeQueued(out, call, "segmentsToDrop", queue.toDrop, entries);
     if (call.parameters.contains("simple")) {

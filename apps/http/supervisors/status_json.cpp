@@ -82,7 +82,7 @@ class StatusWriter {
     out_.key("group").count(group.group).key("role").text(role);
     if (const auto node = std::ranges::find(cluster_.nodes, peon.node, &NodeInfo::id);
         node != cluster_.nodes.end()) {
-      out_.key("worker").text(addressOf(*node));
+      out_.key("worker").text(node->facts.httpAddress());
     }
     out_.endObject();
   }

@@ -20,7 +20,12 @@ void writeWorker(JsonWriter& out, const NodeInfo& node, bool isDisabled,
                  const std::vector<ListedTask>& tasks) {
   const auto& facts = node.facts;
   out.beginObject().key("worker").beginObject().key("scheme").text("http");
-  out.key("host").text(addressOf(node)).key("ip").text(facts.host).key("capacity").count(node.taskSlots);
+  out.key("host")
+      .text(node.facts.httpAddress())
+      .key("ip")
+      .text(facts.host)
+      .key("capacity")
+      .count(node.taskSlots);
   // Clients of earlier Druids take an empty version to mean disabled.
   out.key("version").text(isDisabled ? "" : facts.version).key("disabled").flag(isDisabled);
   out.key("category").text("_default_worker_category").endObject().key("runningTasks").beginArray();
@@ -89,14 +94,14 @@ void switchWorker(const Call& call, std::string&& /*body*/) {
 template <bool Enables>
 void switchOwnWorker(const Call& call, std::string&& body) {
   auto named = call;
-  named.id = addressOf(ownNodeWith(call.gateway, &NodeInfo::worker));
+  named.id = ownNodeWith(call.gateway, &NodeInfo::worker).facts.httpAddress();
   switchWorker<Enables>(named, std::move(body));
 }
 
 void sendOwnWorkerEnabled(const Call& call, const DisabledWorkers& disabled) {
   const auto& node = ownNodeWith(call.gateway, &NodeInfo::worker);
   const bool isEnabled = !disabled.contains(disabledWorkerKey(node));
-  call.respond({JsonWriter().beginObject().key(addressOf(node)).flag(isEnabled).endObject().take()});
+  call.respond({JsonWriter().beginObject().key(node.facts.httpAddress()).flag(isEnabled).endObject().take()});
 }
 
 void getOwnWorkerTasks(const Call& call, std::string&& /*body*/) {

@@ -1,0 +1,245 @@
+#include "apps/henge/running_node.hpp"
+
+#include <thread>
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include "actors/node/chronicle.hpp"
+#include "actors/node/directory.hpp"
+#include "actors/node/node.hpp"
+#include "apps/henge/networking.hpp"
+#include "apps/henge/tranquility.hpp"
+#include "apps/http/push/routes.hpp"
+#include "base/log.hpp"
+#include "ingest/kafka/clusters.hpp"
+
+namespace henge {
+namespace {
+
+std::set<Role> readRoles(const ServeOptions& options) {
+  std::set<Role> roles;
+  for (const auto& name : options.roles) {
+    const auto role = findRole(trim(name));
+    if (!role) {
+      fail(ErrorKind::InvalidInput,
+           "--roles takes broker, coordinator, overlord, historical and worker, not [{}]", name);
+    }
+    roles.insert(*role);
+  }
+  const auto& cluster = options.cluster;
+  if (cluster.zookeeper.empty() && roles.contains(Role::Coordinator) != cluster.join.empty()) {
+    fail(ErrorKind::InvalidInput,
+         "Without --zookeeper, a node either has the coordinator role or has --join, to find the one that "
+         "does");
+  }
+  if (!cluster.zookeeper.empty() && options.deepStorage.location.empty()) {
+    fail(ErrorKind::InvalidInput, "--zookeeper needs --deep-storage, the same on every node");
+  }
+  const bool holdsRows = roles.contains(Role::Historical) || roles.contains(Role::Worker);
+  if (!options.cluster.join.empty() && holdsRows && options.deepStorage.location.empty()) {
+    fail(ErrorKind::InvalidInput,
+         "A historical or worker that joins needs --deep-storage, the same as the coordinator's");
+  }
+  return roles;
+}
+
+/// Held until the process ends, however it ends.
+void lockDataFolder(const Path& folder) {
+  const int file = open((folder / "lock").c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0644);
+  if (file < 0) {
+    fail(ErrorKind::Unavailable, "Cannot write to [{}]: {}", folder.string(),
+         std::generic_category().message(errno));
+  }
+  if (flock(file, LOCK_EX | LOCK_NB) != 0) {
+    fail(ErrorKind::Conflict, "Another Henge is using [{}]; give each its own --data-dir", folder.string());
+  }
+}
+
+DeepStorageOptions deepStorageOf(const ServeOptions& options) {
+  auto storage = options.deepStorage;
+  if (storage.location.empty()) {
+    storage.location = Path(options.dataDir) / "deep-storage";
+  }
+  if (const auto parsed = attempt([&] { return parseStorageLocation(storage.location); }); !parsed.ok()) {
+    fail(ErrorKind::InvalidInput, "--deep-storage: {}", parsed.error().what());
+  }
+  return storage;
+}
+
+AdmissionLimits admissionLimitsOf(const ServeOptions& options) {
+  constexpr std::size_t kMemoryPerQuery = 32 * kMiB;
+  const auto fitting = std::clamp<std::size_t>(options.memoryBytes / kMemoryPerQuery, 4, 32);
+  return {options.maxRunningQueries > 0 ? options.maxRunningQueries : fitting, options.maxQueuedQueries};
+}
+
+BrokerTiers brokerTiersOf(const ServeOptions& options) {
+  BrokerTiers tiers;
+  for (const auto& given : options.brokerTiers) {
+    const auto name = trim(given);
+    if (name.empty() || std::ranges::count(tiers.names, name) > 0) {
+      fail(ErrorKind::InvalidInput, "--broker-tiers takes the names of tiers, each once, not [{}]", given);
+    }
+    tiers.names.emplace_back(name);
+  }
+  return tiers;
+}
+
+std::shared_ptr<Memcached> memcachedOf(const ServeOptions& options) {
+  if (options.memcached.empty()) {
+    return nullptr;
+  }
+  const auto endpoint = readEndpoint("--memcached", options.memcached);
+  if (endpoint.port == 0) {
+    fail(ErrorKind::InvalidInput, "--memcached takes the server's port, which cannot be 0");
+  }
+  // Another release may give other answers, or store them in another form.
+  return std::make_shared<Memcached>(endpoint.host, endpoint.port, "henge-" HENGE_VERSION ":");
+}
+
+Path claimDataFolder(const ServeOptions& options) {
+  if (options.dataDir.empty()) {
+    fail(ErrorKind::InvalidInput, "--data-dir takes a folder, and cannot be empty");
+  }
+  createFolders(localFileSystem(), options.dataDir);
+  lockDataFolder(options.dataDir);
+  return options.dataDir;
+}
+
+std::uint64_t drawSeed() {
+  std::random_device entropy;
+  return (std::uint64_t{entropy()} << 32U) | entropy();
+}
+
+}  // namespace
+
+struct RunningNode::Parts {
+  /// All that can be found wrong before anything is opened.
+  struct CheckedOptions {
+    explicit CheckedOptions(const ServeOptions& options)
+        : roles(readRoles(options)),
+          http(options.http.empty() ? std::nullopt : std::optional(readEndpoint("--http", options.http))),
+          networking(readNetworking(options.cluster, http.value_or(Endpoint()))),
+          memcached(memcachedOf(options)),
+          brokerTiers(brokerTiersOf(options)),
+          deepStorage(deepStorageOf(options)),
+          tranquility(options.tranquility.empty() ? std::nullopt
+                                                  : std::optional(readTranquilityFile(options.tranquility))) {
+    }
+
+    std::set<Role> roles;
+    std::optional<Endpoint> http;
+    Networking networking;
+    std::shared_ptr<Memcached> memcached;
+    BrokerTiers brokerTiers;
+    DeepStorageOptions deepStorage;
+    std::optional<TranquilityPlan> tranquility;
+  };
+
+  explicit Parts(const ServeOptions& options)
+      : checked(options),
+        dataFolder(claimDataFolder(options)),
+        server(checked.http ? std::make_unique<http::Server>(*checked.http) : nullptr),
+        memory(options.memoryBytes),
+        deepStorage(openDeepStorage(checked.deepStorage, localFileSystem(), dataFolder / "spill")),
+        runtime(checked.networking.runtime),
+        services{runtime,
+                 memory,
+                 localFileSystem(),
+                 *deepStorage,
+                 random,
+                 idCache,
+                 makeKafkaConnector(runtime.drivers()),
+                 dataFolder / "spill",
+                 options.maxTimeChunks,
+                 std::chrono::seconds(options.upkeepSeconds),
+                 std::chrono::seconds(options.collectGraceSeconds),
+                 std::chrono::seconds(options.segmentLifetimeSeconds),
+                 runtime.spawn<Chronicle>()},
+        gateway(runtime.spawn<http::Gateway>(services, options.jdbc)) {}
+  Parts(const Parts&) = delete;
+  Parts& operator=(const Parts&) = delete;
+
+  ~Parts() {
+    listener = {};
+    // A mark that stays harms nothing.
+    std::ignore = attempt([&] { removeMark(node, *deepStorage); });
+    runtime.shutDown();
+  }
+
+  [[nodiscard]] NodeOptions nodeOptions(const ServeOptions& options, const Endpoint& address) const {
+    return {.roles = checked.roles,
+            .dataFolder = dataFolder,
+            .tier = options.tier,
+            .capacityBytes = options.capacityBytes > 0 ? options.capacityBytes
+                                                       : std::filesystem::space(dataFolder).capacity,
+            .taskSlots = options.taskSlots,
+            .admission = admissionLimitsOf(options),
+            .brokerTiers = checked.brokerTiers,
+            .memcached = checked.memcached,
+            .address = address,
+            .seeds = {checked.networking.join},
+            .zookeeper = checked.networking.zookeeper,
+            // So that a standby leads by the time that the others give the leader up.
+            .electionTimeout = checked.networking.runtime.nodeTimeout * 3 / 5,
+            .users = {gateway},
+            .facts = {server ? namingHostOf(*checked.http, address) : address.host,
+                      server ? server->port() : std::uint16_t{0},
+                      {},
+                      http::reportedVersion()},
+            .metadataLimits = {options.checkpointRecords}};
+  }
+
+  const CheckedOptions checked;
+  const Path dataFolder;
+  const std::unique_ptr<http::Server> server;
+  MemoryBudget memory;
+  const std::unique_ptr<DeepStorage> deepStorage;
+  Random random{drawSeed()};
+  CommonIdCache idCache{memory};
+  Runtime runtime;
+  const Services services;
+  const Ref<DirectoryUser> gateway;
+  NodeInfo node;
+  std::jthread listener;
+};
+
+RunningNode::RunningNode(const ServeOptions& options) : parts_(std::make_unique<Parts>(options)) {
+  auto& parts = *parts_;
+  const auto& networking = parts.checked.networking;
+  const auto address =
+      networking.listen ? networking.advertisedAt(parts.runtime.listen(*networking.listen)) : Endpoint();
+  parts.node = startNode(parts.services, parts.nodeOptions(options, address));
+  withGateway([id = parts.node.id](http::Gateway& actor) { actor.setNode(id); });
+  if (const auto& plan = parts.checked.tranquility) {
+    withGateway([plan = *plan](http::Gateway& actor) { startTranquility(actor, plan); });
+  }
+  if (networking.listen) {
+    parts.runtime.acceptFor(parts.node.member);
+    log::info("Other nodes can join at {}", address.text());
+  }
+  if (!parts.server) {
+    return;
+  }
+  const auto handle = [gateway = parts.gateway](http::Request request, http::Responder respond) {
+    post(gateway.address, [request = std::move(request), respond = std::move(respond)](Actor& actor) mutable {
+      static_cast<http::Gateway&>(actor).handle(std::move(request), respond);
+    });
+  };
+  parts.listener = std::jthread([&parts, handle](const std::stop_token& stop) {
+    parts.server->run(std::bind_front(http::screenPush, parts.memory.limitBytes()), handle, stop);
+  });
+}
+
+RunningNode::~RunningNode() = default;
+
+const NodeInfo& RunningNode::info() const {
+  return parts_->node;
+}
+
+void RunningNode::withGateway(std::function<void(http::Gateway&)> action) const {
+  post(parts_->gateway.address,
+       [action = std::move(action)](Actor& actor) { action(static_cast<http::Gateway&>(actor)); });
+}
+
+}  // namespace henge
