@@ -13,6 +13,7 @@ pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(avro REQUIRED IMPORTED_TARGET avro-c)
 pkg_check_modules(crypto REQUIRED IMPORTED_TARGET libcrypto)
 pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl)
+pkg_check_modules(edit REQUIRED IMPORTED_TARGET libedit)
 pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
 # The prefix lz4 would overwrite variables that RocksDB's package caches, and fail every second configure.
 pkg_check_modules(liblz4 REQUIRED IMPORTED_TARGET liblz4)

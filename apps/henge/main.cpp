@@ -10,6 +10,7 @@
 #include "apps/henge/help_formatter.hpp"
 #include "apps/henge/load/flags.hpp"
 #include "apps/henge/query/flags.hpp"
+#include "apps/henge/repl_flags.hpp"
 #include "apps/henge/serve_flags.hpp"
 #include "apps/henge/settings.hpp"
 #include "apps/henge/transfer/flags.hpp"
@@ -28,6 +29,7 @@ constexpr const char* kFooter = R"(Examples:
   henge serve
   henge load events.csv --datasource events
   henge sql "SELECT COUNT(*) FROM events"
+  henge repl
   henge sql --help
 
 Exit codes: 0 done, 1 failed, 2 bad input, 3 out of reach, 4 timed out,
@@ -38,6 +40,7 @@ void addCommands(CLI::App& app) {
   addLoadCommand(app);
   addSqlCommand(app);
   addQueryCommand(app);
+  addReplCommand(app);
   addTransferCommands(app);
 }
 

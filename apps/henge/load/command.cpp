@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "apps/client/exit_code.hpp"
+#include "apps/client/indented_json.hpp"
 #include "apps/client/interruption.hpp"
 #include "apps/client/terminal.hpp"
 #include "apps/henge/load/load.hpp"
@@ -15,41 +16,6 @@ namespace {
 
 /// Unlike after a failure, the other rows are stored, so running the command again would double them.
 constexpr int kExitBadRows = 5;
-
-/// Lays compact JSON out for editing. An object within a list keeps to one line.
-std::string indentedJson(std::string_view json) {
-  std::string out;
-  std::string open;
-  bool isQuoted = false;
-  const auto breakLine = [&] {
-    if (open.find("[{") == std::string::npos) {
-      out.append("\n").append(2 * open.size(), ' ');
-    } else if (out.ends_with(',')) {
-      out += ' ';
-    }
-  };
-  for (std::size_t at = 0; at < json.size(); ++at) {
-    const char letter = json[at];
-    if (isQuoted || letter == '"') {
-      isQuoted = isQuoted != (letter == '"');
-      out += letter == '\\' ? json.substr(at++, 2) : json.substr(at, 1);
-    } else if (letter == '}' || letter == ']') {
-      const bool isInline = open.find("[{") != std::string::npos;
-      open.pop_back();
-      if (!isInline) {
-        breakLine();
-      }
-      out += letter;
-    } else {
-      out.append(1, letter).append(letter == ':' ? " " : "");
-      open.append(letter == '{' || letter == '[' ? 1 : 0, letter);
-      if (letter == '{' || letter == '[' || letter == ',') {
-        breakLine();
-      }
-    }
-  }
-  return out;
-}
 
 void printLoadJson(const std::string& json) {
   if (!(std::cout << client::printableJson(json) << '\n' << std::flush)) {
@@ -73,7 +39,7 @@ int runLoadCommand(const LoadCommand& command) {
     throw Error(outcome.error().kind(), client::printable(outcome.error().what()));
   }
   if (command.options.printsSpec) {
-    printLoadJson(indentedJson(outcome.value()));
+    printLoadJson(client::indentedJson(client::ExactJson::parse(outcome.value())));
     return 0;
   }
   if (command.printsCounts) {
