@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/iso_time.hpp"
 #include "base/text.hpp"
 
 namespace henge::client {
@@ -35,6 +36,17 @@ void appendOutputNames(ColumnNames& names, const ExactJson& specs) {
   } else if (specs.kind != ExactJson::Kind::Null) {
     names.push_back(outputNameOf(specs));
   }
+}
+
+/// Scans and lists give milliseconds where all other answers have ISO 8601.
+Row withIsoTime(Row row, const ColumnNames& names, std::string_view timeName) {
+  const auto at = static_cast<std::size_t>(std::ranges::find(names, timeName) - names.begin());
+  if (at < std::min(names.size(), row.size()) && row[at].kind == ExactJson::Kind::Number) {
+    if (const auto millis = parseLong(row[at].text)) {
+      row[at] = ExactJson::ofText(formatTime(fromMillis(*millis)));
+    }
+  }
+  return row;
 }
 
 }  // namespace
@@ -79,15 +91,18 @@ void NativeRows::addGroupList(const ExactJson& cells) {
   auto names = expectedColumns();
   if (cells.items.size() < names.size()) {
     names.erase(names.begin());
+    print(names, cells.items);
+  } else {
+    print(names, withIsoTime(cells.items, names, "timestamp"));
   }
-  print(names, cells.items);
 }
 
 void NativeRows::addBatch(const ExactJson& batch) {
   ColumnNames names;
   appendOutputNames(names, batch["columns"]);
   for (const auto& event : batch["events"].items) {
-    print(event.kind == ExactJson::Kind::Object ? event.keys : names, event.items);
+    const auto& own = event.kind == ExactJson::Kind::Object ? event.keys : names;
+    print(own, withIsoTime(event.items, own, "__time"));
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -14,6 +16,25 @@
 
 namespace henge::client {
 namespace {
+
+/// Writes 9.5E7 as 95000000.0, unless that would take more zeros than one can count.
+std::string withoutExponent(const std::string& number) {
+  const auto value = number.find_first_of("eE") == std::string::npos ? 0 : parseDouble(number).value_or(0);
+  if (std::abs(value) < 1e-9 || std::abs(value) >= 1e16) {
+    return number;
+  }
+  std::array<char, 32> digits{};
+  const auto written =
+      std::to_chars(digits.data(), digits.data() + digits.size(), value, std::chars_format::fixed);
+  return std::string(digits.data(), written.ptr) + (value == std::trunc(value) ? ".0" : "");
+}
+
+Cell tableCellOf(const ExactJson& value) {
+  if (value.kind == ExactJson::Kind::Number) {
+    return {withoutExponent(value.text), true};
+  }
+  return {value.kind == ExactJson::Kind::Null ? "NULL" : value.plain()};
+}
 
 /// Draws a table for each page of rows, so that it never holds more.
 class TablePrinter final : public RowPrinter {
@@ -30,8 +51,7 @@ class TablePrinter final : public RowPrinter {
   void add(const Row& row) override {
     auto& cells = page_.emplace_back();
     for (const auto& value : row) {
-      cells.push_back({value.kind == ExactJson::Kind::Null ? "NULL" : value.plain(),
-                       value.kind == ExactJson::Kind::Number});
+      cells.push_back(tableCellOf(value));
       pageBytes_ += cells.back().text.size();
     }
     ++rows_;

@@ -86,7 +86,7 @@ std::optional<std::string> findRepeatedName(std::span<const std::string> names) 
 }
 
 void CellWriter::write(std::span<const std::string> names, std::span<const std::string_view> cells,
-                       std::string_view row) {
+                       std::string_view row, std::span<const std::size_t> quoted) {
   respelled_.clear();
   const bool mayHoldLists = row.find(rule_.listDelimiter[0]) != std::string_view::npos;
   for (std::size_t at = 0; at < std::min(names.size(), cells.size()); ++at) {
@@ -95,7 +95,7 @@ void CellWriter::write(std::span<const std::string> names, std::span<const std::
       continue;
     }
     if (cells[at].data() == nullptr ||
-        (!rule_.nullTexts.empty() && std::ranges::count(rule_.nullTexts, trim(cells[at])) > 0)) {
+        (!rule_.nullTexts.empty() && isNullText(trim(cells[at]), std::ranges::binary_search(quoted, at)))) {
       field->values.emplace_back();
     } else if (mayHoldLists && cells[at].find(rule_.listDelimiter) != std::string_view::npos) {
       writeList(cells[at], *field);
@@ -103,6 +103,11 @@ void CellWriter::write(std::span<const std::string> names, std::span<const std::
       field->values.push_back(valueOf(cells[at]));
     }
   }
+}
+
+bool CellWriter::isNullText(std::string_view cell, bool isQuoted) const {
+  // An empty cell without quotes is null anyway, so only one with them can be meant.
+  return (!isQuoted || cell.empty()) && std::ranges::count(rule_.nullTexts, cell) > 0;
 }
 
 void CellWriter::writeList(std::string_view cell, EventField& field) {

@@ -47,11 +47,12 @@ class CellWriter {
   CellWriter(EventSink& sink, const CellRule& rule) : sink_(sink), rule_(rule) {}
 
   /// Fills the current event from the cells of `row`, as far as both names and cells go. A cell without
-  /// data() is null.
+  /// data() is null. Quotes, around the cells at the places `quoted`, make text of a word for null.
   void write(std::span<const std::string> names, std::span<const std::string_view> cells,
-             std::string_view row);
+             std::string_view row, std::span<const std::size_t> quoted = {});
 
  private:
+  [[nodiscard]] bool isNullText(std::string_view cell, bool isQuoted) const;
   void writeList(std::string_view cell, EventField& field);
   Scalar valueOf(std::string_view text) {
     if (rule_.hasDecimalCommas && text.find_first_of(".,") != std::string_view::npos) {

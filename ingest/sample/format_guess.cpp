@@ -103,30 +103,12 @@ GuessTable chooseDelimiter(std::string_view text, std::string_view name, const F
   return std::move(tables[0]);
 }
 
-/// Drops the rows above the table, which fill few of its cells or have another number of them. Says whether
-/// there were any.
-bool dropTitles(GuessTable& table) {
-  std::size_t fullest = 0;
-  for (const auto& row : table.rows) {
-    fullest = std::max(fullest, row.cells.size() == table.width() ? row.filled() : 0);
-  }
-  const auto first = std::ranges::find_if(table.rows, [&](const GuessRow& row) {
-    const bool isData = row.cells.size() == table.width() && row.filled() > 1 &&
-                        std::ranges::any_of(row.cells, looksLikeTime);
-    // Some programs end each row but the header with a delimiter.
-    return isData || (2 * row.filled() > fullest && row.cells.size() >= fullest);
-  });
-  const bool hasTitles = first != table.rows.begin();
-  table.rows.erase(table.rows.begin(), first);
-  return hasTitles;
-}
-
 /// Whether some column has a word above nothing but numbers and times.
-bool hasNameAboveData(const GuessTable& table) {
-  const auto& top = table.rows[0].cells;
+bool hasNameAboveData(std::span<const GuessRow> rows) {
+  const auto& top = rows[0].cells;
   for (std::size_t column = 0; column < top.size(); ++column) {
     std::vector<std::string_view> below;
-    for (const auto& row : std::span(table.rows).subspan(1)) {
+    for (const auto& row : rows.subspan(1)) {
       if (column < row.cells.size() && !row.cells[column].empty()) {
         below.push_back(row.cells[column]);
       }
@@ -139,13 +121,63 @@ bool hasNameAboveData(const GuessTable& table) {
   return false;
 }
 
+bool holdsLongTime(const GuessRow& row) {
+  return std::ranges::any_of(row.cells,
+                             [](const auto& cell) { return cell.size() > 7 && looksLikeTime(cell); });
+}
+
+/// The rows before it fill few of the table's cells, or have another number of them.
+std::size_t firstFullRow(const GuessTable& table) {
+  std::size_t fullest = 0;
+  for (const auto& row : table.rows) {
+    fullest = std::max(fullest, row.cells.size() == table.width() ? row.filled() : 0);
+  }
+  const auto first = std::ranges::find_if(table.rows, [&](const GuessRow& row) {
+    const bool isData = row.cells.size() == table.width() && row.filled() > 1 &&
+                        std::ranges::any_of(row.cells, looksLikeTime);
+    // Some programs end each row but the header with a delimiter.
+    return isData || (2 * row.filled() > fullest && row.cells.size() >= fullest);
+  });
+  return first - table.rows.begin();
+}
+
+/// Short rows are no title if no header follows them, or if they are a header and rows that fit it.
+std::size_t countTitles(std::span<const GuessRow> rows, std::size_t firstFull) {
+  const auto holdsData = [](const GuessRow& row) { return std::ranges::any_of(row.cells, looksLikeData); };
+  const bool headerFollows = !holdsData(rows[firstFull]) ||
+                             (hasNameAboveData(rows.subspan(firstFull)) && !holdsLongTime(rows[firstFull]));
+  for (std::size_t at = 0; at < firstFull; ++at) {
+    const auto& row = rows[at];
+    const auto& next = rows[at + 1];
+    const bool headsRows =
+        row.filled() > 1 && !holdsData(row) && next.cells.size() == row.cells.size() && holdsLongTime(next);
+    if (headsRows || (!headerFollows && (row.filled() > 1 || holdsLongTime(row)))) {
+      return at;
+    }
+  }
+  return firstFull;
+}
+
+void refuseShortHeader(const GuessTable& table, std::string_view name) {
+  const auto& header = table.rows[0];
+  for (const auto& row : table.rows) {
+    const auto unnamed = std::span(row.cells).subspan(std::min(row.cells.size(), header.cells.size()));
+    if (!std::ranges::all_of(unnamed, &std::string::empty)) {
+      fail(
+          ErrorKind::InvalidInput,
+          "The header at line {} of [{}] has {} cells, but line {} has {}. Name every column, and put quotes "
+          "around a cell that holds the delimiter; or if the first lines are a title, set skipHeaderRows",
+          header.line + 1, name, header.cells.size(), row.line + 1, row.cells.size());
+    }
+  }
+}
+
 bool guessHasHeader(const GuessTable& table, const FormatHints& hints, Ambiguities& ambiguities) {
   if (hints.hasHeader) {
     return *hints.hasHeader;
   }
   const auto& top = table.rows[0].cells;
-  const auto isLongTime = [](const std::string& cell) { return cell.size() > 7 && looksLikeTime(cell); };
-  if (hasNameAboveData(table) && std::ranges::none_of(top, isLongTime)) {
+  if (hasNameAboveData(table.rows) && !holdsLongTime(table.rows[0])) {
     return true;
   }
   if (std::ranges::any_of(top, looksLikeData)) {
@@ -189,7 +221,10 @@ FormatGuess guessTable(std::string_view text, std::string_view name, const Forma
     fail(ErrorKind::InvalidInput, "[{}] has no row{}", name,
          guess.linesToSkip > 0 ? " after skipHeaderRows" : "");
   }
-  if (!hints.linesToSkip && dropTitles(table)) {
+  const auto firstFull = hints.linesToSkip ? 0 : firstFullRow(table);
+  const auto titles = countTitles(table.rows, firstFull);
+  if (titles > 0) {
+    table.rows.erase(table.rows.begin(), table.rows.begin() + static_cast<std::ptrdiff_t>(titles));
     guess.linesToSkip = table.rows[0].line;
     ambiguities.push_back(
         {"inputFormat.skipHeaderRows",
@@ -198,6 +233,8 @@ FormatGuess guessTable(std::string_view text, std::string_view name, const Forma
   const bool hasHeader = guessHasHeader(table, hints, ambiguities);
   if (hasHeader && !guess.columns.empty()) {
     guess.linesToSkip = table.rows[0].nextLine;
+  } else if (hasHeader && titles < firstFull) {
+    refuseShortHeader(table, name);
   } else if (!hasHeader && guess.columns.empty()) {
     while (guess.columns.size() < table.width()) {
       guess.columns.push_back(defaultColumnName(guess.columns.size()));

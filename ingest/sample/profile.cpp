@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <limits>
 
 #include "ingest/format/cell_writer.hpp"
 #include "ingest/spec/data_schema.hpp"
@@ -43,6 +44,27 @@ bool isSpelledNumber(std::string_view text) {
            (text.find_first_of(kMarks) != text.npos || text.ends_with('-'))));
 }
 
+void keepIfFirst(std::string_view text, std::string& example) {
+  if (example.empty()) {
+    example = excerpt(text, kMaxKeptBytes);
+  }
+}
+
+std::string significantDigits(std::string_view number) {
+  std::string digits(number.substr(0, number.find_first_of("eE")));
+  std::erase_if(digits, [](char letter) { return kDigits.find(letter) == std::string_view::npos; });
+  digits.erase(0, digits.find_first_not_of('0'));
+  return digits.erase(digits.find_last_not_of('0') + 1);
+}
+
+/// `number` is the text without any marks but a decimal point.
+void keepIfRounded(std::string_view text, std::string_view number, FieldProfile& field) {
+  if (number.size() > std::numeric_limits<double>::digits10 + 1 && field.firstRounded.empty() &&
+      significantDigits(number) != significantDigits(fmt::format("{}", parseDouble(number).value_or(0)))) {
+    keepIfFirst(text, field.firstRounded);
+  }
+}
+
 bool isGroupedNumber(std::string_view text) {
   std::string swapped(text);
   for (auto& letter : swapped) {
@@ -56,6 +78,7 @@ void addText(std::string_view text, Scalar::Kind kind, FieldProfile& field) {
   if (field.texts++ == 0) {
     field.firstText = excerpt(text, kMaxKeptBytes);
   }
+  field.hasEscapedNull = field.hasEscapedNull || (kind == Scalar::Kind::Cell && text == "\\N");
   if (kind == Scalar::Kind::Text && typeOfNumberText(text) != ValueType::String) {
     ++field.quotedNumbers;
     field.hasFractionInText = field.hasFractionInText || typeOfNumberText(text) == ValueType::Double;
@@ -70,6 +93,10 @@ void addText(std::string_view text, Scalar::Kind kind, FieldProfile& field) {
   field.commaNumbers += hasDecimalComma(text) ? 1 : 0;
   if (isGroupedNumber(text)) {
     ++field.groupedNumbers;
+    keepIfFirst(text, field.firstGrouped);
+    std::string number(text);
+    std::erase(number, ',');
+    keepIfRounded(text, number, field);
     field.hasFractionInText = field.hasFractionInText || text.find('.') != text.npos;
     field.hasSecondGroup = field.hasSecondGroup || text.find(',') != text.rfind(',');
   }
@@ -111,6 +138,16 @@ bool isWideWhole(std::string_view text) {
   return whole > kLargestExact || whole < -kLargestExact;
 }
 
+void addFraction(std::string_view text, std::string_view number, FieldProfile& field) {
+  ++field.fractions;
+  field.wholesWithPoint += text[text.find_last_not_of('0')] == '.' ? 1 : 0;
+  if (mayHaveThousandsPoint(text)) {
+    ++field.likeThousands;
+    keepIfFirst(text, field.firstLikeThousands);
+  }
+  keepIfRounded(text, number, field);
+}
+
 }  // namespace
 
 void FieldProfile::add(const Scalar& item, bool isPastSample) {
@@ -127,16 +164,19 @@ void FieldProfile::add(const Scalar& item, bool isPastSample) {
   }
   const bool mayBeNumber = item.kind == Scalar::Kind::Number || item.kind == Scalar::Kind::Cell;
   auto found = mayBeNumber ? typeOfNumberText(text) : ValueType::String;
+  std::string respelled;
   if (item.kind == Scalar::Kind::CommaCell && !mayBeIpAddress(text)) {
-    found = typeOfNumberText(withDecimalPoint(text).value_or(""));
+    respelled = withDecimalPoint(text).value_or("");
+    found = typeOfNumberText(respelled);
+    if (found != ValueType::String && text.find('.') != text.npos) {
+      keepIfFirst(text, firstGrouped);
+    }
   }
   if (found == ValueType::Long) {
     ++wholes;
     hasWideWhole = hasWideWhole || isWideWhole(text);
   } else if (found == ValueType::Double) {
-    ++fractions;
-    wholesWithPoint += text[text.find_last_not_of('0')] == '.' ? 1 : 0;
-    likeThousands += mayHaveThousandsPoint(text) ? 1 : 0;
+    addFraction(text, respelled.empty() ? text : respelled, *this);
   } else {
     addText(text, item.kind, *this);
   }

@@ -35,7 +35,15 @@ struct FieldProfile {
   bool hasWideWhole = false;
   bool hasLists = false;
   bool isNested = false;
+  /// Some text is \N, the null of database dumps.
+  bool hasEscapedNull = false;
+  // Examples, each empty if there is none.
   std::string firstText{};
+  std::string firstLikeThousands{};
+  /// A number whose thousands are parted, by commas or, beside decimal commas, by points.
+  std::string firstGrouped{};
+  /// A fraction with digits that a double would lose.
+  std::string firstRounded{};
   /// The different values with the lowest hashes, which come from all over the sample, and how often each
   /// came.
   std::map<std::uint32_t, std::pair<std::string, std::uint64_t>> values{};

@@ -7,6 +7,7 @@ import pytest
 pytest.register_assert_rewrite("client", "events", "loads", "lookups", "processes", "remote", "watcher")
 
 from events import PARTITIONS, TOPIC  # noqa: E402
+from loads import Loader  # noqa: E402
 from processes import MockKafka, Node, ReservedPort  # noqa: E402
 from waiting import wait_for  # noqa: E402
 
@@ -51,6 +52,16 @@ def closed_port(closing):
 def start(keep, tmp_path_factory):
     """Starts a node for all the tests of a file."""
     return lambda *flags: keep(Node(tmp_path_factory.mktemp("kept") / "node", flags)).start().await_ready()
+
+
+@pytest.fixture(scope="module")
+def loading_node(start):
+    return start()
+
+
+@pytest.fixture
+def loader(loading_node, tmp_path):
+    return Loader(loading_node, tmp_path)
 
 
 @pytest.fixture(scope="module")

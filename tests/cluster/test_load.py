@@ -19,16 +19,6 @@ PAST_THE_SAMPLE = 20_100
 OUT_OF_REACH = 3
 
 
-@pytest.fixture(scope="module")
-def node(start):
-    return start()
-
-
-@pytest.fixture
-def loader(node, tmp_path):
-    return Loader(node, tmp_path)
-
-
 def at(day, clock="00:00"):
     return f"{day}T{clock}:00.000Z"
 

@@ -8,7 +8,7 @@ import zipfile
 
 import fastavro
 import pytest
-from loads import BAD_ROWS, Loader
+from loads import BAD_ROWS
 
 EVENTS = [
     {"day": "2024-01-13", "city": "Köln", "units": 1200, "price": 1.5},
@@ -22,16 +22,8 @@ BODY = CSV.split("\n", 1)[1]
 LINES = "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in EVENTS)
 WRAPPED = json.dumps({"note": "a ]} \\", "tags": ["x"], "data": EVENTS, "page": {"of": 1}}, indent=2)
 NAMES = "day,city,units,price"
-
-
-@pytest.fixture(scope="module")
-def node(start):
-    return start()
-
-
-@pytest.fixture
-def loader(node, tmp_path):
-    return Loader(node, tmp_path)
+GROWING = "ts,a\n" + "2024-01-10,0\n" * 15 + "2024-01-12,1,x\n" * 200
+GOOGLE_FORM = "Timestamp,n\n2024/01/13 3:04:05 PM GMT+1,1\n"
 
 
 def zipped(**members):
@@ -60,6 +52,7 @@ FORMS = {
     "semicolons and decimal points": [TSV.replace("\t", ";")],
     "sep line": ["sep=;\r\n" + GERMAN],
     "title and empty rows": ["Sales, 2024\n\n" + CSV + ",,,\n\n"],
+    "a title with a date": ["Exported,2024-03-01\n" + CSV],
     "delimiters at the ends": [CSV.replace("\n", ",\n")],
     "spaces after delimiters": [TSV.replace("\t", " | ")],
     "utf-16 of excel": [TSV.replace("\n", "\r\n").encode("utf-16")],
@@ -120,6 +113,18 @@ REFUSALS = {
     "points between semicolons": ["day;n\n2024-01-01;1.500\n", "--decimal ,"],
     "commas between semicolons": ["day;n\n2024-01-01;1,500\n", "--decimal ,"],
     "both decimal marks": ["day;a;b\n2024-01-01;1,5;2.5\n", "[a] seems to have decimal commas, but [b]"],
+    "points beside dotted dates": ["Tag\tn\n13.01.2024\t1.200\n14.01.2024\t950\n", "[1.200] of column [n]"],
+    "points beside millions": ["day,a,b\n2024-01-01,1.200,1.200.000\n", "--decimal ,"],
+    "points among millions": ["day,a\n2024-01-01,1.200\n2024-01-01,1.200.000\n", "--decimal ,"],
+    "rows that grow": [GROWING, "has 2 cells, but line 17 has 3"],
+    "a second header": [GROWING.replace("0\n2024-01-12", "0\nts,a,b\n2024-01-12"), "but line 17 has 3"],
+    "a comma without quotes": [
+        "ts,city,n\n" + "2024-01-11,Reno, NV,2\n" * 3,
+        "has 3 cells, but line 2 has 4",
+    ],
+    "pages": [f"{json.dumps({'data': EVENTS})}\n" * 2, "--events-at data"],
+    "times of .net": ['[{"When": "\\/Date(1705140000000)\\/", "n": 1}]', "as .NET writes them"],
+    "times of google forms": [GOOGLE_FORM, "--time-format with 'GMT+1'"],
     "python's nan": [LINES + json.dumps({"price": float("nan")}), "--relaxed-json"],
     "a name twice": [CSV.replace("units", "city"), "--header --columns"],
     "one column": ["day\n2024-01-01\n", "--format csv"],
@@ -135,6 +140,69 @@ REFUSALS = {
     "json of arrays": [json.dumps([["2024-01-01", 1], ["2024-01-02", 2]]), "other things than objects"],
     "python's dicts": [f"{EVENTS[0]!r}\n", "--relaxed-json"],
 }
+
+# What is said, what the first row has in [n], and the file with its flags.
+CHECKS = {
+    "a point": ["the point of [1.200] is read as a decimal point", 1.2, "n\tm\n1.200\t1\n"],
+    "commas that go": ["In [n], [101,102] is read as 101102", 101102, 'n,m\n"101,102",9.99\n'],
+    "points that go": ["In [n], [1.125] is read as 1125 (--decimal .", 1125, 'n,m\n1.125,"1,2"\n'],
+    "a long fraction": ["[1.000000000000000001] is rounded", 1.0, "n,m\n1.000000000000000001,1\n"],
+    "a long fraction with a comma": [
+        "[1,000000000000000001] is rounded",
+        1.0,
+        "n;m\n1,000000000000000001;1\n",
+    ],
+    "json's fraction as text": ["1.10 is stored as 1.1", "1.1", '{"n": 1.10}', "--type", "n=string"],
+    "a dump's null": ["In [n], \\N may be a database's null (--null '\\N')", "\\N", "n\tm\n\\N\t1\n"],
+    "beside a list": [
+        "not in its rows: [store, page.of]",
+        1,
+        json.dumps({"store": {"id": 1}, "page": {"of": 1, "data": [{"ts": "2024-01-01", "n": 1}]}}),
+    ],
+}
+
+
+@pytest.mark.parametrize("form", CHECKS)
+def test_what_may_change_or_be_lost_is_named(loader, form):
+    check, value, *arguments = CHECKS[form]
+    assert check in loader.load(*arguments)
+    assert loader.rows("n") == [[value]]
+
+
+@pytest.mark.parametrize(
+    ("cell", "other"), [("101,102", "9.99"), ("1.125", "1,2"), ("1.000000000000000001", "1")]
+)
+def test_a_number_is_kept_as_written_if_its_type_is_string(loader, cell, other):
+    assert "Check:    In [n]" not in loader.load(f"n\tm\n{cell}\t{other}\n", "--type", "n=string")
+    assert loader.rows("n") == [[cell]]
+
+
+def test_numbers_that_are_read_exactly_need_no_check(loader):
+    assert "Check" not in loader.load("a,b,c\n0.30000000000000004,1.500000000000000000,1.125\n1,2,1.5\n")
+
+
+def test_a_short_first_row_is_no_title(loader):
+    loader.load("2024-01-12,a\n2024-01-13,b,1\n2024-01-14,c,2\n", status=BAD_ROWS)
+    assert loader.rows("column_2, column_3") == [["a", None], ["b", 1], ["c", 2]]
+
+
+def test_rows_that_grow_all_load_once_each_column_is_named(loader):
+    loader.load(GROWING, "--columns", "ts,a,b", status=BAD_ROWS)
+    assert loader.rows("COUNT(*), COUNT(b)") == [[215, 200]]
+
+
+def test_quotes_make_text_of_the_word_for_null(loader):
+    loader.load('country,n\n"NA",NA\nNA,2\n', "--null", "NA")
+    assert sorted(loader.rows("country, n"), key=str) == [["NA", None], [None, 2]]
+
+
+def test_a_zone_that_is_not_read_can_be_stated(loader):
+    loader.load(GOOGLE_FORM, "--time-format", "yyyy/MM/dd h:mm:ss a 'GMT+1'", "--time-zone", "+01:00")
+    assert loader.rows("__time") == [["2024-01-13T14:04:05.000Z"]]
+
+
+def test_a_time_format_with_percent_signs_is_translated(loader):
+    assert "with %; write it like [dd.MM.yyyy]" in loader.refusal(GERMAN, "--time-format", "%d.%m.%Y")
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -181,10 +249,10 @@ def test_nan_leaves_a_column_numeric(loader):
         ({"inputFormat": {"type": "json"}, "dropAll": True, "appendToExisting": True}, "dropAll"),
     ],
 )
-def test_a_task_is_refused_a_setting_that_cannot_work(node, settings, cause):
+def test_a_task_is_refused_a_setting_that_cannot_work(loader, settings, cause):
     io_config = {"inputSource": {"type": "inline", "data": "{}"}} | settings
     spec = {"dataSchema": {"dataSource": "refused", "timestampSpec": {}}, "ioConfig": io_config}
-    assert cause in node.post("/druid/indexer/v1/task", {"type": "index", "spec": spec}).error(400)
+    assert cause in loader.node.post("/druid/indexer/v1/task", {"type": "index", "spec": spec}).error(400)
 
 
 def test_long_wrapped_text_is_decoded_whole_and_keeps_its_line_numbers(loader):

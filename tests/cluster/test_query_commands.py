@@ -122,6 +122,12 @@ def test_values_and_names_survive_each_format(printed):
     assert cells == '9223372036854775807 | -0.30000000000000004 | NULL |   | true | [1,2] | x,"y"'
 
 
+def test_a_table_has_an_exponent_only_for_extreme_numbers(printed):
+    table = printed("sql", "SELECT 9.385573e7, 1e-4, -1.23456789012e10, 1e30, 1e-30", "--format", "table")
+    cells = table.splitlines()[2].replace("|", " ").split()
+    assert cells == ["93855730.0", "0.0001", "-12345678901.2", "1.0E30", "1.0E-30"]
+
+
 def test_numbers_keep_their_digits_across_the_pieces_of_a_long_answer(server, printed):
     statement = """SELECT -1e-20 / (1 + a.id * 7 + b.id) AS x, a.id - 9223372036854775807 AS n,
         a.id / 7e0 AS y FROM events a CROSS JOIN events b WHERE b.id < 30"""
@@ -386,10 +392,11 @@ SCAN = query_of("scan", columns=["id", "page"], **FIRST_TWO)
         (query_of("topN", dimension=PAGE, metric="rows", threshold=5, **COUNTED), PAGES),
         (GROUPS, PAGES),
         (GROUPS | AS_ARRAYS, "p,rows\npage-0,1\npage-2,1\n"),
-        (GROUPS | AS_ARRAYS | {"granularity": "day"}, PAGES.replace(FIRST_DAY, "1704067200000")),
+        (GROUPS | AS_ARRAYS | {"granularity": "day"}, PAGES),
         (GROUPS | {"intervals": ["1999/2000"]}, "timestamp,p,rows\n"),
         (SCAN, "id,page\n0,page-0\n2,page-2\n"),
         (SCAN | {"resultFormat": "compactedList", "batchSize": 1}, "id,page\n0,page-0\n2,page-2\n"),
+        (SCAN | {"columns": ["id", "__time"], "limit": 1}, f"id,__time\n0,{FIRST_DAY}\n"),
         (SCAN | {"intervals": ["1999/2000"]}, "id,page\n"),
         (
             query_of(

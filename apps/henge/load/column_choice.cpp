@@ -30,6 +30,36 @@ void noteNumbersAsText(const FieldProfile& field, bool isTable, Ambiguities& dou
   }
 }
 
+void noteLostDigits(const FieldProfile& field, ValueType type, const FormatGuess& format,
+                    Ambiguities& doubts) {
+  const bool isJson = format.type == "json";
+  if (type == ValueType::Double && !field.firstRounded.empty()) {
+    doubts.push_back({"", fmt::format("In [{}], [{}] is rounded to the 15 to 17 digits of a double ({})",
+                                      field.name, field.firstRounded,
+                                      isJson ? "quotes around it keep it as text"
+                                             : fmt::format("--type {}=string", field.name))});
+  } else if (type == ValueType::String && isJson && field.fractions > 0) {
+    doubts.push_back(
+        {"", fmt::format("In [{}], JSON's fractions become text by way of a double, so 1.10 is stored "
+                         "as 1.1 and long ones are rounded (quotes around them keep the digits)",
+                         field.name)});
+  }
+}
+
+void noteEscapedNulls(const Profile& profile, const LoadOptions& options, Ambiguities& doubts) {
+  std::vector<std::string_view> names;
+  for (const auto& field : profile.fields) {
+    if (field.hasEscapedNull && !isExcluded(field.name, profile, options)) {
+      names.push_back(field.name);
+    }
+  }
+  if (!names.empty()) {
+    doubts.push_back({"", fmt::format(R"(In {}, \N may be a database's null (--null '\N'). Other escapes, )"
+                                      R"(such as \t and \\, stay as they are written)",
+                                      listOfNames(names))});
+  }
+}
+
 ValueType checkedStatedType(const FieldProfile& field, ValueType type) {
   if (type == ValueType::Long && (field.fractions > field.wholesWithPoint || field.hasFractionInText)) {
     fail(ErrorKind::InvalidInput, "[{0}] has fractions, which --type {0}=long would cut off; make it double",
@@ -153,7 +183,12 @@ std::vector<ColumnChoice> chooseColumns(const Survey& survey, const FormatGuess&
     } else if (column.type == ValueType::String && !field.hasLists) {
       noteNumbersAsText(field, !format.delimiter.empty(), doubts);
     }
+    if (column.type != ValueType::String && options.decimalSeparator.empty()) {
+      noteNumberMarks(field, format, doubts);
+    }
+    noteLostDigits(field, column.type, format, doubts);
   }
+  noteEscapedNulls(survey.profile, options, doubts);
   noteNewColumns(columns, stored, doubts);
   noteOmitted(survey, options, doubts);
   return columns;

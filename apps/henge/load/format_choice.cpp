@@ -1,5 +1,6 @@
 #include "apps/henge/load/format_choice.hpp"
 
+#include "apps/henge/load/survey.hpp"
 #include "ingest/format/filter/decoding.hpp"
 #include "ingest/format/filter/wrapped_events.hpp"
 #include "ingest/sample/schema_guess.hpp"
@@ -43,23 +44,42 @@ void refuseUnusedFlags(const FormatGuess& format, const LoadOptions& options) {
   }
 }
 
+void noteWrapperMembers(const EventWrapper& wrapper, Ambiguities& doubts) {
+  std::vector<std::string_view> others;
+  for (const auto& name : wrapper.members) {
+    if (!isOrIsWithin(wrapper.lists[0], name) && (others.empty() || !isOrIsWithin(name, others.back()))) {
+      others.push_back(name);
+    }
+  }
+  if (!others.empty()) {
+    doubts.push_back({"", fmt::format("Left out, as they are beside the list [{}] and not in its rows: {}",
+                                      wrapper.lists[0], listOfNames(others))});
+  }
+}
+
 /// Empty unless the first file is one object around a list of them.
-std::string findWrappedEvents(LocalFiles& files, const FormatGuess& format, const std::string& firstFile) {
-  std::vector<std::string> lists;
+std::string findWrappedEvents(LocalFiles& files, const FormatGuess& format, const std::string& firstFile,
+                              Ambiguities& doubts) {
+  EventWrapper wrapper;
   files.forEachUnpacked("Sampling", [&](ByteStream& stream, const std::string& name) {
     if (name == firstFile) {
       const auto decoded = format.encoding.empty() ? nullptr : decodingFilter(format.encoding)(stream, name);
-      lists = findEventLists(decoded ? *decoded : stream);
+      wrapper = findEventWrapper(decoded ? *decoded : stream);
     }
     return name != firstFile;
   });
+  const auto& lists = wrapper.lists;
+  if (lists.empty()) {
+    return "";
+  }
   if (lists.size() > 1) {
     fail(ErrorKind::InvalidInput,
          "[{}] is one JSON object with the lists {}. Name the one to load with --events-at, or add "
          "--events-at . to load the object as one row",
          firstFile, listOfNames({lists.begin(), lists.end()}));
   }
-  return lists.empty() ? "" : lists[0];
+  noteWrapperMembers(wrapper, doubts);
+  return lists[0];
 }
 
 }  // namespace
@@ -91,7 +111,7 @@ FormatGuess chooseFormat(LocalFiles& files, const LoadOptions& options, Ambiguit
   format->isRelaxed = options.relaxesJson;
   if (format->type == "json" && options.eventsAt != ".") {
     format->eventsAt =
-        options.eventsAt.empty() ? findWrappedEvents(files, *format, firstFile) : options.eventsAt;
+        options.eventsAt.empty() ? findWrappedEvents(files, *format, firstFile, doubts) : options.eventsAt;
   }
   return std::move(*format);
 }

@@ -1,5 +1,6 @@
 #include "apps/henge/load/specs.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include "apps/henge/load/flag_terms.hpp"
@@ -176,6 +177,23 @@ std::string effectOf(const SpecChoices& choices, const LoadOptions& options) {
   return fmt::format("{} [{}]", options.replaces ? "replaces all rows of" : "appends to", options.datasource);
 }
 
+void refusePercentPattern(const std::string& format) {
+  static const std::map<std::string_view, std::string_view> kLetters{
+      {"%Y", "yyyy"},     {"%y", "yy"},     {"%m", "MM"}, {"%b", "MMM"}, {"%B", "MMMM"},
+      {"%d", "dd"},       {"%a", "EEE"},    {"%H", "HH"}, {"%I", "hh"},  {"%M", "mm"},
+      {"%S", "ss"},       {"%f", "SSSSSS"}, {"%p", "a"},  {"%z", "Z"},   {"%F", "yyyy-MM-dd"},
+      {"%T", "HH:mm:ss"}, {"%s", "posix"}};
+  auto pattern = format;
+  for (const auto& [directive, letters] : kLetters) {
+    boost::replace_all(pattern, directive, letters);
+  }
+  if (pattern != format) {
+    boost::replace_all(pattern, "T", "'T'");
+    fail(ErrorKind::InvalidInput, "--time-format takes no patterns with %; write it like [{}]",
+         pattern.find('%') == std::string::npos ? excerpt(pattern) : "dd.MM.yyyy HH:mm:ss");
+  }
+}
+
 void checkFlagsAreText(const LoadOptions& options) {
   auto texts = options.columns;
   texts.insert(texts.end(), options.nullTexts.begin(), options.nullTexts.end());
@@ -198,6 +216,7 @@ void checkFlags(const LoadOptions& options) {
   checkFlagIfSet("--encoding", options.encoding, decodingFilter);
   checkFlagIfSet("--time-zone", options.timeZone, TimeZone::named);
   checkFlagIfSet("--replace-interval", options.replacedInterval, parseInterval);
+  refusePercentPattern(options.timeFormat);
   checkFlagIfSet("--time-format", options.timeFormat, [](const std::string& format) {
     const auto spec = timestampSpecOf(format);
     if (const auto slip = spec.pattern ? findSlipIn(*spec.pattern, true) : std::nullopt) {

@@ -89,7 +89,7 @@ class TaskRun {
     static const std::map<std::string, std::string_view> kWaits{
         {"waiting", "Waiting for an earlier overwrite or compaction"},
         {"pending", "Waiting for a worker with a free slot"},
-        {"preparing", "Waiting for the datasource's streams to publish"},
+        {"preparing", "Preparing to load"},
         {"publishing", "Waiting for historicals to load the segments"}};
     const auto stage = progress["stage"].text();
     const auto wait = kWaits.find(stage);

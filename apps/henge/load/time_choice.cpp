@@ -9,6 +9,38 @@ namespace {
 
 constexpr std::string_view kOtherTime = "name another column with --time-column, or add --no-time";
 
+/// For the ways to write a time that programs use but that no pattern reads.
+void refuseUnreadTime(const FieldProfile& field) {
+  const auto& text = field.firstText;
+  if (text.starts_with("/Date(")) {
+    fail(ErrorKind::InvalidInput,
+         "Column [{}] holds times such as [{}], as .NET writes them, which are not read. Save them as ISO "
+         "8601 "
+         "or as the bare milliseconds, {}",
+         field.name, text, kOtherTime);
+  }
+  const auto zone = std::min(text.find(" GMT+"), text.find(" GMT-"));
+  if (zone != std::string::npos && text.find(':') < zone) {
+    fail(ErrorKind::InvalidInput,
+         "Column [{}] holds times such as [{}], whose zone is not read. If all rows have that zone, give it "
+         "with --time-zone, and end a --time-format with '{}' in those quotes. If not, write it like +01:00",
+         field.name, text, text.substr(zone + 1));
+  }
+}
+
+/// As the pages of an API's answer are: each would become a row, and their events would be lost.
+void refuseListsWithoutTime(const Profile& profile, const LoadOptions& options) {
+  for (const auto& list : profile.unflattened) {
+    if (!isExcluded(list, profile, options)) {
+      fail(ErrorKind::InvalidInput,
+           "The JSON objects have no time, and [{0}] in them would be left out. If it is a list of the rows, "
+           "add "
+           "--events-at {0}; to load the objects without it, add --no-time",
+           list);
+    }
+  }
+}
+
 void checkLackOfTime(const Survey& survey, const FormatGuess& format, const LoadOptions& options) {
   if (!options.timeFormat.empty() || !options.dateOrder.empty() || !options.timeZone.empty()) {
     fail(ErrorKind::InvalidInput, "No column seems to hold times; name it with --time-column");
@@ -24,16 +56,25 @@ void checkLackOfTime(const Survey& survey, const FormatGuess& format, const Load
            late->name);
     }
   }
+  for (const auto& field : survey.profile.fields) {
+    if (!isExcluded(field.name, survey.profile, options)) {
+      refuseUnreadTime(field);
+    }
+  }
   if (!format.eventsAt.empty() && options.eventsAt.empty()) {
     fail(ErrorKind::InvalidInput,
          "The JSON is one object with the list [{0}], whose items have no time. Add --events-at {0} to load "
          "those, or --events-at . to load the object as one row",
          format.eventsAt);
   }
+  if (format.type == "json" && options.eventsAt.empty()) {
+    refuseListsWithoutTime(survey.profile, options);
+  }
 }
 
-[[noreturn]] void refuseFileWithoutTimes(const SurveyedFile& file, const std::string& column,
+[[noreturn]] void refuseFileWithoutTimes(const SurveyedFile& file, const FieldProfile& field,
                                          const LoadOptions& options) {
+  const auto& column = field.name;
   if (file.firstBadTime.empty()) {
     fail(ErrorKind::InvalidInput, "No row of [{}] has a value in the time column [{}]. Load it by itself, {}",
          file.name, column, kOtherTime);
@@ -42,6 +83,7 @@ void checkLackOfTime(const Survey& survey, const FormatGuess& format, const Load
     fail(ErrorKind::InvalidInput, "No time in column [{}] of [{}] fits --time-format [{}]; the first is {}",
          column, file.name, options.timeFormat, file.firstBadTime);
   }
+  refuseUnreadTime(field);
   fail(ErrorKind::InvalidInput,
        "Column [{}] holds values such as {}, which are no times of a known format. Give it with "
        "--time-format, {}",
@@ -81,9 +123,10 @@ std::optional<TimeChoice> chooseTime(const Survey& survey, const FormatGuess& fo
     checkLackOfTime(survey, format, options);
     return std::nullopt;
   }
-  const auto& column = survey.fieldFor("--time-column", survey.timeColumn).name;
+  const auto& field = survey.fieldFor("--time-column", survey.timeColumn);
+  const auto& column = field.name;
   if (survey.uselessFile) {
-    refuseFileWithoutTimes(*survey.uselessFile, column, options);
+    refuseFileWithoutTimes(*survey.uselessFile, field, options);
   }
   auto time = survey.times->choose();
   time.spec.field = column;

@@ -90,7 +90,7 @@ void DelimitedEvents::readRow(const DelimitedRow& row, const EventPlace& place) 
 }
 
 void DelimitedEvents::writeRow(const DelimitedRow& row, const EventPlace& place) {
-  writer_.write(layout_.columns, row.cells, row.text);
+  writer_.write(layout_.columns, row.cells, row.text, row.quoted);
   if (row.cells.size() < layout_.leastCells || row.cells.size() > layout_.mostCells) {
     sink_.doubtEvent(describeCellCount(row, layout_.leastCells));
   }

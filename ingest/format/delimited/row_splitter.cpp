@@ -29,6 +29,7 @@ RowSplitter::RowSplitter(Dialect dialect)
 
 const DelimitedRow& RowSplitter::split(std::string_view text) {
   row_.cells.clear();
+  row_.quoted.clear();
   row_.lines = 1;
   row_.hasStrayQuote = row_.mayJoinLines = row_.mayGoOn = false;
   escaped_.clear();
@@ -109,6 +110,7 @@ std::size_t RowSplitter::addQuotedCell(std::string_view text, std::size_t at) {
     escaped_.push_back(row_.cells.size());
   }
   row_.lines += spansLines ? countLineEnds(cell) : 0;
+  row_.quoted.push_back(row_.cells.size());
   row_.cells.push_back(cell);
   return end;
 }

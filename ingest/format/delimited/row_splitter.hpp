@@ -30,6 +30,8 @@ struct DelimitedRow {
   std::int64_t lines = 1;
   /// Without their quotes. An empty cell that had none has no data().
   std::vector<std::string_view> cells;
+  /// The places of the cells that had quotes.
+  std::vector<std::size_t> quoted;
   /// A cell starts with a quote that no other closes, and so was taken as it stands.
   bool hasStrayQuote = false;
   /// Its stray quote is closed on a later line, but each line looks like a row of its own.

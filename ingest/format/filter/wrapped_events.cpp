@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::size_t kMaxKeyBytes = kKiB;
 constexpr std::size_t kMaxEventLists = 20;
+constexpr std::size_t kMaxWrapperMembers = 100;
 
 /// Follows the nesting of JSON, a letter at a time.
 class JsonPlace {
@@ -100,10 +101,18 @@ class UnwrappedStream final : public FilteredStream {
   bool hasText_ = false;
 };
 
+void noteInWrapper(const JsonPlace& place, char last, char letter, EventWrapper& wrapper) {
+  if (letter == '{' && last == '[' && place.listDepth() == 2 && wrapper.lists.size() < kMaxEventLists) {
+    wrapper.lists.push_back(place.name());
+  } else if (letter == ':' && place.listDepth() == 0 && wrapper.members.size() < kMaxWrapperMembers) {
+    wrapper.members.push_back(place.name());
+  }
+}
+
 }  // namespace
 
-std::vector<std::string> findEventLists(ByteStream& stream) {
-  std::vector<std::string> lists;
+EventWrapper findEventWrapper(ByteStream& stream) {
+  EventWrapper wrapper;
   JsonPlace place;
   bool hasBegun = false;
   std::string piece(64 * kKiB, '\0');
@@ -117,14 +126,13 @@ std::vector<std::string> findEventLists(ByteStream& stream) {
       if (place.isOutside() && (std::exchange(hasBegun, true) || letter != '{')) {
         return {};
       }
-      const bool opensList = place.take(letter) && letter == '{' && last == '[' && place.listDepth() == 2;
-      if (opensList && lists.size() < kMaxEventLists) {
-        lists.push_back(place.name());
+      if (place.take(letter)) {
+        noteInWrapper(place, last, letter, wrapper);
       }
       last = letter;
     }
   }
-  return place.isOutside() ? lists : std::vector<std::string>();
+  return place.isOutside() ? wrapper : EventWrapper();
 }
 
 StreamFilter unwrappingFilter(const std::string& list) {

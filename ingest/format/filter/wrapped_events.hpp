@@ -6,8 +6,15 @@
 
 namespace henge {
 
-/// The lists of objects in a file that is one object. None if the file is anything else.
-std::vector<std::string> findEventLists(ByteStream& stream);
+struct EventWrapper {
+  /// Those that hold objects.
+  std::vector<std::string> lists;
+  /// The names of its first members, of any kind and depth, but not within a list.
+  std::vector<std::string> members;
+};
+
+/// Empty unless the file is one object.
+EventWrapper findEventWrapper(ByteStream& stream);
 
 /// Leaves one array of what that list holds in each of a file's objects. Every line keeps its number.
 StreamFilter unwrappingFilter(const std::string& list);
