@@ -36,8 +36,7 @@ void refuseLikelyThousands(const Profile& profile, const LoadOptions& options) {
         !isExcluded(field.name, profile, options)) {
       fail(ErrorKind::InvalidInput,
            "Beside values such as [{}], the point in [{}] of column [{}] may part thousands. Add --decimal , "
-           "if "
-           "it does, or --decimal . if it is a decimal point",
+           "if it does, or --decimal . if it is a decimal point",
            hint->firstText, field.firstLikeThousands, field.name);
     }
   }
@@ -56,8 +55,7 @@ bool settleDecimalSeparator(FormatGuess& format, const Survey& survey, const Loa
   if (point != fields.end() && comma != fields.end() && format.delimiter == ";") {
     fail(ErrorKind::InvalidInput,
          "Column [{}] seems to have decimal commas, but [{}] decimal points. Add --decimal , or --decimal . "
-         "and "
-         "the other is kept as text",
+         "and the other is kept as text",
          comma->name, point->name);
   }
   if (point != fields.end()) {
@@ -80,8 +78,7 @@ bool settleDecimalSeparator(FormatGuess& format, const Survey& survey, const Loa
     if (isInDoubt && !isExcluded(field.name, survey.profile, options)) {
       fail(ErrorKind::InvalidInput,
            "The cells are parted by semicolons, and no number shows how to read those in [{}]. Add --decimal "
-           ", "
-           "if 1.500 means 1500, or --decimal . if it means 1.5",
+           ", if 1.500 means 1500, or --decimal . if it means 1.5",
            field.name);
     }
   }

@@ -15,8 +15,7 @@ void refuseUnreadTime(const FieldProfile& field) {
   if (text.starts_with("/Date(")) {
     fail(ErrorKind::InvalidInput,
          "Column [{}] holds times such as [{}], as .NET writes them, which are not read. Save them as ISO "
-         "8601 "
-         "or as the bare milliseconds, {}",
+         "8601 or as the bare milliseconds, {}",
          field.name, text, kOtherTime);
   }
   const auto zone = std::min(text.find(" GMT+"), text.find(" GMT-"));
@@ -34,8 +33,7 @@ void refuseListsWithoutTime(const Profile& profile, const LoadOptions& options) 
     if (!isExcluded(list, profile, options)) {
       fail(ErrorKind::InvalidInput,
            "The JSON objects have no time, and [{0}] in them would be left out. If it is a list of the rows, "
-           "add "
-           "--events-at {0}; to load the objects without it, add --no-time",
+           "add --events-at {0}; to load the objects without it, add --no-time",
            list);
     }
   }
