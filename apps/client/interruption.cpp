@@ -20,12 +20,14 @@ struct Interruption::Listener {
 
   void take(int number) {
     const std::scoped_lock lock(mutex);
-    const bool isPatient = repeat == Repeat::IsIgnored && (number == SIGINT || taken == SIGINT);
+    // A terminal that closes may say so twice.
+    const bool isPatient =
+        number == SIGHUP || (repeat == Repeat::IsIgnored && (number == SIGINT || taken == SIGINT));
     if (taken != 0 && !isPatient) {
       std::ignore = std::signal(number, SIG_DFL);
       std::ignore = std::raise(number);
     }
-    taken = taken == SIGTERM ? taken : number;
+    taken = taken == 0 || taken == SIGINT ? number : taken;
     source.request_stop();
   }
 
@@ -40,6 +42,10 @@ struct Interruption::Listener {
 
 Interruption::Interruption(Repeat repeat) : listener_(std::make_unique<Listener>()) {
   listener_->repeat = repeat;
+  // Under nohup it stays ignored.
+  if (struct sigaction hangUp{}; sigaction(SIGHUP, nullptr, &hangUp) == 0 && hangUp.sa_handler != SIG_IGN) {
+    listener_->signals.add(SIGHUP);
+  }
   listener_->awaitSignal();
   listener_->thread = std::jthread([&loop = listener_->loop] { loop.run(); });
 }

@@ -1,4 +1,4 @@
-// Turns SIGINT and SIGTERM into cancellation, so that a command can tidy up. One may live at a time.
+// Turns SIGINT, SIGTERM and SIGHUP into cancellation, so that a command can tidy up. One may live at a time.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +23,7 @@ class Interruption {
   /// The signal that stopped the token, or zero.
   [[nodiscard]] int signal() const;
 
-  /// Forgets a SIGINT, and begins a new token. SIGTERM stands.
+  /// Forgets a SIGINT, and begins a new token. The others stand.
   void rearm();
 
  private:

@@ -74,6 +74,10 @@ std::unique_ptr<ServerAnswer> ServerClient::openUnless(const std::stop_token& ca
     return answer;
   }
   const auto body = answer->rest();
+  // Tranquility's route refuses in plain text.
+  if (call.path.starts_with("/v1/post") && !body.empty()) {
+    throw Error(kindOfRefusal(status), std::string(trim(body)));
+  }
   auto message = attempt([&] { return causeIn(JsonDocument(body).root()); });
   if (!message.ok()) {
     fail(errorKindOfStatus(status), "[{}] answers with status {}, and not as Henge does; check --url",

@@ -58,7 +58,7 @@ Session sessionOf(const ReplOptions& options) {
 /// Null for a terminal or a pipe, whose statements come as they will.
 std::optional<Script> scriptOf(const ReplOptions& options, const Session& session) {
   if (!options.commands.empty()) {
-    return readScript("-c", fmt::format("{}", fmt::join(options.commands, "\n")), session);
+    return readScript("-c", fmt::format("{}", fmt::join(options.commands, "\n;")), session);
   }
   if (!options.script.empty() && options.script != "-") {
     return readScript(options.script, client::readUserText(options.script), session);

@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "apps/client/exit_code.hpp"
+#include "apps/repl/commands/command.hpp"
 #include "apps/repl/terminal/line_editor.hpp"
 #include "apps/repl/terminal/standard_input.hpp"
 #include "base/text.hpp"
@@ -14,6 +15,12 @@ namespace {
 
 constexpr int kPieceGapMillis = 50;
 
+/// A return at the very end is left, since its line feed may be yet to come.
+void unifyLineEnds(std::string& text) {
+  boost::replace_all(text, "\r\n", "\n");
+  std::replace(text.begin(), text.end() - (text.empty() ? 0 : 1), '\r', '\n');
+}
+
 std::string placed(const std::string& script, const LineError& error) {
   return fmt::format("{}, line {}: {}", script, error.line(), error.what());
 }
@@ -21,8 +28,7 @@ std::string placed(const std::string& script, const LineError& error) {
 }  // namespace
 
 Script readScript(std::string name, std::string text, const Session& session) {
-  boost::replace_all(text, "\r\n", "\n");
-  text += '\n';
+  unifyLineEnds(text += '\n');
   try {
     auto statements = parseScript({text}, session).value();
     return {std::move(name), std::move(statements)};
@@ -82,7 +88,7 @@ int Runner::runPipe() {
       if (isUnfinished && count > 0 && pending.size() <= kMaxScriptBytes && hasInputWithin(kPieceGapMillis)) {
         continue;
       }
-      boost::replace_all(pending, "\r\n", "\n");
+      unifyLineEnds(pending);
       const auto end = pending.size() > kMaxScriptBytes ? pending.size() : pending.rfind('\n') + 1;
       const auto lines = std::string_view(pending).substr(0, end);
       const auto statements = parseScript({withoutByteOrderMark(lines), line, count > 0}, session_);
@@ -105,7 +111,7 @@ int Runner::runTerminal(const std::string& historyFile) {
     const Cluster cluster(node_, interruption_.token());
     return complete(pending + std::string(typed), {session_, cluster});
   });
-  while (!session_.exitCode && interruption_.signal() != SIGTERM) {
+  while (!session_.exitCode && (interruption_.signal() == 0 || interruption_.signal() == SIGINT)) {
     interruption_.rearm();
     auto line =
         attempt([&] { return editor.read(pending.empty() ? "henge> " : "  ...> ", interruption_.token()); });
@@ -115,6 +121,9 @@ int Runner::runTerminal(const std::string& historyFile) {
       pending.clear();
       continue;
     }
+    if (const auto word = trim(*line.value()); !pending.empty() && findCommand(word) != nullptr) {
+      Session::note("The statement goes on up to a semicolon or a closing bracket; Ctrl-C drops it.");
+    }
     pending += *line.value();
     auto statements = attempt([&] { return parseScript({pending, 1, true}, session_); });
     if (statements.ok() && !statements.value()) {
@@ -123,11 +132,11 @@ int Runner::runTerminal(const std::string& historyFile) {
     editor.remember(std::exchange(pending, {}));
     if (const auto ran = attempt([&] { execute(*statements.value()); }); !ran.ok()) {
       const bool isCancelled = ran.error().kind() == ErrorKind::Cancelled && interruption_.signal() != 0;
-      std::cerr << (isCancelled ? "\n" : "Error: ");
+      std::cerr << (isCancelled ? "" : "Error: ");
       Session::note(ran.error().what());
     }
   }
-  return session_.exitCode.value_or(client::exitCodeOfSignal(SIGTERM));
+  return session_.exitCode.value_or(client::exitCodeOfSignal(interruption_.signal()));
 }
 
 }  // namespace henge::repl

@@ -199,6 +199,8 @@ def test_balance_and_drain_move_segments(cluster):
         held = cluster.by_node("segments", command)
         assert (held[first.address], held[second.address]) == counts, command
         assert stored_ids(cluster.head) == list(range(8))
+    refusal = cluster.repl.run(f"drain {second.address}", f"drain {first.address}", status=1).stderr
+    assert "keeps its historical's work, since every other is drained" in refusal
     paused = ("http post /druid/coordinator/v1/config {pauseCoordination: true}", "balance")
     assert "pauseCoordination" in cluster.repl.failure(*paused, status=1)
 

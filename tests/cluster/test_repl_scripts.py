@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 import pytest
-from events import batch_spec, events
+from events import batch_spec, events, json_lines
 from held_input import HeldInput
 from processes import HENGE, PROJECT, run_henge
 from pushes import push_spec
@@ -66,7 +66,7 @@ def test_values(repl):
         r"'C:\new''s'": "C:\\new's",
         "9223372036854775806 + 1": 2**63 - 1,
         "9007199254740993 == 9007199254740992": False,
-        "1 == 1.0 and {a: 1, b: 2} == {b: 2, a: 1} and not 1 == '1'": True,
+        "1 == 1.0 and {a: 1, b: 2} == {b: 2, a: 1} and not 1 == null": True,
         "5 - 7 + 0.5": -1.5,
         '"n" + 1': "n1",
         "[1] + [2]": [1, 2],
@@ -109,6 +109,9 @@ def test_a_mistake_stops_a_script_before_it_runs(repl, statement, message):
     [
         ("assert 1 + 1 == 3", 1, "Assertion failed: 1 + 1 == 3; it compared 2 with 3"),
         ('assert false, "no " + 1', 1, "Assertion failed: no 1"),
+        ("assert (SELECT 0 AS n).n != 0", 2, "[0] and 0 are of different kinds"),
+        ("assert '1' != 1", 2, "are of different kinds"),
+        ("push nothing {a: 1}", 2, "[nothing]"),
         ("assert 1", 2, "must be true or false, not 1"),
         ("assert {count: 1}.cuont == null", 2, "There is no field [cuont]; did you mean count?"),
         (
@@ -137,8 +140,13 @@ SCRIPT = (
 
 @pytest.mark.parametrize(
     "saved",
-    [SCRIPT.encode(), ("\ufeff" + SCRIPT).replace("\n", "\r\n").encode(), SCRIPT.encode("utf-16")],
-    ids=["plain", "notepad", "powershell"],
+    [
+        SCRIPT.encode(),
+        SCRIPT.replace("\n", "\r").encode(),
+        ("\ufeff" + SCRIPT).replace("\n", "\r\n").encode(),
+        SCRIPT.encode("utf-16"),
+    ],
+    ids=["plain", "returns", "notepad", "powershell"],
 )
 def test_a_script_as_it_is_saved_runs_from_a_file_and_from_standard_input(tmp_path, saved):
     path = tmp_path / "job.henge"
@@ -175,6 +183,31 @@ def test_a_pipe_is_answered_as_it_goes_and_sigterm_leaves_no_folder(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_sql_swallows_no_command_and_keeps_its_settings(repl, tmp_path):
+    assert repl.values("SELECT 1 AS n", "tasks", "/* two */ SELECT 2 AS n") == [[{"n": 1}], [], [{"n": 2}]]
+    zoned = "SET sqlTimeZone = 'Asia/Tokyo'; SELECT MILLIS_TO_TIMESTAMP(0) AS t; print 1"
+    assert repl.values(zoned) == [[{"t": "1970-01-01T09:00:00.000+09:00"}], 1]
+    piped = run_henge("repl", folder=tmp_path, input="SELECT 1\ntasks\n")
+    assert (piped.returncode, piped.stdout) == (2, "")
+    assert "line 1: The input ends without a semicolon" in piped.stderr
+
+
+def test_a_file_of_events_is_pushed_and_handed_off_although_the_worker_has_just_restarted(tmp_path):
+    (tmp_path / "events.jsonl").write_text(json_lines(events(0, 4)))
+    lines = (
+        *STREAM,
+        f"push events ~/events.jsonl {json.dumps(events(4, 6))}",
+        "restart worker",
+        "handoff events",
+        "segments",
+    )
+    result = run_henge("repl", "--json", folder=PROJECT, input="\n".join(lines), HOME=str(tmp_path))
+    assert result.returncode == 0, result.stderr
+    assert [(row["state"], row["rows"]) for row in json.loads(result.stdout.splitlines()[-1])] == [
+        ("served", 3)
+    ] * 2
+
+
 def test_a_script_or_an_answer_past_its_limit_is_refused(repl, tmp_path):
     piped = run_henge("repl", folder=tmp_path, input="print [" + "1,\n" * 1_500_000)
     assert (piped.returncode, "may have 4 MiB" in piped.stderr) == (2, True)
@@ -189,7 +222,8 @@ def test_a_variable_stays_one_value(repl, tmp_path):
     repl.flags = ("--set", f"text={hostile}", "--set", "less=-1", "--set", "folder=my files")
     *_, literal, listed = repl.values(
         "let table = 'a \"b'",
-        "load $folder/*.csv -d $table",
+        "let name = 'a'",
+        "load $folder/${name}.c*v -d $table",
         """sql SELECT $text AS "$text", n -$less AS n, '$text' AS kept FROM "$table" """,
         "let wanted = ['1', $text]",
         'sql SELECT COUNT(*) FROM "$table" WHERE CAST(n AS VARCHAR) IN ($wanted)',
@@ -239,7 +273,7 @@ def test_the_commands_for_data(repl, tmp_path):
     assert health is True
     assert "did you mean --datasource?" in repl.failure("load a.csv --datasorce a")
     assert "Standard input is for statements" in repl.failure("load - -d a")
-    assert "No stream holds rows" in repl.failure(LOAD, "handoff visits")
+    assert "has no stream" in repl.failure(LOAD, "handoff visits")
 
 
 def test_a_supervisor_is_listed_suspended_and_terminated(repl):

@@ -15,7 +15,7 @@ from waiting import wait_until_equal
 
 PROMPT = "henge> "
 MORE = "  ...> "
-UP, LEFT, CTRL_A, CTRL_R = "\x1b[A", "\x1b[D", "\x01", "\x12"
+UP, LEFT, CTRL_A, CTRL_R, CTRL_Z = "\x1b[A", "\x1b[D", "\x01", "\x12", "\x1a"
 
 
 class Shell(Terminal):
@@ -30,6 +30,13 @@ class Shell(Terminal):
         self.type(keys + "\r")
         self.expect("\n")
         return self.expect(PROMPT).removesuffix(PROMPT)
+
+    def complete(self, *steps):
+        """Types each first text and a tab, and waits for the second."""
+        for keys, completed in steps:
+            self.type(keys + "\t")
+            self.expect(keys)
+            self.expect(completed)
 
     def interrupt(self):
         self.type(CTRL_C)
@@ -80,6 +87,40 @@ def test_a_statement_goes_on_over_lines_until_ctrl_c_drops_it(shell):
     assert shell.enter("print 5") == "5\n"
 
 
+def test_pasted_text_is_taken_as_it_is_also_while_a_command_runs(shell):
+    assert shell.enter("SELECT 'a\tb' AS\tn WHERE 1 = 2 OR\t1 = 1;").split()[:3] == ["n", "----", "a\\tb"]
+    shell.type("print 'be' + 'gun'; sleep 500ms\r")
+    shell.expect("begun")
+    shell.type(f"print '{'x' * 5000}y' contains 'xy'\r")
+    shell.expect("\ntrue\n")
+
+
+def test_it_takes_the_terminal_back_after_a_shell_has_had_it(closing, tmp_path):
+    environment = os.environ | {
+        "HOME": str(tmp_path),
+        "TMPDIR": str(tmp_path),
+        "TERM": "xterm",
+        "PS1": "bash$ ",
+    }
+    terminal = closing(Terminal("bash", "--norc", cwd=tmp_path, env=environment))
+    for keys, answer in (
+        (f"{HENGE} repl\r", PROMPT),
+        ("print 41", "41"),
+        (CTRL_Z, "Stopped"),
+        ("fg\r", PROMPT + "print 41"),
+        (f"{LEFT}2\r", "\n421\n"),
+        ("exit\r", "bash$ "),
+    ):
+        terminal.type(keys)
+        terminal.expect(answer)
+
+
+def test_closing_the_terminal_leaves_no_folder(shell, tmp_path):
+    shell.process.send_signal(signal.SIGHUP)
+    assert shell.wait() == 128 + signal.SIGHUP
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_many_ctrl_c_do_not_end_it_and_sigterm_does(shell, tmp_path):
     for _ in range(20):
         shell.process.send_signal(signal.SIGINT)
@@ -109,12 +150,15 @@ def test_history_outlives_it_but_for_secrets(start_shell, tmp_path):
 
 def test_tab_completes_from_the_cluster_and_the_messages(shell, tmp_path):
     (tmp_path / "my rows.csv").write_text("time,colour\n2024-01-01,red\n")
-    assert "Loaded 1 row" in shell.enter("loa\tmy\t-d paints")
-    assert "red" in shell.enter("SELECT colo\tFROM pai\t;")
-    assert "served" in shell.enter("segm\tp\t")
-    assert shell.enter("sen\tmem\tstopro\tr\two\t") == "Done\n"
+    shell.complete(("loa", "d "), ("my", "rows.csv' "))
+    assert "Loaded 1 row" in shell.enter("-d paints")
+    shell.complete(("SELECT colo", "ur "), ("FROM pai", "nts "))
+    assert "red" in shell.enter(";")
+    shell.complete(("sen", "d "), ("mem", "ber "), ("StopR", "ole "), ("r", "ole="), ("wo", "rker "))
+    assert shell.enter("") == "Done\n"
     shell.enter("let answer = 42")
-    assert shell.enter("print $an\t") == "42\n"
+    shell.complete(("print $an", "swer "))
+    assert shell.enter("") == "42\n"
     shell.type("send overlord Post\t")
     assert "PostSupervisor  PostTask\n" in shell.expect(PROMPT + "send overlord Post")
 

@@ -3,6 +3,7 @@
 #include "apps/client/user_text.hpp"
 #include "base/json_list.hpp"
 #include "base/text.hpp"
+#include "storage/remote/transfer.hpp"
 
 namespace henge::repl {
 
@@ -22,18 +23,25 @@ std::string Arguments::choice(std::size_t place, const std::vector<std::string>&
   return word;
 }
 
+std::string Arguments::documentText(std::size_t place) const {
+  auto given = values.at(place).plain();
+  if (values[place].kind != Json::Kind::Text || trim(given).starts_with('{') ||
+      trim(given).starts_with('[')) {
+    return given;
+  }
+  // Standard input has the statements.
+  return client::readUserText(given == "-" ? "./-" : withHomeFolder(given));
+}
+
 Json Arguments::document(std::size_t place) const {
   if (values.at(place).kind != Json::Kind::Text) {
     return values[place];
   }
-  const auto file = text(place);
-  const bool isJson = trim(file).starts_with('{') || trim(file).starts_with('[');
-  // Standard input has the statements.
-  const auto json = isJson ? file : client::readUserText(file == "-" ? "./-" : file);
+  const auto json = documentText(place);
   // These two say where a fault is.
   const auto check = [&] { trim(json).starts_with('[') ? void(JsonList(json)) : void(JsonDocument(json)); };
   if (const auto checked = attempt(check); !checked.ok()) {
-    fail(ErrorKind::InvalidInput, "In [{}]: {}", excerpt(file), checked.error().what());
+    fail(ErrorKind::InvalidInput, "In [{}]: {}", excerpt(values[place].text), checked.error().what());
   }
   return Json::parse(json);
 }
@@ -45,6 +53,10 @@ std::optional<std::string> Arguments::option(const std::string& name) const {
 Millis Arguments::duration(const std::string& name, Millis fallback) const {
   const auto given = option(name);
   return given ? durationOf(*given) : fallback;
+}
+
+std::string withHomeFolder(const std::string& path) {
+  return path.starts_with("~/") ? environmentValue("HOME").value_or("~") + path.substr(1) : path;
 }
 
 Usage::Usage(std::string_view line) {

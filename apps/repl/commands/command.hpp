@@ -16,6 +16,7 @@ struct Arguments : Context {
   /// One of `choices`. Throws NotFound.
   [[nodiscard]] std::string choice(std::size_t place, const std::vector<std::string>& choices) const;
   /// The JSON that is given, or that of the file which is named.
+  [[nodiscard]] std::string documentText(std::size_t place) const;
   [[nodiscard]] Json document(std::size_t place) const;
 
   [[nodiscard]] std::optional<std::string> option(const std::string& name) const;
@@ -71,6 +72,9 @@ const std::vector<CommandGroup>& commandGroups();
 std::vector<std::string> commandNames();
 /// In any letter case. Null if there is none.
 const Command* findCommand(std::string_view name);
+
+/// As a shell would expand a leading "~/".
+std::string withHomeFolder(const std::string& path);
 
 /// How long a command that moves data waits, unless it is given timeout=.
 inline constexpr Millis kMovePatience = 30min;

@@ -3,6 +3,7 @@
 
 #include "apps/repl/commands/command.hpp"
 #include "apps/repl/forms/message_forms.hpp"
+#include "apps/repl/language/script.hpp"
 #include "base/text.hpp"
 
 namespace henge::repl {
@@ -57,7 +58,7 @@ Json giveHelp(const Arguments& arguments) {
     return textOf(overview());
   }
   const auto subject = arguments.text(0);
-  const auto* command = findCommand(subject);
+  const auto* command = findCommand(beginsSql(subject) ? "sql" : subject);
   const auto* form = findMessage(subject);
   // Some names are both, and then the letter case decides.
   if (command != nullptr && (form == nullptr || subject != form->name)) {

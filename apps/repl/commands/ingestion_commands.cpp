@@ -18,16 +18,16 @@ const std::string kSupervisorsPath = "/druid/indexer/v1/supervisor";
 /// As a shell would have expanded them.
 std::vector<std::string> filesNamedBy(const std::vector<std::string>& patterns) {
   std::vector<std::string> files;
-  for (const auto& pattern : patterns) {
+  for (const auto& typed : patterns) {
+    const auto pattern = withHomeFolder(typed);
     if (pattern == "-") {
       fail(ErrorKind::InvalidInput,
            "Standard input is for statements here; name a file, or use `henge load -`");
     }
     glob_t found{};
     std::error_code unreadable;
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing changes the environment or reads the user database.
-    if (std::filesystem::exists(pattern, unreadable) ||
-        glob(pattern.c_str(), GLOB_TILDE, nullptr, &found) != 0) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): only GLOB_TILDE makes it unsafe.
+    if (std::filesystem::exists(pattern, unreadable) || glob(pattern.c_str(), 0, nullptr, &found) != 0) {
       files.push_back(pattern);
     }
     files.insert(files.end(), found.gl_pathv, found.gl_pathv + found.gl_pathc);
@@ -57,6 +57,7 @@ Json runLoad(const Arguments& arguments) {
     return textOf(request.help);
   }
   request.options.files = filesNamedBy(request.options.files);
+  request.options.specFile = withHomeFolder(request.options.specFile);
   client::ServerClient server(
       request.url.empty() ? uploadTransportOf(arguments.cluster) : client::httpTransport(request.url),
       arguments.cluster.cancellation());
@@ -80,13 +81,11 @@ Json submitSpec(const Arguments& arguments) {
 }
 
 Json pushEvents(const Arguments& arguments) {
-  auto events = listOf();
+  std::string events;
   for (std::size_t place = 1; arguments.has(place); ++place) {
-    auto given = arguments.document(place);
-    events = add(events, given.kind == Json::Kind::List ? given : listOf(std::vector{given}));
+    events += arguments.documentText(place) + "\n";
   }
-  return arguments.cluster.call("POST", "/v1/post/" + encodeUrlPart(arguments.text(0)),
-                                events.plain())["result"];
+  return arguments.cluster.call("POST", "/v1/post/" + encodeUrlPart(arguments.text(0)), events)["result"];
 }
 
 Json listTasks(const Arguments& arguments) {

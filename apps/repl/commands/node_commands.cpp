@@ -1,5 +1,6 @@
 // The nodes, and moving segments and work between them.
 #include "actors/node/directory.hpp"
+#include "actors/overlord/disabled_workers.hpp"
 #include "apps/repl/actor_list.hpp"
 #include "apps/repl/commands/command.hpp"
 #include "base/iso_time.hpp"
@@ -154,21 +155,41 @@ void drainWork(const NodeInfo& node, const Cluster& cluster) {
   }
 }
 
-template <class P>
-bool canGiveAway(const NodeInfo& node, Ref<P> NodeInfo::* role, const Cluster& cluster) {
-  const auto nodes = cluster.directory().nodes;
-  const bool hasHeir =
-      std::ranges::any_of(nodes, [&](const NodeInfo& other) { return other.id != node.id && other.*role; });
-  if (node.*role && !hasHeir) {
-    Session::note(fmt::format("Node [{}] has the only {}, which keeps its work", nameOf(node), P::kRole));
+/// The names of the nodes that take no more segments, or no more work.
+std::set<std::string> drainedIn(Role role, const Cluster& cluster) {
+  std::set<std::string> names;
+  if (role == Role::Historical) {
+    const auto config = cluster.call("GET", kConfigPath);
+    std::ranges::transform(config["decommissioningNodes"].items, std::inserter(names, names.end()),
+                           &Json::text);
+    return names;
   }
-  return node.*role && hasHeir;
+  const ListSettings disabled{std::string(kDisabledWorkerSettings)};
+  for (const auto& [key, setting] : cluster.ask(cluster.find(&NodeInfo::metadata), disabled)) {
+    names.insert(key.substr(disabled.prefix.size()));
+  }
+  return names;
+}
+
+bool canGiveAway(const NodeInfo& node, Role role, const Cluster& cluster) {
+  if (!hasRole(node, role)) {
+    return false;
+  }
+  const auto isHeir = [&, drained = drainedIn(role, cluster)](const NodeInfo& other) {
+    return other.id != node.id && hasRole(other, role) && !drained.contains(nameOf(other));
+  };
+  const bool hasHeir = std::ranges::any_of(cluster.directory().nodes, isHeir);
+  if (!hasHeir) {
+    Session::note(fmt::format("Node [{}] keeps its {}'s work, since every other is drained, or there is none",
+                              nameOf(node), nameOf(role)));
+  }
+  return hasHeir;
 }
 
 Json drain(const Arguments& arguments) {
   const auto node = arguments.cluster.findNode(arguments.text(0));
-  const bool drainsWork = canGiveAway(node, &NodeInfo::worker, arguments.cluster);
-  const bool drainsSegments = canGiveAway(node, &NodeInfo::historical, arguments.cluster);
+  const bool drainsWork = canGiveAway(node, Role::Worker, arguments.cluster);
+  const bool drainsSegments = canGiveAway(node, Role::Historical, arguments.cluster);
   if (!drainsWork && !drainsSegments) {
     fail(ErrorKind::Conflict, "Node [{}] has no historical or worker whose work another node can take",
          nameOf(node));

@@ -8,13 +8,12 @@
 namespace henge::repl {
 namespace {
 
-constexpr Millis kPersistPause = 20ms;
+constexpr Millis kStreamPause = 50ms;
 
-/// Of the datasource that is named first, if one is.
-SegmentList segmentsOf(const Arguments& arguments) {
-  auto list = arguments.cluster.ask(arguments.cluster.find(&NodeInfo::coordinator), ListSegments{});
-  if (arguments.has(0)) {
-    const auto wanted = arguments.text(0);
+/// Of all datasources if the name is empty.
+SegmentList segmentsOf(const std::string& wanted, const Cluster& cluster) {
+  auto list = cluster.ask(cluster.find(&NodeInfo::coordinator), ListSegments{});
+  if (!wanted.empty()) {
     std::erase_if(list.published, [&](const ListedSegment& segment) { return segment.datasource != wanted; });
     std::erase_if(list.streams, [&](const auto& streams) { return streams.first != wanted; });
   }
@@ -24,6 +23,24 @@ SegmentList segmentsOf(const Arguments& arguments) {
 /// A stream's live rows are with a peon that leads it.
 Ref<StreamPeonProtocol> leaderOf(const LiveStream& stream) {
   return {stream.peon.address};
+}
+
+/// Of all datasources if the name is empty.
+std::vector<SupervisorEntry> supervisorsOf(const std::string& wanted, const Cluster& cluster) {
+  auto supervisors = cluster.ask(cluster.find(&NodeInfo::metadata), ListSupervisors{});
+  std::erase_if(supervisors, [&](const SupervisorEntry& one) {
+    return !wanted.empty() && one.stream.datasource != wanted;
+  });
+  return supervisors;
+}
+
+/// The coordinator lists a group that has no peon only once it knows of rows that queries must see.
+bool lacksPeons(const SupervisorEntry& supervisor, SegmentList& list) {
+  const auto isLed = [&](const LiveStream& stream) {
+    return stream.key.supervisor == supervisor.stream.supervisor && stream.peon;
+  };
+  return !supervisor.suspended &&
+         std::ranges::count_if(list.streams[supervisor.stream.datasource], isLed) < supervisor.groups;
 }
 
 Json segmentRow(const std::string& id, const std::string& datasource, const char* state, std::uint64_t rows,
@@ -41,7 +58,9 @@ void addLiveRows(Json& rows, const LiveStream& stream, const Cluster& cluster, c
   auto progress = cluster.await(cluster.begin(leaderOf(stream), GetProgress{}, ActorList::kPatience));
   const auto* peon = actors.at(stream.peon.address);
   if (!progress.ok() || peon == nullptr) {
-    Session::note(leaderlessError(stream).what());
+    if (stream.peon) {
+      Session::note(leaderlessError(stream).what());
+    }
     return;
   }
   const auto& held = progress.value();
@@ -56,7 +75,7 @@ void addLiveRows(Json& rows, const LiveStream& stream, const Cluster& cluster, c
 }
 
 Json listSegments(const Arguments& arguments) {
-  const auto list = segmentsOf(arguments);
+  auto list = segmentsOf(arguments.textIfAny(0), arguments.cluster);
   std::map<NodeId, std::string> names;
   for (const auto& node : arguments.cluster.directory().nodes) {
     names.emplace(node.id, nameOf(node));
@@ -79,6 +98,13 @@ Json listSegments(const Arguments& arguments) {
       }
     }
   }
+  for (const auto& supervisor : supervisorsOf(arguments.textIfAny(0), arguments.cluster)) {
+    if (lacksPeons(supervisor, list)) {
+      Session::note(
+          fmt::format("Supervisor [{}] lacks a peon just now, so its unpublished rows may be missing here",
+                      supervisor.stream.supervisor.value));
+    }
+  }
   return rows;
 }
 
@@ -86,37 +112,39 @@ std::string drawSegments(const Json& rows, std::size_t columns) {
   return drawSummary(rows, {"id", "state", "rows", "bytes", "nodes"}, columns);
 }
 
-/// Throws NotFound if it has none.
-std::vector<LiveStream> streamsOf(const Arguments& arguments) {
-  auto streams = segmentsOf(arguments).streams[arguments.text(0)];
-  if (streams.empty()) {
-    fail(ErrorKind::NotFound, "No stream holds rows of datasource [{}]; `supervisors` lists the streams",
-         arguments.text(0));
+/// Waits until each has its peon. Throws NotFound if the datasource has no supervisor.
+std::vector<LiveStream> awaitStreams(const std::string& datasource, const Cluster& cluster) {
+  for (;; cluster.pause(kStreamPause)) {
+    const auto supervisors = supervisorsOf(datasource, cluster);
+    auto list = segmentsOf(datasource, cluster);
+    const auto& streams = list.streams[datasource];
+    if (supervisors.empty() && streams.empty()) {
+      fail(ErrorKind::NotFound, "Datasource [{}] has no stream; `supervisors` lists them", datasource);
+    }
+    if (std::ranges::none_of(supervisors, [&](const auto& one) { return lacksPeons(one, list); }) &&
+        std::ranges::all_of(streams, [](const LiveStream& stream) { return bool(stream.peon); })) {
+      return streams;
+    }
   }
-  return streams;
 }
 
 void persistStream(const LiveStream& stream, const Cluster& cluster) {
-  if (!stream.peon) {
-    throw leaderlessError(stream);
-  }
   const auto before = cluster.ask(leaderOf(stream), GetProgress{});
   cluster.ask(leaderOf(stream), Persist{});
   // More rows may come meanwhile, or these may be sealed.
   for (auto now = before; now.rowsInMemory > 0 && now.rowsPersisted == before.rowsPersisted &&
                           now.published == before.published;) {
-    cluster.pause(kPersistPause);
+    cluster.pause(kStreamPause);
     now = cluster.ask(leaderOf(stream), GetProgress{});
   }
 }
 
 Json persist(const Arguments& arguments) {
-  const auto streams = streamsOf(arguments);
   arguments.cluster.within(
       arguments.duration("timeout", kMovePatience),
       [] { return "The rows are not yet on disk; see `supervisors`"; },
       [&](const Cluster& cluster) {
-        for (const auto& stream : streams) {
+        for (const auto& stream : awaitStreams(arguments.text(0), cluster)) {
           persistStream(stream, cluster);
         }
       });
@@ -124,6 +152,7 @@ Json persist(const Arguments& arguments) {
 }
 
 void flush(const std::string& datasource, const Cluster& cluster) {
+  std::ignore = awaitStreams(datasource, cluster);
   for (;; cluster.pause(Actor::kRetryPause)) {
     auto flushed = cluster.await(
         cluster.begin(cluster.find(&NodeInfo::coordinator), FlushStreams{datasource}, kRequestTimeout));
@@ -134,19 +163,34 @@ void flush(const std::string& datasource, const Cluster& cluster) {
   }
 }
 
+/// Until then `segments` would list the rows twice.
+void awaitRelease(const LiveStream& stream, const Cluster& cluster) {
+  for (;; cluster.pause(kStreamPause)) {
+    auto peon = cluster.await(cluster.begin(leaderOf(stream), DescribePeon{}, kRequestTimeout));
+    if (!peon.ok() || peon.value().firstGeneration >= stream.firstGeneration) {
+      return;
+    }
+  }
+}
+
 Json handOff(const Arguments& arguments) {
-  std::ignore = streamsOf(arguments);
   std::ignore = arguments.cluster.find(&NodeInfo::historical);
   arguments.cluster.within(
       arguments.duration("timeout", kMovePatience),
       [] { return "The handoff goes on; see `segments` and `supervisors`"; },
-      [&](const Cluster& cluster) { flush(arguments.text(0), cluster); });
+      [&](const Cluster& cluster) {
+        flush(arguments.text(0), cluster);
+        auto list = segmentsOf(arguments.text(0), cluster);
+        for (const auto& stream : list.streams[arguments.text(0)]) {
+          awaitRelease(stream, cluster);
+        }
+      });
   return {};
 }
 
 Json compact(const Arguments& arguments) {
   std::optional<Interval> extent;
-  for (const auto& segment : segmentsOf(arguments).published) {
+  for (const auto& segment : segmentsOf(arguments.textIfAny(0), arguments.cluster).published) {
     extent = hull(extent, segment.interval);
   }
   if (!extent) {

@@ -7,10 +7,20 @@ namespace {
 
 using Test = bool (*)(const Json& left, const Json& right);
 
+/// Else a list of one number would pass for being unlike any number.
+bool areSame(const Json& left, const Json& right) {
+  if (left.kind != right.kind && left.kind != Json::Kind::Null && right.kind != Json::Kind::Null) {
+    const bool hasList = left.kind == Json::Kind::List || right.kind == Json::Kind::List;
+    fail(ErrorKind::InvalidInput, "{} and {} are of different kinds, and cannot be compared{}", shown(left),
+         shown(right), hasList ? "; [0] gives a list's first item" : "");
+  }
+  return areEqual(left, right);
+}
+
 /// Each before those that it begins with.
 constexpr auto kComparisons = std::to_array<std::pair<std::string_view, Test>>({
-    {"==", areEqual},
-    {"!=", [](const Json& left, const Json& right) { return !areEqual(left, right); }},
+    {"==", areSame},
+    {"!=", [](const Json& left, const Json& right) { return !areSame(left, right); }},
     {"<=", [](const Json& left, const Json& right) { return compare(left, right) <= 0; }},
     {">=", [](const Json& left, const Json& right) { return compare(left, right) >= 0; }},
     {"<", [](const Json& left, const Json& right) { return compare(left, right) < 0; }},
@@ -204,10 +214,14 @@ Evaluate Parser::object() {
 
 Evaluate Parser::variable() {
   in_.advance(1);
+  const bool isBraced = in_.peek() == '{' && in_.open('{');
   if (!isNameLetter(in_.peek())) {
     in_.reject("a variable's name after $", "quotes keep the sign as it is");
   }
   const std::string name(in_.advance(in_.peekName().size()));
+  if (isBraced) {
+    in_.close('}');
+  }
   if (!variables_.contains(name)) {
     failAsUnknown("variable", name, {variables_.begin(), variables_.end()}, "`let` sets one");
   }

@@ -58,7 +58,7 @@ std::optional<std::vector<Statement>> parseScript(const ScriptText& text, const 
 
 bool beginsSql(std::string_view word) {
   constexpr auto kWords =
-      std::to_array<std::string_view>({"select", "with", "explain", "insert", "replace", "values"});
+      std::to_array<std::string_view>({"select", "with", "explain", "insert", "replace", "values", "set"});
   return std::ranges::count(kWords, lowerCase(word)) > 0;
 }
 

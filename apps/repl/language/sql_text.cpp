@@ -2,6 +2,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "apps/repl/language/parser.hpp"
+#include "base/text.hpp"
 
 namespace henge::repl {
 namespace {
@@ -43,6 +44,23 @@ std::string_view readSqlToken(Scanner& in) {
   return in.advance(isNameLetter(in.peek()) ? std::ranges::find_if_not(rest, isInName) - rest.begin() : 0);
 }
 
+/// A SET belongs to the statement after its semicolon.
+bool isSetting(std::string_view piece, char next) {
+  const auto text = trim(piece);
+  return next == ';' && text.size() > 3 && lowerCase(text.substr(0, 3)) == "set" && !isNameLetter(text[3]);
+}
+
+/// SQL would take it for an alias, and the command would never run.
+bool hasLineOfCommand(std::string_view text) {
+  for (auto end = text.find('\n'); end != std::string_view::npos; end = text.find('\n', end + 1)) {
+    const auto line = trim(text.substr(end + 1));
+    if (findCommand(line.substr(0, line.find_first_of(" \t\n"))) != nullptr) {
+      return true;
+    }
+  }
+  return false;
+}
+
 bool isQuotedVariable(std::string_view text, const std::set<std::string>& variables) {
   return text.starts_with("\"$") && variables.contains(std::string(text.substr(2, text.find('"', 2) - 2)));
 }
@@ -60,12 +78,15 @@ Evaluate Parser::sqlText(bool endsWithLine) {
     const char next = in_.peek();
     return next == ';' || (depth == 0 && (in_.isNested() ? next == ')' : endsWithLine && next == '\n'));
   };
-  for (std::size_t depth = 0; !ends(depth);) {
-    if (in_.rest().empty() && !isOpen_ && !in_.isNested()) {
+  const auto start = in_.offset();
+  for (std::size_t depth = 0, lastBegun = start;
+       !ends(depth) || isSetting(in_.since(lastBegun), in_.peek());) {
+    if (in_.rest().empty() && !isOpen_ && !in_.isNested() && !hasLineOfCommand(in_.since(start))) {
       break;
     }
+    lastBegun = in_.peek() == ';' ? in_.offset() + 1 : lastBegun;
     if (in_.rest().empty()) {
-      throw Unfinished("the end of its SQL");
+      throw Unfinished(in_.isNested() ? "a closing bracket" : "a semicolon after its SQL");
     }
     if (isQuotedVariable(in_.rest(), variables_)) {
       in_.advance(1);

@@ -46,7 +46,7 @@ void waitFor(const Evaluate& condition, const Context& context, std::string& obj
 
 Statement Parser::statement() {
   const auto word = in_.peekName();
-  if (beginsSql(word)) {
+  if (beginsSql(word) || in_.rest().starts_with("/*")) {
     return {.run = [text = sqlText(false)](
                        const Context& context) { return runSql(context, text(context).text); },
             .drawing = drawRows};
@@ -196,7 +196,7 @@ Evaluate Parser::argument() {
     if (in_.peek() == '"' || in_.peek() == '\'') {
       parts.push_back(constant(Json::ofText(in_.readQuoted())));
     } else if (in_.peek() == '$') {
-      parts.push_back(withPath(variable()));
+      parts.push_back(in_.rest().starts_with("${") ? variable() : withPath(variable()));
     } else {
       const auto plain = in_.advance(in_.rest().find_first_of(" \t\n;)\"'$\\", 1));
       parts.push_back(constant(Json::ofText(std::string(plain))));

@@ -93,7 +93,8 @@ Words filesBeginning(const std::string& typed) {
   const auto folder = typed.substr(0, typed.rfind('/') + 1);
   Words files;
   std::error_code unreadable;
-  for (const auto& entry : std::filesystem::directory_iterator(folder.empty() ? "." : folder, unreadable)) {
+  for (const auto& entry :
+       std::filesystem::directory_iterator(folder.empty() ? "." : withHomeFolder(folder), unreadable)) {
     files.push_back(folder + entry.path().filename().string() + (entry.is_directory(unreadable) ? "/" : ""));
   }
   return files;

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include <histedit.h>
+#include <termios.h>
 
 #include "apps/client/terminal.hpp"
 #include "apps/repl/terminal/standard_input.hpp"
@@ -66,12 +67,27 @@ struct LineEditor::State {
 
   static char* givePrompt(EditLine* line) { return of(line).prompt.data(); }
 
+  /// libedit would learn of a new size, and of a shell that has had the terminal, by taking over all signals.
+  static void followTerminal(EditLine* line) {
+    termios modes{};
+    const bool wasTaken = tcgetattr(STDIN_FILENO, &modes) == 0 && (modes.c_lflag & ICANON) != 0;
+    const auto columns = client::terminalColumns(STDIN_FILENO);
+    if (std::exchange(of(line).columns, columns) != columns || wasTaken) {
+      el_set(line, EL_PREP_TERM, 0);
+      el_set(line, EL_PREP_TERM, 1);
+      el_resize(line);
+      std::cerr << "\r\x1b[K";
+      el_set(line, EL_REFRESH);
+    }
+  }
+
   /// In place of libedit's own, which no signal on another thread would end.
   static int readCharacter(EditLine* line, wchar_t* character) {
     std::mbstate_t shift{};
     for (;;) {
       char byte = 0;
-      auto count = attempt([&] { return readInput({&byte, 1}, of(line).cancellation); });
+      auto count = attempt(
+          [&] { return readInput({&byte, 1}, of(line).cancellation, [line] { followTerminal(line); }); });
       if (!count.ok() || count.value() == 0) {
         return count.ok() ? 0 : -1;
       }
@@ -87,9 +103,9 @@ struct LineEditor::State {
   static unsigned char completeWord(EditLine* line, int /*key*/) {
     const auto* info = el_line(line);
     const std::string typed(info->buffer, info->cursor);
-    // The tabs of pasted text are blanks.
-    if (hasInputWithin(0) && (typed.empty() || typed.back() == ' ')) {
-      el_insertstr(line, " ");
+    // Nobody types on so soon, so it is a tab of pasted text.
+    if (hasInputWithin(0)) {
+      el_insertstr(line, "\t");
       return CC_REFRESH;
     }
     const auto [typedBytes, words] = of(line).completer(typed);
@@ -115,6 +131,7 @@ struct LineEditor::State {
   /// Draws on standard error, so that standard output has only values.
   std::unique_ptr<EditLine, void (*)(EditLine*)> line{el_init("henge", stdin, stderr, stderr), el_end};
   std::string prompt{};
+  std::size_t columns = 0;
   std::stop_token cancellation{};
 };
 
@@ -138,6 +155,8 @@ LineEditor::LineEditor(std::string historyFile, Completer completer)
     el_set(line, EL_BIND, key, action, nullptr);
   }
   el_source(line, nullptr);
+  // From now on, since a terminal's own editing would cut short a long line that is pasted ahead.
+  el_set(line, EL_PREP_TERM, 1);
 }
 
 LineEditor::~LineEditor() = default;
@@ -146,15 +165,14 @@ std::optional<std::string> LineEditor::read(std::string prompt, std::stop_token 
   state_->prompt = std::move(prompt);
   state_->cancellation = std::move(cancellation);
   auto* line = state_->line.get();
+  state_->columns = client::terminalColumns(STDIN_FILENO);
   el_resize(line);
-  // Before the prompt shows, so that the terminal does not take what is typed at it by its own rules.
-  el_set(line, EL_PREP_TERM, 1);
   int count = 0;
   const char* text = el_gets(line, &count);
+  el_set(line, EL_PREP_TERM, 1);
   if (text != nullptr && count > 0) {
     return text;
   }
-  el_reset(line);
   if (state_->cancellation.stop_requested()) {
     fail(ErrorKind::Cancelled, "Cancelled");
   }

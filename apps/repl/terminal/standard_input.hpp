@@ -1,6 +1,7 @@
 // Reads standard input so that a signal can end the wait.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <stop_token>
 
@@ -16,10 +17,13 @@ inline bool hasInputWithin(int millis) {
   return poll(&input, 1, millis) > 0;
 }
 
-/// Gives none only at the end. Throws Cancelled.
-inline std::size_t readInput(std::span<char> buffer, const std::stop_token& cancellation) {
+/// Gives none only at the end. Throws Cancelled. Calls `whileWaiting` many times a second.
+inline std::size_t readInput(
+    std::span<char> buffer, const std::stop_token& cancellation,
+    const std::function<void()>& whileWaiting = [] {}) {
   constexpr int kPollMillis = 50;
   for (bool isReady = false; !isReady;) {
+    whileWaiting();
     isReady = hasInputWithin(kPollMillis);
     if (cancellation.stop_requested()) {
       fail(ErrorKind::Cancelled, "Cancelled");
