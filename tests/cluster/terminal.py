@@ -4,6 +4,7 @@ import errno
 import os
 import pty
 import select
+import signal
 import subprocess
 import termios
 
@@ -34,6 +35,9 @@ class Terminal:
     def _control(device):
         """The first terminal that a session's leader opens becomes its own."""
         os.close(os.open(os.ttyname(device), os.O_RDWR))
+        # A test run in the background, or under nohup, inherits that these are ignored.
+        for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU):
+            signal.signal(number, signal.SIG_DFL)
 
     def text(self):
         """All that was printed so far, with line feeds as the program wrote them."""

@@ -224,6 +224,7 @@ def test_with_zookeeper_a_placed_coordinator_stands_by_and_a_restarted_one_gives
     shared = ("--zookeeper", zookeeper.address, "--deep-storage", tmp_path / "deep")
     first = start_node("--roles", "coordinator,overlord", *shared)
     second = start_node("--roles", "broker,historical,worker", *shared).await_ready()
+    wait_for(lambda: second.role_figures("overlord", "tasks"))
     second.load(batch_spec(events(0, 10)))
     repl = Repl(tmp_path, *shared)
 
@@ -239,5 +240,6 @@ def test_with_zookeeper_a_placed_coordinator_stands_by_and_a_restarted_one_gives
     wait_until_equal(roles, [["coordinator (standby)", "overlord"], ["coordinator", "historical"]])
     repl.run(f"stop coordinator@{second.address}")
     wait_until_equal(roles, [["coordinator", "overlord"], ["historical", "worker"]])
+    repl.run("wait until (ready)")
     first.load(batch_spec(events(10, 20), append=True))
     assert stored_ids(second) == list(range(20))

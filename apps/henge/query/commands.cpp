@@ -65,7 +65,7 @@ std::string readQueryFile(const std::string& file) {
 }
 
 std::string statementOf(const QueryCommandOptions& options) {
-  const auto typed = options.statement.value_or("-");
+  auto typed = options.statement.value_or("-");
   if (typed == "-") {
     return readQueryFile(options.file);
   }

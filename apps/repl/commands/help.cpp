@@ -42,6 +42,7 @@ std::string fieldLines(const std::vector<FieldForm>& fields, bool marksNeeded) {
 
 std::string helpOn(const MessageForm& form) {
   std::vector<std::string> protocols;
+  protocols.reserve(form.protocols.size());
   for (const auto& protocol : form.protocols) {
     protocols.push_back(protocol.substr(0, protocol.find("Protocol")));
   }

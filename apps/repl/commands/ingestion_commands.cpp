@@ -26,8 +26,9 @@ std::vector<std::string> filesNamedBy(const std::vector<std::string>& patterns) 
     }
     glob_t found{};
     std::error_code unreadable;
+    const bool isName = std::filesystem::exists(pattern, unreadable);
     // NOLINTNEXTLINE(concurrency-mt-unsafe): only GLOB_TILDE makes it unsafe.
-    if (std::filesystem::exists(pattern, unreadable) || glob(pattern.c_str(), 0, nullptr, &found) != 0) {
+    if (isName || glob(pattern.c_str(), 0, nullptr, &found) != 0) {
       files.push_back(pattern);
     }
     files.insert(files.end(), found.gl_pathv, found.gl_pathv + found.gl_pathc);

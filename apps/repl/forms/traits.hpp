@@ -72,7 +72,7 @@ std::vector<std::string> enumeratorsOf() {
 /// What picks it among a variant's alternatives.
 template <class T>
 std::string alternativeName() {
-  const auto name = shortNameOf(typeid(T));
+  auto name = shortNameOf(typeid(T));
   if constexpr (AnId<T>) {
     return name.substr(3, name.find("Tag") - 3) + "Id";
   } else if constexpr (std::is_same_v<T, std::string>) {
