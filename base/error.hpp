@@ -24,6 +24,9 @@ enum class ErrorKind : std::uint8_t {
   Unavailable,  ///< May work if tried again, here or elsewhere.
   Corrupt,
   Internal,
+  Unauthenticated,
+  Forbidden,
+  TooMany,  ///< Past a limit on rate or concurrency. May work later.
 };
 
 class Error : public std::runtime_error {

@@ -2,6 +2,7 @@
 // here does not compile, so no message can be left without a wire form.
 #pragma once
 
+#include "messages/gateway.hpp"
 #include "messages/overlord.hpp"
 
 namespace henge {
@@ -10,7 +11,7 @@ using AllProtocols =
     boost::mp11::mp_list<Protocol<>, MemberProtocol, DirectoryUser, MetadataProtocol, CoordinatorProtocol,
                          BalancerProtocol, HistoricalProtocol, LoaderProtocol, BrokerProtocol,
                          OverlordProtocol, SupervisorProtocol, WorkerProtocol, BatchPeonProtocol,
-                         StreamPeonProtocol, PartitionReaderProtocol, ChronicleProtocol>;
+                         StreamPeonProtocol, PartitionReaderProtocol, ChronicleProtocol, GatewayProtocol>;
 
 template <class P>
 using MessagesOf = typename P::Messages;

@@ -18,6 +18,7 @@ struct HistoricalProtocol;
 struct WorkerProtocol;
 struct BalancerProtocol;
 struct LoaderProtocol;
+struct GatewayProtocol;
 
 enum class Role : std::uint8_t { Coordinator, Overlord, Historical, Worker, Broker };
 
@@ -67,10 +68,11 @@ struct NodeFacts {
   std::uint64_t processors = 0;
   std::uint64_t memoryBytes = 0;
   std::uint64_t capacityBytes = 0;
+  bool isHttps = false;
 
   [[nodiscard]] std::string httpAddress() const { return Endpoint{host, port}.text(); }
 };
-HENGE_FIELDS(NodeFacts, host, port, started, version, processors, memoryBytes, capacityBytes)
+HENGE_FIELDS(NodeFacts, host, port, started, version, processors, memoryBytes, capacityBytes, isHttps)
 
 /// A role that the node lacks, or stands by for, is null.
 struct NodeInfo {
@@ -98,10 +100,13 @@ struct NodeInfo {
   Position coordinatorTerm{};
   Position overlordTerm{};
   Ref<ChronicleProtocol> chronicle{};
+  Ref<GatewayProtocol> gateway{};
+  /// Of a broker. Empty for the pool that takes the queries that no rule routes.
+  std::string brokerPool{};
 };
 HENGE_FIELDS(NodeInfo, id, tier, taskSlots, member, metadata, coordinator, overlord, broker, historical,
              worker, balancer, loader, storageId, facts, disk, address, standsFor, coordinatorTerm,
-             overlordTerm, chronicle)
+             overlordTerm, chronicle, gateway, brokerPool)
 
 /// One node's own, so two may differ.
 struct Directory {

@@ -95,6 +95,22 @@ struct ListSettings {
 };
 HENGE_FIELDS(ListSettings, prefix)
 
+struct PolicyNews {
+  Position position{};
+  /// Those of the policy, as of that position. Null if it is the one that was known.
+  std::optional<std::map<std::string, std::string>> settings{};
+};
+HENGE_FIELDS(PolicyNews, position, settings)
+
+struct FollowPolicy {
+  static constexpr std::string_view kPurpose = "Answer once the policy has changed past this position";
+  using Answer = PolicyNews;
+
+  /// Null for an answer at once.
+  std::optional<Position> known;
+};
+HENGE_FIELDS(FollowPolicy, known)
+
 struct FindSegments {
   static constexpr std::string_view kPurpose = "List the segments that match, used or unused";
   using Answer = std::vector<SegmentEntry>;
@@ -121,9 +137,9 @@ struct CheckImport {
 };
 HENGE_FIELDS(CheckImport, version)
 
-struct MetadataProtocol
-    : Protocol<Commit, FollowCatalog, GetTask, ListTasks, GetTaskSpec, ListSupervisors, ReadSupervisor,
-               ListSupervisorHistory, ListLookups, ListSettings, FindSegments, ReadDatasource, CheckImport> {
+struct MetadataProtocol : Protocol<Commit, FollowCatalog, GetTask, ListTasks, GetTaskSpec, ListSupervisors,
+                                   ReadSupervisor, ListSupervisorHistory, ListLookups, ListSettings,
+                                   FindSegments, ReadDatasource, CheckImport, FollowPolicy> {
   static constexpr std::string_view kRole = "metadata store";
 };
 

@@ -138,16 +138,19 @@ struct OpenQuery {
   CursorId cursor;
   /// The client's name for the query, which others may share.
   std::string id{};
+  std::string caller{};
 };
-HENGE_FIELDS(OpenQuery, plan, lease, cursor, id)
+HENGE_FIELDS(OpenQuery, plan, lease, cursor, id, caller)
 
 struct CancelQuery {
   static constexpr std::string_view kPurpose = "Stop all queries of this id, and say whether there were any";
   using Answer = bool;
 
   std::string id;
+  /// Null for anyone's.
+  std::optional<std::string> caller{};
 };
-HENGE_FIELDS(CancelQuery, id)
+HENGE_FIELDS(CancelQuery, id, caller)
 
 struct OfferPlace {
   static constexpr std::string_view kPurpose = "End this query if another waits for its place, and say so";

@@ -123,6 +123,8 @@ struct TaskEntry {
   std::set<std::string> workers{};
   /// The earlier attempts that were interrupted although all their workers lived on.
   std::uint32_t attemptsExcused = 0;
+  /// The name of its caller.
+  std::string postedBy{};
 
   /// A replace spares the others: rows that came while it ran, or from a task that was submitted after it.
   [[nodiscard]] bool comesAfter(const SegmentEntry& segment) const {
@@ -131,6 +133,7 @@ struct TaskEntry {
 };
 HENGE_FIELDS(TaskEntry, id, type, datasource, effect, state, created, ended, submitted, attempts, attempt,
              began, error, rows, scope, reads, lookups, inputs, maxPeons, isAutomatic, uploads, kills,
-             priority, progress, segmentsRead, segmentsPublished, rewritten, workers, attemptsExcused)
+             priority, progress, segmentsRead, segmentsPublished, rewritten, workers, attemptsExcused,
+             postedBy)
 
 }  // namespace henge

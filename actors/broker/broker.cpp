@@ -205,7 +205,8 @@ void Broker::on(CloseCursor message) {
 bool Broker::on(const CancelQuery& message) {
   bool found = false;
   for (const auto& [cursor, query] : std::map(queries_)) {
-    if (query->asked.id == message.id) {
+    if (query->asked.id == message.id &&
+        message.caller.value_or(query->asked.caller) == query->asked.caller) {
       found = found || !query->failure;
       query->cursor ? halt(query, queryCancelled()) : end(query);
     }

@@ -2,6 +2,7 @@
 
 #include "actors/metadata/record_events.hpp"
 #include "base/log.hpp"
+#include "storage/policy/settings.hpp"
 
 namespace henge {
 namespace {
@@ -25,6 +26,12 @@ Error deposedWithoutElection(const DeepStorage& storage) {
           fmt::format("Another coordinator has taken over deep storage [{}], so this one can change nothing. "
                       "Stop the other, and then restart this node. Several coordinators need --zookeeper",
                       storage.location())};
+}
+
+ListSettings::Answer settingsUnder(std::string_view prefix, const MetadataTables& tables) {
+  auto settings = tables.catalog().settings;
+  std::erase_if(settings, [&](const auto& setting) { return !setting.first.starts_with(prefix); });
+  return settings;
 }
 
 std::size_t lookupBytesIn(const std::deque<Record>& records) {
@@ -93,6 +100,7 @@ void Metadata::afterCall(Position reached) {
   if (reached > position_) {
     recent_.clear();
     position_ = reached;
+    notePolicyChange();
     followers_.answerAll();
   }
   checkpointIfDue();
@@ -168,10 +176,16 @@ void Metadata::noteRecord(const Record& record) {
   if (record.position <= position_) {
     return;
   }
-  if (record.position.value != position_.value + 1) {
+  const bool leavesGap = record.position.value != position_.value + 1;
+  if (leavesGap) {
     recent_.clear();
   }
   position_ = record.position;
+  if (leavesGap || std::ranges::any_of(record.settings, [](const auto& setting) {
+        return setting.first.starts_with(kPolicySettings);
+      })) {
+    notePolicyChange();
+  }
   recent_.push_back(record);
   services_.note(*this, eventsOf(record));
   while (recent_.size() > kRecentRecords ||
@@ -179,6 +193,26 @@ void Metadata::noteRecord(const Record& record) {
     recent_.pop_front();
   }
   followers_.answerAll();
+}
+
+void Metadata::notePolicyChange() {
+  policyPosition_ = position_;
+  policyFollowers_.answerAll();
+}
+
+void Metadata::on(FollowPolicy message, const Reply<PolicyNews>& reply) {
+  const auto send = [this, message, reply] {
+    if (message.known >= policyPosition_) {
+      reply(PolicyNews{*message.known});
+      return;
+    }
+    readTables(
+        [](const MetadataTables& tables) {
+          return PolicyNews{tables.catalog().position, settingsUnder(kPolicySettings, tables)};
+        },
+        reply);
+  };
+  message.known >= policyPosition_ ? policyFollowers_.hold(send) : send();
 }
 
 void Metadata::on(FollowCatalog message, const Reply<CatalogNews>& reply) {
@@ -241,12 +275,9 @@ void Metadata::on(ListSupervisorHistory message, const Reply<std::vector<Supervi
 }
 
 void Metadata::on(ListSettings message, const Reply<ListSettings::Answer>& reply) {
-  const auto list = [prefix = std::move(message.prefix)](const MetadataTables& tables) {
-    auto settings = tables.catalog().settings;
-    std::erase_if(settings, [&](const auto& setting) { return !setting.first.starts_with(prefix); });
-    return settings;
-  };
-  readTables(list, reply);
+  readTables([prefix = std::move(message.prefix)](
+                 const MetadataTables& tables) { return settingsUnder(prefix, tables); },
+             reply);
 }
 
 void Metadata::on(FindSegments message, const Reply<std::vector<SegmentEntry>>& reply) {

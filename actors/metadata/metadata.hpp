@@ -21,6 +21,7 @@ class Metadata final : public Actor {
 
   void on(Commit message, const Reply<Record>& reply);
   void on(FollowCatalog message, const Reply<CatalogNews>& reply);
+  void on(FollowPolicy message, const Reply<PolicyNews>& reply);
   void on(GetTask message, const Reply<TaskEntry>& reply);
   void on(ListTasks message, const Reply<std::vector<ListedTask>>& reply);
   void on(GetTaskSpec message, const Reply<std::string>& reply);
@@ -45,6 +46,7 @@ class Metadata final : public Actor {
   bool stopIfDeposed();
   void checkpointIfDue();
   void noteRecord(const Record& record);
+  void notePolicyChange();
   void sendNews(std::optional<Position> known, const Reply<CatalogNews>& reply);
 
   const Services& services_;
@@ -56,6 +58,9 @@ class Metadata final : public Actor {
   /// The latest, without gaps. A follower further behind gets a snapshot.
   std::deque<Record> recent_;
   LongPolls followers_{*this};
+  /// The policy has not changed since.
+  Position policyPosition_ = position_;
+  LongPolls policyFollowers_{*this};
   bool isCheckpointing_ = false;
   bool hasReportedDeposal_ = false;
   WorkScope scope_;

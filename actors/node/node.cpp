@@ -11,6 +11,8 @@ NodeInfo describeNode(const Services& services, const NodeOptions& options) {
   node.standsFor = {options.roles.contains(Role::Coordinator), options.roles.contains(Role::Overlord),
                     !options.zookeeper.empty()};
   node.chronicle = services.chronicle;
+  node.gateway = options.gateway;
+  node.brokerPool = options.brokerPool;
   node.facts = options.facts;
   node.facts.started = services.runtime.clock().now();
   node.facts.processors = services.runtime.compute().lanes();

@@ -31,6 +31,9 @@ struct NodeOptions {
   /// The caller knows only the address and the version.
   NodeFacts facts{};
   MetadataLimits metadataLimits{};
+  /// May be null.
+  Ref<GatewayProtocol> gateway{};
+  std::string brokerPool{};
 };
 
 }  // namespace henge

@@ -1,19 +1,13 @@
 #include "apps/henge/networking.hpp"
 
-#include <arpa/inet.h>
 #include <sys/utsname.h>
 
 #include "actors/node/directory.hpp"
 #include "base/text.hpp"
+#include "storage/policy/networks.hpp"
 
 namespace henge {
 namespace {
-
-bool isLoopback(const Endpoint& endpoint) {
-  in_addr address{};
-  return endpoint.host == "localhost" || endpoint.host == "::1" ||
-         (inet_pton(AF_INET, endpoint.host.c_str(), &address) == 1 && endpoint.host.starts_with("127."));
-}
 
 Endpoint readDestination(std::string_view flag, std::string_view text) {
   auto endpoint = readEndpoint(flag, trim(text));
@@ -60,6 +54,10 @@ void checkExposure(const Networking& networking, const ClusterOptions& options) 
 }
 
 }  // namespace
+
+bool isLoopback(const Endpoint& endpoint) {
+  return endpoint.host == "localhost" || isLoopbackAddress(endpoint.host);
+}
 
 Endpoint readEndpoint(std::string_view flag, std::string_view text) {
   auto endpoint = parseEndpoint(text);

@@ -9,6 +9,8 @@ namespace henge {
 /// Throws InvalidInput, naming the flag.
 Endpoint readEndpoint(std::string_view flag, std::string_view text);
 
+bool isLoopback(const Endpoint& endpoint);
+
 /// An address that stands for every interface would not tell one machine from another.
 std::string shownHostOf(const Endpoint& endpoint);
 

@@ -8,6 +8,7 @@
 #include "actors/node/chronicle.hpp"
 #include "actors/node/directory.hpp"
 #include "actors/node/node.hpp"
+#include "apps/henge/access_options.hpp"
 #include "apps/henge/networking.hpp"
 #include "apps/henge/tranquility.hpp"
 #include "apps/http/push/routes.hpp"
@@ -120,6 +121,7 @@ struct RunningNode::Parts {
         : roles(readRoles(options)),
           http(options.http.empty() ? std::nullopt : std::optional(readEndpoint("--http", options.http))),
           networking(readNetworking(options.cluster, http.value_or(Endpoint()))),
+          access(accessOptionsOf(options.access, http.value_or(Endpoint()))),
           memcached(memcachedOf(options)),
           brokerTiers(brokerTiersOf(options)),
           deepStorage(deepStorageOf(options)),
@@ -130,6 +132,7 @@ struct RunningNode::Parts {
     std::set<Role> roles;
     std::optional<Endpoint> http;
     Networking networking;
+    http::AccessOptions access;
     std::shared_ptr<Memcached> memcached;
     BrokerTiers brokerTiers;
     DeepStorageOptions deepStorage;
@@ -156,7 +159,7 @@ struct RunningNode::Parts {
                  std::chrono::seconds(options.collectGraceSeconds),
                  std::chrono::seconds(options.segmentLifetimeSeconds),
                  runtime.spawn<Chronicle>()},
-        gateway(runtime.spawn<http::Gateway>(services, options.jdbc)) {}
+        gateway(runtime.spawn<http::Gateway>(services, options.jdbc, checked.access)) {}
   Parts(const Parts&) = delete;
   Parts& operator=(const Parts&) = delete;
 
@@ -182,12 +185,14 @@ struct RunningNode::Parts {
             .zookeeper = checked.networking.zookeeper,
             // So that a standby leads by the time that the others give the leader up.
             .electionTimeout = checked.networking.runtime.nodeTimeout * 3 / 5,
-            .users = {gateway},
+            .users = {gateway.as<DirectoryUser>()},
             .facts = {server ? namingHostOf(*checked.http, address) : address.host,
                       server ? server->port() : std::uint16_t{0},
                       {},
                       http::reportedVersion()},
-            .metadataLimits = {options.checkpointRecords}};
+            .metadataLimits = {options.checkpointRecords},
+            .gateway = gateway,
+            .brokerPool = options.brokerPool};
   }
 
   const CheckedOptions checked;
@@ -199,7 +204,7 @@ struct RunningNode::Parts {
   CommonIdCache idCache{memory};
   Runtime runtime;
   const Services services;
-  const Ref<DirectoryUser> gateway;
+  const Ref<GatewayProtocol> gateway;
   NodeInfo node;
   std::jthread listener;
 };

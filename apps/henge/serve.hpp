@@ -25,12 +25,21 @@ struct ClusterOptions {
   std::uint32_t nodeTimeoutSeconds = 10;
 };
 
+struct AccessFlags {
+  bool requireTokens = false;
+  std::string adminTokenFile;
+  std::vector<std::string> hosts;
+
+  [[nodiscard]] bool requiresTokens() const { return requireTokens || !adminTokenFile.empty(); }
+};
+
 /// As typed on the command line.
 struct ServeOptions {
   std::string dataDir = "henge-data";
   std::string http = "127.0.0.1:8888";
   std::uint64_t memoryBytes = std::uint64_t{4} << 30U;
   std::vector<std::string> roles{"broker", "coordinator", "overlord", "historical", "worker"};
+  AccessFlags access;
   ClusterOptions cluster;
   DeepStorageOptions deepStorage;
   std::string tier = "_default_tier";
@@ -39,6 +48,7 @@ struct ServeOptions {
   std::uint32_t taskSlots = 2;
   std::string memcached;
   std::vector<std::string> brokerTiers;
+  std::string brokerPool;
   std::string tranquility;
   /// Zero for as many as suit the memory.
   std::size_t maxRunningQueries = 0;

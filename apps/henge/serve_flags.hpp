@@ -94,11 +94,27 @@ inline void addClusterFlags(CLI::App& command, ClusterOptions& options) {
       ->type_name("N");
 }
 
+inline void addAccessFlags(CLI::App& command, AccessFlags& flags) {
+  command.add_flag("--require-tokens", flags.requireTokens,
+                   "Turn access control on, even if the cluster has no token");
+  command
+      .add_option("--admin-token-file", flags.adminTokenFile,
+                  "The same, and this file's secret has every right here")
+      ->type_name("FILE");
+  command
+      .add_option("--http-hosts", flags.hosts,
+                  "Names besides localhost by which a node without access control is called")
+      ->delimiter(',')
+      ->type_name("NAME,...")
+      ->default_str("");
+}
+
 /// Each is also a key of the config file and a variable of the environment.
 inline void addNodeFlags(CLI::App& command, ServeOptions& options) {
   command.option_defaults()->always_capture_default();
   command.add_option("--data-dir", options.dataDir, "This node's own files")->type_name("DIR");
   command.add_option("--http", options.http, "Where to serve Druid's API")->type_name("HOST:PORT");
+  addAccessFlags(command, options.access);
   command.add_option("--memory", options.memoryBytes, "The limit for queries, ingestion and caches")
       ->transform(sizeOfAtLeast("64M"))
       ->type_name("SIZE")
@@ -131,6 +147,10 @@ inline void addNodeFlags(CLI::App& command, ServeOptions& options) {
       ->delimiter(',')
       ->type_name("NAME,...")
       ->default_str("");
+  command
+      .add_option("--broker-pool", options.brokerPool,
+                  "A broker in a pool takes only the queries routed to it")
+      ->type_name("NAME");
   command.add_option("--memcached", options.memcached, "Where brokers share cached answers")
       ->type_name("HOST:PORT");
   command

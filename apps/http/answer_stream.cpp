@@ -7,12 +7,12 @@ namespace {
 
 class AnswerStream : public std::enable_shared_from_this<AnswerStream> {
  public:
-  AnswerStream(Call call, native::Query& query, AnswerHead head)
+  AnswerStream(Call call, InquiryPtr inquiry, native::Query& query, AnswerHead head)
       : call_(std::move(call)),
-        cursor_(call_.gateway, query.id, query.timeout, query.options),
+        cursor_(std::move(inquiry), query.timeout, query.options),
         writer_(std::move(query.writer)),
         head_(std::move(head)) {
-    head_.headers.emplace_back("X-Druid-Query-Id", query.id);
+    head_.headers.emplace_back("X-Druid-Query-Id", cursor_.id());
   }
 
   void open(Plan plan, std::shared_ptr<StagedPlan> stages) {
@@ -30,7 +30,7 @@ class AnswerStream : public std::enable_shared_from_this<AnswerStream> {
 
   void started(QueryStart start) {
     if (const auto* refused = std::get_if<RefusedQuery>(&start)) {
-      refuse(tooManyQueriesResponse(refused->reason));
+      abandon({ErrorKind::TooMany, refused->reason});
       return;
     }
     auto& query = std::get<OpenedQuery>(start);
@@ -77,11 +77,17 @@ class AnswerStream : public std::enable_shared_from_this<AnswerStream> {
         });
       };
     }
+    const bool isLast = !part.whenSent;
+    cursor_.inquiry().record().bytes += part.body.size();
     call_.respond(std::move(part));
+    if (isLast) {
+      cursor_.inquiry().finish();
+    }
   }
 
   void abandon(const Error& error) {
     cursor_.close();
+    cursor_.inquiry().finish(error);
     if (begun_) {
       log::warning("The answer to query [{}] was cut short: {}", excerpt(cursor_.id()),
                    call_.abandoned.stop_requested() ? "The client went away" : error.what());
@@ -91,7 +97,7 @@ class AnswerStream : public std::enable_shared_from_this<AnswerStream> {
   }
 
   void refuse(Response refusal) {
-    refusal.headers = std::move(head_.headers);
+    std::ranges::move(head_.headers, std::back_inserter(refusal.headers));
     call_.respond(std::move(refusal));
   }
 
@@ -106,9 +112,9 @@ class AnswerStream : public std::enable_shared_from_this<AnswerStream> {
 
 }  // namespace
 
-void streamAnswer(const Call& call, native::Query query, AnswerHead head,
+void streamAnswer(const Call& call, InquiryPtr inquiry, native::Query query, AnswerHead head,
                   std::shared_ptr<StagedPlan> stages) {
-  std::make_shared<AnswerStream>(call, query, std::move(head))
+  std::make_shared<AnswerStream>(call, std::move(inquiry), query, std::move(head))
       ->open(std::move(query.plan), std::move(stages));
 }
 

@@ -15,8 +15,8 @@ struct AnswerHead {
   std::string_view contentType = "application/json";
 };
 
-/// The query has an id. Throws Unavailable if the cluster has no broker.
-void streamAnswer(const Call& call, native::Query query, AnswerHead head = {},
+/// Throws Unavailable if the cluster has no broker.
+void streamAnswer(const Call& call, InquiryPtr inquiry, native::Query query, AnswerHead head = {},
                   std::shared_ptr<StagedPlan> stages = nullptr);
 
 }  // namespace henge::http

@@ -96,6 +96,21 @@ class FactGathering : public std::enable_shared_from_this<FactGathering> {
 
 }  // namespace
 
+void ClusterFacts::restrictTo(const Caller& caller, std::string_view target) {
+  const auto isHidden = [&](const std::string& datasource) { return !caller.mayRead(datasource); };
+  std::erase_if(descriptions.datasources, [&](const auto& entry) {
+    return isHidden(entry.first) && !(entry.first == target && caller.may(Right::Write, target));
+  });
+  std::erase_if(segments.published,
+                [&](const ListedSegment& segment) { return isHidden(segment.datasource); });
+  std::erase_if(liveRows, [&](const auto& entry) { return isHidden(entry.first.datasource); });
+  std::erase_if(tasks, [&](const ListedTask& listed) { return !caller.maySee(listed.task); });
+  std::erase_if(supervisors, [&](const SupervisorReport& report) {
+    return isHidden(report.supervisor.stream.datasource);
+  });
+  showsServers = caller.rights.has(Privilege::Monitor);
+}
+
 void gatherFacts(Gateway& gateway, const sql::NamedTables& named, Millis timeout,
                  Callback<ClusterFacts> then) {
   std::make_shared<FactGathering>(gateway, timeout, std::move(then))->start(named);

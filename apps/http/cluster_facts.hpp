@@ -14,6 +14,10 @@ struct ClusterFacts {
   std::map<StreamKey, LiveRows> liveRows{};
   std::vector<ListedTask> tasks{};
   std::vector<SupervisorReport> supervisors{};
+  bool showsServers = true;
+
+  /// Forgets what the caller may not see, but for the columns of a `target` that they may write.
+  void restrictTo(const Caller& caller, std::string_view target);
 };
 
 /// Calls `then` once, with the first failure if there is one, and perhaps at once.

@@ -47,8 +47,8 @@ void getDatasource(const Call& call, std::string&& /*body*/) {
 }  // namespace
 
 std::vector<Route> datasourceRoutes() {
-  return {{"GET", "/druid/v2/datasources", listDatasources},
-          {"GET", "/druid/v2/datasources/*", getDatasource}};
+  return {{"GET", "/druid/v2/datasources", listDatasources, Need::QueryToken},
+          {"GET", "/druid/v2/datasources/*", getDatasource, Need::ReadDatasource}};
 }
 
 }  // namespace henge::http

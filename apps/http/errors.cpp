@@ -37,6 +37,12 @@ ErrorShape shapeOf(ErrorKind kind) {
       return {503, "unavailable", "OPERATOR", "SERVICE_UNAVAILABLE"};
     case ErrorKind::Corrupt:
       return {500, "corrupt", "OPERATOR", "RUNTIME_FAILURE"};
+    case ErrorKind::Unauthenticated:
+      return {401, "unauthorized", "USER", "UNAUTHORIZED"};
+    case ErrorKind::Forbidden:
+      return {403, "forbidden", "USER", "FORBIDDEN"};
+    case ErrorKind::TooMany:
+      return legacyShape(429, "CAPACITY_EXCEEDED", "Query capacity exceeded");
     default:
       return {500, "general", "DEVELOPER", "RUNTIME_FAILURE"};
   }
@@ -76,7 +82,12 @@ Response errorResponse(const Error& error, const ErrorContext& context) {
   if (error.kind() == ErrorKind::Internal || error.kind() == ErrorKind::Corrupt) {
     log::error("A request failed: {}", error.what());
   }
-  return responseOf(shapeOf(error.kind()), error.what(), context);
+  auto response = responseOf(shapeOf(error.kind()), error.what(), context);
+  if (error.kind() == ErrorKind::Unauthenticated) {
+    // Java's clients send their password only after this challenge.
+    response.headers.emplace_back("WWW-Authenticate", R"(Basic realm="Henge")");
+  }
+  return response;
 }
 
 Response queryErrorResponse(const Error& error) {
@@ -96,8 +107,9 @@ Response sqlErrorResponse(const Error& error, std::uint32_t line, std::uint32_t 
       {{"sourceType", "sql"}, {"line", std::to_string(line)}, {"column", std::to_string(column)}});
 }
 
-Response tooManyQueriesResponse(std::string_view message) {
-  return responseOf(legacyShape(429, "CAPACITY_EXCEEDED", "Query capacity exceeded"), message);
+Error missingTokenError() {
+  return {ErrorKind::Unauthenticated,
+          "This cluster needs a token: send it as Authorization: Bearer TOKEN, or as the password of Basic"};
 }
 
 Response errorResponse(unsigned status, std::string_view message) {

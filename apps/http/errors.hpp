@@ -13,7 +13,8 @@ Response errorResponse(const Error& error, const ErrorContext& context);
 Response queryErrorResponse(const Error& error);
 /// For invalid SQL, with its place in the text.
 Response sqlErrorResponse(const Error& error, std::uint32_t line, std::uint32_t column);
-Response tooManyQueriesResponse(std::string_view message);
+
+Error missingTokenError();
 
 /// For a request that is refused before it reaches a role.
 Response errorResponse(unsigned status, std::string_view message);

@@ -3,7 +3,9 @@
 #include <array>
 #include <charconv>
 
+#include "apps/http/access/guard.hpp"
 #include "apps/http/avatica/connections.hpp"
+#include "apps/http/monitoring/monitor.hpp"
 #include "apps/http/push/intake.hpp"
 #include "apps/http/push/leaders.hpp"
 #include "base/text.hpp"
@@ -45,27 +47,38 @@ std::optional<PathIds> matchPath(std::string_view pattern, std::string_view path
   return path == pattern ? std::optional(ids) : std::nullopt;
 }
 
-void takeRoute(const Route& route, const PathIds& ids, Request request, Gateway& gateway,
-               const Responder& respond) {
-  if (!route.unpacksBody && !request.contentEncoding.empty() && request.contentEncoding != "identity") {
-    respond(errorResponse(415, "Content-Encoding is not supported on this route; send the body as it is"));
-    return;
+struct Match {
+  /// Null if there is none.
+  const Route* route = nullptr;
+  PathIds ids{};
+  /// Of the routes that have the path.
+  std::string otherMethods{};
+};
+
+Match matchRoute(const std::vector<Route>& routes, const Request& request) {
+  std::string_view path = request.path;
+  path.remove_suffix(path.ends_with('/') ? 1 : 0);
+  Match match;
+  for (const auto& route : routes) {
+    auto ids = matchPath(route.path, path);
+    if (ids && route.method == request.method) {
+      return {&route, std::move(*ids)};
+    }
+    if (ids && match.otherMethods.find(route.method) == std::string::npos) {
+      match.otherMethods.append(match.otherMethods.empty() ? "" : ", ").append(route.method);
+    }
   }
-  const auto parameters = readParameters(request.query);
-  route.handle({.gateway = gateway,
-                .respond = respond,
-                .id = ids.front(),
-                .innerId = ids.back(),
-                .parameters = {parameters.begin(), parameters.end()},
-                .query = std::move(request.query),
-                .abandoned = request.abandoned,
-                .contentType = std::move(request.contentType),
-                .readBody = std::move(request.readBody),
-                .author = std::move(request.author),
-                .comment = std::move(request.comment),
-                .contentEncoding = std::move(request.contentEncoding),
-                .idempotencyKey = std::move(request.idempotencyKey)},
-               std::move(request.body));
+  return match;
+}
+
+Response missingRouteResponse(const Match& match, std::string_view path) {
+  path.remove_suffix(path.ends_with('/') ? 1 : 0);
+  if (match.otherMethods.empty()) {
+    return errorResponse({ErrorKind::NotFound, fmt::format("There is no route [{}]", excerpt(path))});
+  }
+  auto response = errorResponse(405, fmt::format("[{}] takes {}", excerpt(path), match.otherMethods));
+  response.headers.emplace_back("Allow", match.otherMethods);
+  return response;
 }
 
 template <class P>
@@ -106,47 +119,98 @@ bool Call::flag(const std::string& parameter, bool fallback) const {
   return given == parameters.end() ? fallback : lowerCase(given->second) == "true";
 }
 
-Gateway::Gateway(const Services& services, avatica::Limits jdbcLimits)
+Gateway::Gateway(const Services& services, avatica::Limits jdbcLimits, AccessOptions access)
     : services_(services),
+      guard_(std::make_shared<Guard>(*this, std::move(access))),
+      monitor_(std::make_shared<Monitor>(*this)),
       jdbcConnections_(std::make_shared<avatica::Connections>(*this, jdbcLimits)),
       topicWriters_(std::make_shared<TopicWriters>(services.memory, services.runtime.clock())),
       pushIntake_(std::make_shared<PushIntake>(*this)),
       pushLeaders_(std::make_shared<PushLeaders>(*this)) {
   for (const auto& routes :
-       {queryRoutes(),      pushRoutes(),       sqlRoutes(),     jdbcRoutes(),       datasourceRoutes(),
-        taskRoutes(),       workerRoutes(),     uploadRoutes(),  samplerRoutes(),    sqlTaskRoutes(),
-        compactionRoutes(), ruleRoutes(),       segmentRoutes(), supervisorRoutes(), topicRoutes(),
-        rejectRoutes(),     lookupRoutes(),     leaderRoutes(),  statusRoutes(),     exportRoutes(),
-        importRoutes(),     unsupportedRoutes()}) {
+       {queryRoutes(),      pushRoutes(),   sqlRoutes(),        jdbcRoutes(),       datasourceRoutes(),
+        taskRoutes(),       workerRoutes(), uploadRoutes(),     samplerRoutes(),    sqlTaskRoutes(),
+        compactionRoutes(), ruleRoutes(),   segmentRoutes(),    supervisorRoutes(), topicRoutes(),
+        rejectRoutes(),     lookupRoutes(), leaderRoutes(),     statusRoutes(),     exportRoutes(),
+        importRoutes(),     policyRoutes(), unsupportedRoutes()}) {
     routes_.insert(routes_.end(), routes.begin(), routes.end());
   }
 }
 
+void Gateway::on(DirectoryChanged message) {
+  directory_ = std::move(message.directory);
+  guard_->follower().follow(directory_.find(&NodeInfo::metadata));
+}
+
+void Gateway::on(AwaitPolicy message, const Reply<Done>& reply) {
+  guard_->follower().await(message.position, [reply] { reply(Done()); });
+}
+
+void Gateway::on(const ListAudit& /*message*/, const Reply<ListAudit::Answer>& reply) {
+  reply(ListAudit::Answer());
+}
+
+std::optional<Response> Gateway::screen(const Request& head) {
+  const auto match = matchRoute(routes_, head);
+  if (match.route == nullptr) {
+    return missingRouteResponse(match, head.path);
+  }
+  if (guard_->awaitsPolicy(match.route->need)) {
+    return std::nullopt;
+  }
+  const auto [caller, refusal] = guard_->check(head, match.route->need, match.ids.front());
+  if (refusal || caller->name.empty()) {
+    return errorResponse(refusal.value_or(missingTokenError()));
+  }
+  return std::nullopt;
+}
+
 void Gateway::handle(Request request, const Responder& respond) {
   ++requests_;
-  if (request.path.ends_with('/')) {
-    request.path.pop_back();
+  auto match = matchRoute(routes_, request);
+  if (match.route == nullptr) {
+    respond(missingRouteResponse(match, request.path));
+    return;
   }
-  std::string allowed;
+  Call call{*this, respond, nullptr, std::move(match.ids.front()), std::move(match.ids.back())};
+  if (guard_->awaitsPolicy(match.route->need)) {
+    guard_->follower().await({}, [this, route = match.route, call, request = std::move(request)]() mutable {
+      take(*route, std::move(call), std::move(request));
+    });
+  } else {
+    take(*match.route, std::move(call), std::move(request));
+  }
+}
+
+void Gateway::take(const Route& route, Call call, Request request) {
+  auto [caller, refusal] = guard_->check(request, route.need, call.id);
+  call.caller = std::move(caller);
+  if (refusal) {
+    call.respond(errorResponse(*refusal));
+    return;
+  }
+  if (!route.unpacksBody && !request.contentEncoding.empty() && request.contentEncoding != "identity") {
+    call.respond(
+        errorResponse(415, "Content-Encoding is not supported on this route; send the body as it is"));
+    return;
+  }
+  const auto parameters = readParameters(request.query);
+  call.parameters = {parameters.begin(), parameters.end()};
+  call.query = std::move(request.query);
+  call.abandoned = request.abandoned;
+  call.contentType = std::move(request.contentType);
+  call.readBody = std::move(request.readBody);
+  // A token's name cannot be made up, as a header can.
+  call.author = guard_->isAccessControlOn() ? call.caller->name : std::move(request.author);
+  call.comment = std::move(request.comment);
+  call.contentEncoding = std::move(request.contentEncoding);
+  call.idempotencyKey = std::move(request.idempotencyKey);
   try {
-    for (const auto& route : routes_) {
-      const auto ids = matchPath(route.path, request.path);
-      if (ids && route.method == request.method) {
-        takeRoute(route, *ids, std::move(request), *this, respond);
-        return;
-      }
-      if (ids && allowed.find(route.method) == std::string::npos) {
-        allowed.append(allowed.empty() ? "" : ", ").append(route.method);
-      }
-    }
-    if (allowed.empty()) {
-      fail(ErrorKind::NotFound, "There is no route [{}]", excerpt(request.path));
-    }
-    auto response = errorResponse(405, fmt::format("[{}] takes {}", excerpt(request.path), allowed));
-    response.headers.emplace_back("Allow", allowed);
-    respond(std::move(response));
+    checkSubject(call, route.need, [&route, body = std::move(request.body)](const Call& allowed) mutable {
+      route.handle(allowed, std::move(body));
+    });
   } catch (...) {
-    respond(errorResponse(currentError()));
+    call.respond(errorResponse(currentError()));
   }
 }
 

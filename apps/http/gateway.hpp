@@ -2,6 +2,9 @@
 #pragma once
 
 #include "actors/services.hpp"
+#include "apps/http/access/caller.hpp"
+#include "apps/http/access/need.hpp"
+#include "apps/http/access/options.hpp"
 #include "apps/http/avatica/limits.hpp"
 #include "apps/http/errors.hpp"
 
@@ -16,6 +19,8 @@ class Connections;
 }
 
 class Gateway;
+class Guard;
+class Monitor;
 class PushIntake;
 class PushLeaders;
 
@@ -23,6 +28,7 @@ class PushLeaders;
 struct Call {
   Gateway& gateway;
   Responder respond;
+  CallerPtr caller;
   /// What stood for the first and second star in the route's path, decoded.
   std::string id{};
   std::string innerId{};
@@ -62,6 +68,7 @@ struct Route {
   /// A star matches one segment. A trailing slash in the request makes no difference.
   std::string_view path;
   void (*handle)(const Call& call, std::string&& body);
+  Need need = Need::ClusterAdmin;
   /// Whether it honours a Content-Encoding, which the others are spared.
   bool unpacksBody = false;
 };
@@ -87,6 +94,7 @@ std::vector<Route> leaderRoutes();
 std::vector<Route> exportRoutes();
 std::vector<Route> importRoutes();
 std::vector<Route> statusRoutes();
+std::vector<Route> policyRoutes();
 std::vector<Route> unsupportedRoutes();
 
 std::string percentDecoded(std::string_view text);
@@ -96,18 +104,25 @@ std::string reportedVersion();
 
 class Gateway final : public Actor {
  public:
-  using Speaks = DirectoryUser;
+  using Speaks = GatewayProtocol;
 
-  Gateway(const Services& services, avatica::Limits jdbcLimits);
+  Gateway(const Services& services, avatica::Limits jdbcLimits, AccessOptions access);
 
-  void on(DirectoryChanged message) { directory_ = std::move(message.directory); }
+  void on(DirectoryChanged message);
+  void on(AwaitPolicy message, const Reply<Done>& reply);
+  void on(const ListAudit& message, const Reply<ListAudit::Answer>& reply);
 
   void handle(Request request, const Responder& respond);
+  /// The refusal that a request would get for its head alone, so that its body need not be read.
+  [[nodiscard]] std::optional<Response> screen(const Request& head);
 
   [[nodiscard]] Status status() const override { return {{"requests", std::to_string(requests_)}}; }
 
   [[nodiscard]] const Services& services() const { return services_; }
   [[nodiscard]] const Directory& directory() const { return directory_; }
+  [[nodiscard]] const std::vector<Route>& routes() const { return routes_; }
+  [[nodiscard]] Guard& guard() const { return *guard_; }
+  [[nodiscard]] Monitor& monitor() const { return *monitor_; }
   [[nodiscard]] avatica::Connections& jdbcConnections() const { return *jdbcConnections_; }
   [[nodiscard]] const std::shared_ptr<TopicWriters>& topicWriters() const { return topicWriters_; }
   /// Looks now and then, until there are none.
@@ -125,32 +140,36 @@ class Gateway final : public Actor {
   [[nodiscard]] Ref<CoordinatorProtocol> coordinator() const;
   [[nodiscard]] Ref<MetadataProtocol> metadata() const;
 
-  /// Calls `then` once every broker has answered or failed to, by their nodes.
-  template <class Message, class Then>
-  void askBrokers(const Message& message, const Then& then) {
+  /// Calls `then` once the actor of that role on every node has answered or failed to, by their nodes.
+  template <class P, class Message, class Then>
+  void askEach(Ref<P> NodeInfo::* role, const Message& message, const Then& then) {
     using Answer = Result<typename Message::Answer>;
     const auto answers = std::make_shared<std::map<NodeId, Answer>>();
-    const auto brokers =
-        std::ranges::count_if(directory_.nodes, [](const NodeInfo& node) { return bool(node.broker); });
+    const auto asked =
+        std::ranges::count_if(directory_.nodes, [&](const NodeInfo& node) { return bool(node.*role); });
     for (const auto& node : directory_.nodes) {
-      const auto gather = [answers, brokers, then, id = node.id](Answer answer) {
+      const auto gather = [answers, asked, then, id = node.id](Answer answer) {
         answers->emplace(id, std::move(answer));
-        if (std::ssize(*answers) == brokers) {
+        if (std::ssize(*answers) == asked) {
           then(std::move(*answers));
         }
       };
-      if (node.broker) {
-        request(node.broker, message, gather, 5s);
+      if (node.*role) {
+        request(node.*role, message, gather, 5s);
       }
     }
-    if (brokers == 0) {
+    if (asked == 0) {
       then(std::move(*answers));
     }
   }
 
  private:
+  void take(const Route& route, Call call, Request request);
+
   const Services& services_;
   std::vector<Route> routes_;
+  std::shared_ptr<Guard> guard_;
+  std::shared_ptr<Monitor> monitor_;
   std::shared_ptr<avatica::Connections> jdbcConnections_;
   std::shared_ptr<TopicWriters> topicWriters_;
   bool watchesProducers_ = false;

@@ -80,13 +80,13 @@ void getCluster(const Call& call, std::string&& /*body*/) {
 }  // namespace
 
 std::vector<Route> leaderRoutes() {
-  return {{"GET", "/druid/coordinator/v1/leader", getLeader<&NodeInfo::coordinator>},
-          {"GET", "/druid/coordinator/v1/isLeader", getIsLeader<&NodeInfo::coordinator>},
-          {"GET", "/druid/indexer/v1/leader", getLeader<&NodeInfo::overlord>},
-          {"GET", "/druid/indexer/v1/isLeader", getIsLeader<&NodeInfo::overlord>},
-          {"GET", "/druid/coordinator/v1/cluster", getCluster},
-          {"GET", "/status/selfDiscovered", getSelfDiscovered},
-          {"GET", "/status/selfDiscovered/status", getSelfDiscoveredStatus}};
+  return {{"GET", "/druid/coordinator/v1/leader", getLeader<&NodeInfo::coordinator>, Need::Monitor},
+          {"GET", "/druid/coordinator/v1/isLeader", getIsLeader<&NodeInfo::coordinator>, Need::Nothing},
+          {"GET", "/druid/indexer/v1/leader", getLeader<&NodeInfo::overlord>, Need::Monitor},
+          {"GET", "/druid/indexer/v1/isLeader", getIsLeader<&NodeInfo::overlord>, Need::Nothing},
+          {"GET", "/druid/coordinator/v1/cluster", getCluster, Need::Monitor},
+          {"GET", "/status/selfDiscovered", getSelfDiscovered, Need::Monitor},
+          {"GET", "/status/selfDiscovered/status", getSelfDiscoveredStatus, Need::Nothing}};
 }
 
 }  // namespace henge::http

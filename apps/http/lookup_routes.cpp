@@ -116,13 +116,14 @@ void getLookupTier(const Call& call, std::string&& body) {
 using LookupsByNode = std::map<std::string, Lookups>;
 
 void withLoadedLookups(const Call& call, const ListLookups& wanted, std::function<void(LookupsByNode)> next) {
-  call.gateway.askBrokers(wanted, [call, next = std::move(next)](std::map<NodeId, Result<Lookups>> answers) {
-    LookupsByNode loaded;
-    for (auto& [node, answer] : answers) {
-      loaded[node.value] = answer.ok() ? std::move(answer.value()) : Lookups();
-    }
-    next(std::move(loaded));
-  });
+  call.gateway.askEach(&NodeInfo::broker, wanted,
+                       [call, next = std::move(next)](std::map<NodeId, Result<Lookups>> answers) {
+                         LookupsByNode loaded;
+                         for (auto& [node, answer] : answers) {
+                           loaded[node.value] = answer.ok() ? std::move(answer.value()) : Lookups();
+                         }
+                         next(std::move(loaded));
+                       });
 }
 
 void writeLoadStatus(JsonWriter& out, const LookupEntry& lookup, const LookupsByNode& loaded, bool detailed) {
@@ -219,23 +220,25 @@ void introspectLookup(const Call& call, std::string&& /*body*/) {
 }  // namespace
 
 std::vector<Route> lookupRoutes() {
-  return {{"GET", "/druid/coordinator/v1/lookups/config", getLookupTiers},
-          {"POST", "/druid/coordinator/v1/lookups/config", postLookups},
-          {"GET", "/druid/coordinator/v1/lookups/config/all", getLookupSpecs},
-          {"GET", "/druid/coordinator/v1/lookups/config/*", getLookupTier},
-          {"DELETE", "/druid/coordinator/v1/lookups/config/*", deleteLookups},
-          {"GET", "/druid/coordinator/v1/lookups/config/*/*", getLookupSpecs},
-          {"POST", "/druid/coordinator/v1/lookups/config/*/*", postLookups},
-          {"DELETE", "/druid/coordinator/v1/lookups/config/*/*", deleteLookups},
-          {"GET", "/druid/coordinator/v1/lookups/status", getLookupStatus},
-          {"GET", "/druid/coordinator/v1/lookups/status/*", getLookupStatus},
-          {"GET", "/druid/coordinator/v1/lookups/status/*/*", getLookupStatus},
-          {"GET", "/druid/coordinator/v1/lookups/nodeStatus", getAllNodeStates},
-          {"GET", "/druid/coordinator/v1/lookups/nodeStatus/*", getNodeStates},
-          {"GET", "/druid/coordinator/v1/lookups/nodeStatus/*/*", getNodeStates},
-          {"GET", "/druid/v1/lookups/introspect/*", introspectLookup<LookupPart::Map>},
-          {"GET", "/druid/v1/lookups/introspect/*/keys", introspectLookup<LookupPart::Keys>},
-          {"GET", "/druid/v1/lookups/introspect/*/values", introspectLookup<LookupPart::Values>}};
+  return {
+      {"GET", "/druid/coordinator/v1/lookups/config", getLookupTiers},
+      {"POST", "/druid/coordinator/v1/lookups/config", postLookups},
+      {"GET", "/druid/coordinator/v1/lookups/config/all", getLookupSpecs},
+      {"GET", "/druid/coordinator/v1/lookups/config/*", getLookupTier},
+      {"DELETE", "/druid/coordinator/v1/lookups/config/*", deleteLookups},
+      {"GET", "/druid/coordinator/v1/lookups/config/*/*", getLookupSpecs},
+      {"POST", "/druid/coordinator/v1/lookups/config/*/*", postLookups},
+      {"DELETE", "/druid/coordinator/v1/lookups/config/*/*", deleteLookups},
+      {"GET", "/druid/coordinator/v1/lookups/status", getLookupStatus, Need::Monitor},
+      {"GET", "/druid/coordinator/v1/lookups/status/*", getLookupStatus, Need::Monitor},
+      {"GET", "/druid/coordinator/v1/lookups/status/*/*", getLookupStatus, Need::Monitor},
+      {"GET", "/druid/coordinator/v1/lookups/nodeStatus", getAllNodeStates, Need::Monitor},
+      {"GET", "/druid/coordinator/v1/lookups/nodeStatus/*", getNodeStates, Need::Monitor},
+      {"GET", "/druid/coordinator/v1/lookups/nodeStatus/*/*", getNodeStates, Need::Monitor},
+      {"GET", "/druid/v1/lookups/introspect/*", introspectLookup<LookupPart::Map>, Need::QueryToken},
+      {"GET", "/druid/v1/lookups/introspect/*/keys", introspectLookup<LookupPart::Keys>, Need::QueryToken},
+      {"GET", "/druid/v1/lookups/introspect/*/values", introspectLookup<LookupPart::Values>,
+       Need::QueryToken}};
 }
 
 }  // namespace henge::http

@@ -4,13 +4,13 @@
 
 namespace henge::http {
 
-QueryCursor::QueryCursor(Gateway& gateway, std::string id, Millis timeout, QueryOptions options)
-    : gateway_(gateway),
-      broker_(gateway.broker()),
-      id_(std::move(id)),
-      deadline_(gateway.now() + timeout),
+QueryCursor::QueryCursor(InquiryPtr inquiry, Millis timeout, QueryOptions options)
+    : gateway_(inquiry->gateway()),
+      broker_(gateway_.broker()),
+      inquiry_(std::move(inquiry)),
+      deadline_(gateway_.now() + timeout),
       options_(options),
-      cursor_{gateway.services().random.next()} {}
+      cursor_{gateway_.services().random.next()} {}
 
 void QueryCursor::open(Plan plan, Callback<QueryStart> then) {
   if (*isClosed_) {
@@ -25,8 +25,11 @@ void QueryCursor::open(Plan plan, Callback<QueryStart> then) {
     then(std::move(start));
   };
   const auto timeLeft = std::max<Millis>(deadline_ - gateway_.now(), 1ms);
-  gateway_.request(broker_, OpenQuery{std::move(plan), {gateway_.self(), timeLeft, options_}, cursor_, id_},
-                   started, patience());
+  gateway_.request(
+      broker_,
+      OpenQuery{
+          std::move(plan), {gateway_.self(), timeLeft, options_}, cursor_, id(), inquiry_->caller().name},
+      started, patience());
 }
 
 void QueryCursor::fetch(Callback<Chunk> then) {
@@ -65,12 +68,11 @@ std::function<void()> QueryCursor::closer() const {
   };
 }
 
-std::string newQueryId(const Gateway& gateway) {
-  return fmt::format("{:016x}", gateway.services().random.next());
-}
-
-void cancelQueries(Gateway& gateway, const std::string& id, std::function<void(bool found)> then) {
-  gateway.askBrokers(CancelQuery{id}, [then = std::move(then)](auto answers) {
+void cancelQueries(const Call& call, std::function<void(bool found)> then) {
+  const auto& caller = *call.caller;
+  const CancelQuery cancel{call.id,
+                           caller.rights.isClusterAdmin() ? std::nullopt : std::optional(caller.name)};
+  call.gateway.askEach(&NodeInfo::broker, cancel, [then = std::move(then)](auto answers) {
     then(std::ranges::any_of(answers,
                              [](auto& answer) { return !answer.second.ok() || answer.second.value(); }));
   });

@@ -1,14 +1,14 @@
 // A query on a broker, whose rows are pulled a chunk at a time. Use it only on the gateway's thread.
 #pragma once
 
-#include "apps/http/gateway.hpp"
+#include "apps/http/inquiry.hpp"
 
 namespace henge::http {
 
 class QueryCursor {
  public:
   /// The timeout counts from now. Throws Unavailable if the cluster has no broker.
-  QueryCursor(Gateway& gateway, std::string id, Millis timeout, QueryOptions options);
+  QueryCursor(InquiryPtr inquiry, Millis timeout, QueryOptions options);
   QueryCursor(const QueryCursor&) = delete;
   QueryCursor& operator=(const QueryCursor&) = delete;
 
@@ -25,7 +25,8 @@ class QueryCursor {
   void offerPlace(std::function<void()> whenTaken) const;
 
   [[nodiscard]] Gateway& gateway() const { return gateway_; }
-  [[nodiscard]] const std::string& id() const { return id_; }
+  [[nodiscard]] Inquiry& inquiry() const { return *inquiry_; }
+  [[nodiscard]] const std::string& id() const { return inquiry_->record().id; }
   /// Does what close() does, but on any thread, and even when the cursor has gone.
   [[nodiscard]] std::function<void()> closer() const;
 
@@ -35,7 +36,7 @@ class QueryCursor {
 
   Gateway& gateway_;
   Ref<BrokerProtocol> broker_;
-  std::string id_;
+  InquiryPtr inquiry_;
   SteadyTime deadline_;
   QueryOptions options_;
   CursorId cursor_;
@@ -43,10 +44,8 @@ class QueryCursor {
   std::shared_ptr<bool> isClosed_ = std::make_shared<bool>();
 };
 
-std::string newQueryId(const Gateway& gateway);
-
-/// Stops all queries of that id on every broker. Their next fetch fails as cancelled. A broker that does
-/// not answer counts as having found one.
-void cancelQueries(Gateway& gateway, const std::string& id, std::function<void(bool found)> then);
+/// Stops the caller's queries of the id in the path, or for an admin anyone's, on every broker. Their next
+/// fetch fails as cancelled. A broker that does not answer counts as having found one.
+void cancelQueries(const Call& call, std::function<void(bool found)> then);
 
 }  // namespace henge::http

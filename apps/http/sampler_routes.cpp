@@ -102,7 +102,8 @@ void postProposal(const Call& call, std::string&& body) {
 }  // namespace
 
 std::vector<Route> samplerRoutes() {
-  return {{"POST", "/druid/indexer/v1/sampler", postSample}, {"POST", "/henge/v1/propose", postProposal}};
+  return {{"POST", "/druid/indexer/v1/sampler", postSample, Need::IngestToken},
+          {"POST", "/henge/v1/propose", postProposal, Need::IngestToken}};
 }
 
 }  // namespace henge::http

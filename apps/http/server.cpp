@@ -125,7 +125,9 @@ Request requestOf(const RequestParser& parser, std::string body) {
           .author = std::string(head["X-Druid-Author"]),
           .comment = std::string(head["X-Druid-Comment"]),
           .contentEncoding = std::string(head[field::content_encoding]),
-          .idempotencyKey = std::string(head["Idempotency-Key"])};
+          .idempotencyKey = std::string(head["Idempotency-Key"]),
+          .authorization = std::string(head[field::authorization]),
+          .host = std::string(head[field::host])};
 }
 
 class Connection : public std::enable_shared_from_this<Connection> {
@@ -238,6 +240,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
     const auto queue = std::make_shared<ExchangeQueue>(socket_.get_executor());
     const auto abandonment = std::make_shared<std::stop_source>();
     auto request = requestOf(parser, std::move(body));
+    request.peer = socket_.remote_endpoint().address().to_string();
+    for (auto [header, end] = parser.get().equal_range("X-Forwarded-For"); header != end; ++header) {
+      request.forwardedFor.append(request.forwardedFor.empty() ? "" : ",").append(header->value());
+    }
     if (isUpload(parser.get())) {
       request.readBody = bodyReaderFor(queue);
     } else {

@@ -39,6 +39,14 @@ struct Request {
   std::string comment{};
   std::string contentEncoding{};
   std::string idempotencyKey{};
+  std::string authorization{};
+  std::string host{};
+  /// The IP address at the other end of the connection.
+  std::string peer{};
+  /// Every X-Forwarded-For, with commas between them.
+  std::string forwardedFor{};
+  /// Such a one comes from a node of the cluster, and has every right.
+  bool isInProcess = false;
 };
 
 /// A response, or the next part of one.

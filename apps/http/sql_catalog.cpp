@@ -215,7 +215,8 @@ sql::Catalog catalogOf(const ClusterFacts& facts, const sql::NamedTables& named)
                                       {"server_segments", &addServerSegments},
                                       {"tasks", &addTasks},
                                       {"supervisors", &addSupervisors}}) {
-    if (named.has(sql::kSystemSchema, name)) {
+    if (named.has(sql::kSystemSchema, name) &&
+        (facts.showsServers || !std::string_view(name).starts_with("server"))) {
       SystemRows rows(catalog, sql::kSystemSchema, name);
       addRows(rows, facts);
       rows.store();

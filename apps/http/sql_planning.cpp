@@ -1,7 +1,6 @@
 #include "apps/http/sql_planning.hpp"
 
 #include "apps/http/cluster_facts.hpp"
-#include "apps/http/query_cursor.hpp"
 #include "ingest/sql/sql_spec.hpp"
 #include "ingest/task/task.hpp"
 #include "query/sql/ingestion/ingestion.hpp"
@@ -18,11 +17,14 @@ struct SqlJob {
   SqlUse use;
   Timestamp now;
   std::uint64_t maxTimeChunks;
+  CallerPtr caller;
   sql::ast::Statement statement{};
   sql::NamedTables named{};
   sql::Options options{};
   sql::IngestionOptions ingestion{};
   std::optional<sql::ast::Position> errorPosition{};
+  /// What the statement reads, as far as it was planned.
+  std::set<std::string> datasources{};
 
   void parse() {
     // An error in the text is still given the id from the context.
@@ -39,13 +41,19 @@ struct SqlJob {
     named = sql::NamedTables(statement.tables);
   }
 
-  [[nodiscard]] PlannedSql plan(const ClusterFacts& facts) const {
-    const auto catalog = catalogOf(facts, named);
+  [[nodiscard]] PlannedSql plan(ClusterFacts& facts) {
+    facts.restrictTo(*caller, statement.ingestion ? statement.ingestion->target : "");
+    auto catalog = catalogOf(facts, named);
+    // Also for a statement that is only explained or described, whose plan is never admitted.
+    catalog.whenRead = [this](const std::string& datasource) {
+      datasources.insert(datasource);
+      caller->require(Right::Read, datasource);
+    };
     if (!request.parameters) {
       return {sql::planStatement(statement, catalog, options.settings, std::nullopt)};
     }
     const auto constants = sql::bindParameters(*request.parameters, statement.parameters, options.settings);
-    if (use == SqlUse::Query) {
+    if (use != SqlUse::Task) {
       return {sql::planStatement(statement, catalog, options.settings, std::span(constants))};
     }
     // The task plans again, but knows too few names to suggest one.
@@ -65,13 +73,15 @@ struct SqlJob {
 
 class SqlPlanning : public std::enable_shared_from_this<SqlPlanning> {
  public:
-  SqlPlanning(Gateway& gateway, sql::Request request, SqlUse use, std::function<void(SqlOutcome)> then)
-      : gateway_(gateway),
-        job_(std::make_shared<SqlJob>(SqlJob{std::move(request), newQueryId(gateway), use,
-                                             gateway.services().runtime.clock().now(),
-                                             gateway.services().maxTimeChunks})),
+  SqlPlanning(const Call& call, sql::Request request, SqlUse use, std::function<void(SqlOutcome)> then)
+      : gateway_(call.gateway),
+        inquiry_(std::make_shared<Inquiry>(call, use == SqlUse::Jdbc ? "jdbc" : "sql",
+                                           std::make_shared<const std::string>(request.text))),
+        job_(std::make_shared<SqlJob>(SqlJob{std::move(request), inquiry_->record().id, use,
+                                             gateway_.services().runtime.clock().now(),
+                                             gateway_.services().maxTimeChunks, call.caller})),
         then_(std::move(then)),
-        began_(gateway.now()) {}
+        began_(gateway_.now()) {}
 
   void parse() {
     work([](SqlJob& job) { job.parse(); }, &SqlPlanning::gather);
@@ -117,10 +127,16 @@ class SqlPlanning : public std::enable_shared_from_this<SqlPlanning> {
   }
 
   void finish(Result<PlannedSql> outcome) {
-    then_({job_->id, std::move(outcome), job_->errorPosition, job_->statement.query != nullptr});
+    inquiry_->record().id = job_->id;
+    inquiry_->record().datasources = job_->datasources;
+    if (!outcome.ok()) {
+      inquiry_->finish(outcome.error());
+    }
+    then_({job_->id, std::move(outcome), inquiry_, job_->errorPosition, job_->statement.query != nullptr});
   }
 
   Gateway& gateway_;
+  InquiryPtr inquiry_;
   std::shared_ptr<SqlJob> job_;
   std::function<void(SqlOutcome)> then_;
   SteadyTime began_;
@@ -128,8 +144,8 @@ class SqlPlanning : public std::enable_shared_from_this<SqlPlanning> {
 
 }  // namespace
 
-void planSql(Gateway& gateway, sql::Request request, std::function<void(SqlOutcome)> then, SqlUse use) {
-  std::make_shared<SqlPlanning>(gateway, std::move(request), use, std::move(then))->parse();
+void planSql(const Call& call, sql::Request request, SqlUse use, std::function<void(SqlOutcome)> then) {
+  std::make_shared<SqlPlanning>(call, std::move(request), use, std::move(then))->parse();
 }
 
 }  // namespace henge::http

@@ -3,7 +3,7 @@
 //   parse (drivers) --> gather the catalog (broker, coordinator, overlord) --> plan (drivers)
 #pragma once
 
-#include "apps/http/gateway.hpp"
+#include "apps/http/inquiry.hpp"
 #include "query/sql/planner/planner.hpp"
 #include "query/sql/request/request.hpp"
 
@@ -24,15 +24,16 @@ struct SqlOutcome {
   /// sqlQueryId, or one that was made up.
   std::string id;
   Result<PlannedSql> planned;
+  /// Finished only if planning has failed.
+  InquiryPtr inquiry;
   /// Of an error in the text.
   std::optional<sql::ast::Position> position{};
   bool wasParsed = false;
 };
 
-enum class SqlUse : std::uint8_t { Query, Task };
+enum class SqlUse : std::uint8_t { Query, Jdbc, Task };
 
 /// Calls `then` once, and never at once.
-void planSql(Gateway& gateway, sql::Request request, std::function<void(SqlOutcome)> then,
-             SqlUse use = SqlUse::Query);
+void planSql(const Call& call, sql::Request request, SqlUse use, std::function<void(SqlOutcome)> then);
 
 }  // namespace henge::http

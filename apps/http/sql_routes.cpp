@@ -30,7 +30,7 @@ void postSql(const Call& call, std::string&& body) {
 }
 
 void cancelSql(const Call& call, std::string&& /*body*/) {
-  cancelQueries(call.gateway, call.id, [call](bool found) {
+  cancelQueries(call, [call](bool found) {
     call.respond(found ? Response{{}, 202}
                        : errorResponse({ErrorKind::NotFound,
                                         fmt::format("No query [{}] is running", excerpt(call.id))}));
@@ -40,6 +40,7 @@ void cancelSql(const Call& call, std::string&& /*body*/) {
 }  // namespace
 
 Response sqlRefusal(const Error& error, const SqlOutcome& outcome) {
+  outcome.inquiry->finish(error);
   const auto& place = outcome.position;
   auto refusal = place ? sqlErrorResponse(error, place->line, place->column) : queryErrorResponse(error);
   refusal.headers = {{"X-Druid-SQL-Query-Id", outcome.id}, {"X-Druid-Query-Id", outcome.id}};
@@ -51,7 +52,8 @@ void answerSql(const Call& call, const sql::AnswerShape& shape, SqlOutcome outco
     auto& [query, settings, timeout, options, stringifiesArrays, task] = outcome.planned.value();
     auto writer = sql::makeRowWriter(shape, std::move(query.outputs),
                                      {settings.zone, stringifiesArrays.value_or(true)});
-    streamAnswer(call, {std::move(query.plan), std::move(writer), outcome.id, timeout, options},
+    streamAnswer(call, outcome.inquiry,
+                 {std::move(query.plan), std::move(writer), outcome.id, timeout, options},
                  {Headers{{"X-Druid-SQL-Query-Id", outcome.id}},
                   shape.hasHeader ? Headers{{"X-Druid-SQL-Header-Included", "yes"}} : Headers(),
                   sql::contentTypeOf(shape.format)},
@@ -78,12 +80,13 @@ void planPostedSql(const Call& call, std::string body, SqlUse use, SqlAnswerer a
         const auto then = [read, answer, shape = posted->shape](SqlOutcome outcome) {
           answer(read, shape, std::move(outcome));
         };
-        planSql(read.gateway, std::move(posted->request), then, use);
+        planSql(read, std::move(posted->request), use, then);
       }));
 }
 
 std::vector<Route> sqlRoutes() {
-  return {{"POST", "/druid/v2/sql", postSql}, {"DELETE", "/druid/v2/sql/*", cancelSql}};
+  return {{"POST", "/druid/v2/sql", postSql, Need::QueryToken},
+          {"DELETE", "/druid/v2/sql/*", cancelSql, Need::QueryToken}};
 }
 
 }  // namespace henge::http

@@ -14,6 +14,7 @@ void planPostedSql(const Call& call, std::string body, SqlUse use, SqlAnswerer a
 /// Sends the query's rows, or why there are none.
 void answerSql(const Call& call, const sql::AnswerShape& shape, SqlOutcome outcome);
 
+/// Also ends the inquiry.
 Response sqlRefusal(const Error& error, const SqlOutcome& outcome);
 
 }  // namespace henge::http

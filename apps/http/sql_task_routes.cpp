@@ -28,6 +28,7 @@ void submitSqlTask(const Call& call, const sql::AnswerShape& shape, SqlOutcome o
         call.respond(sqlTaskRefusal(id.error(), outcome));
         return;
       }
+      outcome.inquiry->finish();
       JsonWriter out;
       out.beginObject().key("taskId").text(id.value().value).key("state").text("RUNNING");
       call.respond({out.endObject().take(), 202});
@@ -45,7 +46,7 @@ void postSqlTask(const Call& call, std::string&& body) {
 }  // namespace
 
 std::vector<Route> sqlTaskRoutes() {
-  return {{"POST", "/druid/v2/sql/task", postSqlTask}};
+  return {{"POST", "/druid/v2/sql/task", postSqlTask, Need::IngestToken}};
 }
 
 }  // namespace henge::http

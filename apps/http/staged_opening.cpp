@@ -67,7 +67,9 @@ class StagedOpening : public std::enable_shared_from_this<StagedOpening> {
 
 void openInStages(QueryCursor& cursor, Plan whole, std::shared_ptr<StagedPlan> stages,
                   Callback<QueryStart> then) {
-  if (stages) {
+  if (const auto admitted = attempt([&] { cursor.inquiry().admit(whole); }); !admitted.ok()) {
+    cursor.gateway().after(0ms, [then = std::move(then), refusal = admitted.error()] { then(refusal); });
+  } else if (stages) {
     std::make_shared<StagedOpening>(cursor, std::move(whole), std::move(stages), std::move(then))
         ->planStage(false);
   } else {

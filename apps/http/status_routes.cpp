@@ -129,14 +129,16 @@ std::string reportedVersion() {
 }
 
 std::vector<Route> statusRoutes() {
-  return {{"GET", "/status", getStatus},
-          {"GET", "/status/health", getHealth},
-          {"GET", "/druid/broker/v1/readiness", getReadiness},
-          {"GET", "/druid/broker/v1/loadstatus", getLoadStatus},
-          {"GET", "/druid/historical/v1/readiness", withHistoricalStatus<sendHistoricalReadiness>},
-          {"GET", "/druid/historical/v1/loadstatus", withHistoricalStatus<sendHistoricalLoadStatus>},
-          {"GET", "/henge/v1/serving", getServing},
-          {"GET", "/henge/v1/roles", getRoles}};
+  return {
+      {"GET", "/status", getStatus, Need::QueryToken},
+      {"GET", "/status/health", getHealth, Need::Nothing},
+      {"GET", "/druid/broker/v1/readiness", getReadiness, Need::Nothing},
+      {"GET", "/druid/broker/v1/loadstatus", getLoadStatus, Need::Nothing},
+      {"GET", "/druid/historical/v1/readiness", withHistoricalStatus<sendHistoricalReadiness>, Need::Nothing},
+      {"GET", "/druid/historical/v1/loadstatus", withHistoricalStatus<sendHistoricalLoadStatus>,
+       Need::Nothing},
+      {"GET", "/henge/v1/serving", getServing, Need::Nothing},
+      {"GET", "/henge/v1/roles", getRoles, Need::Monitor}};
 }
 
 }  // namespace henge::http

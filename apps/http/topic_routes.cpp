@@ -104,7 +104,7 @@ void Gateway::closeIdleProducersLater() {
 }
 
 std::vector<Route> topicRoutes() {
-  return {{"POST", "/henge/v1/topics/*", postToTopic, true}};
+  return {{"POST", "/henge/v1/topics/*", postToTopic, Need::ClusterAdmin, true}};
 }
 
 }  // namespace henge::http

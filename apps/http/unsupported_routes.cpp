@@ -19,8 +19,9 @@ void refuseBackfill(const Call& call, std::string&& /*body*/) {
 }  // namespace
 
 std::vector<Route> unsupportedRoutes() {
-  return {{"POST", "/druid/v2/sql/statements", refuseStatements},
-          {"POST", "/druid/indexer/v1/supervisor/*/resetToLatestAndBackfill", refuseBackfill}};
+  return {{"POST", "/druid/v2/sql/statements", refuseStatements, Need::QueryToken},
+          {"POST", "/druid/indexer/v1/supervisor/*/resetToLatestAndBackfill", refuseBackfill,
+           Need::WriteSupervisor}};
 }
 
 }  // namespace henge::http

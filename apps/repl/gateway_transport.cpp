@@ -83,7 +83,8 @@ class GatewayAnswer final : public client::ServerAnswer {
                           .body = std::string(call_.body),
                           .abandoned = abandoned_.get_token(),
                           .contentType = call_.contentType,
-                          .readBody = [inbox = inbox_](PieceTaker take) { inbox->put(std::move(take)); }};
+                          .readBody = [inbox = inbox_](PieceTaker take) { inbox->put(std::move(take)); },
+                          .isInProcess = true};
     node.withGateway([request = std::move(request), respond = makeResponder()](
                          http::Gateway& gateway) mutable { gateway.handle(std::move(request), respond); });
     head_ = nextPart();

@@ -80,6 +80,7 @@ Query readQuery(std::string_view json) {
   Query query{std::move(relation.plan), std::move(writer), context["queryId"].textOr("")};
   query.timeout = readTimeout(context);
   query.options = readOptions(context);
+  query.type = document.root()["queryType"].text();
   return query;
 }
 

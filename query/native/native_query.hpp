@@ -12,6 +12,8 @@ struct Query {
   std::string id{};
   Millis timeout{};
   QueryOptions options{};
+  /// Its queryType.
+  std::string type{};
 };
 
 /// Throws InvalidInput, naming the field.

@@ -1,6 +1,7 @@
-// What planning needs to know of the cluster. Plain data, which the caller gathers for one statement.
+// What planning needs to know of the cluster. The caller gathers it for one statement.
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "query/sql/type.hpp"
@@ -33,6 +34,8 @@ struct Catalog {
   std::set<std::string, std::less<>> lookups{};
   /// By schema, then name.
   std::map<std::string, std::map<std::string, SystemTable, std::less<>>, std::less<>> system{};
+  /// If set, is told of each datasource that the statement reads, whether or not it exists. It may throw.
+  std::function<void(const std::string&)> whenRead{};
 };
 
 }  // namespace henge::sql

@@ -32,11 +32,31 @@ struct PutCoordinatorConfig {
 };
 HENGE_FIELDS(PutCoordinatorConfig, json, author, comment)
 
-using SettingChange = std::variant<PutLookups, DropLookups, PutSettings, PutCoordinatorConfig>;
+struct PolicySender {
+  std::string name;
+  std::string peer{};
+  std::string forwardedFor{};
+};
+HENGE_FIELDS(PolicySender, name, peer, forwardedFor)
+
+/// Sets one entry, or removes it if the JSON is null. Refused if the sender could then change no other.
+struct PutPolicy {
+  std::string kind;
+  std::string name;
+  std::optional<std::string> json;
+  PolicySender sender;
+  bool mustBeNew = false;
+  /// If set, the entry must still be this.
+  std::optional<std::string> replaces{};
+};
+HENGE_FIELDS(PutPolicy, kind, name, json, sender, mustBeNew, replaces)
+
+using SettingChange = std::variant<PutLookups, DropLookups, PutSettings, PutCoordinatorConfig, PutPolicy>;
 
 void decideChange(Decision& decision, const PutLookups& change);
 void decideChange(Decision& decision, const DropLookups& change);
 void decideChange(Decision& decision, const PutSettings& change);
 void decideChange(Decision& decision, const PutCoordinatorConfig& change);
+void decideChange(Decision& decision, const PutPolicy& change);
 
 }  // namespace henge

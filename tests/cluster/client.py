@@ -12,6 +12,7 @@ QUERIES = "/druid/v2"
 SQL = "/druid/v2/sql"
 TASKS = "/druid/indexer/v1/task"
 SUPERVISORS = "/druid/indexer/v1/supervisor"
+POLICY = "/henge/v1/policy"
 READINESS = "/druid/broker/v1/readiness"
 
 
@@ -41,8 +42,9 @@ class Reply:
 
 
 class Client:
-    def __init__(self, address):
+    def __init__(self, address, token=None):
         self.address = address
+        self.token = token
 
     def connect(self):
         return contextlib.closing(http.client.HTTPConnection(self.address, timeout=PATIENCE_SECONDS))
@@ -51,7 +53,10 @@ class Client:
         """A body that is not bytes is sent as JSON."""
         with self.connect() as connection:
             payload = body if body is None or isinstance(body, bytes) else json.dumps(body)
-            connection.request(method, path, payload, {"Content-Type": "application/json"} | (headers or {}))
+            usual = {"Content-Type": "application/json"}
+            if self.token:
+                usual["Authorization"] = f"Bearer {self.token}"
+            connection.request(method, path, payload, usual | (headers or {}))
             return Reply.read(connection.getresponse())
 
     def get(self, path):
@@ -59,6 +64,23 @@ class Client:
 
     def post(self, path, body=b""):
         return self.call("POST", path, body)
+
+    def set_policy(self, kind, name, entry):
+        reply = self.call("PUT", f"{POLICY}/{kind}/{name}", entry)
+        assert reply.status == 200, reply.body
+
+    def drop_policy(self, kind, name):
+        reply = self.call("DELETE", f"{POLICY}/{kind}/{name}")
+        assert reply.status == 200, reply.body
+
+    def issue(self, name, **rights):
+        """Returns a client of the same node that holds a new token."""
+        return Client(self.address, self.post(f"{POLICY}/tokens/{name}", rights).json()["token"])
+
+    def turn_access_control_on(self):
+        """From here on this client holds the token `root`, with every right."""
+        self.token = self.issue("root", admin=["*"]).token
+        return self
 
     def await_ready(self):
         wait_until_equal(lambda: self.get(READINESS).status, 200)

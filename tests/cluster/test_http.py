@@ -38,7 +38,7 @@ def read_reply(connection):
 
 def post_head(length, *lines):
     return "\r\n".join(
-        [f"POST {QUERIES} HTTP/1.1", "Host: henge", f"Content-Length: {length}", *lines, "", ""]
+        [f"POST {QUERIES} HTTP/1.1", "Host: localhost", f"Content-Length: {length}", *lines, "", ""]
     ).encode()
 
 

@@ -13,12 +13,16 @@ void Statement::replaceResult(std::shared_ptr<ResultSet> result) {
   }
 }
 
-void Connections::open(const std::string& id, sql::Context properties) {
+void Connections::open(const Request& request, const Caller& caller) {
+  const auto& id = request.connection;
   // The driver sends a request again when it gets no answer, so an id may be open already.
   if (!has(id) && connections_.size() >= limits_.connections) {
     makeRoom();
   }
-  connections_[id].properties = std::move(properties);
+  auto& connection = connections_[id];
+  connection.caller = caller.name;
+  connection.passwordHash = request.passwordHash;
+  connection.properties = request.properties;
   use(id);
   sweepSoon();
 }

@@ -34,6 +34,10 @@ class Statement {
 };
 
 struct Connection {
+  /// Nobody else may use it.
+  std::string caller{};
+  /// If its token came as a property, the id alone stands for that token afterwards.
+  std::string passwordHash{};
   sql::Context properties{};
   std::map<StatementId, Statement> statements{};
   SteadyTime lastUsed{};
@@ -44,11 +48,16 @@ class Connections {
   Connections(Gateway& gateway, Limits limits) : gateway_(gateway), limits_(limits) {}
 
   /// At the limit, closes the longest idle of those that have no statement, or else throws.
-  void open(const std::string& id, sql::Context properties);
+  void open(const Request& request, const Caller& caller);
   /// Does nothing if there is none.
   void close(const std::string& id);
 
   [[nodiscard]] bool has(const std::string& id) const { return connections_.contains(id); }
+
+  /// Null if there is none.
+  [[nodiscard]] const Connection* find(const std::string& id) const {
+    return has(id) ? &connections_.at(id) : nullptr;
+  }
 
   // These count as use, and throw NotFound if there is no such connection.
   Connection& use(const std::string& id);

@@ -19,7 +19,12 @@ std::string_view sqlStateOf(ErrorKind kind) {
     case ErrorKind::NotFound:
     case ErrorKind::Conflict:
       return "24000";
+    case ErrorKind::Unauthenticated:
+      return "28000";
+    case ErrorKind::Forbidden:
+      return "42501";
     case ErrorKind::ResourceLimit:
+    case ErrorKind::TooMany:
       return "53000";
     case ErrorKind::Timeout:
       return "HYT00";

@@ -2,6 +2,7 @@
 
 #include "base/calendar.hpp"
 #include "base/json_reader.hpp"
+#include "storage/policy/tokens.hpp"
 
 namespace henge::http::avatica {
 namespace {
@@ -152,6 +153,9 @@ Request readRequest(std::string_view json) {
     fail(ErrorKind::InvalidInput, "A connectionId has at most {} bytes", kMaxConnectionIdBytes);
   }
   request.properties = readProperties(root["info"]);
+  if (const auto password = root["info"]["password"].textOr(""); !password.empty()) {
+    request.passwordHash = hashOfSecret(password);
+  }
   request.flags = {root["connProps"]["autoCommit"].flagOr(true), root["connProps"]["readOnly"].flagOr(true)};
   request.search = readSearch(root);
   request.offset = root["offset"].integerOr(0, 0);

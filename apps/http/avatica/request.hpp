@@ -27,6 +27,8 @@ struct Request {
   std::string connection{};
   StatementId statement = 0;
   sql::Context properties{};
+  /// Of the property `password`, which is a token. Empty if there is none.
+  std::string passwordHash{};
   SessionFlags flags{};
   CatalogSearch search{};
   std::optional<std::string> sql{};

@@ -11,13 +11,13 @@ constexpr Millis kFramePatience = 5s;
 
 }  // namespace
 
-ResultSet::ResultSet(Gateway& gateway, const std::string& queryId, const PlannedSql& planned,
+ResultSet::ResultSet(const InquiryPtr& inquiry, const PlannedSql& planned,
                      std::optional<std::uint64_t> maxRows)
-    : gateway_(gateway),
-      cursor_(gateway, queryId, planned.timeout, planned.options),
+    : gateway_(inquiry->gateway()),
+      cursor_(inquiry, planned.timeout, planned.options),
       format_(std::make_shared<RowFormat>(RowFormat{planned.query.outputs, planned.settings.zone})),
       rowsAllowed_(maxRows.value_or(UINT64_MAX)),
-      memory_(gateway.services().memory, "A JDBC result set") {}
+      memory_(gateway_.services().memory, "A JDBC result set") {}
 
 template <class T>
 Callback<std::decay_t<T>> ResultSet::whenDone(void (ResultSet::*next)(T)) {
@@ -40,7 +40,7 @@ void ResultSet::open(sql::PlannedQuery query) {
 
 void ResultSet::started(QueryStart start) {
   if (const auto* refused = std::get_if<RefusedQuery>(&start)) {
-    throw Error(ErrorKind::ResourceLimit, refused->reason);
+    throw Error(ErrorKind::TooMany, refused->reason);
   }
   awaitsBroker_ = false;
 }
@@ -127,7 +127,12 @@ void ResultSet::written(const WrittenRows& rows) {
   }
   memory_.resize(heldBytes_);
   const auto offset = std::exchange(offset_, offset_ + rows.rows);
-  answer(Frame{frameOf(offset, rows, isDone()), isDone()});
+  Frame frame{frameOf(offset, rows, isDone()), isDone()};
+  cursor_.inquiry().record().bytes += frame.json.size();
+  if (frame.done) {
+    cursor_.inquiry().finish();
+  }
+  answer(std::move(frame));
 }
 
 void ResultSet::answer(Result<Frame> frame) {
@@ -142,6 +147,7 @@ void ResultSet::close(const Error& reason) {
     return;
   }
   failure_ = reason;
+  cursor_.inquiry().finish(reason);
   if (std::exchange(isRunning_, false)) {
     cursor_.close();
   }

@@ -19,8 +19,7 @@ struct Frame {
 
 class ResultSet : public std::enable_shared_from_this<ResultSet> {
  public:
-  ResultSet(Gateway& gateway, const std::string& queryId, const PlannedSql& planned,
-            std::optional<std::uint64_t> maxRows);
+  ResultSet(const InquiryPtr& inquiry, const PlannedSql& planned, std::optional<std::uint64_t> maxRows);
 
   void open(sql::PlannedQuery query);
 

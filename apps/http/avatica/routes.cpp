@@ -1,4 +1,5 @@
 // JDBC, as Avatica's JSON protocol: each request is a POST whose field `request` names its kind.
+#include "apps/http/access/guard.hpp"
 #include "apps/http/avatica/exchange.hpp"
 #include "apps/http/avatica/metadata.hpp"
 
@@ -11,7 +12,7 @@ void acknowledge(const Exchange& exchange) {
 }
 
 void openConnection(const Exchange& exchange) {
-  exchange.connections().open(exchange.request->connection, exchange.request->properties);
+  exchange.connections().open(*exchange.request, *exchange.call.caller);
   acknowledge(exchange);
 }
 
@@ -107,6 +108,41 @@ void refuseProtobuf(const Call& call, std::string&& body) {
   call.respond(protobufRefusal(body));
 }
 
+/// Drivers send a token in a header, but only once they are challenged, or else as a property.
+/// Null if they should be challenged. Throws if the connection cannot be used.
+CallerPtr callerOf(const Exchange& exchange) {
+  const auto& request = *exchange.request;
+  const auto* connection = exchange.connections().find(request.connection);
+  auto caller = exchange.call.caller;
+  if (caller->name.empty()) {
+    const bool opens = request.kind == "openConnection";
+    // A driver that hears of a lost connection opens it again, with its token.
+    const auto& hash =
+        opens ? request.passwordHash : exchange.connections().use(request.connection).passwordHash;
+    if (hash.empty()) {
+      return nullptr;
+    }
+    caller = std::make_shared<const Caller>(exchange.call.gateway.guard().identify(*caller, hash));
+  }
+  if (connection != nullptr && connection->caller != caller->name) {
+    fail(ErrorKind::Forbidden, "Connection [{}] was opened with another token", excerpt(request.connection));
+  }
+  return caller;
+}
+
+void serveRequest(Call call, Result<Request> request) {
+  if (!request.ok()) {
+    call.respond(call.caller->name.empty() ? errorResponse(missingTokenError())
+                                           : failureResponse(request.error()));
+    return;
+  }
+  Exchange exchange{std::move(call), std::make_shared<Request>(std::move(request.value()))};
+  exchange.guard([&] {
+    exchange.call.caller = callerOf(exchange);
+    exchange.call.caller ? dispatch(exchange) : exchange.call.respond(errorResponse(missingTokenError()));
+  });
+}
+
 void postRequest(const Call& call, std::string&& body) {
   if (isProtobuf(body)) {
     call.respond(protobufRefusal(body));
@@ -114,14 +150,7 @@ void postRequest(const Call& call, std::string&& body) {
   }
   call.gateway.offload(
       call.gateway.services().runtime.drivers(), [body = std::move(body)] { return readRequest(body); },
-      [call](Result<Request> request) {
-        if (!request.ok()) {
-          call.respond(failureResponse(request.error()));
-          return;
-        }
-        const Exchange exchange{call, std::make_shared<Request>(std::move(request.value()))};
-        exchange.guard([&] { dispatch(exchange); });
-      });
+      std::bind_front(serveRequest, call));
 }
 
 }  // namespace
@@ -130,8 +159,8 @@ void postRequest(const Call& call, std::string&& body) {
 namespace henge::http {
 
 std::vector<Route> jdbcRoutes() {
-  return {{"POST", "/druid/v2/sql/avatica", avatica::postRequest},
-          {"POST", "/druid/v2/sql/avatica-protobuf", avatica::refuseProtobuf}};
+  return {{"POST", "/druid/v2/sql/avatica", avatica::postRequest, Need::JdbcToken},
+          {"POST", "/druid/v2/sql/avatica-protobuf", avatica::refuseProtobuf, Need::QueryToken}};
 }
 
 }  // namespace henge::http

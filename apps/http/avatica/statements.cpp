@@ -28,10 +28,15 @@ void limitRows(sql::Context& context, std::uint64_t maxRows) {
 }
 
 void plan(const Exchange& exchange, sql::Request query,
-          std::function<void(const std::string& queryId, PlannedSql& planned)> then) {
-  planSql(exchange.call.gateway, std::move(query), [exchange, then = std::move(then)](SqlOutcome outcome) {
-    exchange.guard([&] { then(outcome.id, outcome.planned.value()); });
-  });
+          std::function<void(const InquiryPtr& inquiry, PlannedSql& planned)> then) {
+  planSql(exchange.call, std::move(query), SqlUse::Jdbc,
+          [exchange, then = std::move(then)](SqlOutcome outcome) {
+            auto begun = attempt([&] { then(outcome.inquiry, outcome.planned.value()); });
+            if (!begun.ok()) {
+              outcome.inquiry->finish(begun.error());
+            }
+            exchange.guard([&] { begun.value(); });
+          });
 }
 
 void answerWithResult(const Exchange& exchange, StatementId id, Owner owner, std::string_view signature,
@@ -71,11 +76,10 @@ void run(const Exchange& exchange, sql::Request query, std::optional<std::uint64
   if (maxRows > 0U) {
     limitRows(query.context, *maxRows);
   }
-  auto start = [exchange, text = query.text, maxRows, owner](const std::string& queryId,
-                                                             PlannedSql& planned) {
+  auto start = [exchange, text = query.text, maxRows, owner](const InquiryPtr& inquiry, PlannedSql& planned) {
     const auto& connection = exchange.request->connection;
     auto& connections = exchange.connections();
-    const auto result = std::make_shared<ResultSet>(exchange.call.gateway, queryId, planned, maxRows);
+    const auto result = std::make_shared<ResultSet>(inquiry, planned, maxRows);
     const auto id =
         owner == Owner::Client ? exchange.request->statement : connections.createStatement(connection);
     connections.statementToRun(connection, id).replaceResult(result);
@@ -90,7 +94,7 @@ void run(const Exchange& exchange, sql::Request query, std::optional<std::uint64
 void prepare(const Exchange& exchange) {
   sql::Request query{requireSql(*exchange.request),
                      exchange.connections().use(exchange.request->connection).properties};
-  plan(exchange, std::move(query), [exchange](const std::string& /*queryId*/, PlannedSql& planned) {
+  plan(exchange, std::move(query), [exchange](const InquiryPtr& inquiry, PlannedSql& planned) {
     const auto& request = *exchange.request;
     auto& connections = exchange.connections();
     const auto id = connections.createStatement(request.connection);
@@ -98,6 +102,7 @@ void prepare(const Exchange& exchange) {
     auto out = Exchange::beginAnswer("prepare");
     out.key("statement").beginObject().key("connectionId").text(request.connection).key("id").integer(id);
     out.key("signature").token(signatureOf(*request.sql, planned.query)).endObject();
+    inquiry->dismiss();
     exchange.answer(std::move(out));
   });
 }

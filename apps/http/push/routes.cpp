@@ -123,7 +123,8 @@ std::optional<Response> screenPush(std::size_t memoryBytes, std::string_view pat
 }
 
 std::vector<Route> pushRoutes() {
-  return {{"POST", "/v1/post", postEvents, true}, {"POST", "/v1/post/*", postEvents, true}};
+  return {{"POST", "/v1/post", postEvents, Need::IngestToken, true},
+          {"POST", "/v1/post/*", postEvents, Need::WriteDatasource, true}};
 }
 
 }  // namespace henge::http

@@ -106,9 +106,9 @@ void rewriteRejects(const Call& call, std::string&& body) {
 }  // namespace
 
 std::vector<Route> rejectRoutes() {
-  return {{"GET", "/henge/v1/supervisors/*/rejects", listRejects},
-          {"DELETE", "/henge/v1/supervisors/*/rejects", rewriteRejects<false>},
-          {"POST", "/henge/v1/supervisors/*/rejects/replay", rewriteRejects<true>}};
+  return {{"GET", "/henge/v1/supervisors/*/rejects", listRejects, Need::ReadSupervisor},
+          {"DELETE", "/henge/v1/supervisors/*/rejects", rewriteRejects<false>, Need::WriteSupervisor},
+          {"POST", "/henge/v1/supervisors/*/rejects/replay", rewriteRejects<true>, Need::WriteSupervisor}};
 }
 
 }  // namespace henge::http

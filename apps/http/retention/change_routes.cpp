@@ -114,19 +114,23 @@ void deleteDatasource(const Call& call, std::string&& /*body*/) {
 }  // namespace
 
 std::vector<Route> segmentChangeRoutes() {
-  return {{"POST", "/druid/coordinator/v1/datasources/*", markByPath<markUsed>},
-          {"DELETE", "/druid/coordinator/v1/datasources/*", deleteDatasource},
-          {"POST", "/druid/coordinator/v1/datasources/*/markUsed", markByBody<markUsed>},
-          {"POST", "/druid/coordinator/v1/datasources/*/markUnused", markByBody<markUnused>},
-          {"POST", "/druid/coordinator/v1/datasources/*/segments/*", markByPath<markUsed>},
-          {"DELETE", "/druid/coordinator/v1/datasources/*/segments/*", markByPath<markUnused>},
-          {"DELETE", "/druid/coordinator/v1/datasources/*/intervals/*", deleteInterval},
-          {"POST", "/druid/indexer/v1/datasources/*", markByPath<markUsed>},
-          {"DELETE", "/druid/indexer/v1/datasources/*", deleteDatasource},
-          {"POST", "/druid/indexer/v1/datasources/*/markUsed", markByBody<markUsed>},
-          {"POST", "/druid/indexer/v1/datasources/*/markUnused", markByBody<markUnused>},
-          {"POST", "/druid/indexer/v1/datasources/*/segments/*", markByPath<markUsed>},
-          {"DELETE", "/druid/indexer/v1/datasources/*/segments/*", markByPath<markUnused>}};
+  return {
+      {"POST", "/druid/coordinator/v1/datasources/*", markByPath<markUsed>, Need::AdminDatasource},
+      {"DELETE", "/druid/coordinator/v1/datasources/*", deleteDatasource, Need::AdminDatasource},
+      {"POST", "/druid/coordinator/v1/datasources/*/markUsed", markByBody<markUsed>, Need::AdminDatasource},
+      {"POST", "/druid/coordinator/v1/datasources/*/markUnused", markByBody<markUnused>,
+       Need::AdminDatasource},
+      {"POST", "/druid/coordinator/v1/datasources/*/segments/*", markByPath<markUsed>, Need::AdminDatasource},
+      {"DELETE", "/druid/coordinator/v1/datasources/*/segments/*", markByPath<markUnused>,
+       Need::AdminDatasource},
+      {"DELETE", "/druid/coordinator/v1/datasources/*/intervals/*", deleteInterval, Need::AdminDatasource},
+      {"POST", "/druid/indexer/v1/datasources/*", markByPath<markUsed>, Need::AdminDatasource},
+      {"DELETE", "/druid/indexer/v1/datasources/*", deleteDatasource, Need::AdminDatasource},
+      {"POST", "/druid/indexer/v1/datasources/*/markUsed", markByBody<markUsed>, Need::AdminDatasource},
+      {"POST", "/druid/indexer/v1/datasources/*/markUnused", markByBody<markUnused>, Need::AdminDatasource},
+      {"POST", "/druid/indexer/v1/datasources/*/segments/*", markByPath<markUsed>, Need::AdminDatasource},
+      {"DELETE", "/druid/indexer/v1/datasources/*/segments/*", markByPath<markUnused>,
+       Need::AdminDatasource}};
 }
 
 }  // namespace henge::http

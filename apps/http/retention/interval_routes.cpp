@@ -119,11 +119,14 @@ void writeServerView(JsonWriter& out, const Call& call, const Inventory& invento
 }  // namespace
 
 std::vector<Route> intervalRoutes() {
-  return {{"GET", "/druid/coordinator/v1/intervals", getClusterIntervals},
-          {"GET", "/druid/coordinator/v1/intervals/*", getClusterIntervals},
-          {"GET", "/druid/coordinator/v1/datasources/*/intervals", getIfServed<writeDatasourceIntervals>},
-          {"GET", "/druid/coordinator/v1/datasources/*/intervals/*", getIfServed<writeDatasourceIntervals>},
-          {"GET", "/druid/coordinator/v1/datasources/*/intervals/*/serverview", getServed<writeServerView>}};
+  return {{"GET", "/druid/coordinator/v1/intervals", getClusterIntervals, Need::Monitor},
+          {"GET", "/druid/coordinator/v1/intervals/*", getClusterIntervals, Need::Monitor},
+          {"GET", "/druid/coordinator/v1/datasources/*/intervals", getIfServed<writeDatasourceIntervals>,
+           Need::ReadDatasource},
+          {"GET", "/druid/coordinator/v1/datasources/*/intervals/*", getIfServed<writeDatasourceIntervals>,
+           Need::ReadDatasource},
+          {"GET", "/druid/coordinator/v1/datasources/*/intervals/*/serverview", getServed<writeServerView>,
+           Need::ReadDatasource}};
 }
 
 }  // namespace henge::http

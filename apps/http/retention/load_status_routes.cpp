@@ -125,9 +125,11 @@ void getHandoffState(const Call& call, std::string&& /*body*/) {
 }  // namespace
 
 std::vector<Route> loadStatusRoutes() {
-  return {{"GET", "/druid/coordinator/v1/loadstatus", getServed<writeClusterLoadStatus>},
-          {"GET", "/druid/coordinator/v1/datasources/*/loadstatus", getServed<writeDatasourceLoadStatus>},
-          {"GET", "/druid/coordinator/v1/datasources/*/handoffComplete", getHandoffState}};
+  return {
+      {"GET", "/druid/coordinator/v1/loadstatus", getServed<writeClusterLoadStatus>, Need::Monitor},
+      {"GET", "/druid/coordinator/v1/datasources/*/loadstatus", getServed<writeDatasourceLoadStatus>,
+       Need::ReadDatasource},
+      {"GET", "/druid/coordinator/v1/datasources/*/handoffComplete", getHandoffState, Need::ReadDatasource}};
 }
 
 }  // namespace henge::http

@@ -45,11 +45,11 @@ void getRuleHistory(const Call& call, std::string&& /*body*/) {
 }  // namespace
 
 std::vector<Route> ruleRoutes() {
-  return {{"GET", "/druid/coordinator/v1/rules", getAllRules},
+  return {{"GET", "/druid/coordinator/v1/rules", getAllRules, Need::Monitor},
           {"GET", "/druid/coordinator/v1/rules/history", getRuleHistory},
-          {"GET", "/druid/coordinator/v1/rules/*", getRules},
-          {"POST", "/druid/coordinator/v1/rules/*", postRules},
-          {"GET", "/druid/coordinator/v1/rules/*/history", getRuleHistory}};
+          {"GET", "/druid/coordinator/v1/rules/*", getRules, Need::ReadDatasource},
+          {"POST", "/druid/coordinator/v1/rules/*", postRules, Need::AdminDatasource},
+          {"GET", "/druid/coordinator/v1/rules/*/history", getRuleHistory, Need::ReadDatasource}};
 }
 
 }  // namespace henge::http

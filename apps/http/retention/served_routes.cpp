@@ -85,11 +85,14 @@ void writeTiers(JsonWriter& out, const Call& /*call*/, const Inventory& inventor
 }  // namespace
 
 std::vector<Route> servedSegmentRoutes() {
-  return {{"GET", "/druid/coordinator/v1/datasources", getServed<writeServedDatasources>},
-          {"GET", "/druid/coordinator/v1/datasources/*", getIfServed<writeServedDatasource>},
-          {"GET", "/druid/coordinator/v1/datasources/*/segments", getIfServed<writeServedSegments>},
-          {"GET", "/druid/coordinator/v1/datasources/*/segments/*", getServed<writeServedSegment>},
-          {"GET", "/druid/coordinator/v1/datasources/*/tiers", getServed<writeTiers>}};
+  return {{"GET", "/druid/coordinator/v1/datasources", getServed<writeServedDatasources>, Need::QueryToken},
+          {"GET", "/druid/coordinator/v1/datasources/*", getIfServed<writeServedDatasource>,
+           Need::ReadDatasource},
+          {"GET", "/druid/coordinator/v1/datasources/*/segments", getIfServed<writeServedSegments>,
+           Need::ReadDatasource},
+          {"GET", "/druid/coordinator/v1/datasources/*/segments/*", getServed<writeServedSegment>,
+           Need::ReadDatasource},
+          {"GET", "/druid/coordinator/v1/datasources/*/tiers", getServed<writeTiers>, Need::ReadDatasource}};
 }
 
 }  // namespace henge::http

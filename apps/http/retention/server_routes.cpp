@@ -195,13 +195,14 @@ void getOfCluster(const Call& call, std::string&& /*body*/) {
 }  // namespace
 
 std::vector<Route> serverRoutes() {
-  return {{"GET", "/druid/coordinator/v1/servers", getOfCluster<writeServers>},
-          {"GET", "/druid/coordinator/v1/servers/*", getOfCluster<writeOneServer>},
-          {"GET", "/druid/coordinator/v1/servers/*/segments", getOfCluster<writeServerSegments>},
-          {"GET", "/druid/coordinator/v1/servers/*/segments/*", getOfCluster<writeServerSegment>},
-          {"GET", "/druid/coordinator/v1/tiers", getOfCluster<writeClusterTiers>},
-          {"GET", "/druid/coordinator/v1/tiers/*", getOfCluster<writeOneTier>},
-          {"GET", "/druid/coordinator/v1/loadqueue", getOfCluster<writeLoadQueues>}};
+  return {
+      {"GET", "/druid/coordinator/v1/servers", getOfCluster<writeServers>, Need::Monitor},
+      {"GET", "/druid/coordinator/v1/servers/*", getOfCluster<writeOneServer>, Need::Monitor},
+      {"GET", "/druid/coordinator/v1/servers/*/segments", getOfCluster<writeServerSegments>, Need::Monitor},
+      {"GET", "/druid/coordinator/v1/servers/*/segments/*", getOfCluster<writeServerSegment>, Need::Monitor},
+      {"GET", "/druid/coordinator/v1/tiers", getOfCluster<writeClusterTiers>, Need::Monitor},
+      {"GET", "/druid/coordinator/v1/tiers/*", getOfCluster<writeOneTier>, Need::Monitor},
+      {"GET", "/druid/coordinator/v1/loadqueue", getOfCluster<writeLoadQueues>, Need::Monitor}};
 }
 
 }  // namespace henge::http

@@ -134,13 +134,18 @@ void getUnusedSegments(const Call& call, std::string&& /*body*/) {
 }  // namespace
 
 std::vector<Route> storedSegmentRoutes() {
-  return {{"GET", "/druid/coordinator/v1/metadata/segments", getUsed<writeAllSegments>},
-          {"GET", "/druid/coordinator/v1/metadata/datasources", getStoredDatasources},
-          {"GET", "/druid/coordinator/v1/metadata/datasources/*", getUsed<writeStoredDatasource>},
-          {"GET", "/druid/coordinator/v1/metadata/datasources/*/segments", getUsed<writeStoredSegments>},
-          {"POST", "/druid/coordinator/v1/metadata/datasources/*/segments", postSegmentIntervals},
-          {"GET", "/druid/coordinator/v1/metadata/datasources/*/segments/*", getStoredSegment},
-          {"GET", "/druid/coordinator/v1/metadata/datasources/*/unusedSegments", getUnusedSegments}};
+  return {{"GET", "/druid/coordinator/v1/metadata/segments", getUsed<writeAllSegments>, Need::QueryToken},
+          {"GET", "/druid/coordinator/v1/metadata/datasources", getStoredDatasources, Need::QueryToken},
+          {"GET", "/druid/coordinator/v1/metadata/datasources/*", getUsed<writeStoredDatasource>,
+           Need::ReadDatasource},
+          {"GET", "/druid/coordinator/v1/metadata/datasources/*/segments", getUsed<writeStoredSegments>,
+           Need::ReadDatasource},
+          {"POST", "/druid/coordinator/v1/metadata/datasources/*/segments", postSegmentIntervals,
+           Need::ReadDatasource},
+          {"GET", "/druid/coordinator/v1/metadata/datasources/*/segments/*", getStoredSegment,
+           Need::ReadDatasource},
+          {"GET", "/druid/coordinator/v1/metadata/datasources/*/unusedSegments", getUnusedSegments,
+           Need::ReadDatasource}};
 }
 
 }  // namespace henge::http

@@ -130,12 +130,12 @@ void handOffGroups(const Call& call, std::string&& body) {
 }  // namespace
 
 std::vector<Route> supervisorChangeRoutes() {
-  return {{"POST", "/druid/indexer/v1/supervisor", postSupervisor},
-          {"POST", "/druid/indexer/v1/supervisor/*/suspend", setSuspended<true>},
-          {"POST", "/druid/indexer/v1/supervisor/*/resume", setSuspended<false>},
-          {"POST", "/druid/indexer/v1/supervisor/*/terminate", terminateSupervisor},
-          {"POST", "/druid/indexer/v1/supervisor/*/shutdown", terminateSupervisor},
-          {"POST", "/druid/indexer/v1/supervisor/*/taskGroups/handoff", handOffGroups},
+  return {{"POST", "/druid/indexer/v1/supervisor", postSupervisor, Need::IngestToken},
+          {"POST", "/druid/indexer/v1/supervisor/*/suspend", setSuspended<true>, Need::WriteSupervisor},
+          {"POST", "/druid/indexer/v1/supervisor/*/resume", setSuspended<false>, Need::WriteSupervisor},
+          {"POST", "/druid/indexer/v1/supervisor/*/terminate", terminateSupervisor, Need::WriteSupervisor},
+          {"POST", "/druid/indexer/v1/supervisor/*/shutdown", terminateSupervisor, Need::WriteSupervisor},
+          {"POST", "/druid/indexer/v1/supervisor/*/taskGroups/handoff", handOffGroups, Need::WriteSupervisor},
           {"POST", "/druid/indexer/v1/supervisor/suspendAll", changeAll<suspensionOf<true>>},
           {"POST", "/druid/indexer/v1/supervisor/resumeAll", changeAll<suspensionOf<false>>},
           {"POST", "/druid/indexer/v1/supervisor/terminateAll", changeAll<terminationOf>}};

@@ -98,14 +98,15 @@ void getHistories(const Call& call, std::string&& /*body*/) {
 }  // namespace
 
 std::vector<Route> supervisorReadRoutes() {
-  return {{"GET", "/druid/indexer/v1/supervisor", listSupervisors},
-          {"GET", "/druid/indexer/v1/supervisor/history", getHistories},
-          {"GET", "/druid/indexer/v1/supervisor/*", getSpec},
-          {"GET", "/druid/indexer/v1/supervisor/*/history", getHistory},
-          {"GET", "/druid/indexer/v1/supervisor/*/status", getReport<sendStatus>},
-          {"GET", "/druid/indexer/v1/supervisor/*/stats", getReport<sendStats>},
-          {"GET", "/druid/indexer/v1/supervisor/*/health", getReport<sendHealth>},
-          {"GET", "/druid/indexer/v1/supervisor/*/parseErrors", getReport<sendParseErrors>}};
+  return {{"GET", "/druid/indexer/v1/supervisor", listSupervisors, Need::IngestToken},
+          {"GET", "/druid/indexer/v1/supervisor/history", getHistories, Need::IngestToken},
+          {"GET", "/druid/indexer/v1/supervisor/*", getSpec, Need::ReadSupervisor},
+          {"GET", "/druid/indexer/v1/supervisor/*/history", getHistory, Need::ReadSupervisor},
+          {"GET", "/druid/indexer/v1/supervisor/*/status", getReport<sendStatus>, Need::ReadSupervisor},
+          {"GET", "/druid/indexer/v1/supervisor/*/stats", getReport<sendStats>, Need::ReadSupervisor},
+          {"GET", "/druid/indexer/v1/supervisor/*/health", getReport<sendHealth>, Need::ReadSupervisor},
+          {"GET", "/druid/indexer/v1/supervisor/*/parseErrors", getReport<sendParseErrors>,
+           Need::ReadSupervisor}};
 }
 
 }  // namespace henge::http

@@ -95,8 +95,8 @@ void resetOffsets(const Call& call, std::string&& body) {
 }  // namespace
 
 std::vector<Route> supervisorResetRoutes() {
-  return {{"POST", "/druid/indexer/v1/supervisor/*/reset", resetAll},
-          {"POST", "/druid/indexer/v1/supervisor/*/resetOffsets", resetOffsets}};
+  return {{"POST", "/druid/indexer/v1/supervisor/*/reset", resetAll, Need::WriteSupervisor},
+          {"POST", "/druid/indexer/v1/supervisor/*/resetOffsets", resetOffsets, Need::WriteSupervisor}};
 }
 
 }  // namespace henge::http

@@ -134,16 +134,20 @@ void postTaskStatuses(const Call& call, std::string&& body) {
 }  // namespace
 
 std::vector<Route> taskQueueRoutes() {
-  return {{"GET", "/druid/indexer/v1/tasks", listTasks},
+  return {{"GET", "/druid/indexer/v1/tasks", listTasks, Need::IngestToken},
           {"GET", "/druid/indexer/v1/waitingTasks",
-           [](const Call& call, std::string&& /*body*/) { listTasksInState(call, "waiting"); }},
+           [](const Call& call, std::string&& /*body*/) { listTasksInState(call, "waiting"); },
+           Need::IngestToken},
           {"GET", "/druid/indexer/v1/pendingTasks",
-           [](const Call& call, std::string&& /*body*/) { listTasksInState(call, "pending"); }},
+           [](const Call& call, std::string&& /*body*/) { listTasksInState(call, "pending"); },
+           Need::IngestToken},
           {"GET", "/druid/indexer/v1/runningTasks",
-           [](const Call& call, std::string&& /*body*/) { listTasksInState(call, "running"); }},
+           [](const Call& call, std::string&& /*body*/) { listTasksInState(call, "running"); },
+           Need::IngestToken},
           {"GET", "/druid/indexer/v1/completeTasks",
-           [](const Call& call, std::string&& /*body*/) { listTasksInState(call, "complete"); }},
-          {"POST", "/druid/indexer/v1/taskStatus", postTaskStatuses}};
+           [](const Call& call, std::string&& /*body*/) { listTasksInState(call, "complete"); },
+           Need::IngestToken},
+          {"POST", "/druid/indexer/v1/taskStatus", postTaskStatuses, Need::IngestToken}};
 }
 
 }  // namespace henge::http

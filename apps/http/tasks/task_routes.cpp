@@ -115,15 +115,16 @@ void shutDownAllTasks(const Call& call, std::string&& /*body*/) {
 std::vector<Route> taskRoutes() {
   auto routes = taskQueueRoutes();
   routes.insert(routes.end(),
-                {{"POST", "/druid/indexer/v1/task", postTask},
-                 {"GET", "/druid/indexer/v1/task/*", getTaskPayload},
-                 {"GET", "/druid/indexer/v1/task/*/status", getTask<sendTaskStatus>},
-                 {"GET", "/druid/indexer/v1/task/*/reports", getTask<sendTaskReports>},
-                 {"GET", "/druid/indexer/v1/task/*/log", getTask<sendTaskLog>},
-                 {"GET", "/druid/indexer/v1/task/*/segments", getTask<sendTaskSegments>},
-                 {"GET", "/henge/v1/tasks/*/progress", getTask<sendTaskProgress>},
-                 {"POST", "/druid/indexer/v1/task/*/shutdown", getTask<shutDownKnownTask>},
-                 {"POST", "/druid/indexer/v1/datasources/*/shutdownAllTasks", shutDownAllTasks}});
+                {{"POST", "/druid/indexer/v1/task", postTask, Need::IngestToken},
+                 {"GET", "/druid/indexer/v1/task/*", getTaskPayload, Need::ReadTask},
+                 {"GET", "/druid/indexer/v1/task/*/status", getTask<sendTaskStatus>, Need::ReadTask},
+                 {"GET", "/druid/indexer/v1/task/*/reports", getTask<sendTaskReports>, Need::ReadTask},
+                 {"GET", "/druid/indexer/v1/task/*/log", getTask<sendTaskLog>, Need::ReadTask},
+                 {"GET", "/druid/indexer/v1/task/*/segments", getTask<sendTaskSegments>, Need::ReadTask},
+                 {"GET", "/henge/v1/tasks/*/progress", getTask<sendTaskProgress>, Need::ReadTask},
+                 {"POST", "/druid/indexer/v1/task/*/shutdown", getTask<shutDownKnownTask>, Need::WriteTask},
+                 {"POST", "/druid/indexer/v1/datasources/*/shutdownAllTasks", shutDownAllTasks,
+                  Need::WriteDatasource}});
   return routes;
 }
 

@@ -142,14 +142,15 @@ void postWorkerConfig(const Call& call, std::string&& body) {
 }  // namespace
 
 std::vector<Route> workerRoutes() {
-  return {{"GET", "/druid/indexer/v1/workers", withDisabledWorkers<sendWorkers>},
-          {"GET", "/druid/indexer/v1/totalWorkerCapacity", withDisabledWorkers<sendWorkerCapacity>},
+  return {{"GET", "/druid/indexer/v1/workers", withDisabledWorkers<sendWorkers>, Need::Monitor},
+          {"GET", "/druid/indexer/v1/totalWorkerCapacity", withDisabledWorkers<sendWorkerCapacity>,
+           Need::Monitor},
           {"POST", "/druid/indexer/v1/worker/*/disable", switchWorker<false>},
           {"POST", "/druid/indexer/v1/worker/*/enable", switchWorker<true>},
           {"POST", "/druid/worker/v1/disable", switchOwnWorker<false>},
           {"POST", "/druid/worker/v1/enable", switchOwnWorker<true>},
-          {"GET", "/druid/worker/v1/enabled", withDisabledWorkers<sendOwnWorkerEnabled>},
-          {"GET", "/druid/worker/v1/tasks", getOwnWorkerTasks},
+          {"GET", "/druid/worker/v1/enabled", withDisabledWorkers<sendOwnWorkerEnabled>, Need::Monitor},
+          {"GET", "/druid/worker/v1/tasks", getOwnWorkerTasks, Need::Monitor},
           {"GET", "/druid/indexer/v1/worker/history", getWorkerConfigHistory},
           {"GET", "/druid/indexer/v1/worker", getWorkerConfig},
           {"POST", "/druid/indexer/v1/worker", postWorkerConfig}};

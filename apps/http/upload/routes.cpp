@@ -115,7 +115,7 @@ void postUpload(const Call& call, std::string&& /*body*/) {
 }  // namespace
 
 std::vector<Route> uploadRoutes() {
-  return {{"POST", kUploadPath, postUpload}};
+  return {{"POST", kUploadPath, postUpload, Need::IngestToken}};
 }
 
 }  // namespace henge::http

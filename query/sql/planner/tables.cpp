@@ -26,7 +26,11 @@ std::vector<std::string_view> namesIn(const Map& map) {
 
 const std::vector<StoredField>& fieldsOfDatasource(const std::string& name, Scope scope,
                                                    ast::Position position) {
-  const auto& datasources = scope.planning->catalog().datasources;
+  const auto& catalog = scope.planning->catalog();
+  if (catalog.whenRead) {
+    catalog.whenRead(name);
+  }
+  const auto& datasources = catalog.datasources;
   const auto found = datasources.find(name);
   if (found == datasources.end()) {
     auto known = namesIn(datasources);
