@@ -78,6 +78,7 @@ void postCompactionConfig(const Call& call, std::string&& body) {
   };
   const auto store = [](Call parsed, std::pair<std::string, std::string> posted) {
     parsed.id = std::move(posted.first);
+    parsed.caller->require(Right::Admin, parsed.id);
     withCompactionSettings(parsed,
                            [config = std::move(posted.second)](const Call& listed, const Settings& settings) {
                              commitCompactionSettings(listed, updatesForConfig(listed, config, settings));
@@ -206,7 +207,7 @@ void refuseCompactionSimulation(const Call& call, std::string&& /*body*/) {
 std::vector<Route> compactionRoutes() {
   return {
       {"GET", "/druid/coordinator/v1/config/compaction", readCompactionSettings<sendCompactionConfigs<true>>},
-      {"POST", "/druid/coordinator/v1/config/compaction", postCompactionConfig},
+      {"POST", "/druid/coordinator/v1/config/compaction", postCompactionConfig, Need::AdminToken},
       {"POST", "/druid/coordinator/v1/config/compaction/taskslots", postCompactionSlots},
       {"POST", "/druid/coordinator/v1/config/compaction/cluster", postCompactionLimits},
       {"GET", "/druid/coordinator/v1/config/compaction/*", readCompactionSettings<sendCompactionConfig>,

@@ -11,7 +11,9 @@ void listDatasources(const Call& call, std::string&& /*body*/) {
                          JsonWriter out;
                          out.beginArray();
                          for (const auto& [name, schema] : all.datasources) {
-                           out.text(name);
+                           if (asked.caller->mayRead(name)) {
+                             out.text(name);
+                           }
                          }
                          asked.respond({out.endArray().take()});
                        }));

@@ -1,6 +1,7 @@
 // Previews a spec, and proposes one. Both read the input on the node that was asked.
 #include <atomic>
 
+#include "apps/http/access/specs.hpp"
 #include "apps/http/gateway.hpp"
 #include "ingest/sample/proposal.hpp"
 #include "ingest/sample/sampler.hpp"
@@ -83,18 +84,26 @@ void fetchSampleSegments(const Call& call, const SampleRequestPtr& request) {
 }
 
 void postSample(const Call& call, std::string&& body) {
-  call.gateway.offload(
-      call.gateway.services().runtime.drivers(),
-      [body = std::move(body)] { return std::make_shared<SampleRequest>(readSampleRequest(body)); },
-      call.unlessFailed(fetchSampleSegments));
+  call.caller->requireSomeWrite();
+  const auto read = [caller = call.caller, body = std::move(body)] {
+    auto request = std::make_shared<SampleRequest>(readAs(*caller, [&] { return readSampleRequest(body); }));
+    if (const auto& stored = request->spec.stored) {
+      caller->require(Right::Read, stored->choice.datasource);
+    }
+    return request;
+  };
+  call.gateway.offload(call.gateway.services().runtime.drivers(), read,
+                       call.unlessFailed(fetchSampleSegments));
 }
 
 void postProposal(const Call& call, std::string&& body) {
+  call.caller->requireSomeWrite();
   const auto file = call.parameters.find("file");
-  auto propose = [body = std::move(body),
+  auto propose = [caller = call.caller, body = std::move(body),
                   name = file == call.parameters.end() ? std::nullopt : std::optional(file->second)](
                      const IngestContext& context, const KafkaConnector& connect) {
-    return name ? proposeSpecForFile(*name, body, context) : proposeSpec(body, context, connect);
+    return name ? proposeSpecForFile(*name, body, context)
+                : readAs(*caller, [&] { return proposeSpec(body, context, connect); });
   };
   answerWithSample(call, std::move(propose), errorResponse);
 }

@@ -1,8 +1,8 @@
 #include "apps/http/sql_planning.hpp"
 
+#include "apps/http/access/specs.hpp"
 #include "apps/http/cluster_facts.hpp"
 #include "ingest/sql/sql_spec.hpp"
-#include "ingest/task/task.hpp"
 #include "query/sql/ingestion/ingestion.hpp"
 #include "query/sql/request/parameters.hpp"
 #include "query/sql/syntax/parser.hpp"
@@ -67,7 +67,7 @@ struct SqlJob {
         request, now, descriptions.datasources, {descriptions.lookups.begin(), descriptions.lookups.end()}};
     std::erase_if(spec.schemas, [&](const auto& entry) { return !named.names().contains(entry.first); });
     auto json = writeSqlSpec(spec, {"query-" + id});
-    return {describeTask(json, maxTimeChunks), std::move(json)};
+    return {describeTaskAs(*caller, json, maxTimeChunks), std::move(json)};
   }
 };
 

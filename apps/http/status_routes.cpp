@@ -27,8 +27,17 @@ void getHealth(const Call& call, std::string&& /*body*/) {
 }
 
 void getReadiness(const Call& call, std::string&& /*body*/) {
-  call.gateway.request(call.gateway.broker(), CheckReady{},
-                       call.unlessFailed([](const Call& ready, Done) { ready.respond({}); }));
+  call.gateway.request(call.gateway.broker(), CheckReady{}, [call](const Result<Done>& ready) {
+    if (ready.ok()) {
+      call.respond({});
+    } else if (call.caller->rights.has(Privilege::Monitor)) {
+      call.respond(errorResponse(ready.error()));
+    } else {
+      call.respond(errorResponse(
+          {ErrorKind::Unavailable,
+           "Not all that is stored can be queried; a token with the privilege [monitor] is told what"}));
+    }
+  });
 }
 
 void getLoadStatus(const Call& call, std::string&& /*body*/) {

@@ -40,8 +40,22 @@ Response deliveryResponse(const Delivery& delivery) {
                              {"uncertainEvents", delivery.numbersOf(Uncertain)}});
 }
 
-void writeToTopic(const Call& call, const std::shared_ptr<TopicPost>& post,
-                  std::vector<SupervisorEntry> supervisors) {
+/// The events go to every datasource that reads the topic.
+void requireWriteOnReaders(const Caller& caller, std::vector<SupervisorEntry> supervisors,
+                           const std::string& topic) {
+  std::erase_if(supervisors, [&](const SupervisorEntry& entry) { return !readsTopic(entry, topic); });
+  const auto isWritable = [&](const SupervisorEntry& entry) {
+    return caller.may(Right::Write, entry.stream.datasource);
+  };
+  if (supervisors.empty() || !std::ranges::all_of(supervisors, isWritable)) {
+    fail(ErrorKind::Forbidden,
+         "Token [{}] may write only to a topic that is read into datasources on which it has the write "
+         "right, and [{}] is none",
+         caller.name, excerpt(topic));
+  }
+}
+
+void keepChosenSupervisor(std::vector<SupervisorEntry>& supervisors, const Call& call) {
   if (const auto chosen = call.parameters.find("supervisor"); chosen != call.parameters.end()) {
     std::erase_if(supervisors,
                   [&](const auto& entry) { return entry.stream.supervisor.value != chosen->second; });
@@ -49,12 +63,22 @@ void writeToTopic(const Call& call, const std::shared_ptr<TopicPost>& post,
       fail(ErrorKind::NotFound, "There is no supervisor [{}]", excerpt(chosen->second));
     }
   }
+}
+
+void writeToTopic(const Call& call, const std::shared_ptr<TopicPost>& post,
+                  std::vector<SupervisorEntry> supervisors) {
   const auto write = [writers = call.gateway.topicWriters(), post, supervisors = std::move(supervisors),
-                      topic = call.id, respond = call.respond] {
+                      call]() mutable {
+    const auto& topic = call.id;
+    if (!call.caller->rights.isClusterAdmin()) {
+      requireWriteOnReaders(*call.caller, supervisors, topic);
+    }
+    keepChosenSupervisor(supervisors, call);
     const auto properties = propertiesForTopic(supervisors, topic);
     const auto room = std::move(post->room);
-    writers->write(properties, topic, readPostedEvents(std::move(post->body)), room,
-                   [respond](const Delivery& delivery) { respond(deliveryResponse(delivery)); });
+    writers->write(
+        properties, topic, readPostedEvents(std::move(post->body)), room,
+        [respond = call.respond](const Delivery& delivery) { respond(deliveryResponse(delivery)); });
   };
   call.gateway.offload(call.gateway.services().runtime.drivers(), write, [call](const Result<Done>& begun) {
     if (begun.ok()) {
@@ -104,7 +128,7 @@ void Gateway::closeIdleProducersLater() {
 }
 
 std::vector<Route> topicRoutes() {
-  return {{"POST", "/henge/v1/topics/*", postToTopic, Need::ClusterAdmin, true}};
+  return {{"POST", "/henge/v1/topics/*", postToTopic, Need::IngestToken, true}};
 }
 
 }  // namespace henge::http

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "ingest/reach.hpp"
 #include "query/filter/regex.hpp"
+#include "storage/remote/url.hpp"
 
 namespace henge {
 namespace {
@@ -79,6 +81,13 @@ KafkaSource readKafkaSource(const JsonField& field) {
     source.excluded.push_back(readTopicPattern(item));
   }
   source.properties = readConsumerProperties(field["consumerProperties"].required());
+  for (const auto& server : bootstrapServersOf(source.properties)) {
+    // Encoded, so that no server's name can pass for a topic's.
+    noteReach(
+        {Reach::Kind::Place,
+         fmt::format("kafka://{}/{}", server.find('/') == std::string::npos ? server : encodeUrlPart(server),
+                     source.pattern ? "*" : source.topic)});
+  }
   source.startsAtEarliest = field["useEarliestOffset"].flagOr(false);
   return source;
 }

@@ -5,6 +5,7 @@
 #include <re2/re2.h>
 
 #include "ingest/kafka_access/security.hpp"
+#include "ingest/reach.hpp"
 #include "ingest/task/secrets.hpp"
 
 namespace henge {
@@ -78,6 +79,10 @@ void setProperty(KafkaProperties& properties, const std::string& name, const Jso
   if (value.text().find('\0') != std::string::npos) {
     value.reject("must not hold the character U+0000");
   }
+  if (isVariable || name.ends_with(".location")) {
+    noteReach({Reach::Kind::Machine,
+               fmt::format("[{}] from the node's {}", excerpt(name), isVariable ? "environment" : "files")});
+  }
   const auto variableKey = std::string(kFromEnvironment) + name;
   properties.erase(isVariable ? name : variableKey);
   properties[isVariable ? variableKey : name] = value.text();
@@ -123,6 +128,17 @@ KafkaProperties readConsumerProperties(const JsonField& field) {
   }
   std::ignore = translateProperties({properties, false});
   return properties;
+}
+
+std::set<std::string> bootstrapServersOf(const KafkaProperties& properties) {
+  static const RE2 kServer(R"((?:\w+://)?([^,\s]+))");
+  const auto list = lowerCase(properties.at("bootstrap.servers"));
+  std::set<std::string> servers;
+  re2::StringPiece rest(list);
+  for (std::string server; RE2::FindAndConsume(&rest, kServer, &server);) {
+    servers.insert(server);
+  }
+  return servers;
 }
 
 KafkaProperties resolveKafkaProperties(const KafkaProperties& given) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 
 #include "base/json_reader.hpp"
@@ -14,7 +15,10 @@ using KafkaProperties = std::map<std::string, std::string>;
 /// The result holds secrets. It always has a `bootstrap.servers` that is fit to be shown.
 KafkaProperties readConsumerProperties(const JsonField& field);
 
-/// The same by librdkafka's names, with this node's files and environment read. Throws InvalidInput.
+/// In lower case, and without a listener's name.
+std::set<std::string> bootstrapServersOf(const KafkaProperties& properties);
+
+/// The properties by librdkafka's names, with this node's files and environment read. Throws InvalidInput.
 KafkaProperties resolveKafkaProperties(const KafkaProperties& given);
 
 }  // namespace henge

@@ -1,9 +1,5 @@
 #include "ingest/produce/topic_owner.hpp"
 
-#include <set>
-
-#include <re2/re2.h>
-
 #include "base/text.hpp"
 #include "ingest/kafka/source.hpp"
 
@@ -20,17 +16,6 @@ std::optional<KafkaSource> kafkaSourceOf(const SupervisorEntry& supervisor) {
   return readKafkaSource((root["spec"].present() ? root["spec"] : root)["ioConfig"]);
 }
 
-std::set<std::string> bootstrapServersOf(const KafkaProperties& properties) {
-  static const RE2 kServer(R"((?:\w+://)?([^,\s]+))");
-  const auto list = lowerCase(properties.at("bootstrap.servers"));
-  std::set<std::string> servers;
-  re2::StringPiece rest(list);
-  for (std::string server; RE2::FindAndConsume(&rest, kServer, &server);) {
-    servers.insert(server);
-  }
-  return servers;
-}
-
 bool shareServer(const KafkaProperties& one, const KafkaProperties& other) {
   const auto servers = bootstrapServersOf(one);
   return std::ranges::any_of(bootstrapServersOf(other),
@@ -38,6 +23,11 @@ bool shareServer(const KafkaProperties& one, const KafkaProperties& other) {
 }
 
 }  // namespace
+
+bool readsTopic(const SupervisorEntry& supervisor, const std::string& topic) {
+  const auto source = kafkaSourceOf(supervisor);
+  return source && source->reads(topic);
+}
 
 KafkaProperties propertiesForTopic(std::span<const SupervisorEntry> supervisors, const std::string& topic) {
   const SupervisorEntry* owner = nullptr;

@@ -16,7 +16,7 @@ bool isSameSupervisor(const SupervisorEntry& one, const SupervisorEntry& other) 
 
 }  // namespace
 
-SupervisorId supervisorIdIn(std::string_view spec) {
+StreamKey streamNamedIn(std::string_view spec) {
   const JsonDocument document(spec);
   const auto root = document.root();
   if (lowerCase(root["type"].textOr("")) == "autocompact") {
@@ -24,7 +24,8 @@ SupervisorId supervisorIdIn(std::string_view spec) {
         "[autocompact] is not supported; post its spec to /druid/coordinator/v1/config/compaction");
   }
   const auto body = root["spec"].present() ? root["spec"] : root;
-  return {root["id"].textOr(body["dataSchema"]["dataSource"].textOr(""))};
+  const auto datasource = body["dataSchema"]["dataSource"].textOr("");
+  return {datasource, {root["id"].textOr(datasource)}};
 }
 
 std::optional<SupervisorEntry> supervisorToStore(std::string_view posted,

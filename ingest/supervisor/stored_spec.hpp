@@ -6,7 +6,7 @@
 namespace henge {
 
 /// Reads no more of the spec than that, since its secrets may be masked.
-SupervisorId supervisorIdIn(std::string_view spec);
+StreamKey streamNamedIn(std::string_view spec);
 
 /// What to store for a spec that is posted, with the secrets that it masks taken from `stored`. Null if that
 /// would change nothing. Throws InvalidInput, naming the field.

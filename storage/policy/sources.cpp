@@ -7,9 +7,9 @@
 namespace henge {
 namespace {
 
-/// By `..`, by a glob that matches it, or by escapes that a server may decode to it.
+/// By `..`, or by escapes that a server may decode to it.
 bool mayLeaveItsFolder(std::string_view place) {
-  static const RE2 kWayUp(R"((?i)(^|[/\\{,]|%2f|%5c)((\.|%2e){2}([/\\?#;},]|%2f|%5c|$)|\.[*?[{])|%25|\x00)");
+  static const RE2 kWayUp(R"((?i)(^|[/\\]|%2f|%5c)(\.|%2e){2}([/\\;]|%2f|%5c|$)|%25(2e|2f|5c|25))");
   return RE2::PartialMatch({place.data(), place.size()}, kWayUp);
 }
 

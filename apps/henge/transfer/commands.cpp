@@ -54,7 +54,7 @@ void copyOut(client::ServerClient& server, const std::string& exportPath, const 
 
 void replaceSpec(std::vector<SupervisorEntry>& supervisors, const std::string& file) {
   const std::string spec(localFileSystem().map(file).bytes());
-  auto id = attempt([&] { return supervisorIdIn(spec); });
+  auto id = attempt([&] { return streamNamedIn(spec).supervisor; });
   if (!id.ok()) {
     fail(ErrorKind::InvalidInput, "[{}] is not a supervisor's spec: {}", file, id.error().what());
   }

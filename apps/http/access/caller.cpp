@@ -24,6 +24,12 @@ void Caller::require(Privilege privilege, std::string_view purpose) const {
   }
 }
 
+void Caller::requireSomeWrite() const {
+  if (rights.write.patterns.empty() && rights.admin.patterns.empty()) {
+    fail(ErrorKind::Forbidden, "Token [{}] has no write right on any datasource", name);
+  }
+}
+
 void Caller::requireClusterAdmin(std::string_view purpose) const {
   if (!rights.isClusterAdmin()) {
     fail(ErrorKind::Forbidden, "Token [{}] needs the admin right on [*] for {}", name, purpose);

@@ -33,6 +33,8 @@ struct Caller {
   // These throw Forbidden, in words that do not tell whether the datasource exists.
   void require(Right right, std::string_view datasource) const;
   void require(Privilege privilege, std::string_view purpose) const;
+  /// On any datasource at all.
+  void requireSomeWrite() const;
   void requireClusterAdmin(std::string_view purpose) const;
 };
 

@@ -14,6 +14,7 @@ const NeedFacts& factsOf(Need need) {
                                                 {Need::Monitor, {"monitor", RouteGroup::Monitor}},
                                                 {Need::QueryToken, {"any token", RouteGroup::Query}},
                                                 {Need::IngestToken, {"any token", RouteGroup::Ingest}},
+                                                {Need::AdminToken, {"any token", RouteGroup::Admin}},
                                                 {Need::JdbcToken, {"any token", RouteGroup::Query}},
                                                 {Need::ReadDatasource, {"read", RouteGroup::Query}},
                                                 {Need::WriteDatasource, {"write", RouteGroup::Ingest}},

@@ -13,6 +13,7 @@ enum class Need : std::uint8_t {
   // Any token. The route checks what the body names, or lists only what the caller may see.
   QueryToken,
   IngestToken,
+  AdminToken,
   /// The token may also come in the body, so the route finds the caller itself.
   JdbcToken,
 

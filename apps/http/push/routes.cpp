@@ -40,6 +40,13 @@ class PushRequest : public std::enable_shared_from_this<PushRequest> {
 
   /// A wrong name among several must not leave the others stored, so all are first delivered empty.
   void start() {
+    for (const auto& [datasource, batch] : cut_.batches) {
+      if (const auto allowed = attempt([&, name = datasource] { call_.caller->require(Right::Write, name); });
+          !allowed.ok()) {
+        call_.respond(pushRefusal(403, allowed.error().what()));
+        return;
+      }
+    }
     isChecking_ = cut_.batches.size() > 1;
     deliver(0);
   }
@@ -96,6 +103,7 @@ class PushRequest : public std::enable_shared_from_this<PushRequest> {
 void postEvents(const Call& call, std::string&& body) {
   static const std::map<std::string, bool> kIsAsync{
       {"true", true}, {"1", true}, {"yes", true}, {"false", false}, {"0", false}, {"no", false}, {"", false}};
+  call.caller->requireSomeWrite();
   const auto given = call.parameters.find("async");
   const auto isAsync = kIsAsync.find(given == call.parameters.end() ? "" : lowerCase(given->second));
   if (isAsync == kIsAsync.end()) {

@@ -1,7 +1,7 @@
 // Druid's API for marking and killing segments. A mark is answered once every broker in contact has it.
+#include "apps/http/access/specs.hpp"
 #include "apps/http/retention/segment_calls.hpp"
 #include "base/iso_time.hpp"
-#include "ingest/task/task.hpp"
 #include "storage/retention/filter_json.hpp"
 
 namespace henge::http {
@@ -87,9 +87,10 @@ void submitKill(const Call& call, const Interval& interval) {
   JsonWriter out;
   out.beginObject().key("type").text("kill").key("dataSource").text(call.id);
   const auto spec = out.key("interval").text(formatInterval(interval)).endObject().take();
-  call.gateway.request(call.gateway.overlord(),
-                       PostTask{{describeTask(spec, call.gateway.services().maxTimeChunks), spec}},
-                       call.unlessFailed([](const Call& posted, const TaskId&) { posted.respond({}); }));
+  call.gateway.request(
+      call.gateway.overlord(),
+      PostTask{{describeTaskAs(*call.caller, spec, call.gateway.services().maxTimeChunks), spec}},
+      call.unlessFailed([](const Call& posted, const TaskId&) { posted.respond({}); }));
 }
 
 void deleteInterval(const Call& call, std::string&& /*body*/) {

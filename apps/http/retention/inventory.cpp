@@ -33,6 +33,10 @@ Inventory inventoryOf(Segments segments, const SegmentList& list, const std::vec
 
 void sendInventory(const Call& call, FindSegments wanted, InventoryWriter write) {
   const auto askCoordinator = [write](const Call& asked, Segments segments) {
+    // Totals of the whole cluster would be wrong without the others.
+    if (!asked.caller->rights.has(Privilege::Monitor)) {
+      keepReadable(segments, *asked.caller);
+    }
     const auto send = [write, segments = std::move(segments)](const Call& listed, SegmentList list) {
       sendWrittenLater(listed, [=, list = std::move(list), nodes = listed.gateway.directory().nodes,
                                 now = listed.gateway.services().runtime.clock().now()](JsonWriter& out) {

@@ -32,6 +32,9 @@ std::string datasourceInPath(const Call& call) {
 }
 
 void postRules(const Call& call, std::string&& body) {
+  if (call.id == kDefaultRules) {
+    call.caller->requireClusterAdmin("the default rules");
+  }
   commitPosted(call, [call, body = std::move(body)] {
     return PutRules{datasourceInPath(call), writeRules(readRules(body)), excerpt(call.author),
                     excerpt(call.comment, kKiB)};

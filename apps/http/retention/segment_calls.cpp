@@ -52,6 +52,10 @@ void sendWrittenLater(const Call& call, std::function<void(JsonWriter&)> write) 
           [](const Call& written, Response response) { written.respond(std::move(response)); }));
 }
 
+void keepReadable(Segments& segments, const Caller& caller) {
+  std::erase_if(segments, [&](const SegmentEntry& segment) { return !caller.mayRead(segment.datasource); });
+}
+
 void sortSegments(Segments& segments) {
   std::ranges::sort(segments, {}, [](const SegmentEntry& segment) {
     auto [version, partition] = nameOf(segment.file.id);

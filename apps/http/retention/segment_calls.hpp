@@ -34,6 +34,8 @@ const std::string& requiredParameter(const Call& call, const std::string& name);
 /// The lists can be long, so `write` runs off the gateway's thread. If it writes nothing, the status is 204.
 void sendWrittenLater(const Call& call, std::function<void(JsonWriter&)> write);
 
+void keepReadable(Segments& segments, const Caller& caller);
+
 /// By datasource, then interval, version and partition.
 void sortSegments(Segments& segments);
 

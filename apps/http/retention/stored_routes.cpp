@@ -11,6 +11,7 @@ using StoredWriter = std::function<void(JsonWriter& out, const Call& call, Segme
 void sendStored(const Call& call, FindSegments wanted, StoredWriter write) {
   const auto found = [write = std::move(write)](const Call& asked, Segments segments) {
     sendWrittenLater(asked, [asked, write, segments = std::move(segments)](JsonWriter& out) mutable {
+      keepReadable(segments, *asked.caller);
       sortSegments(segments);
       write(out, asked, segments);
     });

@@ -1,4 +1,6 @@
 // The routes that start, change, suspend and end supervisors. They answer once the catalog has the change.
+#include "apps/http/access/guard.hpp"
+#include "apps/http/access/specs.hpp"
 #include "apps/http/push/leaders.hpp"
 #include "apps/http/supervisors/calls.hpp"
 #include "base/json_edit.hpp"
@@ -33,20 +35,33 @@ void storeUnlessSame(const Call& call, std::optional<SupervisorEntry> supervisor
                    call.unlessFailed([](const Call& asked, Done /*done*/) { sendPosted(asked, true); }));
 }
 
+using PostedSpec = std::shared_ptr<const std::string>;
+
+void compareWithStored(const PostedSpec& spec, const Call& call) {
+  const auto compare = [spec](const Call& found, SupervisorState state) {
+    const auto read = [spec, caller = found.caller, stored = std::move(state.supervisor)] {
+      auto supervisor = readAs(*caller, [&] { return supervisorToStore(*spec, stored); });
+      if (supervisor) {
+        caller->require(Right::Write, supervisor->stream.datasource);
+      }
+      return supervisor;
+    };
+    found.gateway.offload(found.gateway.services().runtime.drivers(), read,
+                          found.unlessFailed(storeUnlessSame));
+  };
+  call.gateway.request(call.gateway.metadata(), ReadSupervisor{{call.id}}, call.unlessFailed(compare));
+}
+
 void postSupervisor(const Call& call, std::string&& body) {
   const auto spec = std::make_shared<const std::string>(std::move(body));
-  auto& drivers = call.gateway.services().runtime.drivers();
-  const auto compare = [spec, &drivers](const Call& named, SupervisorState state) {
-    named.gateway.offload(
-        drivers, [spec, stored = std::move(state.supervisor)] { return supervisorToStore(*spec, stored); },
-        named.unlessFailed(storeUnlessSame));
+  // The spec would take the place of another of its id, and inherit that one's secrets.
+  const auto checkEarlier = [spec](Call named, const StreamKey& stream) {
+    named.id = stream.supervisor.value;
+    checkSupervisor(named, Right::Write, stream, std::bind_front(compareWithStored, spec));
   };
-  const auto lookUp = [compare](Call named, SupervisorId id) {
-    named.id = id.value;
-    named.gateway.request(named.gateway.metadata(), ReadSupervisor{std::move(id)},
-                          named.unlessFailed(compare));
-  };
-  call.gateway.offload(drivers, [spec] { return supervisorIdIn(*spec); }, call.unlessFailed(lookUp));
+  call.gateway.offload(
+      call.gateway.services().runtime.drivers(), [spec] { return streamNamedIn(*spec); },
+      call.unlessFailed(checkEarlier));
 }
 
 template <bool kSuspended>

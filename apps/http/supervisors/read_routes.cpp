@@ -13,7 +13,9 @@ void sendSupervisorIds(const Call& call, const std::vector<SupervisorEntry>& ent
   JsonWriter out;
   out.beginArray();
   for (const auto& entry : entries) {
-    out.text(entry.stream.supervisor.value);
+    if (call.caller->mayRead(entry.stream.datasource)) {
+      out.text(entry.stream.supervisor.value);
+    }
   }
   call.respond({out.endArray().take()});
 }
@@ -25,6 +27,9 @@ void listSupervisors(const Call& call, std::string&& /*body*/) {
     return;
   }
   const auto gathered = [listing](const Call& asked, std::vector<SupervisorReport> reports) {
+    std::erase_if(reports, [&](const SupervisorReport& report) {
+      return !asked.caller->mayRead(report.supervisor.stream.datasource);
+    });
     sendWhenWritten(asked, [listing, reports = std::move(reports), nodes = asked.gateway.directory().nodes] {
       return supervisorListJson(reports, nodes, listing);
     });
@@ -90,6 +95,13 @@ void getHistory(const Call& call, std::string&& /*body*/) {
 
 void getHistories(const Call& call, std::string&& /*body*/) {
   const auto found = [count = versionsWanted(call)](const Call& asked, std::vector<SupervisorVersion> all) {
+    std::set<SupervisorId> hidden;
+    for (const auto& version : all) {
+      if (version.supervisor && !asked.caller->mayRead(version.supervisor->stream.datasource)) {
+        hidden.insert(version.id);
+      }
+    }
+    std::erase_if(all, [&](const SupervisorVersion& version) { return hidden.contains(version.id); });
     sendWhenWritten(asked, std::bind_front(supervisorHistoriesJson, std::move(all), count));
   };
   call.gateway.request(call.gateway.metadata(), ListSupervisorHistory{}, call.unlessFailed(found));

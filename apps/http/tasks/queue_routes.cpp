@@ -72,7 +72,8 @@ void sendTaskList(const Call& call, const TaskFilter& filter) {
     out.beginArray();
     auto room = filter.maxComplete;
     for (const auto& [task, worker] : tasks) {
-      if (filter.matches(task) && (task.state == TaskState::Running || room-- > 0)) {
+      if (filter.matches(task) && listed.caller->maySee(task) &&
+          (task.state == TaskState::Running || room-- > 0)) {
         writeTaskStatus(out, task);
       }
     }
@@ -98,7 +99,7 @@ void sendStatusesOf(const Call& call, const std::set<TaskId>& ids) {
     JsonWriter out;
     out.beginObject();
     for (auto& task : *answers) {
-      if (task.ok() || task.error().kind() != ErrorKind::NotFound) {
+      if (task.ok() ? asked.caller->maySee(task.value()) : task.error().kind() != ErrorKind::NotFound) {
         writeBriefTaskStatus(out.key(task.value().id.value), task.value());
       }
     }

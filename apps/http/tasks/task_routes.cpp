@@ -1,9 +1,9 @@
 // Druid's API for one task.
+#include "apps/http/access/specs.hpp"
 #include "apps/http/tasks/queue_routes.hpp"
 #include "apps/http/tasks/task_json.hpp"
 #include "base/iso_time.hpp"
 #include "ingest/task/secrets.hpp"
-#include "ingest/task/task.hpp"
 
 namespace henge::http {
 namespace {
@@ -13,8 +13,9 @@ void sendName(const Call& call, std::string_view key, std::string_view name) {
 }
 
 void postTask(const Call& call, std::string&& body) {
-  const auto read = [body = std::move(body), maxTimeChunks = call.gateway.services().maxTimeChunks] {
-    return PostTask{{describeTask(body, maxTimeChunks), body}};
+  const auto read = [caller = call.caller, body = std::move(body),
+                     maxTimeChunks = call.gateway.services().maxTimeChunks] {
+    return PostTask{{describeTaskAs(*caller, body, maxTimeChunks), body}};
   };
   const auto answer = [](const Call& posted, const TaskId& id) { sendName(posted, "task", id.value); };
   call.gateway.offload(call.gateway.services().runtime.drivers(), read,

@@ -1,6 +1,6 @@
 #include "apps/http/upload/load_form.hpp"
 
-#include "ingest/task/task.hpp"
+#include "apps/http/access/specs.hpp"
 
 namespace henge::http {
 namespace {
@@ -9,8 +9,10 @@ constexpr std::size_t kMaxFormSpecBytes = 4 * kMiB;
 
 }  // namespace
 
-LoadForm::LoadForm(const Services& services, std::string_view contentType, std::string folder)
+LoadForm::LoadForm(const Services& services, CallerPtr caller, std::string_view contentType,
+                   std::string folder)
     : parser_(contentType, *this),
+      caller_(std::move(caller)),
       folder_(std::move(folder)),
       maxTimeChunks_(services.maxTimeChunks),
       writer_(services.deepStorage, folder_, services.memory) {}
@@ -60,7 +62,7 @@ void LoadForm::endPart() {
 
 SubmitTask LoadForm::taskSoFar() const {
   auto spec = specWithUploads(*spec_, writer_.files());
-  auto task = describeTask(spec, maxTimeChunks_);
+  auto task = describeTaskAs(*caller_, spec, maxTimeChunks_);
   task.uploads = folder_;
   return {std::move(task), std::move(spec)};
 }

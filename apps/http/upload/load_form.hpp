@@ -2,6 +2,7 @@
 #pragma once
 
 #include "actors/services.hpp"
+#include "apps/http/access/caller.hpp"
 #include "apps/http/upload/multipart.hpp"
 #include "ingest/source/upload.hpp"
 
@@ -10,7 +11,7 @@ namespace henge::http {
 class LoadForm final : private FormSink {
  public:
   /// Stores nothing yet.
-  LoadForm(const Services& services, std::string_view contentType, std::string folder);
+  LoadForm(const Services& services, CallerPtr caller, std::string_view contentType, std::string folder);
 
   /// Refuses a bad spec as soon as that has come.
   void take(std::string_view bytes) { parser_.take(bytes); }
@@ -24,6 +25,7 @@ class LoadForm final : private FormSink {
   [[nodiscard]] SubmitTask taskSoFar() const;
 
   MultipartParser parser_;
+  CallerPtr caller_;
   std::string folder_;
   std::uint64_t maxTimeChunks_;
   UploadWriter writer_;

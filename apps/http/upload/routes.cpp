@@ -22,7 +22,7 @@ class Uploader final : public Actor {
         readBody_(call.readBody),
         respond_(call.respond),
         folder_(fmt::format("uploads/{:016x}{:016x}", services_.random.next(), services_.random.next())),
-        form_(std::make_shared<LoadForm>(services_, call.contentType, folder_)) {}
+        form_(std::make_shared<LoadForm>(services_, call.caller, call.contentType, folder_)) {}
 
   void start() override {
     deadline_ = now() + kUploadPatience / 2;
@@ -100,6 +100,7 @@ class Uploader final : public Actor {
 };
 
 void postUpload(const Call& call, std::string&& /*body*/) {
+  call.caller->requireSomeWrite();
   const auto& nodes = call.gateway.directory().nodes;
   const auto own = std::ranges::find(nodes, call.gateway.node(), &NodeInfo::id);
   if (own == nodes.end()) {

@@ -3,6 +3,7 @@
 #include "ingest/format/javascript_format.hpp"
 #include "ingest/format/json_events.hpp"
 #include "ingest/format/line_blocks.hpp"
+#include "ingest/reach.hpp"
 
 namespace henge::javascript {
 namespace {
@@ -120,6 +121,7 @@ class Format final : public InputFormat {
 namespace henge {
 
 InputFormatPtr readJavaScriptFormat(const JsonField& field, FormatUse /*use*/) {
+  noteReach({Reach::Kind::JavaScript, "a JavaScript parser"});
   field["flattenSpec"].refuseIfSet();
   return field["function"].parsed([](const std::string& source) -> InputFormatPtr {
     javascript::checkFunction(source);

@@ -58,6 +58,15 @@ HadoopPath parseHadoopPath(const std::string& text, HadoopStore unnamedStore) {
   return path;
 }
 
+std::string placeOf(const HadoopPath& path) {
+  constexpr std::array kSchemes{"", "hdfs://", "webhdfs://", "swebhdfs://", "s3://"};
+  auto place = kSchemes.at(static_cast<std::size_t>(path.store)) +
+               (path.store == HadoopStore::Local ? "" : path.authority) + path.pattern;
+  // A glob's escapes could spell a way up.
+  std::erase(place, '\\');
+  return place;
+}
+
 std::vector<HadoopGlob> parseHadoopGlobs(const std::string& list, HadoopStore unnamedStore) {
   std::vector<HadoopGlob> globs;
   for (const auto& item : splitGlobs(list)) {
@@ -68,6 +77,7 @@ std::vector<HadoopGlob> parseHadoopGlobs(const std::string& list, HadoopStore un
     for (const auto& text : expandBraces(glob.text)) {
       glob.paths.push_back(parseHadoopPath(text, unnamedStore));
       [[maybe_unused]] const Glob checked(glob.paths.back().pattern);
+      noteReach({Reach::Kind::Place, placeOf(glob.paths.back())});
     }
     globs.push_back(std::move(glob));
   }
@@ -181,8 +191,10 @@ InputSource readHdfsSource(const JsonField& field) {
                     .patience = readPatience(field)};
   for (const auto& name : field["nameNodes"].keys()) {
     input.nameNodes.emplace(name, field["nameNodes"][name].parsed(parseNameNodeUrl));
+    noteReach({Reach::Kind::Place, input.nameNodes.at(name)});
   }
   if (field["user"].present()) {
+    noteReach({Reach::Kind::Machine, "a Hadoop user"});
     input.user = field["user"].text();
   }
   return std::bind_front(listHadoopFiles, std::move(input));

@@ -10,6 +10,7 @@ Secret plainSecret(const JsonField& field) {
 }
 
 Secret environmentSecret(const JsonField& provider) {
+  noteReach({Reach::Kind::Machine, "a secret from the environment"});
   return [variable = provider["variable"].text()] {
     auto value = environmentValue(variable);
     if (!value) {

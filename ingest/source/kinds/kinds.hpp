@@ -1,6 +1,7 @@
 // The kinds of input source, for the registry, and the parts of a spec that several of them have.
 #pragma once
 
+#include "ingest/reach.hpp"
 #include "ingest/source/input_source.hpp"
 #include "storage/remote/s3_client.hpp"
 

@@ -103,6 +103,7 @@ Path readLocalPath(const JsonField& field) {
   if (text.empty() || text.find('\0') != std::string::npos) {
     field.reject("is not a path");
   }
+  noteReach({Reach::Kind::Place, text});
   return text;
 }
 

@@ -86,6 +86,28 @@ S3Settings readS3Settings(const JsonField& field) {
   return settings;
 }
 
+void noteS3Reach(const S3Input& input) {
+  const auto& settings = input.settings;
+  if (!settings.proxy.empty()) {
+    noteReach({Reach::Kind::Machine, "a proxy"});
+  }
+  // The region is a part of AWS's host names.
+  if (settings.region.find_first_of("./:@?#\\") != std::string::npos) {
+    noteReach({Reach::Kind::Machine, "such a signingRegion"});
+  }
+  if (!settings.endpoint.empty()) {
+    const bool hasScheme = settings.endpoint.find("://") != std::string::npos;
+    noteReach({Reach::Kind::Place,
+               parseUrl((hasScheme ? "" : settings.scheme + "://") + settings.endpoint).shown()});
+  }
+  for (const auto& object : input.objects) {
+    noteReach({Reach::Kind::Place, object.name()});
+  }
+  for (const auto& prefix : input.prefixes) {
+    noteReach({Reach::Kind::Place, prefix.name() + '*'});
+  }
+}
+
 S3Settings withSecrets(const S3Input& input) {
   auto settings = input.settings;
   if (input.accessKey) {
@@ -135,6 +157,7 @@ InputSource readS3Source(const JsonField& field) {
   S3Input input{readS3Settings(field)};
   readS3Locations(field, input);
   readS3Keys(field["properties"], input);
+  noteS3Reach(input);
   return [input](const IngestContext& context) { return listS3Files(input, context.work); };
 }
 

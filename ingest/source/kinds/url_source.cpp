@@ -24,6 +24,7 @@ Url readFileUrl(const JsonField& field) {
   if (url.scheme == "ftp" && url.path.ends_with('/')) {
     field.reject("names a folder; list its files");
   }
+  noteReach({Reach::Kind::Place, url.shown()});
   return url;
 }
 
