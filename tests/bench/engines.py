@@ -106,7 +106,12 @@ class Henge:
     """A server process, asked over HTTP. Settings that are not given are its defaults."""
 
     def __init__(
-        self, binary: Path, folder: Path, memory_mib: int | None = None, segment_granularity: str = "day"
+        self,
+        binary: Path,
+        folder: Path,
+        memory_mib: int | None = None,
+        segment_granularity: str = "day",
+        flags: tuple[str, ...] = (),
     ) -> None:
         self.folder = folder
         self.segment_granularity = segment_granularity
@@ -114,9 +119,10 @@ class Henge:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         self.process = subprocess.Popen(
-            [binary, "serve", "--data-dir", folder, "--http", f"127.0.0.1:{port}", *limit]
+            [binary, "serve", "--data-dir", folder, "--http", f"127.0.0.1:{port}", *limit, *flags]
         )
         self.connection = http.client.HTTPConnection("127.0.0.1", port)
+        self.headers: dict[str, str] = {}
         self.peak_heap_bytes = 0
         while not self.is_ready():
             time.sleep(0.05)
@@ -136,7 +142,9 @@ class Henge:
         return True
 
     def call(self, method: str, path: str, body: object = None) -> Any:
-        self.connection.request(method, path, None if body is None else json.dumps(body).encode())
+        self.connection.request(
+            method, path, None if body is None else json.dumps(body).encode(), self.headers
+        )
         response = self.connection.getresponse()
         text = response.read().decode()
         if response.status != 200:

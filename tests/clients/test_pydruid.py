@@ -11,6 +11,7 @@ from pydruid.utils.dimensions import DimensionSpec, RegexExtraction
 from pydruid.utils.filters import Bound, Dimension, Filter
 from pydruid.utils.having import Aggregation
 from pydruid.utils.postaggregator import Const, Field
+from tenants import OURS, THEIRS, Tenants
 
 EDITS = {"datasource": "edits", "intervals": "2023-01-01/P2Y"}
 TOTALS = {"rows": aggregators.count("rows"), "added": aggregators.longsum("added")}
@@ -192,3 +193,14 @@ def test_query_of_a_reflected_table(engine):
     )
     with engine.connect() as connection:
         assert connection.execute(query).fetchall() == [("ann", 5, 4), ("cy", -2, 1)]
+
+
+def test_a_token_is_the_password_of_supersets_url(start_node):
+    node = Tenants.fill(start_node()).root
+    token = node.issue("superset", read=[OURS]).token
+    engine = sa.create_engine(f"druid://superset:{token}@{node.address}/druid/v2/sql/")
+    assert sa.inspect(engine).get_table_names("druid") == [OURS]
+    with engine.connect() as connection:
+        assert connection.execute(sa.text(f"SELECT page FROM {OURS}")).fetchall() == [("home",)]
+        with pytest.raises(sa.exc.ProgrammingError, match="no read right"):
+            connection.execute(sa.text(f"SELECT page FROM {THEIRS}"))

@@ -106,6 +106,15 @@ class Client:
     def submit(self, spec):
         return self.post(TASKS, spec).json()["task"]
 
+    def upload(self, spec, content):
+        parts = {'name="spec"': json.dumps(spec).encode(), 'name="file"; filename="rows"': content}
+        form = b"".join(
+            f"--end\r\nContent-Disposition: form-data; {names}\r\n\r\n".encode() + part + b"\r\n"
+            for names, part in parts.items()
+        )
+        kind = {"Content-Type": "multipart/form-data; boundary=end"}
+        return self.call("POST", "/henge/v1/load", form + b"--end--\r\n", kind)
+
     def task_status(self, task):
         return self.get(f"{TASKS}/{quote(task)}/status").json()["status"]
 

@@ -4,7 +4,9 @@ import itertools
 
 import pytest
 
-pytest.register_assert_rewrite("client", "events", "loads", "lookups", "processes", "remote", "watcher")
+pytest.register_assert_rewrite(
+    "client", "events", "jdbc", "loads", "lookups", "processes", "remote", "tenants", "watcher"
+)
 
 from events import PARTITIONS, TOPIC  # noqa: E402
 from loads import Loader  # noqa: E402
