@@ -27,11 +27,11 @@ henge_library(actors USES henge_messages PRIVATE caf PkgConfig::ssl)
 add_executable(henge)
 henge_sources(henge apps/client ALONE apps/client/interruption.cpp)
 henge_sources(henge apps/henge ALONE apps/henge/main.cpp)
-henge_sources(henge apps/http ALONE apps/http/server.cpp)
+henge_sources(henge apps/http)
 henge_sources(henge apps/repl)
 target_compile_definitions(henge PRIVATE HENGE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(henge PRIVATE henge_actors CLI11::CLI11 tomlplusplus::tomlplusplus PkgConfig::jemalloc
-                      Boost::json ICU::uc PkgConfig::edit)
+                      Boost::json ICU::uc PkgConfig::edit PkgConfig::ssl)
 
 add_executable(henge-mock-kafka apps/mock_kafka/main.cpp)
 target_link_libraries(henge-mock-kafka PRIVATE henge_base PkgConfig::rdkafka)

@@ -3,6 +3,7 @@
 #include <condition_variable>
 
 #include "base/json_reader.hpp"
+#include "base/text.hpp"
 #include "storage/remote/transfer.hpp"
 
 namespace henge::client {
@@ -24,6 +25,32 @@ ErrorKind kindOfRefusal(long status) {
     return ErrorKind::Internal;
   }
   return status == 504 ? ErrorKind::Timeout : errorKindOfStatus(status);
+}
+
+/// Of a refusal by Henge or by a proxy in front of it.
+std::string reasonIn(const std::string& body) {
+  auto cause = attempt([&] { return causeIn(JsonDocument(body).root()); });
+  return cause.ok() ? cause.value() : excerpt(trim(body.substr(0, body.find('\n'))));
+}
+
+/// Throws if it is the caller who was refused, rather than the request.
+void checkWelcome(const Transport& transport, const ServerAnswer& answer, const std::string& body) {
+  const auto server = transport.shown();
+  if (answer.status() == 401 && !transport.hasCredentials()) {
+    fail(ErrorKind::Unauthenticated,
+         "Henge at [{}] needs a token; give --token-file FILE, or set HENGE_TOKEN", server);
+  }
+  if (answer.status() == 401) {
+    fail(ErrorKind::Unauthenticated, "Henge at [{}] does not accept the token: {}", server, reasonIn(body));
+  }
+  if (answer.status() == 403) {
+    fail(ErrorKind::Forbidden, "Henge at [{}] does not allow this: {}", server, reasonIn(body));
+  }
+  if (answer.status() == 429) {
+    const auto seconds = answer.header("Retry-After");
+    fail(ErrorKind::TooMany, "Henge at [{}] asks you to try again {}: {}", server,
+         seconds.empty() ? "later" : fmt::format("in {} s", excerpt(seconds)), reasonIn(body));
+  }
 }
 
 }  // namespace
@@ -74,6 +101,7 @@ std::unique_ptr<ServerAnswer> ServerClient::openUnless(const std::stop_token& ca
     return answer;
   }
   const auto body = answer->rest();
+  checkWelcome(*transport_, *answer, body);
   // Tranquility's route refuses in plain text.
   if (call.path.starts_with("/v1/post") && !body.empty()) {
     throw Error(kindOfRefusal(status), std::string(trim(body)));

@@ -11,7 +11,8 @@ namespace henge::client {
 
 /// Whether a request that failed so may work if it is sent again. It may also have been carried out.
 inline bool mayPass(const Error& error) {
-  return error.kind() == ErrorKind::Unavailable || error.kind() == ErrorKind::Timeout;
+  return error.kind() == ErrorKind::Unavailable || error.kind() == ErrorKind::Timeout ||
+         error.kind() == ErrorKind::TooMany;
 }
 
 class ServerClient {

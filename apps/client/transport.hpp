@@ -6,6 +6,7 @@
 #include <stop_token>
 #include <string>
 
+#include "apps/client/server_options.hpp"
 #include "base/time.hpp"
 
 namespace henge::client {
@@ -53,9 +54,11 @@ class Transport {
 
   /// What a message calls the server. Holds no secret.
   [[nodiscard]] virtual std::string shown() const = 0;
+  /// Whether requests say who is calling.
+  [[nodiscard]] virtual bool hasCredentials() const { return false; }
 };
 
-/// Takes --url. Throws InvalidInput.
-std::shared_ptr<Transport> httpTransport(const std::string& url);
+/// Throws InvalidInput, naming the flag.
+std::shared_ptr<Transport> httpTransport(const ServerOptions& options);
 
 }  // namespace henge::client

@@ -33,7 +33,7 @@ constexpr const char* kFooter = R"(Examples:
   henge sql --help
 
 Exit codes: 0 done, 1 failed, 2 bad input, 3 out of reach, 4 timed out,
-5 loaded but for bad rows, 130 interrupted)";
+5 loaded but for bad rows, 6 not allowed, 130 interrupted)";
 
 void addCommands(CLI::App& app) {
   addServeCommand(app);

@@ -3,6 +3,7 @@
 #include <sys/utsname.h>
 
 #include "actors/node/directory.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "storage/policy/networks.hpp"
 
@@ -76,6 +77,26 @@ std::string shownHostOf(const Endpoint& endpoint) {
 std::string namingHostOf(const Endpoint& http, const Endpoint& advertised) {
   return isLoopback(http) && advertised.port != 0 && !isLoopback(advertised) ? advertised.host
                                                                              : shownHostOf(http);
+}
+
+void checkHttpExposure(const Endpoint& http, const http::EdgeOptions& edge, bool requiresTokens) {
+  if (edge.certificateFile.empty() != edge.keyFile.empty()) {
+    fail(ErrorKind::InvalidInput, "--https-cert and --https-key go together");
+  }
+  if (isLoopback(http)) {
+    return;
+  }
+  if (!requiresTokens && !edge.allowsOpen) {
+    fail(ErrorKind::InvalidInput,
+         "--http goes beyond loopback, where anyone could read and change all data. Give --admin-token-file "
+         "or "
+         "--require-tokens, or on a trusted network --allow-open-http");
+  }
+  if (requiresTokens && !edge.isHttps()) {
+    log::warning(
+        "--http goes beyond loopback without HTTPS, so tokens can be read on their way. Give --https-cert "
+        "and --https-key");
+  }
 }
 
 Networking readNetworking(const ClusterOptions& options, const Endpoint& http) {

@@ -17,6 +17,10 @@ std::string shownHostOf(const Endpoint& endpoint);
 /// With the HTTP port, names the node to operators. Loopback would be the same on every machine.
 std::string namingHostOf(const Endpoint& http, const Endpoint& advertised);
 
+/// Throws InvalidInput if the port would be open to other machines by mistake, and warns if tokens would
+/// reach it in the clear.
+void checkHttpExposure(const Endpoint& http, const http::EdgeOptions& edge, bool requiresTokens);
+
 struct Networking {
   Runtime::Options runtime{};
   /// Null for a node that is alone.

@@ -10,14 +10,17 @@
 namespace henge {
 
 /// For the REPL's `load`.
-inline repl::LoadRequest readLoadFlags(std::vector<std::string> words) {
+inline repl::LoadRequest readLoadFlags(const client::ServerOptions& usual, std::vector<std::string> words) {
   repl::LoadRequest request;
+  request.server = usual;
   CLI::App app("", "henge");
   app.formatter(std::make_shared<HelpFormatter>());
   auto& command = *app.add_subcommand("load", "Load CSV, TSV, JSON or Avro files, with no spec needed");
   addLoadFlags(command, request.options);
-  command.add_option("--url", request.url, "A node to upload to; by default one that has deep storage")
+  command
+      .add_option("--url", request.server.url, "A node to upload to; by default one that has deep storage")
       ->type_name("URL");
+  addCredentialFlags(command, request.server);
   words.insert(words.begin(), "load");
   try {
     app.parse(std::vector(words.rbegin(), words.rend()));
@@ -44,6 +47,9 @@ inline void leaveToServer(const CLI::App& command, ServeOptions& node) {
   clearUnlessTyped("--advertise", cluster.advertise);
   if (command.count("--http") == 0) {
     node.http = node.roles.empty() ? "" : "127.0.0.1:0";
+    clearUnlessTyped("--https-cert", node.edge.certificateFile);
+    clearUnlessTyped("--https-key", node.edge.keyFile);
+    clearUnlessTyped("--max-connections", node.edge.maxConnections);
   }
   if (command.count("--listen") == 0 && !cluster.listen.empty()) {
     cluster.listen = cluster.listen.substr(0, cluster.listen.rfind(':')) + ":0";
@@ -84,9 +90,14 @@ inline void addReplCommand(CLI::App& app) {
   const auto options = std::make_shared<repl::ReplOptions>();
   options->node.dataDir = "";
   options->node.http = "127.0.0.1:0";
-  options->readLoadFlags = readLoadFlags;
+  const auto uploads = std::make_shared<client::ServerOptions>();
+  options->readLoadFlags = [uploads](std::vector<std::string> words) {
+    return readLoadFlags(*uploads, std::move(words));
+  };
   auto& command = *app.add_subcommand("repl", "Work with the actors, by hand or by script");
   addReplFlags(command, *options);
+  command.option_defaults()->group("For uploads to other nodes");
+  addCredentialFlags(command, *uploads);
   command.option_defaults()->group("The node, as for serve");
   addNodeFlags(command, options->node);
   command.option_defaults()->group("Options");

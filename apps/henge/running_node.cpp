@@ -112,6 +112,24 @@ std::uint64_t drawSeed() {
   return (std::uint64_t{entropy()} << 32U) | entropy();
 }
 
+void screenCaller(http::Gateway& gateway, const http::Request& head, const http::Responder& refuse) {
+  auto screened = attempt([&] { return gateway.screen(head); });
+  if (auto refusal = screened.ok() ? std::move(screened.value()) : http::errorResponse(screened.error())) {
+    refuse(std::move(*refusal));
+  }
+}
+
+/// Takes a request on the server's thread, and has `take` called with it on the gateway's.
+template <class Take>
+auto onGateway(const Ref<GatewayProtocol>& gateway, Take take) {
+  return [gateway, take](http::Request request, http::Responder respond) {
+    post(gateway.address,
+         [take, request = std::move(request), respond = std::move(respond)](Actor& actor) mutable {
+           take(static_cast<http::Gateway&>(actor), std::move(request), respond);
+         });
+  };
+}
+
 }  // namespace
 
 struct RunningNode::Parts {
@@ -127,6 +145,10 @@ struct RunningNode::Parts {
           deepStorage(deepStorageOf(options)),
           tranquility(options.tranquility.empty() ? std::nullopt
                                                   : std::optional(readTranquilityFile(options.tranquility))) {
+      if (http) {
+        checkHttpExposure(*http, options.edge, options.access.requiresTokens());
+        http::Server::check(options.edge);
+      }
     }
 
     std::set<Role> roles;
@@ -142,7 +164,7 @@ struct RunningNode::Parts {
   explicit Parts(const ServeOptions& options)
       : checked(options),
         dataFolder(claimDataFolder(options)),
-        server(checked.http ? std::make_unique<http::Server>(*checked.http) : nullptr),
+        server(checked.http ? std::make_unique<http::Server>(*checked.http, options.edge) : nullptr),
         memory(options.memoryBytes),
         deepStorage(openDeepStorage(checked.deepStorage, localFileSystem(), dataFolder / "spill")),
         runtime(checked.networking.runtime),
@@ -186,10 +208,10 @@ struct RunningNode::Parts {
             // So that a standby leads by the time that the others give the leader up.
             .electionTimeout = checked.networking.runtime.nodeTimeout * 3 / 5,
             .users = {gateway.as<DirectoryUser>()},
-            .facts = {server ? namingHostOf(*checked.http, address) : address.host,
-                      server ? server->port() : std::uint16_t{0},
-                      {},
-                      http::reportedVersion()},
+            .facts = {.host = server ? namingHostOf(*checked.http, address) : address.host,
+                      .port = server ? server->port() : std::uint16_t{0},
+                      .version = http::reportedVersion(),
+                      .isHttps = options.edge.isHttps()},
             .metadataLimits = {options.checkpointRecords},
             .gateway = gateway,
             .brokerPool = options.brokerPool};
@@ -226,13 +248,11 @@ RunningNode::RunningNode(const ServeOptions& options) : parts_(std::make_unique<
   if (!parts.server) {
     return;
   }
-  const auto handle = [gateway = parts.gateway](http::Request request, http::Responder respond) {
-    post(gateway.address, [request = std::move(request), respond = std::move(respond)](Actor& actor) mutable {
-      static_cast<http::Gateway&>(actor).handle(std::move(request), respond);
-    });
-  };
-  parts.listener = std::jthread([&parts, handle](const std::stop_token& stop) {
-    parts.server->run(std::bind_front(http::screenPush, parts.memory.limitBytes()), handle, stop);
+  parts.listener = std::jthread([&parts](const std::stop_token& stop) {
+    parts.server->run({.screenSize = std::bind_front(http::screenPush, parts.memory.limitBytes()),
+                       .screenCaller = onGateway(parts.gateway, screenCaller),
+                       .handle = onGateway(parts.gateway, std::mem_fn(&http::Gateway::handle))},
+                      stop);
   });
 }
 

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "apps/http/avatica/limits.hpp"
+#include "apps/http/edge/options.hpp"
+#include "base/log_output.hpp"
 #include "ingest/context.hpp"
 #include "storage/deep_storage_options.hpp"
 #include "storage/metadata_tables.hpp"
@@ -40,6 +42,7 @@ struct ServeOptions {
   std::uint64_t memoryBytes = std::uint64_t{4} << 30U;
   std::vector<std::string> roles{"broker", "coordinator", "overlord", "historical", "worker"};
   AccessFlags access;
+  http::EdgeOptions edge;
   ClusterOptions cluster;
   DeepStorageOptions deepStorage;
   std::string tier = "_default_tier";
@@ -62,6 +65,6 @@ struct ServeOptions {
 };
 
 /// Throws if the node cannot start.
-void serve(const ServeOptions& options);
+void serve(const ServeOptions& options, const log::Output& logOutput);
 
 }  // namespace henge

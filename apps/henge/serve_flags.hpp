@@ -2,8 +2,10 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include "apps/henge/deep_storage_flags.hpp"
+#include "apps/henge/edge_flags.hpp"
 #include "apps/henge/serve.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -115,6 +117,7 @@ inline void addNodeFlags(CLI::App& command, ServeOptions& options) {
   command.add_option("--data-dir", options.dataDir, "This node's own files")->type_name("DIR");
   command.add_option("--http", options.http, "Where to serve Druid's API")->type_name("HOST:PORT");
   addAccessFlags(command, options.access);
+  addEdgeFlags(command, options.edge);
   command.add_option("--memory", options.memoryBytes, "The limit for queries, ingestion and caches")
       ->transform(sizeOfAtLeast("64M"))
       ->type_name("SIZE")
@@ -169,10 +172,52 @@ inline void addNodeFlags(CLI::App& command, ServeOptions& options) {
   addJdbcFlags(command, options.jdbc);
 }
 
+template <class Choice>
+CLI::Option* addChoiceFlag(CLI::App& command, const char* flag, Choice& chosen,
+                           const std::vector<std::pair<std::string, Choice>>& choices, const char* purpose) {
+  const auto choose = [flag, &chosen, choices](const std::string& given) {
+    std::vector<std::string> names;
+    for (const auto& [name, choice] : choices) {
+      if (name == lowerCase(given)) {
+        chosen = choice;
+        return;
+      }
+      names.push_back(name);
+    }
+    throw CLI::ValidationError(
+        flag, fmt::format("takes one of {}, not [{}]", fmt::join(names, ", "), excerpt(given)));
+  };
+  return command.add_option_function<std::string>(flag, choose, purpose)
+      ->type_name("NAME")
+      ->default_str(choices.front().first);
+}
+
+/// A REPL has none of these, so that it leaves a config's log file to the server.
+inline void addLogFlags(CLI::App& command, log::Output& output) {
+  addChoiceFlag(command, "--log-format", output.format,
+                {{"text", log::Format::Text}, {"json", log::Format::Json}},
+                "text, or json for an object on each line");
+  addChoiceFlag(command, "--log-level", output.level,
+                {{"info", log::Level::Info}, {"warning", log::Level::Warning}, {"error", log::Level::Error}},
+                "The least that is logged: info, warning or error");
+  command.add_option("--log-file", output.file, "Where the log goes; by default standard error")
+      ->type_name("FILE");
+  command.add_option("--log-file-size", output.fileBytes, "When that file is rotated")
+      ->transform(sizeOfAtLeast("1K"))
+      ->type_name("SIZE")
+      ->default_str(fmt::format("{}M", log::Output::kUsualFileBytes >> 20U));
+  command.add_option("--log-files", output.olderFiles, "How many older files are kept beside it")
+      ->check(CLI::Range(1, 1000).description(""))
+      ->type_name("N")
+      ->default_str(std::to_string(log::Output::kUsualOlderFiles));
+}
+
 inline void addServeCommand(CLI::App& app) {
   const auto options = std::make_shared<ServeOptions>();
   auto& command = *app.add_subcommand("serve", "Run a node");
   addNodeFlags(command, *options);
+  const auto logOutput = std::make_shared<log::Output>();
+  addLogFlags(command, *logOutput);
   command.footer(R"(Each flag is also a variable, such as HENGE_DATA_DIR, and a key of the --config
 file, such as data-dir = "/var/lib/henge". Flags win, then variables.
 
@@ -180,7 +225,7 @@ Examples:
   henge serve
   henge serve --data-dir events --http 127.0.0.1:9999 --memory 1.5G
   HENGE_MEMORY=8G henge serve --config henge.toml)");
-  command.callback([options] { serve(*options); });
+  command.callback([options, logOutput] { serve(*options, *logOutput); });
 }
 
 }  // namespace henge

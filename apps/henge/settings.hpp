@@ -8,8 +8,8 @@
 
 namespace henge {
 
-/// The keys are --url and the flags of `serve`. Another command takes those that it has too. Afterwards an
-/// option's count() still tells whether it was typed.
+/// The keys are --url, --token-file, --ca-cert and the flags of `serve`. Another command takes those that it
+/// has too. Afterwards an option's count() still tells whether it was typed.
 class OuterSettings {
  public:
   /// Adds --config to the program and to all its commands.
@@ -53,7 +53,12 @@ class OuterSettings {
   [[nodiscard]] ConfigValues read() const {
     auto variables = keys_;
     variables["config"] = Arity::One;
+    variables["token"] = Arity::One;
     auto settings = readEnvironment(variables);
+    if (settings.erase("token") > 0) {
+      // As a variable it wins over the config's file of a token. The command reads it by itself.
+      settings.try_emplace("token-file");
+    }
     const auto named = settings.extract("config");
     if (!file_.empty()) {
       settings.merge(readConfigFile(file_, keys_));
@@ -70,7 +75,7 @@ class OuterSettings {
   void applyTo(CLI::App& command) {
     for (const auto& [key, setting] : read()) {
       auto* option = command.get_option_no_throw("--" + key);
-      if (option != nullptr && option->count() == 0) {
+      if (option != nullptr && option->count() == 0 && !setting.values.empty()) {
         origins_[key] = setting.origin;
         option->add_result(setting.values)->run_callback();
         option->clear();
@@ -78,7 +83,7 @@ class OuterSettings {
     }
   }
 
-  ConfigKeys keys_{{"url", Arity::One}};
+  ConfigKeys keys_{{"url", Arity::One}, {"token-file", Arity::One}, {"ca-cert", Arity::One}};
   std::string file_;
   std::map<std::string, std::string> origins_;
 };

@@ -25,6 +25,13 @@ inline std::vector<std::string> commandsOf(const CLI::App& app) {
   return names;
 }
 
+/// What follows an = may be a secret, and so may what comes before the @ of a URL.
+inline std::string withoutSecrets(const std::string& word) {
+  const auto at = word.starts_with('-') ? std::string::npos : word.rfind('@');
+  const auto rest = at == std::string::npos ? word : "..." + word.substr(at);
+  return excerpt(rest.substr(0, rest.find('=')));
+}
+
 /// An unknown word comes before any other fault, since it is often the cause of that.
 inline std::string usageError(const CLI::App& app, const CLI::ParseError& error) {
   const bool hasCommand = !app.get_subcommands().empty();
@@ -35,8 +42,7 @@ inline std::string usageError(const CLI::App& app, const CLI::ParseError& error)
   if (unknown.empty()) {
     return fmt::format("{}; {}", error.what(), help);
   }
-  // What follows may be a secret.
-  const auto word = excerpt(unknown.front().substr(0, unknown.front().find('=')));
+  const auto word = withoutSecrets(unknown.front());
   if (word.starts_with('-')) {
     const auto name = word.substr(std::min(word.size(), word.find_first_not_of('-')));
     const auto nearest = client::nearestOf(name, longFlagsOf(command));

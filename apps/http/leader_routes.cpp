@@ -1,5 +1,6 @@
 // Druid's routes that say who is in the cluster, and who leads.
 #include "apps/http/gateway.hpp"
+#include "apps/http/node_ports.hpp"
 #include "apps/http/retention/segment_json.hpp"
 
 namespace henge::http {
@@ -20,7 +21,7 @@ void getLeader(const Call& call, std::string&& /*body*/) {
   if (leader == nullptr) {
     fail(ErrorKind::Unavailable, "No leader is in contact with this node");
   }
-  call.respond({.body = "http://" + leader->facts.httpAddress(), .contentType = "text/plain"});
+  call.respond({.body = urlOf(leader->facts), .contentType = "text/plain"});
 }
 
 template <auto Role>
@@ -50,7 +51,7 @@ void writeNodesOfRole(JsonWriter& out, const Directory& directory, const std::st
   for (const auto& node : directory.nodes) {
     if (hasRole(node)) {
       out.beginObject().key("host").text(node.facts.host).key("service").text("druid/" + role);
-      out.key("plaintextPort").count(node.facts.port).endObject();
+      out.key(node.facts.isHttps ? "tlsPort" : "plaintextPort").count(node.facts.port).endObject();
     }
   }
   out.endArray();

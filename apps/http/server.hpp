@@ -64,14 +64,24 @@ struct Response {
 /// client learns that a body is not whole.
 using Responder = std::function<void(Response)>;
 
+struct EdgeOptions;
+
 class Server {
  public:
-  using Handler = std::function<void(Request, Responder)>;
-  /// May refuse a request by the size that it announces, before its body takes up memory.
-  using Screen = std::function<std::optional<Response>(std::string_view path, std::uint64_t bodyBytes)>;
+  struct Handlers {
+    /// May refuse a request by the size that it announces, before its body takes up memory.
+    std::function<std::optional<Response>(std::string_view path, std::uint64_t bodyBytes)> screenSize;
+    /// Gets the head of a request whose body may be large. It responds to refuse the caller, and else drops
+    /// the responder, upon which the body is read.
+    std::function<void(Request, Responder)> screenCaller;
+    std::function<void(Request, Responder)> handle;
+  };
 
-  /// Binds the port. Throws Unavailable.
-  explicit Server(const Endpoint& endpoint);
+  /// Throws InvalidInput, naming the flag, if the options cannot be met.
+  static void check(const EdgeOptions& options);
+
+  /// Binds the port. Throws Unavailable, or as check() does.
+  Server(const Endpoint& endpoint, const EdgeOptions& options);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
   ~Server();
@@ -80,7 +90,7 @@ class Server {
 
   /// Returns after `stop`, once the requests that were under way have their replies or have had a
   /// few seconds. Responders must be gone before the server is.
-  void run(Screen screen, Handler handler, const std::stop_token& stop);
+  void run(Handlers handlers, const std::stop_token& stop);
 
  private:
   struct Loop;

@@ -1,5 +1,6 @@
 // Turns facts about the cluster into a statement's catalog, with the rows of the schema `sys`.
 #include "apps/http/cluster_facts.hpp"
+#include "apps/http/node_ports.hpp"
 #include "apps/http/retention/segment_json.hpp"
 #include "apps/http/supervisors/condition.hpp"
 #include "apps/http/work_states.hpp"
@@ -139,8 +140,8 @@ void addServers(SystemRows& rows, const ClusterFacts& facts) {
       const auto capacity = wholeOf(holdsSegments ? node.facts.capacityBytes : 0);
       rows.add({{"server", node.facts.httpAddress() + (type == types.front() ? "" : "/" + type)},
                 {"host", node.facts.host},
-                {"plaintext_port", wholeOf(node.facts.port)},
-                {"tls_port", -1},
+                {"plaintext_port", plaintextPortOf(node.facts)},
+                {"tls_port", tlsPortOf(node.facts)},
                 {"server_type", type},
                 {"tier", holdsSegments ? Value(node.tier) : Value()},
                 {"curr_size", wholeOf(holdsSegments ? servedBytes[node.id] : 0)},
@@ -180,8 +181,8 @@ void addTasks(SystemRows& rows, const ClusterFacts& facts) {
               {"duration", std::max(duration, 0ms).count()},
               {"location", node != nullptr ? Value(node->facts.httpAddress()) : Value()},
               {"host", node != nullptr ? Value(node->facts.host) : Value()},
-              {"plaintext_port", node != nullptr ? wholeOf(node->facts.port) : Value(-1)},
-              {"tls_port", -1},
+              {"plaintext_port", node != nullptr ? plaintextPortOf(node->facts) : kNoPort},
+              {"tls_port", node != nullptr ? tlsPortOf(node->facts) : kNoPort},
               {"error_msg", task.state == TaskState::Failed ? Value(task.error) : Value()}});
   }
 }

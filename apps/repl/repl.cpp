@@ -8,6 +8,7 @@
 
 #include "apps/client/terminal.hpp"
 #include "apps/client/user_text.hpp"
+#include "apps/http/node_ports.hpp"
 #include "apps/repl/forms/leaves.hpp"
 #include "apps/repl/language/scanner.hpp"
 #include "apps/repl/runner.hpp"
@@ -121,8 +122,7 @@ void greet(const ReplOptions& options, const RunningNode& node, const Cluster& c
     Session::note(
         fmt::format("Henge " HENGE_VERSION ", joined to {} {}.", others, others == 1 ? "node" : "nodes"));
   } else {
-    Session::note(
-        fmt::format("Henge " HENGE_VERSION ", in this process and at http://{}.", facts.httpAddress()));
+    Session::note(fmt::format("Henge " HENGE_VERSION ", in this process and at {}.", http::urlOf(facts)));
     Session::note(options.node.dataDir.empty() ? "Its data is deleted when you leave; --data-dir keeps it."
                                                : fmt::format("Its data is in [{}].", options.node.dataDir));
   }

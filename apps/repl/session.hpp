@@ -9,8 +9,8 @@ namespace henge::repl {
 
 struct LoadRequest {
   LoadOptions options;
-  /// Empty unless given.
-  std::string url;
+  /// Its URL is empty unless given.
+  client::ServerOptions server;
   /// Not empty if only this was asked for.
   std::string help;
 };

@@ -147,7 +147,11 @@ struct Transfer::State {
       set(CURLOPT_PROXYUSERNAME, request.proxyLogin->user.c_str());
       set(CURLOPT_PROXYPASSWORD, request.proxyLogin->password.c_str());
     }
-    if (const auto authorities = environmentValue("SSL_CERT_FILE")) {
+    if (auto text = request.authorities; !text.empty()) {
+      curl_blob blob{text.data(), text.size(), CURL_BLOB_COPY};
+      set(CURLOPT_CAINFO_BLOB, &blob);
+      set(CURLOPT_CAPATH, nullptr);
+    } else if (const auto authorities = environmentValue("SSL_CERT_FILE")) {
       set(CURLOPT_CAINFO, authorities->c_str());
     }
   }

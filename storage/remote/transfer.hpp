@@ -68,6 +68,8 @@ struct TransferRequest {
   /// In place of `body`. Gives one piece after another, and an empty one at the end. What it throws ends the
   /// transfer.
   std::function<std::string()> nextPiece{};
+  /// Certificates in PEM form, which alone are trusted. If empty, the system's are.
+  std::string authorities{};
 };
 
 /// Used by one thread at a time.

@@ -19,8 +19,9 @@ class Authority:
             [*command.split(), "-subj", subject, *more], cwd=self._folder, check=True, capture_output=True
         )
 
-    def flags(self, node, trusted=None):
+    def flags(self, node, trusted=None, extensions=()):
         """Of a node with a new certificate, which trusts this authority unless another is given."""
-        self._issue(node, "-CA", "ca.crt", "-CAkey", "ca.key", "-addext", "basicConstraints=CA:FALSE")
+        added = [word for each in ("basicConstraints=CA:FALSE", *extensions) for word in ("-addext", each)]
+        self._issue(node, "-CA", "ca.crt", "-CAkey", "ca.key", *added)
         certificate, key = (self._folder / f"{node}.{ending}" for ending in ("crt", "key"))
         return ["--tls-cert", certificate, "--tls-key", key, "--tls-ca", (trusted or self).certificate]

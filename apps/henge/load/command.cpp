@@ -27,7 +27,7 @@ void printLoadJson(const std::string& json) {
 
 int runLoadCommand(const LoadCommand& command) {
   const client::Interruption interruption;
-  client::ServerClient server(client::httpTransport(command.url), interruption.token());
+  client::ServerClient server(client::httpTransport(command.server), interruption.token());
   auto outcome = attempt(
       [&] { return loadFiles(command.options, server, std::cerr, client::isTerminal(STDERR_FILENO)); });
   if (!outcome.ok() && outcome.error().kind() == ErrorKind::Cancelled && interruption.signal() != 0) {

@@ -1,13 +1,14 @@
 // `henge load`: its notes go to standard error, and only JSON to standard output.
 #pragma once
 
+#include "apps/client/server_options.hpp"
 #include "apps/henge/load/options.hpp"
 
 namespace henge {
 
 struct LoadCommand {
   LoadOptions options;
-  std::string url;
+  client::ServerOptions server;
   bool printsCounts = false;
 };
 

@@ -3,8 +3,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "apps/henge/client_flags.hpp"
 #include "apps/henge/load/command.hpp"
-#include "apps/henge/url_flag.hpp"
 
 namespace henge {
 
@@ -117,7 +117,7 @@ inline void addLoadCommand(CLI::App& app) {
   const auto load = std::make_shared<LoadCommand>();
   auto& command = *app.add_subcommand("load", "Load CSV, TSV, JSON or Avro files, with no spec needed");
   addLoadFlags(command, load->options);
-  addUrlFlag(command, load->url);
+  addClientFlags(command, load->server);
   command.add_flag("--json", load->printsCounts, "Print the counts and bad rows as JSON");
   command.footer(R"(What no flag says is chosen from all rows of the files. --type, --exclude and
 --null may be repeated. Exit code 5 means that some rows were bad and the rest

@@ -128,7 +128,7 @@ std::unique_ptr<client::RowPrinter> printerFor(const QueryCommandOptions& option
 
 QueryRun runOf(const QueryCommandOptions& options, const ExactJson& request) {
   // The server ends the query, and says why. This limit is for one that has fallen silent.
-  return {client::httpTransport(options.url), request.plain(),
+  return {client::httpTransport(options.server), request.plain(),
           timeoutOf(options).value_or(kLongestQuery) + 10s, printerFor(options)};
 }
 

@@ -6,12 +6,13 @@
 #include <vector>
 
 #include "apps/client/row_printer.hpp"
+#include "apps/client/server_options.hpp"
 
 namespace henge {
 
 /// As typed on the command line.
 struct QueryCommandOptions {
-  std::string url;
+  client::ServerOptions server;
   std::optional<std::string> statement;
   /// "-" is standard input.
   std::string file = "-";

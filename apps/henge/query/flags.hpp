@@ -1,8 +1,8 @@
 // The command lines of `henge sql` and `henge query`.
 #pragma once
 
+#include "apps/henge/client_flags.hpp"
 #include "apps/henge/query/commands.hpp"
-#include "apps/henge/url_flag.hpp"
 #include "base/text.hpp"
 
 namespace henge {
@@ -26,7 +26,7 @@ inline void addRowFormatFlag(CLI::App& command, QueryCommandOptions& options) {
 }
 
 inline void addQueryingFlags(CLI::App& command, QueryCommandOptions& options) {
-  addUrlFlag(command, options.url);
+  addClientFlags(command, options.server);
   addRowFormatFlag(command, options);
   command.add_option("--timeout-seconds", options.timeoutSeconds, "When the server gives up")->type_name("N");
   command.add_option("--context", options.context, "An option of the query, such as useCache=false")

@@ -125,7 +125,7 @@ void exportDatasource(const TransferOptions& options) {
   if (options.datasource.empty()) {
     fail(ErrorKind::InvalidInput, "The datasource's name cannot be empty");
   }
-  client::ServerClient server(client::httpTransport(options.url));
+  client::ServerClient server(client::httpTransport(options.server));
   const auto place = openPlace(options, DeepStorageUse::Write);
   checkHoldsNoExport(*place);
   std::random_device entropy;
@@ -148,7 +148,7 @@ void exportDatasource(const TransferOptions& options) {
 }
 
 void importDatasource(const TransferOptions& options) {
-  client::ServerClient server(client::httpTransport(options.url));
+  client::ServerClient server(client::httpTransport(options.server));
   const auto place = openPlace(options, DeepStorageUse::Read);
   const auto manifest = readExportManifest(*place);
   auto contents = manifest.contents;

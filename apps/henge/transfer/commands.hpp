@@ -2,13 +2,14 @@
 // location as its user sees it, so the server may be remote and needs no access to that location.
 #pragma once
 
+#include "apps/client/server_options.hpp"
 #include "storage/deep_storage_options.hpp"
 
 namespace henge {
 
 /// As typed on the command line.
 struct TransferOptions {
-  std::string url;
+  client::ServerOptions server;
   DeepStorageOptions place;
 
   std::string datasource;

@@ -1,9 +1,9 @@
 // The command lines of `henge export` and `henge import`.
 #pragma once
 
+#include "apps/henge/client_flags.hpp"
 #include "apps/henge/deep_storage_flags.hpp"
 #include "apps/henge/transfer/commands.hpp"
-#include "apps/henge/url_flag.hpp"
 
 namespace henge {
 
@@ -15,7 +15,7 @@ inline CLI::App& addTransferCommand(CLI::App& app, const char* name, const char*
                   "A folder, s3://BUCKET/PREFIX or webhdfs://HOST:PORT/PATH")
       ->type_name("LOCATION")
       ->required();
-  addUrlFlag(command, options.url, "A node that has the cluster's deep storage");
+  addClientFlags(command, options.server, "A node that has the cluster's deep storage");
   addDeepStorageFlags(command, options.place);
   return command;
 }

@@ -96,12 +96,11 @@ void writeServerView(JsonWriter& out, const Call& call, const Inventory& invento
       out.key("servers").beginArray();
       for (const auto* node : inventory.serversOf(segment)) {
         const auto capacity = node->facts.capacityBytes;
-        out.beginObject()
-            .key("name")
-            .text(node->facts.httpAddress())
-            .key("host")
-            .text(node->facts.httpAddress());
-        out.key("hostAndTlsPort").null().key("maxSize").count(capacity).key("storageSize").count(capacity);
+        const auto address = node->facts.httpAddress();
+        out.beginObject().key("name").text(address);
+        out.key("host").value(node->facts.isHttps ? Value() : Value(address));
+        out.key("hostAndTlsPort").value(node->facts.isHttps ? Value(address) : Value());
+        out.key("maxSize").count(capacity).key("storageSize").count(capacity);
         out.key("type")
             .text("historical")
             .key("tier")

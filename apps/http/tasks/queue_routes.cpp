@@ -74,7 +74,7 @@ void sendTaskList(const Call& call, const TaskFilter& filter) {
     for (const auto& [task, worker] : tasks) {
       if (filter.matches(task) && listed.caller->maySee(task) &&
           (task.state == TaskState::Running || room-- > 0)) {
-        writeTaskStatus(out, task);
+        writeTaskStatus(out, task, listed.gateway.directory());
       }
     }
     listed.respond({out.endArray().take()});
@@ -100,7 +100,7 @@ void sendStatusesOf(const Call& call, const std::set<TaskId>& ids) {
     out.beginObject();
     for (auto& task : *answers) {
       if (task.ok() ? asked.caller->maySee(task.value()) : task.error().kind() != ErrorKind::NotFound) {
-        writeBriefTaskStatus(out.key(task.value().id.value), task.value());
+        writeBriefTaskStatus(out.key(task.value().id.value), task.value(), asked.gateway.directory());
       }
     }
     asked.respond({out.endObject().take()});

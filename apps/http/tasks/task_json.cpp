@@ -1,5 +1,6 @@
 #include "apps/http/tasks/task_json.hpp"
 
+#include "apps/http/node_ports.hpp"
 #include "apps/http/row_reports.hpp"
 #include "apps/http/sql_task_report.hpp"
 #include "apps/http/work_states.hpp"
@@ -15,11 +16,19 @@ void writeTaskError(JsonWriter& out, const TaskEntry& task) {
 }
 
 /// That of its first peon.
-void writeTaskLocation(JsonWriter& out, const TaskEntry& task) {
+void writeTaskLocation(JsonWriter& out, const TaskEntry& task, const Directory& directory) {
   const auto& peons = task.progress.peons;
   out.key("location").beginObject().key("host");
   peons.empty() ? out.null() : out.text(peons[0].host);
-  out.key("port").integer(peons.empty() ? -1 : peons[0].port).key("tlsPort").integer(-1).endObject();
+  const auto port = peons.empty() ? kNoPort : peons[0].port;
+  const bool isHttps = std::ranges::any_of(directory.nodes, [&](const NodeInfo& node) {
+    return tlsPortOf(node.facts) == port && port != kNoPort && node.facts.host == peons[0].host;
+  });
+  out.key("port")
+      .integer(isHttps ? kNoPort : port)
+      .key("tlsPort")
+      .integer(isHttps ? port : kNoPort)
+      .endObject();
 }
 
 JsonWriter& beginReport(JsonWriter& out, std::string_view type, const TaskEntry& task) {
@@ -64,7 +73,7 @@ void writeWorkDone(JsonWriter& out, const PeonProgress& work) {
 
 }  // namespace
 
-void writeTaskStatus(JsonWriter& out, const TaskEntry& task) {
+void writeTaskStatus(JsonWriter& out, const TaskEntry& task, const Directory& directory) {
   const auto [status, runnerStatus, duration] = statusOf(task);
   out.beginObject().key("id").text(task.id.value).key("groupId").text(task.id.value);
   out.key("type").text(task.type).key("dataSource").text(task.datasource);
@@ -72,15 +81,15 @@ void writeTaskStatus(JsonWriter& out, const TaskEntry& task) {
   out.key("createdTime").text(created).key("queueInsertionTime").text(created);
   out.key("statusCode").text(status).key("status").text(status);
   out.key("runnerStatusCode").text(runnerStatus).key("duration").integer(duration.count());
-  writeTaskLocation(out, task);
+  writeTaskLocation(out, task, directory);
   writeTaskError(out, task);
   out.endObject();
 }
 
-void writeBriefTaskStatus(JsonWriter& out, const TaskEntry& task) {
+void writeBriefTaskStatus(JsonWriter& out, const TaskEntry& task, const Directory& directory) {
   const auto [status, runnerStatus, duration] = statusOf(task);
   out.beginObject().key("id").text(task.id.value).key("status").text(status);
-  writeTaskLocation(out.key("duration").integer(duration.count()), task);
+  writeTaskLocation(out.key("duration").integer(duration.count()), task, directory);
   writeTaskError(out, task);
   out.endObject();
 }

@@ -41,7 +41,8 @@ void getTaskPayload(const Call& call, std::string&& /*body*/) {
 
 void sendTaskStatus(const Call& call, const TaskEntry& task) {
   JsonWriter out;
-  writeTaskStatus(out.beginObject().key("task").text(task.id.value).key("status"), task);
+  writeTaskStatus(out.beginObject().key("task").text(task.id.value).key("status"), task,
+                  call.gateway.directory());
   call.respond({out.endObject().take()});
 }
 

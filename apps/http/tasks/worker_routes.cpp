@@ -1,5 +1,6 @@
 // Druid's API for workers.
 #include "actors/overlord/disabled_workers.hpp"
+#include "apps/http/node_ports.hpp"
 #include "apps/http/own_node.hpp"
 #include "apps/http/retention/segment_json.hpp"
 #include "base/json_reader.hpp"
@@ -19,7 +20,7 @@ bool runsOn(const ListedTask& listed, const NodeFacts& node) {
 void writeWorker(JsonWriter& out, const NodeInfo& node, bool isDisabled,
                  const std::vector<ListedTask>& tasks) {
   const auto& facts = node.facts;
-  out.beginObject().key("worker").beginObject().key("scheme").text("http");
+  out.beginObject().key("worker").beginObject().key("scheme").text(schemeOf(facts));
   out.key("host")
       .text(node.facts.httpAddress())
       .key("ip")

@@ -6,6 +6,7 @@
 
 #include "apps/client/terminal.hpp"
 #include "apps/henge/load/load.hpp"
+#include "apps/http/node_ports.hpp"
 #include "apps/repl/commands/command.hpp"
 #include "storage/remote/url.hpp"
 
@@ -38,13 +39,17 @@ std::vector<std::string> filesNamedBy(const std::vector<std::string>& patterns) 
 }
 
 /// Only a node with deep storage takes files.
-std::shared_ptr<client::Transport> uploadTransportOf(const Cluster& cluster) {
+std::shared_ptr<client::Transport> uploadTransportOf(const Cluster& cluster, client::ServerOptions server) {
+  if (!server.url.empty()) {
+    return client::httpTransport(server);
+  }
   if (!cluster.findNode("here").storageId.empty()) {
     return cluster.transport();
   }
   for (const auto& node : cluster.directory().nodes) {
     if (!node.storageId.empty() && node.facts.port != 0) {
-      return client::httpTransport(node.facts.httpAddress());
+      server.url = http::urlOf(node.facts);
+      return client::httpTransport(server);
     }
   }
   fail(ErrorKind::Unavailable, "No node in contact has deep storage, and so none can take the files");
@@ -59,9 +64,8 @@ Json runLoad(const Arguments& arguments) {
   }
   request.options.files = filesNamedBy(request.options.files);
   request.options.specFile = withHomeFolder(request.options.specFile);
-  client::ServerClient server(
-      request.url.empty() ? uploadTransportOf(arguments.cluster) : client::httpTransport(request.url),
-      arguments.cluster.cancellation());
+  client::ServerClient server(uploadTransportOf(arguments.cluster, request.server),
+                              arguments.cluster.cancellation());
   return Json::parse(loadFiles(request.options, server, std::cerr, client::isTerminal(STDERR_FILENO)));
 }
 
