@@ -1,9 +1,10 @@
 // The gateway is the actor behind a node's HTTP port. Each follows the policy, and keeps its own audit log.
 //
-//   gateway --FollowPolicy--> metadata        gateway --AwaitPolicy, ListAudit--> every gateway
+//   gateway --FollowPolicy--> metadata        gateway --AwaitPolicy, ListAudit, CancelQuery--> every gateway
 #pragma once
 
 #include "messages/membership.hpp"
+#include "messages/query.hpp"
 
 namespace henge {
 
@@ -32,7 +33,7 @@ struct ListAudit {
 };
 HENGE_FIELDS(ListAudit, interval, fields, limit)
 
-struct GatewayProtocol : DirectoryUser::With<AwaitPolicy, ListAudit> {
+struct GatewayProtocol : DirectoryUser::With<AwaitPolicy, ListAudit, CancelQuery> {
   static constexpr std::string_view kRole = "gateway";
 };
 

@@ -160,6 +160,12 @@ struct OfferPlace {
 };
 HENGE_FIELDS(OfferPlace, cursor)
 
+struct CountQueries {
+  static constexpr std::string_view kPurpose = "Count your queries that run or wait";
+  using Answer = std::uint64_t;
+};
+HENGE_FIELDS(CountQueries)
+
 struct CheckReady {
   static constexpr std::string_view kPurpose =
       "Fail, naming the gap, unless everything stored can be queried";
@@ -186,7 +192,7 @@ struct DescribeDatasources {
 HENGE_FIELDS(DescribeDatasources, wanted, timeout)
 
 struct BrokerProtocol : CursorHost::With<DirectoryChanged, OpenQuery, CancelQuery, OfferPlace, CheckReady,
-                                         ListLookups, DescribeDatasources> {
+                                         ListLookups, DescribeDatasources, CountQueries> {
   static constexpr std::string_view kRole = "broker";
 };
 

@@ -35,6 +35,13 @@ void Broker::on(CheckReady /*message*/) const {
   }
 }
 
+std::uint64_t Broker::on(CountQueries /*message*/) const {
+  if (!follower_.hasView()) {
+    throw noViewError();
+  }
+  return std::ranges::count_if(queries_, [](const auto& entry) { return !entry.second->failure; });
+}
+
 void Broker::on(OpenQuery message, Reply<QueryStart> reply) {
   const auto timeout = message.lease.timeout;
   auto dispatch = std::make_shared<Dispatch>(

@@ -34,6 +34,8 @@ class Broker final : public Actor {
   bool on(OfferPlace message);
   void on(DescribeDatasources message, const Reply<Descriptions>& reply);
   void on(CheckReady message) const;
+  /// Throws Unavailable while it has no view, and so could answer none.
+  [[nodiscard]] std::uint64_t on(CountQueries message) const;
   [[nodiscard]] Lookups on(const ListLookups& message) const {
     return message.answerFrom(follower_.view().cluster().lookups);
   }

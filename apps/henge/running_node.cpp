@@ -14,6 +14,7 @@
 #include "apps/http/push/routes.hpp"
 #include "base/log.hpp"
 #include "ingest/kafka/clusters.hpp"
+#include "storage/policy/routes.hpp"
 
 namespace henge {
 namespace {
@@ -86,6 +87,16 @@ BrokerTiers brokerTiersOf(const ServeOptions& options) {
   return tiers;
 }
 
+std::string brokerPoolOf(const ServeOptions& options, const std::set<Role>& roles) {
+  if (options.brokerPool.empty() || options.brokerPool == kDefaultPool) {
+    return {};
+  }
+  if (!roles.contains(Role::Broker)) {
+    fail(ErrorKind::InvalidInput, "--broker-pool needs the broker role");
+  }
+  return checkedPoolName(options.brokerPool);
+}
+
 std::shared_ptr<Memcached> memcachedOf(const ServeOptions& options) {
   if (options.memcached.empty()) {
     return nullptr;
@@ -142,6 +153,7 @@ struct RunningNode::Parts {
           access(accessOptionsOf(options.access, http.value_or(Endpoint()))),
           memcached(memcachedOf(options)),
           brokerTiers(brokerTiersOf(options)),
+          brokerPool(brokerPoolOf(options, roles)),
           deepStorage(deepStorageOf(options)),
           tranquility(options.tranquility.empty() ? std::nullopt
                                                   : std::optional(readTranquilityFile(options.tranquility))) {
@@ -157,6 +169,7 @@ struct RunningNode::Parts {
     http::AccessOptions access;
     std::shared_ptr<Memcached> memcached;
     BrokerTiers brokerTiers;
+    std::string brokerPool;
     DeepStorageOptions deepStorage;
     std::optional<TranquilityPlan> tranquility;
   };
@@ -214,7 +227,7 @@ struct RunningNode::Parts {
                       .isHttps = options.edge.isHttps()},
             .metadataLimits = {options.checkpointRecords},
             .gateway = gateway,
-            .brokerPool = options.brokerPool};
+            .brokerPool = checked.brokerPool};
   }
 
   const CheckedOptions checked;

@@ -69,6 +69,7 @@ class AnswerStream : public std::enable_shared_from_this<AnswerStream> {
     if (!std::exchange(begun_, true)) {
       part.headers = std::move(head_.headers);
       std::ranges::move(head_.headersOfRows, std::back_inserter(part.headers));
+      cursor_.inquiry().addHeadersTo(part);
     }
     if (!last_ || writer_->hasRowsLeft()) {
       part.whenSent = [stream = shared_from_this(), gateway = call_.gateway.self().address](bool taken) {
@@ -98,6 +99,7 @@ class AnswerStream : public std::enable_shared_from_this<AnswerStream> {
 
   void refuse(Response refusal) {
     std::ranges::move(head_.headers, std::back_inserter(refusal.headers));
+    cursor_.inquiry().addHeadersTo(refusal);
     call_.respond(std::move(refusal));
   }
 

@@ -15,7 +15,6 @@ struct AnswerHead {
   std::string_view contentType = "application/json";
 };
 
-/// Throws Unavailable if the cluster has no broker.
 void streamAnswer(const Call& call, InquiryPtr inquiry, native::Query query, AnswerHead head = {},
                   std::shared_ptr<StagedPlan> stages = nullptr);
 

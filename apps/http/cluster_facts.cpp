@@ -13,19 +13,18 @@ class FactGathering : public std::enable_shared_from_this<FactGathering> {
         timeout_(std::min<Millis>(timeout, kRequestTimeout)),
         then_(std::move(then)) {}
 
-  void start(const sql::NamedTables& named) {
-    const auto asking = attempt([&] { ask(named); });
+  void start(const Ref<BrokerProtocol>& broker, const sql::NamedTables& named) {
+    const auto asking = attempt([&] { ask(broker, named); });
     asking.ok() ? answered() : finish(asking.error());
   }
 
  private:
-  void ask(const sql::NamedTables& named) {
+  void ask(const Ref<BrokerProtocol>& broker, const sql::NamedTables& named) {
     const auto names = [&](std::string_view table) { return named.has(sql::kSystemSchema, table); };
     const bool wantsAll = named.has(sql::kInformationSchema, "COLUMNS");
     // With time to spare, so that the broker can name a peon that is silent.
     gateway_.request(
-        gateway_.broker(),
-        DescribeDatasources{wantsAll ? std::nullopt : std::optional(named.names()), queryTimeout_},
+        broker, DescribeDatasources{wantsAll ? std::nullopt : std::optional(named.names()), queryTimeout_},
         into(facts_.descriptions), queryTimeout_ + 2s);
     facts_.nodes = gateway_.directory().nodes;
     if (names("segments") || names("servers") || names("server_segments")) {
@@ -111,9 +110,9 @@ void ClusterFacts::restrictTo(const Caller& caller, std::string_view target) {
   showsServers = caller.rights.has(Privilege::Monitor);
 }
 
-void gatherFacts(Gateway& gateway, const sql::NamedTables& named, Millis timeout,
-                 Callback<ClusterFacts> then) {
-  std::make_shared<FactGathering>(gateway, timeout, std::move(then))->start(named);
+void gatherFacts(Gateway& gateway, const Ref<BrokerProtocol>& broker, const sql::NamedTables& named,
+                 Millis timeout, Callback<ClusterFacts> then) {
+  std::make_shared<FactGathering>(gateway, timeout, std::move(then))->start(broker, named);
 }
 
 }  // namespace henge::http

@@ -21,8 +21,8 @@ struct ClusterFacts {
 };
 
 /// Calls `then` once, with the first failure if there is one, and perhaps at once.
-void gatherFacts(Gateway& gateway, const sql::NamedTables& named, Millis timeout,
-                 Callback<ClusterFacts> then);
+void gatherFacts(Gateway& gateway, const Ref<BrokerProtocol>& broker, const sql::NamedTables& named,
+                 Millis timeout, Callback<ClusterFacts> then);
 
 /// Its work grows with the cluster, so it is not for the gateway's thread.
 sql::Catalog catalogOf(const ClusterFacts& facts, const sql::NamedTables& named);

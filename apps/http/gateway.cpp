@@ -8,6 +8,7 @@
 #include "apps/http/monitoring/monitor.hpp"
 #include "apps/http/push/intake.hpp"
 #include "apps/http/push/leaders.hpp"
+#include "apps/http/traffic/traffic.hpp"
 #include "base/text.hpp"
 #include "ingest/produce/topic_writers.hpp"
 
@@ -126,7 +127,8 @@ Gateway::Gateway(const Services& services, avatica::Limits jdbcLimits, AccessOpt
       jdbcConnections_(std::make_shared<avatica::Connections>(*this, jdbcLimits)),
       topicWriters_(std::make_shared<TopicWriters>(services.memory, services.runtime.clock())),
       pushIntake_(std::make_shared<PushIntake>(*this)),
-      pushLeaders_(std::make_shared<PushLeaders>(*this)) {
+      pushLeaders_(std::make_shared<PushLeaders>(*this)),
+      traffic_(std::make_shared<Traffic>(*this)) {
   for (const auto& routes :
        {queryRoutes(),      pushRoutes(),   sqlRoutes(),        jdbcRoutes(),       datasourceRoutes(),
         taskRoutes(),       workerRoutes(), uploadRoutes(),     samplerRoutes(),    sqlTaskRoutes(),
@@ -140,6 +142,10 @@ Gateway::Gateway(const Services& services, avatica::Limits jdbcLimits, AccessOpt
 void Gateway::on(DirectoryChanged message) {
   directory_ = std::move(message.directory);
   guard_->follower().follow(directory_.find(&NodeInfo::metadata));
+}
+
+bool Gateway::on(const CancelQuery& message) {
+  return traffic_->places.cancel(message);
 }
 
 void Gateway::on(AwaitPolicy message, const Reply<Done>& reply) {

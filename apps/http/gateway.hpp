@@ -23,6 +23,7 @@ class Guard;
 class Monitor;
 class PushIntake;
 class PushLeaders;
+class Traffic;
 
 /// One request on its way through a route.
 struct Call {
@@ -109,6 +110,7 @@ class Gateway final : public Actor {
   Gateway(const Services& services, avatica::Limits jdbcLimits, AccessOptions access);
 
   void on(DirectoryChanged message);
+  bool on(const CancelQuery& message);
   void on(AwaitPolicy message, const Reply<Done>& reply);
   void on(const ListAudit& message, const Reply<ListAudit::Answer>& reply);
 
@@ -129,6 +131,7 @@ class Gateway final : public Actor {
   void closeIdleProducersLater();
   [[nodiscard]] PushIntake& pushIntake() const { return *pushIntake_; }
   [[nodiscard]] PushLeaders& pushLeaders() const { return *pushLeaders_; }
+  [[nodiscard]] Traffic& traffic() const { return *traffic_; }
 
   /// This node's own broker is preferred to those of others.
   void setNode(NodeId node) { node_ = std::move(node); }
@@ -175,6 +178,7 @@ class Gateway final : public Actor {
   bool watchesProducers_ = false;
   std::shared_ptr<PushIntake> pushIntake_;
   std::shared_ptr<PushLeaders> pushLeaders_;
+  std::shared_ptr<Traffic> traffic_;
   NodeId node_;
   Directory directory_;
   std::size_t requests_ = 0;

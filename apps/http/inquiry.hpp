@@ -3,6 +3,8 @@
 #pragma once
 
 #include "apps/http/gateway.hpp"
+#include "storage/policy/blocks.hpp"
+#include "storage/policy/routes.hpp"
 
 namespace henge::http {
 
@@ -21,6 +23,8 @@ struct QueryRecord {
   std::uint64_t bytes = 0;
   /// Null for success.
   std::optional<Error> failure{};
+  /// "pool=NAME; node=ID" or "cluster=NAME". Empty if the query was sent nowhere.
+  std::string answeredBy{};
 };
 
 class Inquiry {
@@ -35,8 +39,29 @@ class Inquiry {
   [[nodiscard]] const Caller& caller() const { return *record_.caller; }
   [[nodiscard]] QueryRecord& record() { return record_; }
 
-  /// Throws Forbidden unless the caller may read all that the plan scans.
+  /// Searches the text for the blocks' patterns, so that admit() need not. On any thread, while no other
+  /// uses this.
+  void matchText();
+
+  /// Throws Forbidden unless the caller may read all that the plan scans, and no rule blocks the query.
   void admit(const Plan& plan);
+  /// The same, for a statement that a task or another cluster will plan.
+  void admit(DatasourceReads reads);
+
+  /// Of the record's datasources. Null if no rule routes them. Throws unless the caller may read them and one
+  /// cluster has them all.
+  [[nodiscard]] const RouteRule* route() const;
+
+  /// Counts the query against the limits, or throws TooMany. `stop` is called if it loses its place by a
+  /// cancellation or the timeout. `cluster` is that to which it is forwarded, if any.
+  void takePlace(Millis timeout, std::function<void(const Error&)> stop, std::string cluster = {});
+  /// Only needed where the query stops running before it finishes.
+  void leavePlace();
+  /// Whether a limit has refused another query for want of it.
+  [[nodiscard]] bool isPlaceWanted() const;
+
+  /// Says who answered, or when to try again.
+  void addHeadersTo(Response& response) const;
 
   /// Only the first outcome counts.
   void finish(std::optional<Error> failure = std::nullopt);
@@ -44,11 +69,17 @@ class Inquiry {
   void dismiss() { hasFinished_ = true; }
 
  private:
+  void requireReadRights() const;
+
   Gateway& gateway_;
   Address gatewayAddress_;
   SteadyTime began_;
   QueryRecord record_;
   bool hasFinished_ = false;
+  std::optional<std::set<std::string>> textMatches_;
+  /// Its number among the QueryPlaces, or zero.
+  std::uint64_t place_ = 0;
+  std::optional<Millis> retryAfter_;
 };
 
 using InquiryPtr = std::shared_ptr<Inquiry>;

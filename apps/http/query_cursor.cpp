@@ -1,21 +1,62 @@
 #include "apps/http/query_cursor.hpp"
 
+#include "actors/cursors.hpp"
+#include "apps/http/traffic/traffic.hpp"
 #include "query/cache/cached_form.hpp"
 
 namespace henge::http {
 
 QueryCursor::QueryCursor(InquiryPtr inquiry, Millis timeout, QueryOptions options)
     : gateway_(inquiry->gateway()),
-      broker_(gateway_.broker()),
       inquiry_(std::move(inquiry)),
       deadline_(gateway_.now() + timeout),
       options_(options),
-      cursor_{gateway_.services().random.next()} {}
+      link_(std::make_shared<Link>(Link{.cursor = {gateway_.services().random.next()}})) {}
+
+void QueryCursor::Link::endQuery(Actor& gateway) const {
+  if (broker) {
+    gateway.notify(broker, CloseCursor{cursor});
+  }
+}
+
+void QueryCursor::Link::close(Actor& gateway, const Error& reason) {
+  closedFor = closedFor.value_or(reason);
+  endQuery(gateway);
+}
+
+template <class T>
+bool QueryCursor::refuseIfClosed(const Callback<T>& then) const {
+  if (link_->closedFor) {
+    gateway_.after(0ms, [then, reason = *link_->closedFor] { then(reason); });
+  }
+  return link_->closedFor.has_value();
+}
+
+void QueryCursor::admit(const Plan& plan, Callback<Done> then) {
+  auto& pools = gateway_.traffic().pools;
+  auto candidates = attempt([&] {
+    inquiry_->admit(plan);
+    auto brokers = pools.candidatesFor(inquiry_->route());
+    // Last, so that a query that is refused for anything else uses up nothing.
+    inquiry_->takePlace(patience(), [link = link_, &gateway = gateway_](const Error& reason) {
+      link->close(gateway, reason);
+    });
+    return brokers;
+  });
+  if (!candidates.ok()) {
+    gateway_.after(0ms, [then = std::move(then), refusal = candidates.error()] { then(refusal); });
+    return;
+  }
+  pools.chooseLeastLoaded(
+      std::move(candidates.value()), [this, then = std::move(then)](const PoolBroker& chosen) {
+        link_->broker = chosen.broker;
+        inquiry_->record().answeredBy = fmt::format("pool={}; node={}", chosen.pool, chosen.node.value);
+        then(Done());
+      });
+}
 
 void QueryCursor::open(Plan plan, Callback<QueryStart> then) {
-  if (*isClosed_) {
-    gateway_.after(0ms,
-                   [then = std::move(then)] { then(Error(ErrorKind::Cancelled, "The query was closed")); });
+  if (refuseIfClosed(then)) {
     return;
   }
   const auto started = [this, then = std::move(then)](Result<QueryStart> start) {
@@ -25,11 +66,13 @@ void QueryCursor::open(Plan plan, Callback<QueryStart> then) {
     then(std::move(start));
   };
   const auto timeLeft = std::max<Millis>(deadline_ - gateway_.now(), 1ms);
-  gateway_.request(
-      broker_,
-      OpenQuery{
-          std::move(plan), {gateway_.self(), timeLeft, options_}, cursor_, id(), inquiry_->caller().name},
-      started, patience());
+  gateway_.request(link_->broker,
+                   OpenQuery{std::move(plan),
+                             {gateway_.self(), timeLeft, options_},
+                             link_->cursor,
+                             id(),
+                             inquiry_->caller().name},
+                   started, patience());
 }
 
 void QueryCursor::fetch(Callback<Chunk> then) {
@@ -37,34 +80,34 @@ void QueryCursor::fetch(Callback<Chunk> then) {
     gateway_.offload(
         gateway_.services().runtime.drivers(), [cached = *cached_] { return decodeFromCache(cached); },
         std::move(then));
-  } else {
-    gateway_.request(broker_, FetchRows{cursor_}, std::move(then), patience());
+  } else if (!refuseIfClosed(then)) {
+    gateway_.request(link_->broker, FetchRows{link_->cursor}, std::move(then), patience());
   }
 }
 
 void QueryCursor::close() const {
-  *isClosed_ = true;
-  endQuery();
+  link_->close(gateway_, queryCancelled());
 }
 
 void QueryCursor::endQuery() const {
-  gateway_.notify(broker_, CloseCursor{cursor_});
+  link_->endQuery(gateway_);
 }
 
 void QueryCursor::offerPlace(std::function<void()> whenTaken) const {
-  gateway_.request(broker_, OfferPlace{cursor_}, [whenTaken = std::move(whenTaken)](Result<bool> taken) {
-    if (taken.ok() && taken.value()) {
-      whenTaken();
-    }
-  });
+  if (!link_->broker) {
+    return;
+  }
+  gateway_.request(link_->broker, OfferPlace{link_->cursor},
+                   [whenTaken = std::move(whenTaken)](Result<bool> taken) {
+                     if (taken.ok() && taken.value()) {
+                       whenTaken();
+                     }
+                   });
 }
 
 std::function<void()> QueryCursor::closer() const {
-  return [address = gateway_.self().address, broker = broker_, cursor = cursor_, isClosed = isClosed_] {
-    post(address, [broker, cursor, isClosed](Actor& actor) {
-      *isClosed = true;
-      actor.notify(broker, CloseCursor{cursor});
-    });
+  return [address = gateway_.self().address, link = link_] {
+    post(address, [link](Actor& gateway) { link->close(gateway, queryCancelled()); });
   };
 }
 
@@ -72,9 +115,15 @@ void cancelQueries(const Call& call, std::function<void(bool found)> then) {
   const auto& caller = *call.caller;
   const CancelQuery cancel{call.id,
                            caller.rights.isClusterAdmin() ? std::nullopt : std::optional(caller.name)};
-  call.gateway.askEach(&NodeInfo::broker, cancel, [then = std::move(then)](auto answers) {
-    then(std::ranges::any_of(answers,
-                             [](auto& answer) { return !answer.second.ok() || answer.second.value(); }));
+  auto& gateway = call.gateway;
+  gateway.askEach(&NodeInfo::broker, cancel, [&gateway, cancel, then = std::move(then)](auto ofBrokers) {
+    const bool wasRunning = std::ranges::any_of(
+        ofBrokers, [](auto& answer) { return !answer.second.ok() || answer.second.value(); });
+    gateway.askEach(&NodeInfo::gateway, cancel, [wasRunning, then](auto ofGateways) {
+      then(wasRunning || std::ranges::any_of(ofGateways, [](auto& answer) {
+             return answer.second.ok() && answer.second.value();
+           }));
+    });
   });
 }
 

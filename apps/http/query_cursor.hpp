@@ -7,13 +7,17 @@ namespace henge::http {
 
 class QueryCursor {
  public:
-  /// The timeout counts from now. Throws Unavailable if the cluster has no broker.
+  /// The timeout counts from now.
   QueryCursor(InquiryPtr inquiry, Millis timeout, QueryOptions options);
   QueryCursor(const QueryCursor&) = delete;
   QueryCursor& operator=(const QueryCursor&) = delete;
 
-  /// Call it again only when the query before has ended. The cursor must live until its callbacks are called,
-  /// so let them share it.
+  /// Admits the plan, takes a place under the limits and chooses the broker. Calls `then` once: at once only
+  /// for success.
+  void admit(const Plan& plan, Callback<Done> then);
+
+  /// After admit(). Call it again only when the query before has ended. The cursor must live until its
+  /// callbacks are called, so let them share it.
   void open(Plan plan, Callback<QueryStart> then);
   /// After an OpenedQuery, one at a time, up to the chunk that is the last.
   void fetch(Callback<Chunk> then);
@@ -31,21 +35,34 @@ class QueryCursor {
   [[nodiscard]] std::function<void()> closer() const;
 
  private:
+  /// Outlives the cursor, for those who may close it.
+  struct Link {
+    /// Null until it is chosen.
+    Ref<BrokerProtocol> broker{};
+    CursorId cursor;
+    std::optional<Error> closedFor{};
+
+    void endQuery(Actor& gateway) const;
+    void close(Actor& gateway, const Error& reason);
+  };
+
+  /// Whether it is, in which case `then` is told so later.
+  template <class T>
+  bool refuseIfClosed(const Callback<T>& then) const;
+
   /// Longer than the query has, so that the broker's own error comes first.
   [[nodiscard]] Millis patience() const { return deadline_ - gateway_.now() + 2s; }
 
   Gateway& gateway_;
-  Ref<BrokerProtocol> broker_;
   InquiryPtr inquiry_;
   SteadyTime deadline_;
   QueryOptions options_;
-  CursorId cursor_;
+  std::shared_ptr<Link> link_;
   std::optional<Blob> cached_;
-  std::shared_ptr<bool> isClosed_ = std::make_shared<bool>();
 };
 
-/// Stops the caller's queries of the id in the path, or for an admin anyone's, on every broker. Their next
-/// fetch fails as cancelled. A broker that does not answer counts as having found one.
+/// Stops the caller's queries of the id in the path, or for an admin anyone's, on every broker and in other
+/// clusters. Their next fetch fails as cancelled. A broker that does not answer counts as having found one.
 void cancelQueries(const Call& call, std::function<void(bool found)> then);
 
 }  // namespace henge::http

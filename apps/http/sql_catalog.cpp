@@ -123,6 +123,12 @@ std::vector<std::string> serverTypesOf(const NodeInfo& node) {
   return types;
 }
 
+Value labelsOfBroker(const NodeInfo& node) {
+  return node.brokerPool.empty()
+             ? Value()
+             : JsonWriter().beginObject().key("brokerPool").text(node.brokerPool).endObject().take();
+}
+
 /// A row for each role. `server` is the key for joins, so a node's further roles add their type to it.
 void addServers(SystemRows& rows, const ClusterFacts& facts) {
   std::map<NodeId, std::uint64_t> servedBytes;
@@ -150,6 +156,7 @@ void addServers(SystemRows& rows, const ClusterFacts& facts) {
                 {"is_leader", canLead ? wholeOf(leads ? 1 : 0) : Value()},
                 {"start_time", formatTime(node.facts.started)},
                 {"version", node.facts.version},
+                {"labels", type == "broker" ? labelsOfBroker(node) : Value()},
                 {"available_processors", wholeOf(node.facts.processors)},
                 {"total_memory", wholeOf(node.facts.memoryBytes)}});
     }

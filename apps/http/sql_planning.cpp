@@ -2,6 +2,9 @@
 
 #include "apps/http/access/specs.hpp"
 #include "apps/http/cluster_facts.hpp"
+#include "apps/http/traffic/forwarding.hpp"
+#include "apps/http/traffic/query_reads.hpp"
+#include "apps/http/traffic/traffic.hpp"
 #include "ingest/sql/sql_spec.hpp"
 #include "query/sql/ingestion/ingestion.hpp"
 #include "query/sql/request/parameters.hpp"
@@ -25,6 +28,8 @@ struct SqlJob {
   std::optional<sql::ast::Position> errorPosition{};
   /// What the statement reads, as far as it was planned.
   std::set<std::string> datasources{};
+  /// Of an INSERT or REPLACE.
+  DatasourceReads readsOfTask{};
 
   void parse() {
     // An error in the text is still given the id from the context.
@@ -58,6 +63,7 @@ struct SqlJob {
     }
     // The task plans again, but knows too few names to suggest one.
     const auto planned = sql::planIngestion(statement, catalog, ingestion, constants);
+    readsOfTask = readsOf(planned.query.plan);
     auto task = taskOf(facts.descriptions);
     return statement.explains ? PlannedSql{explained(planned)} : PlannedSql{.task = std::move(task)};
   }
@@ -84,7 +90,11 @@ class SqlPlanning : public std::enable_shared_from_this<SqlPlanning> {
         began_(gateway_.now()) {}
 
   void parse() {
-    work([](SqlJob& job) { job.parse(); }, &SqlPlanning::gather);
+    const auto step = [inquiry = inquiry_](SqlJob& job) {
+      inquiry->matchText();
+      job.parse();
+    };
+    work(step, &SqlPlanning::route);
   }
 
  private:
@@ -113,7 +123,55 @@ class SqlPlanning : public std::enable_shared_from_this<SqlPlanning> {
     return std::max<Millis>(job_->options.timeout - (gateway_.now() - began_), 1ms);
   }
 
-  void gather(Done /*parsed*/) { gatherFacts(gateway_, job_->named, timeLeft(), then(&SqlPlanning::plan)); }
+  /// Before planning, since the datasources may be known only where they are routed to.
+  void route(Done /*parsed*/) {
+    auto& pools = gateway_.traffic().pools;
+    std::vector<PoolBroker> candidates;
+    std::optional<RemoteSql> remote;
+    const auto routing = attempt([&] {
+      const auto sources = sourcesOf(job_->statement);
+      inquiry_->record().datasources = job_->datasources = sources.datasources;
+      if (const auto* rule = inquiry_->route(); rule != nullptr && !rule->cluster.empty()) {
+        admitForCluster(rule->cluster, sources);
+        remote = {rule->cluster, std::move(job_->request)};
+      } else {
+        candidates = pools.candidatesFor(rule);
+      }
+    });
+    if (!routing.ok()) {
+      finish(routing.error());
+    } else if (remote) {
+      finish(PlannedSql{.timeout = timeLeft(), .remote = std::move(remote)});
+    } else {
+      pools.chooseLeastLoaded(std::move(candidates), [self = shared_from_this()](const PoolBroker& chosen) {
+        self->gather(chosen);
+      });
+    }
+  }
+
+  void admitForCluster(const std::string& cluster, const StatementSources& sources) {
+    if (job_->use != SqlUse::Query || job_->statement.ingestion) {
+      fail(ErrorKind::InvalidInput,
+           "Datasource [{}] is routed to cluster [{}], and {} not forwarded; post a query to /druid/v2/sql, "
+           "or "
+           "use that cluster",
+           excerpt(*sources.datasources.begin()), cluster,
+           job_->use == SqlUse::Jdbc ? "JDBC is" : "INSERT and REPLACE are");
+    }
+    // The other cluster would show there all that its token may see.
+    if (!sources.otherTable.empty()) {
+      refuseToForward(cluster, fmt::format("[{}]", excerpt(sources.otherTable)));
+    }
+    DatasourceReads reads;
+    for (const auto& datasource : sources.datasources) {
+      reads.emplace(datasource, job_->statement.explains ? std::optional(Intervals()) : std::nullopt);
+    }
+    inquiry_->admit(std::move(reads));
+  }
+
+  void gather(const PoolBroker& describer) {
+    gatherFacts(gateway_, describer.broker, job_->named, timeLeft(), then(&SqlPlanning::plan));
+  }
 
   void plan(ClusterFacts facts) {
     work([facts = std::make_shared<ClusterFacts>(std::move(facts))](SqlJob& job) { return job.plan(*facts); },
@@ -121,6 +179,12 @@ class SqlPlanning : public std::enable_shared_from_this<SqlPlanning> {
   }
 
   void planned(PlannedSql sql) {
+    if (sql.task) {
+      if (const auto admitted = attempt([&] { inquiry_->admit(job_->readsOfTask); }); !admitted.ok()) {
+        finish(admitted.error());
+        return;
+      }
+    }
     const auto& options = job_->options;
     finish(PlannedSql{std::move(sql.query), options.settings, timeLeft(), options.query,
                       options.stringifiesArrays, std::move(sql.task)});

@@ -1,6 +1,6 @@
 // From the text of a statement to a plan for a QueryCursor, or a task. Use it only on the gateway's thread.
 //
-//   parse (drivers) --> gather the catalog (broker, coordinator, overlord) --> plan (drivers)
+//   parse (drivers) --> route --> gather the catalog (broker, coordinator, overlord) --> plan (drivers)
 #pragma once
 
 #include "apps/http/inquiry.hpp"
@@ -8,6 +8,11 @@
 #include "query/sql/request/request.hpp"
 
 namespace henge::http {
+
+struct RemoteSql {
+  std::string cluster;
+  sql::Request request;
+};
 
 struct PlannedSql {
   sql::PlannedQuery query{};
@@ -18,6 +23,8 @@ struct PlannedSql {
   std::optional<bool> stringifiesArrays{};
   /// For an INSERT or REPLACE that is not only explained. There is then no query.
   std::optional<SubmitTask> task{};
+  /// For a statement that is admitted, and routed to another cluster. There is then no query.
+  std::optional<RemoteSql> remote{};
 };
 
 struct SqlOutcome {

@@ -1,6 +1,7 @@
 #include "apps/http/sql_routes.hpp"
 
 #include "apps/http/answer_stream.hpp"
+#include "apps/http/traffic/forwarding.hpp"
 #include "query/sql/request/posted_query.hpp"
 #include "query/sql/writers/row_writers.hpp"
 
@@ -25,6 +26,15 @@ std::optional<sql::PostedQuery> readSqlBody(std::string_view contentType, std::s
   return isText ? std::optional(sql::readPostedText(body)) : std::nullopt;
 }
 
+std::string forwardedBodyOf(const sql::Request& request, const sql::AnswerShape& shape) {
+  constexpr std::array kFormats{"object", "array", "objectLines", "arrayLines", "csv"};
+  JsonWriter out;
+  sql::writeRequest(out.beginObject(), request);
+  out.key("resultFormat").text(kFormats.at(static_cast<std::size_t>(shape.format)));
+  out.key("header").flag(shape.hasHeader).key("typesHeader").flag(shape.hasTypes);
+  return out.key("sqlTypesHeader").flag(shape.hasSqlTypes).endObject().take();
+}
+
 void postSql(const Call& call, std::string&& body) {
   planPostedSql(call, std::move(body), SqlUse::Query, answerSql);
 }
@@ -44,12 +54,20 @@ Response sqlRefusal(const Error& error, const SqlOutcome& outcome) {
   const auto& place = outcome.position;
   auto refusal = place ? sqlErrorResponse(error, place->line, place->column) : queryErrorResponse(error);
   refusal.headers = {{"X-Druid-SQL-Query-Id", outcome.id}, {"X-Druid-Query-Id", outcome.id}};
+  outcome.inquiry->addHeadersTo(refusal);
   return refusal;
 }
 
 void answerSql(const Call& call, const sql::AnswerShape& shape, SqlOutcome outcome) {
   const auto streaming = attempt([&] {
-    auto& [query, settings, timeout, options, stringifiesArrays, task] = outcome.planned.value();
+    auto& [query, settings, timeout, options, stringifiesArrays, task, remote] = outcome.planned.value();
+    if (remote) {
+      forwardQuery(call, outcome.inquiry,
+                   {remote->cluster, "/druid/v2/sql",
+                    std::make_shared<const std::string>(forwardedBodyOf(remote->request, shape)), timeout,
+                    Headers{{"X-Druid-SQL-Query-Id", outcome.id}}});
+      return;
+    }
     auto writer = sql::makeRowWriter(shape, std::move(query.outputs),
                                      {settings.zone, stringifiesArrays.value_or(true)});
     streamAnswer(call, outcome.inquiry,

@@ -9,6 +9,13 @@ class StagedOpening : public std::enable_shared_from_this<StagedOpening> {
                 Callback<QueryStart> then)
       : cursor_(cursor), whole_(std::move(whole)), stages_(std::move(stages)), then_(std::move(then)) {}
 
+  void admit() { cursor_.admit(whole_, unlessFailed(&StagedOpening::admitted)); }
+
+ private:
+  void admitted(Done /*admission*/) {
+    stages_ ? planStage(false) : cursor_.open(std::move(whole_), std::move(then_));
+  }
+
   void planStage(bool endsOne) {
     cursor_.gateway().offload(
         cursor_.gateway().services().runtime.drivers(),
@@ -21,7 +28,6 @@ class StagedOpening : public std::enable_shared_from_this<StagedOpening> {
         unlessFailed(&StagedOpening::open));
   }
 
- private:
   template <class T>
   Callback<T> unlessFailed(void (StagedOpening::*next)(T)) {
     return [opening = shared_from_this(), next](Result<T> result) {
@@ -67,14 +73,7 @@ class StagedOpening : public std::enable_shared_from_this<StagedOpening> {
 
 void openInStages(QueryCursor& cursor, Plan whole, std::shared_ptr<StagedPlan> stages,
                   Callback<QueryStart> then) {
-  if (const auto admitted = attempt([&] { cursor.inquiry().admit(whole); }); !admitted.ok()) {
-    cursor.gateway().after(0ms, [then = std::move(then), refusal = admitted.error()] { then(refusal); });
-  } else if (stages) {
-    std::make_shared<StagedOpening>(cursor, std::move(whole), std::move(stages), std::move(then))
-        ->planStage(false);
-  } else {
-    cursor.open(std::move(whole), std::move(then));
-  }
+  std::make_shared<StagedOpening>(cursor, std::move(whole), std::move(stages), std::move(then))->admit();
 }
 
 }  // namespace henge::http

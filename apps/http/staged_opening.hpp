@@ -6,8 +6,8 @@
 
 namespace henge::http {
 
-/// As cursor.open(whole, then), which it comes down to if `stages` is null, or if the broker's view changes
-/// between two of them: an answer is of one catalog position.
+/// Admits the query. Then as cursor.open(whole, then), which it comes down to if `stages` is null, or if the
+/// broker's view changes between two of them: an answer is of one catalog position.
 void openInStages(QueryCursor& cursor, Plan whole, std::shared_ptr<StagedPlan> stages,
                   Callback<QueryStart> then);
 

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "base/json_reader.hpp"
+#include "storage/policy/rights.hpp"
 
 namespace henge {
 
@@ -16,6 +16,23 @@ inline void refuseOtherKeys(const JsonField& object, std::initializer_list<std::
       object[key].reject(fmt::format("is not known; use: {}", fmt::join(known, ", ")));
     }
   }
+}
+
+/// It could be meant as all, or as none.
+inline void refuseEmptyList(const JsonField& field) {
+  if (field.present() && field.items().empty()) {
+    field.reject("must not be empty");
+  }
+}
+
+/// Null if the field is absent, which any name meets.
+inline std::optional<NamePatterns> readCondition(const JsonField& field) {
+  refuseEmptyList(field);
+  return field.present() ? std::optional(NamePatterns::read(field)) : std::nullopt;
+}
+
+inline bool meets(const std::optional<NamePatterns>& condition, std::string_view name) {
+  return !condition || condition->matches(name);
 }
 
 }  // namespace henge

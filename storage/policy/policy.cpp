@@ -21,6 +21,12 @@ const Choices<AddEntry>& entryReaders() {
        [](Policy& policy, const std::string&, const JsonField& root) { policy.sources.add(root); }},
       {"clusters", [](Policy& policy, const std::string& name,
                       const JsonField& root) { policy.clusters.emplace(name, RemoteCluster::read(root)); }},
+      {"blocks",
+       [](Policy& policy, const std::string& name, const JsonField& root) { policy.blocks.add(name, root); }},
+      {"limits", [](Policy& policy, const std::string& name,
+                    const JsonField& root) { policy.limits.emplace(name, QueryLimit::read(root)); }},
+      {"routes", [](Policy& policy, const std::string& name,
+                    const JsonField& root) { policy.routes.add(name, root, policy.clusters); }},
   };
   return kReaders;
 }

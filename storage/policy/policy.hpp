@@ -1,8 +1,11 @@
 // Who may do what. Each entry is a setting, "policy/KIND/NAME", whose value is JSON.
 #pragma once
 
+#include "storage/policy/blocks.hpp"
+#include "storage/policy/limits.hpp"
 #include "storage/policy/networks.hpp"
 #include "storage/policy/remote_cluster.hpp"
+#include "storage/policy/routes.hpp"
 #include "storage/policy/settings.hpp"
 #include "storage/policy/sources.hpp"
 #include "storage/policy/tokens.hpp"
@@ -14,7 +17,10 @@ struct Policy {
   std::map<std::string, Token> tokens{};
   Networks networks{};
   AllowedSources sources{};
+  Blocks blocks{};
+  QueryLimits limits{};
   std::map<std::string, RemoteCluster> clusters{};
+  RouteRules routes{};
 
   /// Ignores other settings. Throws InvalidInput, naming the entry.
   static Policy read(const std::map<std::string, std::string>& settings);

@@ -104,6 +104,7 @@ struct Transfer::State {
     set(CURLOPT_NOBODY, long{!request.wantsBody});
     set(CURLOPT_FILETIME, 1L);
     set(CURLOPT_USERAGENT, "Henge");
+    set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(request.connectTimeout.count()));
     if (request.offset > 0) {
       set(CURLOPT_RANGE, fmt::format("{}-", request.offset).c_str());
     }

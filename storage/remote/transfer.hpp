@@ -70,6 +70,8 @@ struct TransferRequest {
   std::function<std::string()> nextPiece{};
   /// Certificates in PEM form, which alone are trusted. If empty, the system's are.
   std::string authorities{};
+  /// For a server that may rightly be silent for longer than it may take to connect. Zero for no own limit.
+  Millis connectTimeout{0};
 };
 
 /// Used by one thread at a time.

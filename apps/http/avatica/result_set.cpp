@@ -59,6 +59,9 @@ void ResultSet::fetched(Chunk chunk) {
     cursor_.close();
   }
   isRunning_ = !chunk.last && rowsAllowed_ > 0;
+  if (!isRunning_) {
+    cursor_.inquiry().leavePlace();
+  }
   memory_.resize(heldBytes_);
 }
 
@@ -157,7 +160,9 @@ void ResultSet::close(const Error& reason) {
 }
 
 void ResultSet::offerPlace(const Error& reason) {
-  if (isRunning_) {
+  if (cursor_.inquiry().isPlaceWanted()) {
+    close(reason);
+  } else if (isRunning_) {
     cursor_.offerPlace([alive = shared_from_this(), reason] { alive->close(reason); });
   }
 }

@@ -34,7 +34,7 @@ class ResultSet : public std::enable_shared_from_this<ResultSet> {
   /// Frees the query and the rows. Reads fail for this reason from now on.
   void close(const Error& reason);
 
-  /// Closes, if its query keeps a place for which another waits.
+  /// Closes, if its query keeps a place for which another waits, or was refused.
   void offerPlace(const Error& reason);
 
   [[nodiscard]] bool isBeingRead() const { return reader_.has_value(); }

@@ -246,7 +246,7 @@ struct Statement {
   QueryPtr query{};
   /// The place of each question mark.
   std::vector<Position> parameters{};
-  /// The path of each Table source, be it a WITH's name, each datasource of an Append, and the target.
+  /// The target first, then each Table source that is no WITH's name and each datasource of an Append.
   std::vector<std::vector<std::string>> tables{};
   std::optional<Ingestion> ingestion{};
 };

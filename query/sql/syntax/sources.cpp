@@ -101,8 +101,9 @@ ast::Source Grammar::table() {
   if (table.path.size() == 1 && named != namedQueries_.end() && !named->second.empty()) {
     reachHeight(named->second.back().height);
     in_.addTerms(named->second.back().terms);
+  } else {
+    statement_.tables.push_back(table.path);
   }
-  statement_.tables.push_back(table.path);
   return table;
 }
 

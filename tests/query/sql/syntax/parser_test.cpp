@@ -153,7 +153,7 @@ TEST_CASE("A statement has settings, comments and semicolons around its query") 
   CHECK(statement.query->position.line == 3);
   CHECK(statement.query->position.column == 26);
   CHECK(std::get<ast::Rows>(statement.query->with.at(0).query->body).rows.size() == 2);
-  CHECK(statement.tables == std::vector<std::vector<std::string>>{{"w"}, {"druid", "t"}, {"u"}, {"v"}});
+  CHECK(statement.tables == std::vector<std::vector<std::string>>{{"druid", "t"}, {"u"}, {"v"}});
   CHECK(statement.parameters.size() == 1);
   CHECK(treeOf(*statement.query->limit) + treeOf(*statement.query->offset) == "12");
 }
