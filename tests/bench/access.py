@@ -76,9 +76,8 @@ def main() -> int:
         ratios = [second / first for first, second in pairs]
         ratio = statistics.median(ratios)
         worst = max(worst, ratio)
-        print(
-            f"| {query['name']} | {plain:.0f} | {guarded:.0f} | {ratio:.3f} | {min(ratios):.2f} to {max(ratios):.2f} |"
-        )
+        spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
+        print(f"| {query['name']} | {plain:.0f} | {guarded:.0f} | {ratio:.3f} | {spread} |")
     return 0 if worst < MOST_COST else 1
 
 
