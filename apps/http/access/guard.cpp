@@ -67,7 +67,7 @@ bool Guard::isAccessControlOn() const {
 }
 
 bool Guard::awaitsPolicy(Need need) const {
-  return !follower_.policy() && follower_.isInContact() && need != Need::Nothing;
+  return !follower_.policy() && follower_.mayHear() && need != Need::Nothing;
 }
 
 Guard::Verdict Guard::check(const Request& request, Need need, std::string_view subject) const {

@@ -19,13 +19,15 @@ auto PolicyFollower::ifCurrent(Next next) {
 }
 
 void PolicyFollower::follow(const Ref<MetadataProtocol>& metadata) {
-  if (metadata == metadata_) {
+  if (metadata == metadata_ && generation_ > 0) {
     return;
   }
   metadata_ = metadata;
   ++generation_;
   if (metadata_) {
     ask(std::nullopt);
+  } else {
+    wakeWaiters();
   }
 }
 
@@ -61,8 +63,12 @@ void PolicyFollower::adopt(Position position, Policy policy) {
   if (whenChanged) {
     whenChanged();
   }
+  wakeWaiters();
+}
+
+void PolicyFollower::wakeWaiters() {
   for (auto& [number, waiter] : std::exchange(waiters_, {})) {
-    if (waiter.position <= position_) {
+    if (waiter.position <= position_ || !metadata_) {
       actor_.cancel(waiter.patience);
       waiter.then();
     } else {

@@ -15,9 +15,11 @@ class PolicyFollower {
 
   /// Null until the coordinator has been heard.
   [[nodiscard]] const std::shared_ptr<const Policy>& policy() const { return policy_; }
-  [[nodiscard]] bool isInContact() const { return bool(metadata_); }
+  /// Also while the node has yet to say whether it has a coordinator.
+  [[nodiscard]] bool mayHear() const { return metadata_ || generation_ == 0; }
 
-  /// Calls `then` once the policy is as of that position or a later one, or else after a few seconds.
+  /// Calls `then` once the policy is as of that position or a later one, or when the coordinator is gone, or
+  /// else after a few seconds.
   void await(Position position, std::function<void()> then);
 
   /// If set, is called after each change.
@@ -32,6 +34,7 @@ class PolicyFollower {
 
   void ask(std::optional<Position> known);
   void adopt(Position position, Policy policy);
+  void wakeWaiters();
   /// Goes on unless another store is followed by then.
   template <class Next>
   auto ifCurrent(Next next);
