@@ -33,7 +33,16 @@ struct ListAudit {
 };
 HENGE_FIELDS(ListAudit, interval, fields, limit)
 
-struct GatewayProtocol : DirectoryUser::With<AwaitPolicy, ListAudit, CancelQuery> {
+struct KeepChange {
+  static constexpr std::string_view kPurpose =
+      "Keep this audit record of a change, since my node may not last";
+  using Answer = Done;
+
+  std::string json;
+};
+HENGE_FIELDS(KeepChange, json)
+
+struct GatewayProtocol : DirectoryUser::With<AwaitPolicy, ListAudit, KeepChange, CancelQuery> {
   static constexpr std::string_view kRole = "gateway";
 };
 

@@ -14,7 +14,7 @@ LAYERS = ["base", "segment", "query", "storage", "ingest", "messages", "actors",
 CONFINED = {
     "caf/": "actors/",
     "boost/beast": "apps/",
-    "spdlog/": "base/log.cpp",
+    "spdlog/": "base/log",
 }
 
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')

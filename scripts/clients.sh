@@ -33,10 +33,27 @@ prepare_java() {
   cp "$pom" "$folder/pom.xml.installed"
 }
 
+# Makes $clients/prometheus hold promtool. conda-forge lacks it, and installing Debian's package starts a service.
+prepare_promtool() {
+  local folder=$clients/prometheus
+  if [[ -x $folder/usr/bin/promtool ]]; then
+    return
+  fi
+  rm --recursive --force "$folder"
+  mkdir --parents "$folder/lists/partial"
+  # With lists of its own, it needs no root.
+  local apt=(apt-get -qq --option "Dir::State::Lists=$folder/lists" --option "Dir::Cache=$folder")
+  "${apt[@]}" update
+  (cd "$folder" && "${apt[@]}" download prometheus)
+  dpkg-deb --fsys-tarfile "$folder"/prometheus_*.deb | tar --extract --directory "$folder" ./usr/bin/promtool
+  rm --recursive "$folder/lists" "$folder"/prometheus_*.deb
+}
+
 # Makes $clients/servers hold these programs of conda-forge. Debian has no MinIO, and its nginx starts a service.
 prepare_servers() {
   local folder=$clients/servers wanted=(minio-server=2025.01.20.14.49.07 nginx=1.31.1 openssl=3)
   install_packages curl
+  prepare_promtool
   if cmp --silent - "$folder/installed" <<<"${wanted[*]}"; then
     return
   fi

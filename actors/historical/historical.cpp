@@ -278,7 +278,12 @@ void Historical::setState(const std::string& key, FileState state) {
 Status Historical::status() const {
   const auto failing = std::ranges::count(files_, CopyStage::Failing,
                                           [](const auto& entry) { return entry.second.state.stage; });
+  std::uint64_t bytes = 0;
+  for (const auto& [key, held] : files_) {
+    bytes += held.file && tables_.contains(held.file->id) ? held.file->bytes : 0;
+  }
   return {{"segments", std::to_string(tables_.size())},
+          {"segmentBytes", std::to_string(bytes)},
           {"segmentsToLoad", std::to_string(toLoad_.size() + loading_.size())},
           {"segmentsFailing", std::to_string(failing)},
           {"cacheInitialized", hasCaughtUp_ ? "true" : "false"},

@@ -1,5 +1,6 @@
 #include "actors/overlord/task_runner.hpp"
 
+#include "actors/ingest_meter.hpp"
 #include "actors/overlord/task_queue.hpp"
 #include "base/log.hpp"
 
@@ -285,6 +286,7 @@ void TaskRunner::finish(Result<Record> record) {
     stop();
     return;
   }
+  IngestMeter::ofProcess().addLoaded(task);
   log::info("Task [{}] loaded {} rows into {} segments", task.id.value,
             task.rows.processed + task.rows.processedWithError, task.segmentsPublished);
   insist(colleagues_.coordinator, AwaitQueryable{record.value().position},

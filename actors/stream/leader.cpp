@@ -1,5 +1,6 @@
 #include "actors/stream/leader.hpp"
 
+#include "actors/ingest_meter.hpp"
 #include "actors/stream/topic_feed.hpp"
 #include "ingest/stream/batch_halves.hpp"
 #include "ingest/task/batch_rounds.hpp"
@@ -228,6 +229,9 @@ void Leader::takeStep(Step step, std::vector<Part> tail) {
     feed_->noteQueryable(taken->first.batches);
     if (!wasReplaying) {
       counts_.add(taken->first.batches);
+      for (const auto& batch : taken->first.batches) {
+        IngestMeter::ofProcess().addStreamed(setting_.order.stream.datasource, batch.rows);
+      }
     }
     publisher_.publish();
     finishStep();

@@ -194,7 +194,8 @@ struct RunningNode::Parts {
                  std::chrono::seconds(options.collectGraceSeconds),
                  std::chrono::seconds(options.segmentLifetimeSeconds),
                  runtime.spawn<Chronicle>()},
-        gateway(runtime.spawn<http::Gateway>(services, options.jdbc, checked.access)) {}
+        gateway(runtime.spawn<http::Gateway>(services, options.jdbc, checked.access,
+                                             http::AuditOptions{options.auditBytes, dataFolder / "audit"})) {}
   Parts(const Parts&) = delete;
   Parts& operator=(const Parts&) = delete;
 

@@ -7,6 +7,7 @@
 
 #include "apps/http/avatica/limits.hpp"
 #include "apps/http/edge/options.hpp"
+#include "apps/http/monitoring/options.hpp"
 #include "base/log_output.hpp"
 #include "ingest/context.hpp"
 #include "storage/deep_storage_options.hpp"
@@ -62,6 +63,7 @@ struct ServeOptions {
   std::uint32_t segmentLifetimeSeconds = 60;
   std::uint64_t checkpointRecords = MetadataLimits::kDefaultCheckpointRecords;
   http::avatica::Limits jdbc;
+  std::uint64_t auditBytes = http::AuditOptions::kDefaultBytes;
 };
 
 /// Throws if the node cannot start.

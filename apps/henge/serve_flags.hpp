@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
+#include "apps/henge/audit_flags.hpp"
 #include "apps/henge/deep_storage_flags.hpp"
 #include "apps/henge/edge_flags.hpp"
 #include "apps/henge/serve.hpp"
@@ -168,6 +169,7 @@ inline void addNodeFlags(CLI::App& command, ServeOptions& options) {
   command
       .add_option("--tranquility", options.tranquility, "A Tranquility config, whose datasources are to run")
       ->type_name("FILE");
+  addAuditFlags(command, options.auditBytes, sizeOfAtLeast("4M"));
   addUpkeepFlags(command, options);
   addJdbcFlags(command, options.jdbc);
 }

@@ -5,6 +5,7 @@
 
 #include "apps/http/access/guard.hpp"
 #include "apps/http/avatica/connections.hpp"
+#include "apps/http/monitoring/audit/changes.hpp"
 #include "apps/http/monitoring/monitor.hpp"
 #include "apps/http/push/intake.hpp"
 #include "apps/http/push/leaders.hpp"
@@ -120,10 +121,11 @@ bool Call::flag(const std::string& parameter, bool fallback) const {
   return given == parameters.end() ? fallback : lowerCase(given->second) == "true";
 }
 
-Gateway::Gateway(const Services& services, avatica::Limits jdbcLimits, AccessOptions access)
+Gateway::Gateway(const Services& services, avatica::Limits jdbcLimits, AccessOptions access,
+                 const AuditOptions& audit)
     : services_(services),
       guard_(std::make_shared<Guard>(*this, std::move(access))),
-      monitor_(std::make_shared<Monitor>(*this)),
+      monitor_(std::make_shared<Monitor>(*this, audit)),
       jdbcConnections_(std::make_shared<avatica::Connections>(*this, jdbcLimits)),
       topicWriters_(std::make_shared<TopicWriters>(services.memory, services.runtime.clock())),
       pushIntake_(std::make_shared<PushIntake>(*this)),
@@ -134,13 +136,20 @@ Gateway::Gateway(const Services& services, avatica::Limits jdbcLimits, AccessOpt
         taskRoutes(),       workerRoutes(), uploadRoutes(),     samplerRoutes(),    sqlTaskRoutes(),
         compactionRoutes(), ruleRoutes(),   segmentRoutes(),    supervisorRoutes(), topicRoutes(),
         rejectRoutes(),     lookupRoutes(), leaderRoutes(),     statusRoutes(),     exportRoutes(),
-        importRoutes(),     policyRoutes(), unsupportedRoutes()}) {
+        importRoutes(),     policyRoutes(), monitoringRoutes(), unsupportedRoutes()}) {
     routes_.insert(routes_.end(), routes.begin(), routes.end());
   }
+  guard_->follower().whenChanged = [this] { monitor_->notePolicy(*guard_->follower().policy()); };
+}
+
+void Gateway::setNode(NodeId node) {
+  node_ = std::move(node);
+  monitor_->noteDirectory();
 }
 
 void Gateway::on(DirectoryChanged message) {
   directory_ = std::move(message.directory);
+  monitor_->noteDirectory();
   guard_->follower().follow(directory_.find(&NodeInfo::metadata));
 }
 
@@ -152,8 +161,18 @@ void Gateway::on(AwaitPolicy message, const Reply<Done>& reply) {
   guard_->follower().await(message.position, [reply] { reply(Done()); });
 }
 
-void Gateway::on(const ListAudit& /*message*/, const Reply<ListAudit::Answer>& reply) {
-  reply(ListAudit::Answer());
+void Gateway::on(const ListAudit& message, const Reply<ListAudit::Answer>& reply) {
+  offload(
+      services_.runtime.drivers(), [audit = monitor_->audit(), message] { return audit->list(message); },
+      reply);
+}
+
+void Gateway::on(KeepChange message) {
+  if (!timeOfRecord(message.json) || message.json.find('\n') != std::string::npos) {
+    fail(ErrorKind::InvalidInput, "That is no audit record");
+  }
+  const auto bytes = message.json.size();
+  monitor_->audit()->add({Shelf::Changes, bytes, [json = std::move(message.json)] { return json; }});
 }
 
 std::optional<Response> Gateway::screen(const Request& head) {
@@ -166,7 +185,9 @@ std::optional<Response> Gateway::screen(const Request& head) {
   }
   const auto [caller, refusal] = guard_->check(head, match.route->need, match.ids.front());
   if (refusal || caller->name.empty()) {
-    return errorResponse(refusal.value_or(missingTokenError()));
+    auto response = errorResponse(refusal.value_or(missingTokenError()));
+    monitor_->watch([](const Response& /*noted*/) {}, head, caller)(response);
+    return response;
   }
   return std::nullopt;
 }
@@ -190,6 +211,7 @@ void Gateway::handle(Request request, const Responder& respond) {
 
 void Gateway::take(const Route& route, Call call, Request request) {
   auto [caller, refusal] = guard_->check(request, route.need, call.id);
+  call.respond = monitor_->watch(std::move(call.respond), request, caller);
   call.caller = std::move(caller);
   if (refusal) {
     call.respond(errorResponse(*refusal));
@@ -212,9 +234,12 @@ void Gateway::take(const Route& route, Call call, Request request) {
   call.contentEncoding = std::move(request.contentEncoding);
   call.idempotencyKey = std::move(request.idempotencyKey);
   try {
-    checkSubject(call, route.need, [&route, body = std::move(request.body)](const Call& allowed) mutable {
-      route.handle(allowed, std::move(body));
-    });
+    checkSubject(call, route.need,
+                 [&route, path = std::move(request.path),
+                  body = std::move(request.body)](const Call& allowed) mutable {
+                   isChange(route) ? runChange(route, allowed, std::move(path), std::move(body))
+                                   : route.handle(allowed, std::move(body));
+                 });
   } catch (...) {
     call.respond(errorResponse(currentError()));
   }

@@ -7,6 +7,7 @@
 #include "apps/http/access/options.hpp"
 #include "apps/http/avatica/limits.hpp"
 #include "apps/http/errors.hpp"
+#include "apps/http/monitoring/options.hpp"
 
 namespace henge {
 class TopicWriters;
@@ -96,6 +97,7 @@ std::vector<Route> exportRoutes();
 std::vector<Route> importRoutes();
 std::vector<Route> statusRoutes();
 std::vector<Route> policyRoutes();
+std::vector<Route> monitoringRoutes();
 std::vector<Route> unsupportedRoutes();
 
 std::string percentDecoded(std::string_view text);
@@ -107,12 +109,14 @@ class Gateway final : public Actor {
  public:
   using Speaks = GatewayProtocol;
 
-  Gateway(const Services& services, avatica::Limits jdbcLimits, AccessOptions access);
+  Gateway(const Services& services, avatica::Limits jdbcLimits, AccessOptions access,
+          const AuditOptions& audit);
 
   void on(DirectoryChanged message);
   bool on(const CancelQuery& message);
   void on(AwaitPolicy message, const Reply<Done>& reply);
   void on(const ListAudit& message, const Reply<ListAudit::Answer>& reply);
+  void on(KeepChange message);
 
   void handle(Request request, const Responder& respond);
   /// The refusal that a request would get for its head alone, so that its body need not be read.
@@ -134,7 +138,7 @@ class Gateway final : public Actor {
   [[nodiscard]] Traffic& traffic() const { return *traffic_; }
 
   /// This node's own broker is preferred to those of others.
-  void setNode(NodeId node) { node_ = std::move(node); }
+  void setNode(NodeId node);
   [[nodiscard]] const NodeId& node() const { return node_; }
 
   // These throw Unavailable if the cluster has none.

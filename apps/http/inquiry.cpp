@@ -8,8 +8,9 @@
 namespace henge::http {
 namespace {
 
-void conclude(Gateway& gateway, QueryRecord record, SteadyTime began) {
-  record.duration = std::chrono::duration_cast<std::chrono::microseconds>(gateway.now() - began);
+void conclude(Gateway& gateway, QueryRecord record, std::chrono::steady_clock::time_point began) {
+  record.duration =
+      std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - began);
   gateway.monitor().noteQuery(std::move(record));
 }
 
@@ -18,7 +19,7 @@ void conclude(Gateway& gateway, QueryRecord record, SteadyTime began) {
 Inquiry::Inquiry(const Call& call, std::string type, std::shared_ptr<const std::string> text)
     : gateway_(call.gateway),
       gatewayAddress_(gateway_.self().address),
-      began_(gateway_.now()),
+      began_(std::chrono::steady_clock::now()),
       record_{call.caller, std::move(type), std::move(text),
               fmt::format("{:016x}", gateway_.services().random.next()),
               gateway_.services().runtime.clock().now()} {}

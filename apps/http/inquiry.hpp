@@ -73,7 +73,7 @@ class Inquiry {
 
   Gateway& gateway_;
   Address gatewayAddress_;
-  SteadyTime began_;
+  std::chrono::steady_clock::time_point began_;
   QueryRecord record_;
   bool hasFinished_ = false;
   std::optional<std::set<std::string>> textMatches_;

@@ -27,6 +27,7 @@ const Choices<AddEntry>& entryReaders() {
                     const JsonField& root) { policy.limits.emplace(name, QueryLimit::read(root)); }},
       {"routes", [](Policy& policy, const std::string& name,
                     const JsonField& root) { policy.routes.add(name, root, policy.clusters); }},
+      {"feeds", addFeed},
   };
   return kReaders;
 }

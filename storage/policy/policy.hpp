@@ -2,6 +2,7 @@
 #pragma once
 
 #include "storage/policy/blocks.hpp"
+#include "storage/policy/feed.hpp"
 #include "storage/policy/limits.hpp"
 #include "storage/policy/networks.hpp"
 #include "storage/policy/remote_cluster.hpp"
@@ -21,6 +22,7 @@ struct Policy {
   QueryLimits limits{};
   std::map<std::string, RemoteCluster> clusters{};
   RouteRules routes{};
+  std::map<std::string, RecordFeed> feeds{};
 
   /// Ignores other settings. Throws InvalidInput, naming the entry.
   static Policy read(const std::map<std::string, std::string>& settings);
