@@ -9,7 +9,7 @@ from client import POLICY, QUERIES, SUPERVISORS
 from edge import ADMIN_TOKEN, EdgeNode, WebAuthority
 from events import stream_spec
 from monitoring import Scrape, audit
-from waiting import wait_for, wait_until_equal
+from waiting import wait_for
 
 
 def feed(node, records, datasource, **fields):
@@ -18,10 +18,12 @@ def feed(node, records, datasource, **fields):
     )
 
 
-def rows_of(node, text):
-    """None until the datasource exists."""
-    reply = node.post_sql(text, resultFormat="array")
-    return reply.json() if reply.status == 200 else None
+def await_rows(node, text, wanted):
+    """The query fails until the datasource exists."""
+    wait_for(
+        lambda: node.post_sql(text, resultFormat="array"),
+        lambda reply: reply.status == 200 and reply.json() == wanted,
+    )
 
 
 def have_watched(watched, watcher, name):
@@ -40,10 +42,10 @@ def test_two_clusters_watch_each_other_and_catch_up_after_an_outage(start_node):
         watched.issue("ann").sql(f"SELECT '{name}'")
         asked = f"SELECT node, text, outcome FROM {name}_audit WHERE caller = 'ann'"
         wanted = [[watched.address, f"SELECT '{name}'", "success"]]
-        wait_until_equal(lambda: rows_of(watcher, asked), wanted)  # noqa: B023
+        await_rows(watcher, asked, wanted)
         limit = f"""SELECT node, MAX("value") FROM {name}_metrics
                     WHERE metric = 'henge_memory_limit_bytes' GROUP BY 1"""
-        wait_until_equal(lambda: rows_of(watcher, limit), [[watched.address, 4 * 2**30]])  # noqa: B023
+        await_rows(watcher, limit, [[watched.address, 4 * 2**30]])
 
     west.kill()
     bob = east.issue("bob")
@@ -52,7 +54,7 @@ def test_two_clusters_watch_each_other_and_catch_up_after_an_outage(start_node):
     wait_for(lambda: "Feed [east_audit] cannot push" in east.log())
     west.start()
     counted = "SELECT COUNT(*), COUNT(DISTINCT id) FROM east_audit WHERE caller = 'bob'"
-    wait_until_equal(lambda: rows_of(west, counted), [[5, 5]])
+    await_rows(west, counted, [[5, 5]])
     assert Scrape(east).sum("henge_feed_dropped_records_total") == 0
     assert not any(token in east.log() + west.log() for token in tokens)
 
@@ -63,11 +65,9 @@ def test_each_node_feeds_its_own_cluster_and_feeding_makes_no_records(start_pair
     feed(head, "metrics", "metrics")
     feed(head, "audit", "audit")
     addresses = sorted([node.address] for node in nodes)
-    wait_until_equal(lambda: rows_of(head, "SELECT node FROM metrics GROUP BY 1 ORDER BY 1"), addresses)
+    await_rows(head, "SELECT node FROM metrics GROUP BY 1 ORDER BY 1", addresses)
     nodes[1].sql("SELECT 1")
-    wait_until_equal(
-        lambda: rows_of(head, "SELECT node FROM audit WHERE text = 'SELECT 1'"), [[nodes[1].address]]
-    )
+    await_rows(head, "SELECT node FROM audit WHERE text = 'SELECT 1'", [[nodes[1].address]])
 
     def await_rounds():
         sent = Scrape(head).sum("henge_feed_sent_records_total", feed="metrics")
@@ -161,4 +161,4 @@ def test_a_cluster_under_https_is_fed_only_once_its_authority_is_given(node, clo
     feed(node, "metrics", "metrics", cluster="watcher")
     wait_for(lambda: "Feed [metrics] cannot push" in node.log())
     node.set_policy("clusters", "watcher", cluster | {"authority": authority.certificate.read_text()})
-    wait_until_equal(lambda: rows_of(watcher, "SELECT node FROM metrics GROUP BY 1"), [[node.address]])
+    await_rows(watcher, "SELECT node FROM metrics GROUP BY 1", [[node.address]])

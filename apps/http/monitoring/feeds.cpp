@@ -21,7 +21,9 @@ class Feeds::Run : public std::enable_shared_from_this<Run> {
   [[nodiscard]] RecordFeed::Records records() const { return target_.feed.records; }
 
   void aimAt(FeedTarget target) {
-    if (std::exchange(target_, std::move(target)).feed.period != target_.feed.period) {
+    const auto earlierPeriod = target_.feed.period;
+    target_ = std::move(target);
+    if (target_.feed.period != earlierPeriod) {
       gateway_.cancel(timer_);
       schedule();
     }

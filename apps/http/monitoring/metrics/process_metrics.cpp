@@ -22,7 +22,7 @@ void reportMemory(Metrics& metrics, const MemoryBudget& memory) {
   std::uint64_t residentPages = 0;
   if (std::ifstream("/proc/self/statm") >> virtualPages >> residentPages) {
     metrics.add({"process_resident_memory_bytes", Gauge, "Resident memory, with mapped segments."}, {},
-                residentPages * sysconf(_SC_PAGESIZE));
+                residentPages * getpagesize());
   }
 }
 
