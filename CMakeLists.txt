@@ -33,6 +33,8 @@ target_compile_definitions(henge PRIVATE HENGE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(henge PRIVATE henge_actors CLI11::CLI11 tomlplusplus::tomlplusplus PkgConfig::jemalloc
                       Boost::json ICU::uc PkgConfig::edit PkgConfig::re2 PkgConfig::ssl)
 
+include(cmake/Console.cmake)
+
 add_executable(henge-mock-kafka apps/mock_kafka/main.cpp)
 target_link_libraries(henge-mock-kafka PRIVATE henge_base PkgConfig::rdkafka)
 

@@ -6,8 +6,6 @@ clients=$HENGE_BUILD_DIR/clients
 # Makes $clients/node hold what tests/clients/node/package-lock.json pins.
 prepare_node() {
   local folder=$clients/node lock=tests/clients/node/package-lock.json
-  # Node.js from elsewhere brings its own npm, and conflicts with Debian's.
-  command -v npm >/dev/null || install_packages nodejs npm
   if cmp --silent "$lock" "$folder/installed"; then
     return
   fi

@@ -42,6 +42,8 @@ configure() {
   local packages
   mapfile -t packages < <(grep --invert-match --extended-regexp '^(#|$)' scripts/packages.txt)
   install_packages "${packages[@]}"
+  # Node.js from elsewhere brings its own npm, and conflicts with Debian's.
+  command -v npm >/dev/null || install_packages nodejs npm
   cmake -S . -B "$HENGE_BUILD_DIR" -G Ninja --log-level=WARNING
 }
 

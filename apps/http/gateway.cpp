@@ -59,7 +59,7 @@ struct Match {
 
 Match matchRoute(const std::vector<Route>& routes, const Request& request) {
   std::string_view path = request.path;
-  path.remove_suffix(path.ends_with('/') ? 1 : 0);
+  path.remove_suffix(path.size() > 1 && path.ends_with('/') ? 1 : 0);
   Match match;
   for (const auto& route : routes) {
     auto ids = matchPath(route.path, path);
@@ -132,11 +132,12 @@ Gateway::Gateway(const Services& services, avatica::Limits jdbcLimits, AccessOpt
       pushLeaders_(std::make_shared<PushLeaders>(*this)),
       traffic_(std::make_shared<Traffic>(*this)) {
   for (const auto& routes :
-       {queryRoutes(),      pushRoutes(),   sqlRoutes(),        jdbcRoutes(),       datasourceRoutes(),
-        taskRoutes(),       workerRoutes(), uploadRoutes(),     samplerRoutes(),    sqlTaskRoutes(),
-        compactionRoutes(), ruleRoutes(),   segmentRoutes(),    supervisorRoutes(), topicRoutes(),
-        rejectRoutes(),     lookupRoutes(), leaderRoutes(),     statusRoutes(),     exportRoutes(),
-        importRoutes(),     policyRoutes(), monitoringRoutes(), unsupportedRoutes()}) {
+       {queryRoutes(),      pushRoutes(),   sqlRoutes(),        jdbcRoutes(),        datasourceRoutes(),
+        taskRoutes(),       workerRoutes(), uploadRoutes(),     samplerRoutes(),     sqlTaskRoutes(),
+        compactionRoutes(), ruleRoutes(),   segmentRoutes(),    supervisorRoutes(),  topicRoutes(),
+        rejectRoutes(),     lookupRoutes(), leaderRoutes(),     statusRoutes(),      exportRoutes(),
+        importRoutes(),     policyRoutes(), monitoringRoutes(), unsupportedRoutes(), nodeRoutes(),
+        consoleRoutes()}) {
     routes_.insert(routes_.end(), routes.begin(), routes.end());
   }
   guard_->follower().whenChanged = [this] { monitor_->notePolicy(*guard_->follower().policy()); };

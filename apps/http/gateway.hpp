@@ -99,6 +99,8 @@ std::vector<Route> statusRoutes();
 std::vector<Route> policyRoutes();
 std::vector<Route> monitoringRoutes();
 std::vector<Route> unsupportedRoutes();
+std::vector<Route> nodeRoutes();
+std::vector<Route> consoleRoutes();
 
 std::string percentDecoded(std::string_view text);
 

@@ -7,6 +7,9 @@ from pushes import push_spec
 from tenants import OURS, THEIRS, TIME, Tenants, assert_no_trace, load_spec, reindex_spec
 
 OPEN = {
+    "GET /",
+    "GET /console/*",
+    "GET /unified-console.html",
     "GET /status/health",
     "GET /status/selfDiscovered/status",
     "GET /druid/broker/v1/readiness",
@@ -79,7 +82,7 @@ def routes(tenants):
 def call_on_theirs(client, route, tenants, query=""):
     method, path = route.split()
     subject = tenants.their_task if "/task/" in path or "/tasks/" in path else THEIRS
-    if route in FOR_ANY_TOKEN:
+    if route in OPEN | FOR_ANY_TOKEN:
         subject = "absent"
     path = path.replace("*", subject, 1).replace("*", tenants.their_segment) + query
     if route == UPLOAD:
@@ -93,7 +96,7 @@ def served(client, routes, tenants, refusal):
 
 
 @pytest.mark.parametrize("token", [None, "henge_unknown"])
-def test_without_a_valid_token_only_the_health_checks_answer(tenants, routes, token):
+def test_without_a_valid_token_only_health_checks_and_the_console_answer(tenants, routes, token):
     assert served(Client(tenants.root.address, token), routes, tenants, 401) == OPEN
 
 

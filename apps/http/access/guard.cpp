@@ -11,6 +11,7 @@ struct NeedFacts {
 const NeedFacts& factsOf(Need need) {
   static const std::map<Need, NeedFacts> kFacts{{Need::ClusterAdmin, {"cluster admin", RouteGroup::Admin}},
                                                 {Need::Nothing, {"nothing", RouteGroup::Monitor}},
+                                                {Need::Page, {"nothing", RouteGroup::Query}},
                                                 {Need::Monitor, {"monitor", RouteGroup::Monitor}},
                                                 {Need::QueryToken, {"any token", RouteGroup::Query}},
                                                 {Need::IngestToken, {"any token", RouteGroup::Ingest}},
@@ -91,7 +92,7 @@ void Guard::admit(Caller& caller, const Request& request, Need need, std::string
          nameOf(groupOf(need)));
   }
   // Operators need the state of a node most when it cannot find its cluster.
-  if (!follower_.policy() && groupOf(need) != RouteGroup::Monitor) {
+  if (!follower_.policy() && groupOf(need) != RouteGroup::Monitor && need != Need::Page) {
     fail(ErrorKind::Unavailable,
          "No node with the coordinator role is in contact, so this one does not yet know who may do what");
   }
@@ -99,7 +100,7 @@ void Guard::admit(Caller& caller, const Request& request, Need need, std::string
     checkHost(request.host);
     caller.name = kAnonymous;
     caller.rights = Rights::all();
-  } else if (need == Need::Nothing) {
+  } else if (need == Need::Nothing || need == Need::Page) {
     std::ignore = attempt([&] { caller = identify(caller, hashOfSecret(secretIn(request.authorization))); });
   } else if (!request.authorization.empty()) {
     caller = identify(caller, hashOfSecret(secretIn(request.authorization)));

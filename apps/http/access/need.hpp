@@ -8,6 +8,7 @@ namespace henge::http {
 enum class Need : std::uint8_t {
   ClusterAdmin,  ///< For every route that does not say.
   Nothing,
+  Page,  ///< Nothing either, but it is for those who query.
   Monitor,
 
   // Any token. The route checks what the body names, or lists only what the caller may see.

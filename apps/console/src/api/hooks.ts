@@ -1,0 +1,33 @@
+// Reading from the node, again and again while a view is open.
+import { QueryClient, useQuery, type UseQueryResult } from "@tanstack/react-query";
+
+import { call } from "./http";
+import { sqlObjects } from "./sql";
+
+export const REFRESH_MS = 3000;
+
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    // The node may well be on this machine while the browser thinks that it is offline.
+    queries: { retry: false, networkMode: "always", refetchInterval: REFRESH_MS },
+    mutations: { networkMode: "always" },
+  },
+});
+
+export interface ReadOptions {
+  enabled?: boolean;
+  /** In milliseconds, or false for never. */
+  refetchInterval?: number | false;
+}
+
+export function useJson<T>(route: string, options: ReadOptions = {}): UseQueryResult<T> {
+  return useQuery({ queryKey: [route], queryFn: ({ signal }) => call<T>(route, { signal }), ...options });
+}
+
+export function useSql<Row>(query: string, options: ReadOptions = {}): UseQueryResult<Row[]> {
+  return useQuery({
+    queryKey: ["sql", query],
+    queryFn: ({ signal }) => sqlObjects<Row>(query, signal),
+    ...options,
+  });
+}
