@@ -139,7 +139,8 @@ def page_views(second: int) -> list[dict[str, object]]:
 def show(henge: Henge, kafka: Kafka, seconds: int) -> None:
     henge.post("/druid/indexer/v1/supervisor", supervisor_spec(kafka.address))
     query = json.dumps(TOP_PAGES, separators=(",", ":"))
-    say(f"Henge is at http://{henge.address}, reading Kafka topic [{TOPIC}] for {seconds} s. Try:\n")
+    say(f"Henge is at http://{henge.address}, reading Kafka topic [{TOPIC}] for {seconds} s.")
+    say(f"Watch the stream in the console, at http://{henge.address}/#/explore/{TOPIC}, or try:\n")
     say(f"  curl http://{henge.address}/druid/v2 -H 'Content-Type: application/json' -d '{query}'\n")
     for second in range(1, seconds + 1):
         for _ in range(BURSTS_PER_SECOND):
@@ -165,7 +166,7 @@ def run(build: Path, seconds: int) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/demo", description=__doc__)
-    parser.add_argument("--seconds", type=int, default=20, help="how long to stream (default: %(default)s)")
+    parser.add_argument("--seconds", type=int, default=60, help="how long to stream (default: %(default)s)")
     seconds = parser.parse_args().seconds
     on_ending_signals(signal.default_int_handler)
     try:

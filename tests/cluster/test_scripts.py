@@ -60,6 +60,7 @@ def test_the_demo_ends_by_itself_with_every_event_counted(start_script, tmp_path
 )
 def test_answers_change_and_the_curl_line_works_until_it_is_stopped(start_script, tmp_path, send, ending):
     demo = start_script("demo", "--seconds", PATIENCE_SECONDS)
+    console = urlsplit(re.search(r"http://[^,]+", next(line for line in demo.stdout if "console" in line))[0])
     curl = shlex.split(next(line for line in demo.stdout if "curl" in line))
     totals = (match[1] for line in demo.stdout if (match := re.search(r"([1-9][\d,]*) events .*/", line)))
     first = next(totals)
@@ -67,6 +68,9 @@ def test_answers_change_and_the_curl_line_works_until_it_is_stopped(start_script
 
     url = urlsplit(curl[1])
     assert Client(url.netloc).post(url.path, json.loads(curl[-1])).json()[0]["result"]
+    assert b"<title>Henge" in Client(console.netloc).get(console.path).body
+    [datasource] = Client(console.netloc).get("/druid/v2/datasources").json()
+    assert console.fragment == f"/explore/{datasource}"
     send(demo.pid, ending)
     check_clean_end(demo, tmp_path)
 

@@ -33,7 +33,7 @@ pageTest("Cluster shows nodes, tiers, replicas and actors, all by keyboard", asy
     assert.match(roles, /coordinator.*historical: _default_tier.*broker/s);
     assert.match(stored, /B of .*B/);
     assert.deepEqual((await cellsOf(page, "Tiers"))[0].slice(0, 2), ["_default_tier", "1"]);
-    assert.deepEqual((await cellsOf(page, "Replicas"))[0].slice(2, 4), ["2", "2"]);
+    assert.deepEqual((await cellsOf(page, "Replicas"))[0].slice(1), ["complete", "2", "2", "4"]);
   });
   await screenshot(page, "cluster");
 

@@ -17,11 +17,13 @@ interface Replication {
   missing: number;
 }
 
+/** The default rule asks for two, which is no fault of a cluster with one historical. */
 const REPLICATION = `
   SELECT datasource, COUNT(*) AS segments, SUM(num_replicas) AS replicas, SUM(replication_factor) AS wanted,
-    COUNT(*) FILTER (WHERE num_replicas < replication_factor) AS short,
+    COUNT(*) FILTER (WHERE num_replicas < LEAST(replication_factor, historicals)) AS short,
     COUNT(*) FILTER (WHERE num_replicas = 0) AS missing
-  FROM sys.segments WHERE is_published = 1 GROUP BY 1 ORDER BY missing DESC, short DESC, 1`;
+  FROM sys.segments, (SELECT COUNT(*) AS historicals FROM sys.servers WHERE server_type = 'historical')
+  WHERE is_published = 1 GROUP BY 1 ORDER BY missing DESC, short DESC, 1`;
 
 function Verdict({ missing, short }: Replication): JSX.Element {
   if (missing > 0) {
@@ -69,7 +71,7 @@ export function ReplicasCard(): JSX.Element {
               keyOf={({ datasource }) => datasource}
               empty={empty}
             />
-            {rows.some(({ short }) => short > 0) && (
+            {rows.some(({ replicas, wanted }) => replicas < wanted) && (
               <p className="muted">
                 A historical holds one replica of a segment at most. Add historicals, or ask for fewer in the
                 retention rules.
