@@ -55,7 +55,7 @@ void Inquiry::admit(DatasourceReads reads) {
       reads.emplace(datasource, Intervals());
     }
     matchText();
-    blocks.check({caller().name, record_.type, std::move(reads), *textMatches_});
+    blocks.check({caller().name, record_.type, std::move(reads), *textMatches_, record_.began});
   }
 }
 

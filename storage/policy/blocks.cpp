@@ -40,10 +40,10 @@ Millis longestLengthOf(const Period& period) {
   return (days * kDay) + period.exact;
 }
 
-Millis totalLengthOf(const Intervals& intervals) {
+Millis totalLengthOf(const Intervals& intervals, Timestamp now) {
   Millis length{0};
   for (const auto& interval : intersect(intervals, {kEternity})) {
-    length += interval.end - interval.start;
+    length += (interval.end == kEternity.end ? std::max(now, interval.start) : interval.end) - interval.start;
   }
   return length;
 }
@@ -95,14 +95,14 @@ void Blocks::check(const JudgedQuery& query) const {
         (rule.text && !query.textMatches.contains(name))) {
       continue;
     }
-    if (const auto fault = rule.faultIn(query.reads)) {
+    if (const auto fault = rule.faultIn(query.reads, query.now)) {
       fail(ErrorKind::Forbidden, "The query is blocked by rule [{}]{}{}{}{}", name,
            fault->empty() ? "" : ", since ", *fault, rule.message.empty() ? "" : ": ", rule.message);
     }
   }
 }
 
-std::optional<std::string> Blocks::Rule::faultIn(const DatasourceReads& reads) const {
+std::optional<std::string> Blocks::Rule::faultIn(const DatasourceReads& reads, Timestamp now) const {
   const bool judgesTimes = longerThan || touching;
   if (!datasources && !judgesTimes) {
     return "";
@@ -117,16 +117,16 @@ std::optional<std::string> Blocks::Rule::faultIn(const DatasourceReads& reads) c
     if (!times) {
       return fmt::format("this cluster cannot tell which times of [{}] it reads", excerpt(datasource));
     }
-    if (auto fault = faultIn(datasource, *times)) {
+    if (auto fault = faultIn(datasource, *times, now)) {
       return fault;
     }
   }
   return std::nullopt;
 }
 
-std::optional<std::string> Blocks::Rule::faultIn(const std::string& datasource,
-                                                 const Intervals& times) const {
-  if (longerThan && totalLengthOf(times) <= longestLengthOf(*longerThan)) {
+std::optional<std::string> Blocks::Rule::faultIn(const std::string& datasource, const Intervals& times,
+                                                 Timestamp now) const {
+  if (longerThan && totalLengthOf(times, now) <= longestLengthOf(*longerThan)) {
     return std::nullopt;
   }
   if (!touching) {

@@ -21,6 +21,8 @@ struct JudgedQuery {
   DatasourceReads reads{};
   /// What Blocks::matchText() gave.
   std::set<std::string> textMatches{};
+  /// Where a span without an end is taken to end.
+  Timestamp now = kEternity.end;
 };
 
 class Blocks {
@@ -49,9 +51,9 @@ class Blocks {
     std::string message{};
 
     /// Null unless the conditions on datasources and times hold. Empty where there is nothing to explain.
-    [[nodiscard]] std::optional<std::string> faultIn(const DatasourceReads& reads) const;
-    [[nodiscard]] std::optional<std::string> faultIn(const std::string& datasource,
-                                                     const Intervals& times) const;
+    [[nodiscard]] std::optional<std::string> faultIn(const DatasourceReads& reads, Timestamp now) const;
+    [[nodiscard]] std::optional<std::string> faultIn(const std::string& datasource, const Intervals& times,
+                                                     Timestamp now) const;
   };
 
   std::map<std::string, Rule> rules_;

@@ -85,8 +85,10 @@ def test_a_span_is_judged_by_what_the_plan_reads(root):
     assert root.sql_rows(count_of(f"other WHERE id IN (SELECT id FROM events WHERE {FIRST_DAY})")) == [[500]]
     assert root.query(COUNT_ALL | {"intervals": ["2024-01-02/P1D"]})[0]["result"] == {"rows": 500}
     assert root.sql(f"EXPLAIN PLAN FOR {count_of('events')}")
+    assert root.sql_rows(count_of("events WHERE __time >= CURRENT_TIMESTAMP - INTERVAL '23' HOUR")) == [[0]]
     for text in (
         count_of("events"),
+        count_of("events WHERE __time >= CURRENT_TIMESTAMP - INTERVAL '25' HOUR"),
         count_of("events WHERE __time >= '2024-01-02'"),
         count_of(f"events WHERE {FIRST_DAY} OR id = 1"),
         count_of(f"events WHERE {FIRST_DAY} AND id IN (SELECT id FROM events)"),
