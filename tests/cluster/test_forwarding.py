@@ -213,12 +213,15 @@ def test_a_frozen_cluster_holds_up_neither_local_queries_nor_a_stop(start_node, 
     far.process.send_signal(signal.SIGSTOP)
     try:
         assert node.post_sql(count_of("events"), context={"timeout": 100}).error(504, "Query timeout")
-        for _ in range(129):
+        for _ in range(127):
             closing(Pending(node, count_of("events")))
-        probe = {"timeout": 1}
-        refusal = wait_for(
-            lambda: node.post_sql(count_of("events"), context=probe), lambda r: r.status == 429
-        )
+
+        def add_one_and_probe():
+            """A probe holds a place for a moment, for which one of the others may have been refused."""
+            closing(Pending(node, count_of("events")))
+            return node.post_sql(count_of("events"), context={"timeout": 1})
+
+        refusal = wait_for(add_one_and_probe, lambda reply: reply.status == 429)
         assert "forwards 128 at once to cluster [west]" in refusal.error(*TOO_MANY)
         assert node.sql_rows("SELECT 1") == [[1]]
         assert node.stop(signal.SIGTERM) == 0
