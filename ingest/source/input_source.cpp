@@ -22,7 +22,15 @@ class BlobStream final : public ByteStream {
 };
 
 InputSource readInlineSource(const JsonField& field) {
-  return inlineSource(field["data"].text());
+  const auto encoded = field["base64"];
+  if (!encoded.present()) {
+    return inlineSource(field["data"].text());
+  }
+  auto bytes = fromBase64(encoded.text());
+  if (!bytes || field["data"].present()) {
+    encoded.reject("must be Base64, and cannot go with data");
+  }
+  return inlineSource(std::move(*bytes));
 }
 
 InputSource readCombiningSource(const JsonField& field) {
