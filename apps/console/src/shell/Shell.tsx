@@ -9,6 +9,7 @@ import { useTheme } from "../ui/theme";
 import { AdminView } from "../views/admin/AdminView";
 import { ClusterView } from "../views/cluster/ClusterView";
 import { HomeView } from "../views/home/HomeView";
+import { LoadView } from "../views/load/LoadView";
 import { NoSuchPage } from "./NoSuchPage";
 
 interface Section {
@@ -21,6 +22,7 @@ interface Section {
 
 const SECTIONS: Section[] = [
   { href: "/", title: "Home", View: HomeView },
+  { href: "/load", title: "Load data", View: LoadView, isListed: (session) => session.may("write") },
   { href: "/cluster", title: "Cluster", View: ClusterView, isListed: (session) => session.has("monitor") },
   { href: "/admin", title: "Admin", View: AdminView, isListed: (session) => session.isAdmin },
 ];
