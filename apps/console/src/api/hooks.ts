@@ -1,5 +1,5 @@
 // Reading from the node, again and again while a view is open.
-import { QueryClient, useQuery, type UseQueryResult } from "@tanstack/react-query";
+import { type keepPreviousData, QueryClient, useQuery, type UseQueryResult } from "@tanstack/react-query";
 
 import { call } from "./http";
 import { sqlObjects } from "./sql";
@@ -18,6 +18,8 @@ export interface ReadOptions {
   enabled?: boolean;
   /** In milliseconds, or false for never. */
   refetchInterval?: number | false;
+  /** Shows the last page until the next has come. */
+  placeholderData?: typeof keepPreviousData;
 }
 
 export function useJson<T>(route: string, options: ReadOptions = {}): UseQueryResult<T> {

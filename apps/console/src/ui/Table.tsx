@@ -1,7 +1,8 @@
 import { type JSX, type ReactNode, useMemo, useState } from "react";
 
 import type { Json } from "../api/json";
-import { formatCount, formatValue } from "./format";
+import { formatValue } from "./format";
+import { Pager } from "./Pager";
 
 type SortKey = string | number | bigint | null | undefined;
 
@@ -104,19 +105,13 @@ export function Table<Row>({
           </tbody>
         </table>
       </div>
-      {rows.length > pageSize && (
-        <nav className="row pager" aria-label={`Pages of ${label}`}>
-          <span className="muted">
-            {formatCount(first + 1)} to {formatCount(last)} of {formatCount(rows.length)}
-          </span>
-          <button type="button" disabled={page === 0} onClick={() => setPage(page - 1)}>
-            Previous
-          </button>
-          <button type="button" disabled={last === rows.length} onClick={() => setPage(page + 1)}>
-            Next
-          </button>
-        </nav>
-      )}
+      <Pager
+        label={label}
+        first={first}
+        pageSize={pageSize}
+        total={rows.length}
+        onMove={(to) => setPage(to / pageSize)}
+      />
     </>
   );
 }
