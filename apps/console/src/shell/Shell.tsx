@@ -8,7 +8,9 @@ import { Problem } from "../ui/states";
 import { useTheme } from "../ui/theme";
 import { AdminView } from "../views/admin/AdminView";
 import { ClusterView } from "../views/cluster/ClusterView";
+import { DatasourcesView } from "../views/datasources/DatasourcesView";
 import { HomeView } from "../views/home/HomeView";
+import { IngestionView } from "../views/ingestion/IngestionView";
 import { LoadView } from "../views/load/LoadView";
 import { NoSuchPage } from "./NoSuchPage";
 
@@ -23,6 +25,8 @@ interface Section {
 const SECTIONS: Section[] = [
   { href: "/", title: "Home", View: HomeView },
   { href: "/load", title: "Load data", View: LoadView, isListed: (session) => session.may("write") },
+  { href: "/datasources", title: "Datasources", View: DatasourcesView },
+  { href: "/ingestion", title: "Ingestion", View: IngestionView },
   { href: "/cluster", title: "Cluster", View: ClusterView, isListed: (session) => session.has("monitor") },
   { href: "/admin", title: "Admin", View: AdminView, isListed: (session) => session.isAdmin },
 ];

@@ -1,0 +1,20 @@
+import type { JSX } from "react";
+import { Link } from "wouter";
+
+import { ApiError } from "../../api/http";
+import { Page } from "../../ui/Page";
+import { Empty } from "../../ui/states";
+
+export function isMissing(error: Error | null): boolean {
+  return error instanceof ApiError && error.status === 404;
+}
+
+export function Missing({ id, kind }: { id: string; kind: "supervisor" | "task" }): JSX.Element {
+  return (
+    <Page title={id}>
+      <Empty title={`There is no such ${kind}.`}>
+        Choose one of <Link href={kind === "task" ? "/ingestion/tasks" : "/ingestion"}>the {kind}s</Link>.
+      </Empty>
+    </Page>
+  );
+}
