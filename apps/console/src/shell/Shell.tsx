@@ -9,9 +9,11 @@ import { useTheme } from "../ui/theme";
 import { AdminView } from "../views/admin/AdminView";
 import { ClusterView } from "../views/cluster/ClusterView";
 import { DatasourcesView } from "../views/datasources/DatasourcesView";
+import { ExploreView } from "../views/explore/ExploreView";
 import { HomeView } from "../views/home/HomeView";
 import { IngestionView } from "../views/ingestion/IngestionView";
 import { LoadView } from "../views/load/LoadView";
+import { QueryView } from "../views/query/QueryView";
 import { NoSuchPage } from "./NoSuchPage";
 
 interface Section {
@@ -25,6 +27,8 @@ interface Section {
 const SECTIONS: Section[] = [
   { href: "/", title: "Home", View: HomeView },
   { href: "/load", title: "Load data", View: LoadView, isListed: (session) => session.may("write") },
+  { href: "/query", title: "Query", View: QueryView },
+  { href: "/explore", title: "Explore", View: ExploreView },
   { href: "/datasources", title: "Datasources", View: DatasourcesView },
   { href: "/ingestion", title: "Ingestion", View: IngestionView },
   { href: "/cluster", title: "Cluster", View: ClusterView, isListed: (session) => session.has("monitor") },
