@@ -20,7 +20,7 @@ pageTest("a topic is read from its earliest offset", async (page, open) => {
   await onlyNext(page);
   await goTo(page, "Tune");
   assert.ok(await field(page, "Use earliest offset").isChecked());
-  await page.getByText("200 rows from the first 200 events.").waitFor();
+  await page.getByText("200 rows from a sample of 200 events.").waitFor();
   await screenshot(page, "load-kafka-tune");
   await next(page, "Publish");
   await button(page, "Start the stream").click();
@@ -41,7 +41,7 @@ pageTest(
     await goTo(page, "Tune");
     await set(page, { "Use earliest offset": false });
     await next(page, "Publish");
-    await page.getByText("200 rows from the first 200 events.").waitFor();
+    await page.getByText("200 rows from a sample of 200 events.").waitFor();
     await button(page, "Start the stream").click();
     await page.getByRole("dialog").getByText("The supervisor events exists.").waitFor();
     assert.equal((await api("GET", `${SUPERVISOR}/history`)).length, 1);

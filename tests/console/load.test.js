@@ -54,6 +54,8 @@ pageTest("every step changes what is stored", async (page, open) => {
   await open("/load");
   await set(page, { "Paste data": true, Data: rows.join("\n") });
   await next(page, "Parse data");
+  await page.keyboard.press("Tab");
+  assert.equal(await page.locator(":focus").inputValue(), "csv");
   assert.equal(await field(page, "Delimiter").inputValue(), "|");
   await page.getByText("Nulls and lists").click();
   await set(page, { "Cells that stand for null": "NA" });
@@ -71,12 +73,12 @@ pageTest("every step changes what is stored", async (page, open) => {
   await set(page, { "Column to compute": "town", Expression: "upper(city)" });
   await page.keyboard.press("Enter");
   await set(page, {
-    "Keep rows where": ["selector"],
+    "Rows to keep": ["selector"],
     Field: "city",
     Value: "test",
     "Leave these rows out instead": true,
   });
-  await page.getByText("4 rows from the first 5 events, of which 1 failed.").waitFor();
+  await page.getByText("4 rows from a sample of 5 events, of which 1 failed.").waitFor();
   await screenshot(page, "load-transform");
 
   await next(page, "Schema and rollup");

@@ -6,7 +6,7 @@ const { createServer } = require("node:http");
 const { tmpdir } = require("node:os");
 const { join } = require("node:path");
 const { gzipSync } = require("node:zlib");
-const { cellsOf, eventually, pageTest, screenshot, sqlRows } = require("./browser.js");
+const { api, cellsOf, eventually, pageTest, screenshot, sqlRows } = require("./browser.js");
 const { button, chooseFiles, field, goTo, load, next, previewIs, set } = require("./wizard.js");
 
 const CSV = "time,city,price\n2024-01-13,Tromsø,1.5\n";
@@ -85,7 +85,7 @@ pageTest("a file far larger than a sample loads whole, and its upload shows prog
   await chooseFiles(page, { "large.json": JSON.stringify(events) });
   await toPublish(page);
   await page.getByText("Only 20000 rows were read.").waitFor();
-  await page.getByText("200 rows from the first 200 events.").waitFor();
+  await page.getByText("200 rows from a sample of 200 events.").waitFor();
 
   await set(page, { Datasource: ".large" });
   await button(page, "Start the load").click();
@@ -183,5 +183,43 @@ pageTest(
     await toPublish(page);
     await load(page);
     assert.deepEqual(await sqlRows("SELECT * FROM kept"), [ROW]);
+  },
+);
+
+// Last, since it turns access control on.
+pageTest(
+  "a writer may upload but not read the node's files, and a reader is told what it lacks",
+  async (page, open) => {
+    const issue = async (name, rights, by) =>
+      (await api("POST", `/henge/v1/policy/tokens/${name}`, rights, by)).token;
+    const root = await issue("root", { admin: ["*"] });
+    const signIn = async (name, rights) => {
+      await set(page, { Token: await issue(name, rights, root) });
+      await page.keyboard.press("Enter");
+    };
+    await open("/load");
+    await signIn("writer", { write: ["mine"] });
+    await set(page, { "Server path": true, Paths: join(tmpdir(), "nearby.csv.gz") });
+    await button(page, "Read a sample").click();
+    await page.getByRole("alert").getByText("Ask an admin").waitFor();
+    await set(page, { "Upload files": true });
+    await chooseFiles(page, { "theirs.csv": CSV });
+    await toPublish(page);
+    await previewIs(page, [["2024-01-13 00:00:00", "Tromsø", "1.5"]]);
+    await page.getByText("Your token may not write to this datasource.").waitFor();
+    await set(page, { Datasource: "mine" });
+    await button(page, "Start the load").click();
+    await page.waitForURL(/#\/ingestion\/tasks\/./);
+    await eventually(async () => {
+      assert.deepEqual(
+        await api("POST", "/druid/v2/sql", { query: "SELECT * FROM mine", resultFormat: "array" }, root),
+        [ROW],
+      );
+    });
+
+    await open("/load");
+    await button(page, "Sign out").click();
+    await signIn("reader", { read: ["*"] });
+    await page.getByText("Your token may not load data.").waitFor();
   },
 );

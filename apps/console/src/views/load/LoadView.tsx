@@ -2,7 +2,7 @@
 import "./load.css";
 
 import { useMutation } from "@tanstack/react-query";
-import type { JSX } from "react";
+import { type JSX, useEffect, useRef } from "react";
 import { Link, useLocation } from "wouter";
 
 import { useSession } from "../../api/session";
@@ -16,60 +16,10 @@ import { Doubts } from "./Doubts";
 import { isConnected, startOver, useDraft } from "./draft";
 import { Preview } from "./Preview";
 import { connect, followFormat, startByHand } from "./proposal";
-import type { Stage } from "./sample";
 import { lackOf } from "./sources";
-import { ConnectStep } from "./steps/ConnectStep";
-import { ParseStep } from "./steps/ParseStep";
-import { PartitionStep } from "./steps/PartitionStep";
-import { PublishStep } from "./steps/PublishStep";
-import { SchemaStep } from "./steps/SchemaStep";
-import { SpecStep } from "./steps/SpecStep";
-import { TimeStep } from "./steps/TimeStep";
-import { TransformStep } from "./steps/TransformStep";
-import { TuneStep } from "./steps/TuneStep";
+import { type Step, STEPS } from "./steps/steps";
 import { Submit } from "./Submit";
 
-interface Step {
-  href: string;
-  title: string;
-  Form: (props: { onConnect: () => void }) => JSX.Element;
-  stage: Stage;
-  /** The start of the settings whose doubts it shows. */
-  doubts?: string;
-  canSubmit?: boolean;
-}
-
-const STEPS: Step[] = [
-  { href: "/load", title: "Connect", Form: ConnectStep, stage: "lines" },
-  { href: "/load/parse", title: "Parse data", Form: ParseStep, stage: "fields", doubts: "inputFormat" },
-  { href: "/load/time", title: "Parse time", Form: TimeStep, stage: "time", doubts: "timestampSpec" },
-  { href: "/load/transform", title: "Transform and filter", Form: TransformStep, stage: "transformed" },
-  {
-    href: "/load/schema",
-    title: "Schema and rollup",
-    Form: SchemaStep,
-    stage: "stored",
-    doubts: "dimensionsSpec",
-  },
-  { href: "/load/partition", title: "Partition", Form: PartitionStep, stage: "stored" },
-  { href: "/load/tune", title: "Tune", Form: TuneStep, stage: "stored", doubts: "tuningConfig" },
-  {
-    href: "/load/publish",
-    title: "Publish",
-    Form: PublishStep,
-    stage: "stored",
-    doubts: "",
-    canSubmit: true,
-  },
-  {
-    href: "/load/spec",
-    title: "JSON spec",
-    Form: SpecStep,
-    stage: "stored",
-    doubts: "timestampSpec.format",
-    canSubmit: true,
-  },
-];
 const TABS = STEPS.map(({ href, title }) => [href, title] as const);
 
 function Wizard({ step, at }: { step: Step; at: number }): JSX.Element {
@@ -77,9 +27,17 @@ function Wizard({ step, at }: { step: Step; at: number }): JSX.Element {
   const lack = lackOf(draft.spec, draft.files);
   const [previous, next] = [STEPS[at - 1], STEPS[at + 1]];
   const reading = useMutation({ mutationFn: (read: () => Promise<void>) => read() });
+  const start = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    scrollTo(0, 0);
+    // The button that led here is gone, and the keyboard goes on at the form.
+    if (document.activeElement === document.body) {
+      start.current?.focus({ preventScroll: true });
+    }
+  }, []);
   const onConnect = (): void => reading.mutate(connect);
   const goOn = (href: string): void => {
-    const read = !lack && !isConnected(draft) ? connect : step.Form === ParseStep ? followFormat : undefined;
+    const read = !lack && !isConnected(draft) ? connect : step.stage === "fields" ? followFormat : undefined;
     if (read) {
       reading.mutate(read, { onSuccess: () => navigate(href) });
     } else {
@@ -99,7 +57,7 @@ function Wizard({ step, at }: { step: Step; at: number }): JSX.Element {
       )}
       {reading.error && <Problem error={reading.error} />}
       {step.doubts !== undefined && <Doubts about={step.doubts} />}
-      <div className={step.Form === SpecStep ? "load-step even" : "load-step"}>
+      <div className={step.href === "/load/spec" ? "load-step even" : "load-step"} ref={start} tabIndex={-1}>
         <Card title={step.title}>
           <step.Form onConnect={onConnect} />
         </Card>

@@ -2,7 +2,7 @@ import { type JSX, type ReactNode, useState } from "react";
 
 import type { Json } from "../../api/json";
 import { SelectField } from "../../ui/fields";
-import { formatCount, plural } from "../../ui/format";
+import { formatCount, formatValue, plural } from "../../ui/format";
 import { Badge, Card } from "../../ui/Page";
 import { Empty, Loading, Problem } from "../../ui/states";
 import { Table, type TableColumn, Value } from "../../ui/Table";
@@ -17,6 +17,15 @@ const FAILURE_COLUMNS: TableColumn<Entry>[] = [
   },
   { title: "Why", cell: ({ error }) => <span className="load-reason">{error}</span> },
 ];
+
+/** A long value is cut short, and whole in its tooltip. */
+function Cell({ value }: { value: Json | undefined }): JSX.Element {
+  return (
+    <span title={formatValue(value)}>
+      <Value value={value} />
+    </span>
+  );
+}
 
 function Time({ millis }: { millis: Json | undefined }): JSX.Element {
   const text = new Date(Number(millis))
@@ -35,14 +44,14 @@ function columnsOf({ stage, logicalSegmentSchema, data }: Sample): TableColumn<E
     ]);
     return [...names].map((name) => ({
       title: name,
-      cell: ({ input, parsed }) => <Value value={input?.[name] ?? parsed?.[name]} />,
+      cell: ({ input, parsed }) => <Cell value={input?.[name] ?? parsed?.[name]} />,
     }));
   }
   return [
     { title: "__time (UTC)", cell: ({ parsed }) => <Time millis={parsed?.__time} /> },
     ...stored.map(({ name, type }) => ({
       title: name,
-      cell: ({ parsed }: Entry) => <Value value={parsed?.[name]} />,
+      cell: ({ parsed }: Entry) => <Cell value={parsed?.[name]} />,
       isNumeric: ["LONG", "FLOAT", "DOUBLE"].includes(type),
     })),
   ];
@@ -61,7 +70,7 @@ function Rows({ sample }: { sample: Sample }): JSX.Element {
   return (
     <>
       <p className="muted" role="status">
-        {plural(rows.length, "row")} from the first {plural(sample.numRowsRead, "event")}
+        {plural(rows.length, "row")} from a sample of {plural(sample.numRowsRead, "event")}
         {failures.length > 0 && `, of which ${formatCount(failures.length)} failed`}.
       </p>
       <Table label="Rows that fail" columns={FAILURE_COLUMNS} rows={failures} empty={null} pageSize={4} />

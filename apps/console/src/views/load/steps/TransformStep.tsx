@@ -11,12 +11,12 @@ import { DIMENSIONS, withDimension } from "./Dimensions";
 const TRANSFORMS = "transformSpec/transforms";
 const FILTER = "transformSpec/filter";
 const FILTERS = [
-  ["", "All rows"],
-  ["selector", "A field has a value"],
-  ["in", "A field has one of some values"],
-  ["regex", "A field matches a pattern"],
-  ["expression", "An expression is true"],
-  ["and", "Several filters, as JSON"],
+  ["", "All"],
+  ["selector", "Where a field equals a value"],
+  ["in", "Where a field is one of some values"],
+  ["regex", "Where a field matches a pattern"],
+  ["expression", "Where an expression is true"],
+  ["and", "By several filters, as JSON"],
 ] as const;
 
 function Transforms({ fields }: { fields: string[] }): JSX.Element {
@@ -64,7 +64,7 @@ function Transforms({ fields }: { fields: string[] }): JSX.Element {
         />
         <TextField
           label="Expression"
-          hint="Such as upper(city). A CSV cell is text, so write cast(price, 'DOUBLE') * 2."
+          hint="Such as upper(city). A CSV cell is text, so cast two cells to add them."
           required
           value={expression}
           onChange={setExpression}
@@ -94,7 +94,7 @@ function Filter({ fields }: { fields: string[] }): JSX.Element {
   return (
     <>
       <SelectField<string>
-        label="Keep rows where"
+        label="Rows to keep"
         options={FILTERS}
         value={type}
         onChange={(next) => edit({ [next ? at : FILTER]: starts[next] })}
