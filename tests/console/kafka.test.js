@@ -1,34 +1,44 @@
 // A real topic through the wizard. Each test goes on from the one before.
 const assert = require("node:assert/strict");
 const { api, cellsOf, eventually, pageTest, screenshot, sqlRows } = require("./browser.js");
-const { button, field, goTo, next, onlyNext, set, typeSpec } = require("./wizard.js");
+const { button, field, goTo, next, onlyNext, queryAndChart, set, typeSpec } = require("./wizard.js");
 
 const SUPERVISOR = "/druid/indexer/v1/supervisor/events";
 
-pageTest("a topic is read from its earliest offset", async (page, open) => {
-  await open("/load");
-  await set(page, { Kafka: true, Brokers: process.env.KAFKA_ADDRESS, Topic: "evnets" });
-  await button(page, "Next: Parse data").click();
-  await page
-    .getByRole("alert")
-    .getByText(/evnets/)
-    .waitFor();
-  await set(page, { Topic: "events" });
-  await button(page, "Read a sample").click();
-  await eventually(async () => assert.match((await cellsOf(page, "Preview"))[0][0], /^\{"time": ?17040/));
-  await screenshot(page, "load-kafka");
-  await onlyNext(page);
-  await goTo(page, "Tune");
-  assert.ok(await field(page, "Use earliest offset").isChecked());
-  await page.getByText("200 rows from a sample of 200 events.").waitFor();
-  await screenshot(page, "load-kafka-tune");
-  await next(page, "Publish");
-  await button(page, "Start the stream").click();
-  await page.waitForURL(/#\/ingestion\/supervisors\/events$/);
-  await eventually(async () => {
-    assert.deepEqual(await sqlRows("SELECT COUNT(*), SUM(id) FROM events"), [[3000, 4_498_500]]);
-  });
-});
+pageTest(
+  "a topic is read from its earliest offset, and can then be queried and charted",
+  async (page, open) => {
+    await open("/load");
+    await set(page, { Kafka: true, Brokers: process.env.KAFKA_ADDRESS, Topic: "evnets" });
+    await button(page, "Next: Parse data").click();
+    await page
+      .getByRole("alert")
+      .getByText(/evnets/)
+      .waitFor();
+    await set(page, { Topic: "events" });
+    await button(page, "Read a sample").click();
+    await eventually(async () => assert.match((await cellsOf(page, "Preview"))[0][0], /^\{"time": ?17040/));
+    await screenshot(page, "load-kafka");
+    await onlyNext(page);
+    await goTo(page, "Tune");
+    assert.ok(await field(page, "Use earliest offset").isChecked());
+    await page.getByText("200 rows from a sample of 200 events.").waitFor();
+    await screenshot(page, "load-kafka-tune");
+    await next(page, "Publish");
+    await button(page, "Start the stream").click();
+    await page.waitForURL(/#\/ingestion\/supervisors\/events$/);
+    await eventually(async () => {
+      assert.deepEqual(await sqlRows("SELECT COUNT(*), SUM(id) FROM events"), [[3000, 4_498_500]]);
+    });
+    await queryAndChart(page, {
+      statement: "SELECT COUNT(*) FROM events WHERE page = 'page-0'",
+      rows: [["429"]],
+      datasource: "events",
+      total: "3,000",
+    });
+    await screenshot(page, "load-kafka-chart");
+  },
+);
 
 pageTest(
   "a pasted supervisor fills the forms, and replaces the running one only after asking",

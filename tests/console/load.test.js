@@ -11,6 +11,7 @@ const {
   next,
   onlyNext,
   previewIs,
+  queryAndChart,
   set,
   typeSpec,
 } = require("./wizard.js");
@@ -18,7 +19,7 @@ const {
 const SALES =
   "time,city,units,price\n2024-01-13T10:00:00Z,Oslo,3,1.5\n2024-01-14T11:00:00Z,<b>Lima</b>,4,2.25\n";
 
-pageTest("a clean CSV file needs only Next", async (page, open) => {
+pageTest("a clean CSV file needs only Next, and can then be queried and charted", async (page, open) => {
   await open("/load");
   await page.getByText("Choose one or more files.").waitFor();
   await screenshot(page, "load-empty");
@@ -39,6 +40,16 @@ pageTest("a clean CSV file needs only Next", async (page, open) => {
     ["2024-01-13T10:00:00.000Z", "Oslo", 3, 1.5],
     ["2024-01-14T11:00:00.000Z", "<b>Lima</b>", 4, 2.25],
   ]);
+  await page.getByRole("heading", { level: 1, name: /index_parallel_sales/ }).waitFor();
+  await queryAndChart(page, {
+    statement: "SELECT city, units * price FROM sales",
+    rows: [
+      ["Oslo", "4.5"],
+      ["<b>Lima</b>", "9"],
+    ],
+    datasource: "sales",
+    total: "2",
+  });
 });
 
 pageTest("every step changes what is stored", async (page, open) => {
@@ -166,6 +177,20 @@ pageTest("64-bit ids keep their digits, with a constant time", async (page, open
   assert.deepEqual(await sqlRows('SELECT __time, CAST(id AS VARCHAR), CAST("user.id" AS VARCHAR) FROM ids'), [
     ["2024-05-01T00:00:00.000Z", "9007199254740993", "-9223372036854775807"],
   ]);
+});
+
+pageTest("input that has changed is read again before it loads", async (page, open) => {
+  await open("/load");
+  await set(page, { "Paste data": true, Data: "time,a\n2024-01-13,1" });
+  await next(page, "Parse data");
+  await page.goBack();
+  await set(page, { Data: "time,a,b\n2024-01-13,1,2" });
+  await goTo(page, "Publish");
+  assert.ok(await button(page, "Start the load").isDisabled());
+  await goTo(page, "Connect");
+  await onlyNext(page);
+  await load(page);
+  assert.deepEqual(await sqlRows("SELECT a, b FROM events"), [[1, 2]]);
 });
 
 pageTest("a datasource that exists is appended to, and replaced only after asking", async (page, open) => {

@@ -83,7 +83,23 @@ async function load(page) {
   return finishedTask(page);
 }
 
+/** Runs a statement in the Query view, and opens the datasource's chart, whose total is `total`. */
+async function queryAndChart(page, { statement, rows, datasource, total }) {
+  const views = page.getByRole("navigation", { name: "Views" });
+  await views.getByRole("link", { name: "Query" }).click();
+  await page.getByRole("textbox", { name: "Statement" }).press("ControlOrMeta+a");
+  await page.keyboard.insertText(statement);
+  await button(page, "Run").click();
+  await eventually(async () => assert.deepEqual(await cellsOf(page, "Rows"), rows));
+
+  await views.getByRole("link", { name: "Explore" }).click();
+  await page.getByRole("link", { name: datasource, exact: true }).click();
+  await eventually(async () => assert.equal(await page.locator("dd").first().innerText(), total));
+  await page.getByRole("figure").locator("canvas").waitFor();
+}
+
 module.exports = {
+  queryAndChart,
   button,
   chooseFiles,
   field,

@@ -75,11 +75,7 @@ function Wizard({ step, at }: { step: Step; at: number }): JSX.Element {
             </Empty>
           ) : (
             <Empty
-              title={
-                reading.error
-                  ? "Henge could not work out how to read this."
-                  : "The input has not been read yet."
-              }
+              title={reading.error ? "The input could not be read." : "The input has not been read yet."}
             >
               <div className="row load-choices">
                 <button type="button" onClick={onConnect}>

@@ -12,6 +12,7 @@ import { Problem } from "../../ui/states";
 import { mustChooseTimeFormat } from "./Doubts";
 import { type Draft, startOver, useDraft } from "./draft";
 import { upload } from "./files";
+import { isOutdated } from "./proposal";
 import { lackOf, sourceOf } from "./sources";
 import { isStream, listAt, modeOf, textAt } from "./spec";
 import { faultIn } from "./steps/SpecStep";
@@ -22,9 +23,13 @@ function obstacleIn(draft: Draft): string | undefined {
   if (draft.typed !== undefined && faultIn(draft.typed)) {
     return "Correct the JSON spec first.";
   }
-  return mustChooseTimeFormat(draft)
-    ? "Choose the format of the times first."
-    : lackOf(draft.spec, draft.files);
+  if (mustChooseTimeFormat(draft)) {
+    return "Choose the format of the times first.";
+  }
+  return (
+    lackOf(draft.spec, draft.files) ??
+    (isOutdated(draft) ? "This input has not been read. Press Next under Connect." : undefined)
+  );
 }
 
 /** A token that may not read the datasource cannot see its supervisor. */

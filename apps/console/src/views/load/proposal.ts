@@ -24,6 +24,12 @@ const OLD_COLUMNS: Doubt = {
   message: "The columns are those that you set for another input. Check them, or discard these settings",
 };
 
+/** The node says so itself only if it stopped before the end of what it was sent. */
+function ofTheStart(proposal: Proposal): Proposal {
+  const isSaid = proposal.ambiguities.some(({ message }) => message.startsWith("Only "));
+  return isSaid ? proposal : { ...proposal, ambiguities: [...proposal.ambiguities, ONLY_THE_START] };
+}
+
 async function proposeForFile(file: File): Promise<Proposal> {
   const ask = async (most: number): Promise<Proposal> =>
     call<Proposal>(path`/henge/v1/propose?file=${file.name}`, {
@@ -37,10 +43,7 @@ async function proposeForFile(file: File): Promise<Proposal> {
     }
   }
   const proposal = await ask(MOST_BYTES);
-  if (file.size > MOST_BYTES && proposal.rowsSampled < FULL_SAMPLE_ROWS) {
-    proposal.ambiguities.push(ONLY_THE_START);
-  }
-  return proposal;
+  return file.size > MOST_BYTES ? ofTheStart(proposal) : proposal;
 }
 
 async function proposeForFiles(files: File[]): Promise<Proposal> {
@@ -76,10 +79,8 @@ async function proposeForFormat({ spec, files }: Draft): Promise<Proposal | unde
   const inputSource = { type: "combining", delegates };
   const dataSource = textAt(spec, "dataSource") || undefined;
   const proposal = await call<Proposal>(ROUTE, { body: { inputSource, inputFormat, dataSource } });
-  if (files.length > MOST_FILES || files.some(({ size }) => size > PREVIEW_BYTES)) {
-    proposal.ambiguities.push(ONLY_THE_START);
-  }
-  return proposal;
+  const isCut = files.length > MOST_FILES || files.some(({ size }) => size > PREVIEW_BYTES);
+  return isCut ? ofTheStart(proposal) : proposal;
 }
 
 async function propose(draft: Draft): Promise<Proposal | undefined> {
@@ -108,6 +109,11 @@ function adopt({ spec: offered, ambiguities }: Proposal, parts: string[]): void 
       doubts: ambiguities.filter((doubt) => !isOfUsers(doubt)),
     };
   });
+}
+
+/** Whether the columns were proposed for other input than the draft has now. */
+export function isOutdated(draft: Draft): boolean {
+  return !isConnected(draft) && canPropose(draft) && !isUsers(draft, "dimensionsSpec");
 }
 
 function canPropose(draft: Draft): boolean {
