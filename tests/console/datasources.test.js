@@ -84,7 +84,7 @@ pageTest("segments come a page at a time, and a drag on the timeline narrows the
   await button(page, "Next").click();
   await eventually(async () => assert.equal((await cellsOf(page, "Segments")).length, 20));
   await screenshot(page, "segments");
-  const bars = page.getByRole("figure", { name: "Bytes by hour" }).locator(".u-over");
+  const bars = page.getByRole("figure", { name: "Size by hour" }).locator(".u-over");
   await bars.hover();
   const plot = await bars.boundingBox();
   await page.mouse.move(plot.x + (plot.width * 25) / 121, plot.y + 50);
@@ -126,7 +126,7 @@ pageTest("rules that drop ask first, and take the rows out of queries", async (p
   await screenshot(page, "rules-question");
   assert.deepEqual(await api("GET", `${RULES}/sales`), []);
   await confirm(page, "Save and drop");
-  await page.getByText("Load 2024-01-02 to 2025-01-01, with 1 in _default_tier").waitFor();
+  await page.getByText("Load 2024-01-02 to 2025-01-01, with 1 replica in _default_tier").waitFor();
   await eventually(async () => assert.deepEqual(await daysOfSales(), DAYS.slice(1)));
 
   await button(page, "Edit the own rules").click();
@@ -204,6 +204,7 @@ pageTest(
     await page.getByRole("link", { name: "hours" }).click();
     await page.getByRole("link", { name: "unused segments", exact: true }).click();
     await button(page, "Delete for good…").click();
+    await page.getByLabel("I know that this cannot be undone").check();
     await screenshot(page, "delete-question");
     await confirm(page, "Delete for good");
     await awaitFigure(page, "Segments deleted", "1");
@@ -219,7 +220,7 @@ pageTest("a reader sees every part, and no way to change it", async (page, open)
   for (const [tab, text] of [
     ["Segments", "2024-01-01 to 2025-01-01"],
     ["Unused segments", "No segment is unused"],
-    ["Retention", "Load everything, with 2 in _default_tier and 1 in cold"],
+    ["Retention", "Load everything, with 2 replicas in _default_tier and 1 replica in cold"],
     ["Compaction", "Segments stay as they were loaded"],
   ]) {
     await page.getByRole("link", { name: tab, exact: true }).click();

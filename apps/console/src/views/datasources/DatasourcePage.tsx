@@ -5,7 +5,7 @@ import { path } from "../../api/http";
 import { useSession } from "../../api/session";
 import { NoSuchPage } from "../../shell/NoSuchPage";
 import { Page } from "../../ui/Page";
-import { Empty, Loaded } from "../../ui/states";
+import { Empty, Loaded, Loading } from "../../ui/states";
 import { Tabs } from "../../ui/Tabs";
 import { Availability } from "./Availability";
 import { CompactionTab } from "./compaction/CompactionTab";
@@ -25,7 +25,7 @@ const TABS = [
 ] as const;
 
 export function DatasourcePage({ name, tab }: { name: string; tab: string }): JSX.Element {
-  const all = useTotals();
+  const all = useTotals(name);
   const mayRead = useSession().may("read", name);
   const totals = all.data?.find((each) => each.name === name);
   const Tab = TABS.find(([each]) => each === tab)?.[2];
@@ -52,6 +52,8 @@ export function DatasourcePage({ name, tab }: { name: string; tab: string }): JS
               />
               <Tab totals={totals} />
             </>
+          ) : !all.isFetchedAfterMount && all.isFetching ? (
+            <Loading what="the datasource" />
           ) : (
             <Empty
               title={mayRead ? "There is no such datasource." : "Your token cannot read this datasource."}

@@ -51,7 +51,7 @@ function SizeCard({ totals }: { totals: Totals }): JSX.Element {
           )}
           <p className="muted">
             {sums.length > 0
-              ? "The rollup ratio is that metric's sum over the stored rows."
+              ? "The rollup ratio is that metric's sum, divided by the rows."
               : "The rollup ratio cannot be known, since no metric counts the events."}
           </p>
         </div>
@@ -79,8 +79,10 @@ function ColumnsCard({ totals }: { totals: Totals }): JSX.Element {
     { title: "Name", cell: ({ name }) => name, sortBy: ({ name }) => name },
     { title: "Type", cell: ({ type }) => type, sortBy: ({ type }) => type },
     { title: "Kind", cell: kindOf, sortBy: kindOf },
-    { title: "Combined by", cell: ({ name }) => aggregators?.get(name) },
   ];
+  if (aggregators?.size) {
+    shown.push({ title: "Combined by", cell: ({ name }) => aggregators.get(name) });
+  }
   const empty = <Empty title="It has no columns yet.">They appear with its first rows.</Empty>;
   return (
     <Card title="Columns">

@@ -7,7 +7,7 @@ import { quoteName, quoteText, sqlObjects } from "../../api/sql";
 import type { Totals } from "./totals";
 
 /** A larger datasource is scanned only when the user asks. */
-export const MOST_ROWS_UNASKED = 10_000_000;
+const MOST_ROWS_UNASKED = 10_000_000;
 const LASTS_MS = 600_000;
 const SELDOM = { staleTime: LASTS_MS, gcTime: LASTS_MS, refetchInterval: LASTS_MS };
 
@@ -58,10 +58,15 @@ async function readRollup({ name, hasStream }: Totals, signal: AbortSignal): Pro
   return { isOn: metadata?.rollup ?? null, aggregators, counter };
 }
 
+/** As part of a key, it has a small datasource looked at again whenever it has doubled or halved. */
+function magnitudeOf({ rows }: Totals): number {
+  return Math.floor(Math.log2(Math.min(rows + 1, MOST_ROWS_UNASKED)));
+}
+
 /** Of the latest week of segments. */
 export function useRollup(totals: Totals): UseQueryResult<Rollup> {
   return useQuery({
-    queryKey: ["rollup", totals.name],
+    queryKey: ["rollup", totals.name, magnitudeOf(totals)],
     queryFn: ({ signal }) => readRollup(totals, signal),
     enabled: totals.rows > 0,
     ...SELDOM,
@@ -74,8 +79,7 @@ export function useRatio(totals: Totals, counter: string): UseQueryResult<number
   const query = `SELECT CAST(SUM(${column}) AS DOUBLE) / NULLIF(COUNT(${column}), 0) AS ratio
     FROM druid.${quoteName(totals.name)}`;
   return useQuery({
-    // A young datasource is measured again whenever it has doubled.
-    queryKey: ["rollup ratio", query, Math.floor(Math.log2(Math.min(totals.rows, MOST_ROWS_UNASKED)))],
+    queryKey: ["rollup ratio", query, magnitudeOf(totals)],
     queryFn: async ({ signal }) =>
       (await sqlObjects<{ ratio: number | null }>(query, signal))[0]?.ratio ?? null,
     enabled: totals.rows <= MOST_ROWS_UNASKED,

@@ -52,12 +52,15 @@ function paceOf(all: Totals[] = []): number {
   return Math.min(Math.max(segments, REFRESH_MS), 120_000);
 }
 
-export function useTotals(): UseQueryResult<Totals[]> {
+/** An earlier listing that lacks `wanted` is not relied on. */
+export function useTotals(wanted?: string): UseQueryResult<Totals[]> {
   return useQuery({
     queryKey: ["datasource totals"],
     queryFn: ({ signal }) => readTotals(signal),
     refetchInterval: ({ state }) => paceOf(state.data),
     staleTime: ({ state }) => paceOf(state.data) - REFRESH_MS,
+    refetchOnMount: ({ state }) =>
+      wanted === undefined || state.data?.some(({ name }) => name === wanted) ? true : "always",
   });
 }
 

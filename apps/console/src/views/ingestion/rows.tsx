@@ -1,11 +1,12 @@
 // What tasks and streams alike report of their rows.
+import { useQuery } from "@tanstack/react-query";
 import type { JSX, ReactNode } from "react";
 import { Link } from "wouter";
 
-import { useSql } from "../../api/hooks";
+import { REFRESH_MS } from "../../api/hooks";
 import { path } from "../../api/http";
 import { useSession } from "../../api/session";
-import { quoteName } from "../../api/sql";
+import { quoteName, sqlObjects } from "../../api/sql";
 import { formatCount } from "../../ui/format";
 import { Card } from "../../ui/Page";
 import { Table, type TableColumn, Value } from "../../ui/Table";
@@ -67,10 +68,14 @@ export function BadRowsCard({ rows }: { rows: BadRow[] }): JSX.Element | null {
 
 /** The ways on to a datasource, once it has rows. */
 export function OnwardLinks({ name }: { name: string }): JSX.Element | null {
-  const first = useSql(`SELECT __time FROM druid.${quoteName(name)} LIMIT 1`, {
+  const query = `SELECT __time FROM druid.${quoteName(name)} LIMIT 1`;
+  const first = useQuery({
+    queryKey: ["has rows", name],
+    queryFn: async ({ signal }) => (await sqlObjects(query, signal)).length > 0,
+    refetchInterval: ({ state }) => !state.data && REFRESH_MS,
     enabled: useSession().may("read", name),
   });
-  return first.isSuccess && first.data.length > 0 ? (
+  return first.isSuccess && first.data ? (
     <>
       <DataLinks name={name} />
       <Link className="button" href={path`/datasources/${name}`}>

@@ -1,4 +1,6 @@
 // Retention rules as the node has them, as a form holds them, and in words.
+import { plural } from "../../../ui/format";
+
 export type Action = "load" | "drop" | "broadcast";
 export type Reach = "Forever" | "ByPeriod" | "BeforeByPeriod" | "ByInterval";
 
@@ -67,7 +69,7 @@ export function describe({ action, reach, period, includeFuture, interval, tiers
     ByInterval: interval.replaceAll("T00:00:00.000Z", "").replace("/", " to "),
   }[reach];
   return {
-    load: `Load ${time}, with ${tiers.map(({ name, replicas }) => `${replicas} in ${name}`).join(" and ")}`,
+    load: `Load ${time}, with ${tiers.map(({ name, replicas }) => `${plural(Number(replicas), "replica")} in ${name}`).join(" and ")}`,
     drop: `Drop ${time}`,
     broadcast: `Broadcast ${time} to every historical`,
   }[action];

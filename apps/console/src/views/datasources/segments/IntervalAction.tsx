@@ -35,7 +35,7 @@ export function IntervalAction({
       </button>
       {interval !== undefined && (
         <FormDialog
-          title={`${verb}: ${interval.trim() ? "an interval" : "all"} of ${name}?`}
+          title={`${verb}: segments of ${name}, from ${interval.trim() ? "an interval" : "all time"}?`}
           verb={verb}
           isDestructive={isDestructive}
           run={() => run(interval.trim() || ALL_TIME)}

@@ -49,13 +49,21 @@ const COLUMNS: TableColumn<Segment>[] = [
   { title: "Compacted", cell: ({ isCompacted }) => (isCompacted ? "yes" : "no") },
 ];
 
-export function SegmentsTab({ totals: { name, liveRows, hasStream } }: { totals: Totals }): JSX.Element {
+export function SegmentsTab({
+  totals: { name, segments, liveRows, hasStream },
+}: {
+  totals: Totals;
+}): JSX.Element {
   const mayChange = useSession().may("admin", name);
   const [parameters, change] = useParameters();
   const span = useSpan();
   const from = segmentsOf(name, span);
   const options = { refetchInterval: usePace(), placeholderData: keepPreviousData };
-  const total = useSql<{ total: number }>(`SELECT COUNT(*) AS total ${from}`, options).data?.[0]?.total;
+  const count = useSql<{ total: number }>(`SELECT COUNT(*) AS total ${from}`, {
+    ...options,
+    enabled: Boolean(span),
+  });
+  const total = span ? count.data?.[0]?.total : segments;
   const wanted = Math.max(Number.parseInt(parameters.get("first") ?? "") || 0, 0);
   const first = wanted < (total ?? Infinity) ? wanted : 0;
   const page = useSql<Segment>(

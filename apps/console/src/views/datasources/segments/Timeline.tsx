@@ -4,9 +4,10 @@ import type { JSX } from "react";
 
 import { sqlObjects } from "../../../api/sql";
 import { useParameters } from "../../../shell/location";
+import { formatBytes } from "../../../ui/format";
 import { Card } from "../../../ui/Page";
 import { Empty, Loaded } from "../../../ui/states";
-import { TimeChart } from "../../../ui/TimeChart";
+import { type Series, TimeChart } from "../../../ui/TimeChart";
 import type { Span } from "../intervals";
 import { END, START, usePace } from "../totals";
 import { segmentsOf } from "./selection";
@@ -25,7 +26,7 @@ const UNITS = [
 ];
 type Unit = typeof YEAR;
 
-const MEASURES = { bytes: "Bytes", rows: "Rows", segments: "Segments" };
+const MEASURES = { bytes: "Size", rows: "Rows", segments: "Segments" };
 type Measure = keyof typeof MEASURES;
 type Bar = Record<Measure | "time", number>;
 
@@ -58,6 +59,19 @@ async function readBars(from: string, signal: AbortSignal): Promise<{ unit: Unit
     }
   }
   return { unit, bars };
+}
+
+/** Sizes go in a unit that fits them, since the axis would write a gigabyte as 1B. */
+function seriesOf(bars: Bar[], measure: Measure): Series {
+  const values = bars.map((bar) => bar[measure]);
+  if (measure !== "bytes") {
+    return { name: MEASURES[measure], values };
+  }
+  const unit = 1000 ** Math.floor(Math.log10(Math.max(1, ...values)) / 3);
+  return {
+    name: `Size in ${formatBytes(unit).replace("1 ", "")}`,
+    values: values.map((bytes) => bytes / unit),
+  };
 }
 
 interface TimelineProps {
@@ -103,7 +117,7 @@ export function Timeline({ name, span, onZoom }: TimelineProps): JSX.Element {
               <TimeChart
                 label={`${MEASURES[measure]} by ${unit.name}`}
                 times={bars.map(({ time }) => time)}
-                series={[{ name: MEASURES[measure], values: bars.map((bar) => bar[measure]) }]}
+                series={[seriesOf(bars, measure)]}
                 hasBars
                 height={180}
                 onZoom={(start, end) => {

@@ -54,8 +54,11 @@ function Actions({ name }: { name: string }): JSX.Element {
       >
         <p>
           A task deletes the unused segments that lie wholly in the interval from deep storage. Those in use
-          stay. <strong>This cannot be undone.</strong>
+          stay.
         </p>
+        <label className="check">
+          <input type="checkbox" required />I know that this cannot be undone
+        </label>
       </IntervalAction>
     </>
   );

@@ -90,7 +90,14 @@ export function StatusTab({ course }: { course: Course }): JSX.Element {
           ))}
         </Card>
       )}
-      <Card title={`From ${status.stream} into ${status.dataSource}`}>
+      <Card
+        title="Progress"
+        actions={
+          <small>
+            Stream {status.stream}, into datasource {status.dataSource}
+          </small>
+        }
+      >
         <Figures
           figures={[
             ["Lag", formatLag(course)],
@@ -100,7 +107,7 @@ export function StatusTab({ course }: { course: Course }): JSX.Element {
         />
         <small>Lag is the messages that wait to be read. Rows are counted since the peons started.</small>
       </Card>
-      <div className="columns">
+      <div className="columns level">
         <ChartCard title="Lag" samples={samples} lines={[["Messages", "lag"]]} />
         <ChartCard
           title="Rows a second"
@@ -111,7 +118,7 @@ export function StatusTab({ course }: { course: Course }): JSX.Element {
           ]}
         />
       </div>
-      <div className="columns">
+      <div className="columns level">
         <PartitionsCard status={status} />
         <Card title="Peons">
           <Table

@@ -64,6 +64,10 @@ export function supervisorRoute(id: string): string {
   return INDEXER + path`/supervisor/${id}`;
 }
 
+function rateOf(rows: number, millis: number): number {
+  return Number(((rows * 1000) / millis).toPrecision(3));
+}
+
 function withSample(samples: Sample[], time: number, { aggregateLag, rowStats }: Status): Sample[] {
   const loaded = rowStats.processed + rowStats.processedWithError;
   const dropped = rowStats.unparseable + rowStats.thrownAway;
@@ -87,8 +91,8 @@ function withSample(samples: Sample[], time: number, { aggregateLag, rowStats }:
         ...kept,
         {
           ...sample,
-          loadedRate: ((loaded - last.loaded) * 1000) / gap,
-          droppedRate: ((dropped - last.dropped) * 1000) / gap,
+          loadedRate: rateOf(loaded - last.loaded, gap),
+          droppedRate: rateOf(dropped - last.dropped, gap),
         },
       ];
 }
