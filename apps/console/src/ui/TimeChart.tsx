@@ -40,7 +40,7 @@ function optionsOf(parent: HTMLElement, names: string[], hasBars: boolean): Omit
     width: parent.clientWidth,
     ms: 1,
     tzDate: (time) => uPlot.tzDate(new Date(time), "Etc/UTC"),
-    padding: [10, 24, 0, 0],
+    padding: [10, 32, 0, 0],
     scales: {
       y: { range: (_, least, most) => uPlot.rangeNum(Math.min(least, 0), Math.max(most, 0) || 1, 0.1, true) },
     },
