@@ -26,7 +26,7 @@ pageTest("an old file is shown whole, and any value filters", async (page, open)
     { page: null, tags: ["a", "b"], share: 0.1 },
     { page: "", tags: ["a"], share: 0.1 },
     { page: "null", tags: ["b", "c"], share: -2.5 },
-    { page: AWKWARD, id: "9007199254740993" },
+    { page: AWKWARD, id: "9007199254740993", share: "NaN" },
     { page: "home", id: "9007199254740992", share: 1e20 },
   ].map((row, at) => ({ time: `2015-09-12T${10 + at}:00:00Z`, ...row }));
   await loadRows(NAME, rows, { dimensionsSpec: { dimensions } });
@@ -43,6 +43,7 @@ pageTest("an old file is shown whole, and any value filters", async (page, open)
     ["id", page.getByText("9007199254740993"), "1"],
     ["id", page.getByText("null"), "3"],
     ["share", page.getByText("0.1"), "2"],
+    ["share", page.getByText("NaN"), "1"],
     ["share", page.getByText("100000"), "1"],
   ]) {
     await valuesOf(page, dimension).filter({ has: value }).press("Enter");

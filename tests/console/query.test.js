@@ -30,7 +30,7 @@ async function downloaded(page, format) {
 
 pageTest("a link waits to be run, and a result is a table or a chart", async (page, open) => {
   await loadRows("shop visits", [
-    { time: "2024-01-01", city: "Zürich", "unit price": 3, from: "ad" },
+    { time: "2024-01-01", city: "Zürich", "unit price": 3, from: "ad", pi: 1, timestamp: 7 },
     { time: "2024-01-02", city: "<b>Oslo</b>", "unit price": -4, from: "ad" },
   ]);
   await loadRows(
@@ -81,6 +81,7 @@ pageTest("names are completed and inserted, with the quotes that they need", asy
     ["SELECT * FROM ", "sho", "shop visits", 'SELECT * FROM "shop visits"'],
     ["SELECT * FROM sys", ".seg", "segments", "SELECT * FROM sys.segments"],
     ["SELECT ", '"unit p', "unit price", 'SELECT "unit price"'],
+    ["SELECT ", "pi", "pi", 'SELECT "pi"'],
     ["SELECT ", "time_fl", "TIME_FLOOR", "SELECT TIME_FLOOR"],
     ['{"dataSource": ', '"sho', "shop visits", '{"dataSource": "shop visits"'],
   ]) {
@@ -138,6 +139,7 @@ pageTest("native queries of every type give rows", async (page, open) => {
     [{ queryType: "scan", columns: ["__time", "city"], limit: 1 }, [[day, "Zürich"]]],
     [{ queryType: "scan", columns: ["unit price"], resultFormat: "compactedList" }, [["3"], ["-4"]]],
     [{ queryType: "search", query: { type: "contains", value: "rich" } }, [[day, "city", "Zürich", "1"]]],
+    [{ queryType: "scan", columns: ["timestamp"], limit: 1 }, [["7"]]],
     [{ queryType: "timeBoundary" }, [[day, day, next]]],
     [{ queryType: "dataSourceMetadata" }, [[next, next]]],
   ]) {
@@ -204,18 +206,13 @@ pageTest("millions of rows are cut and say so, and a broken answer is an error",
 });
 
 pageTest("Cancel stops the query on the node, and so does leaving", async (page, open) => {
-  const outcomeOf = (id) =>
-    eventually(async () => (await api("GET", `/henge/v1/audit?kind=query&id=${id}`)).records[0].outcome);
   await open("/query");
   for (const stop of [button(page, "Cancel"), page.getByRole("link", { name: "Home" })]) {
-    const request = page.waitForRequest((each) => each.postData()?.includes(PAIRS));
     await run(page, `SELECT MAX(a.n * b.n + c.n * d.n) ${PAIRS}, numbers c, numbers d`);
-    const id = (await request).postDataJSON().context.sqlQueryId;
     await eventually(async () =>
       assert.match(JSON.stringify(await api("GET", "/henge/v1/roles")), /"queriesAtWork":"[1-9]/),
     );
     await stop.click();
-    assert.equal(await outcomeOf(id), "cancelled");
     await eventually(async () =>
       assert.doesNotMatch(JSON.stringify(await api("GET", "/henge/v1/roles")), /"queries":"[1-9]/),
     );

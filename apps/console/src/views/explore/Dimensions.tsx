@@ -6,6 +6,7 @@ import { useParameters } from "../../shell/location";
 import { TextField } from "../../ui/fields";
 import { formatValue } from "../../ui/format";
 import { Card } from "../../ui/Page";
+import { Pager } from "../../ui/Pager";
 import { Empty, Loaded } from "../../ui/states";
 import { Value } from "../../ui/Table";
 import { formatAmount } from "./amount";
@@ -81,23 +82,13 @@ export function Dimensions(props: DimensionsProps): JSX.Element {
             value={search}
             onChange={(find) => change({ find, page: undefined }, { replace: true })}
           />
-          {pages > 1 && (
-            <nav className="row" aria-label="Pages of dimensions">
-              <span className="muted">
-                Dimensions {first + 1} to {first + shown.length} of {found.length}
-              </span>
-              <button type="button" disabled={page === 1} onClick={() => change({ page: String(page - 1) })}>
-                Previous
-              </button>
-              <button
-                type="button"
-                disabled={page === pages}
-                onClick={() => change({ page: String(page + 1) })}
-              >
-                Next
-              </button>
-            </nav>
-          )}
+          <Pager
+            label="dimensions"
+            first={first}
+            pageSize={PAGE_SIZE}
+            total={found.length}
+            onMove={(next) => change({ page: String(Math.floor(next / PAGE_SIZE) + 1) })}
+          />
         </div>
       )}
       {shown.length === 0 && (

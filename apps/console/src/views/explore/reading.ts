@@ -36,6 +36,10 @@ function conditionOf([name, value]: Filter, { columns }: Shape): string {
     return `${valuesOf(column)} IS NULL`;
   }
   const text = quoteText(value);
+  if (value === "NaN" && NUMBER_TYPES.includes(column.type)) {
+    // As a number it does not equal itself.
+    return `CAST(${valuesOf(column)} AS VARCHAR) = ${text}`;
+  }
   return `${valuesOf(column)} = ${NUMBER_TYPES.includes(column.type) ? `CAST(${text} AS ${column.type})` : text}`;
 }
 

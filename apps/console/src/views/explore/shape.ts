@@ -20,11 +20,13 @@ export interface Shape {
   dimensions: Column[];
   /** The first is the default. */
   measures: [Measure, ...Measure[]];
+  hasRows: boolean;
   isRolledUp: boolean;
   granularity: string;
 }
 
 interface Metadata {
+  numRows: number;
   aggregators: Record<string, { type: string }> | null;
   /** Null where segments differ. */
   rollup: boolean | null;
@@ -62,6 +64,7 @@ function shapeOf(datasource: string, columns: Column[], metadata: Metadata | und
     measures: count
       ? [{ ...sumOf(count), title: `Events (sum of ${count.name})` }, rows, ...sums]
       : [rows, ...sums],
+    hasRows: Boolean(metadata?.numRows),
     isRolledUp,
     granularity: typeof metadata?.queryGranularity === "string" ? metadata.queryGranularity : "",
   };
@@ -94,7 +97,6 @@ export function useShape(datasource: string): UseQueryResult<Shape | null> {
     queryKey: ["explore", "shape", datasource],
     queryFn: ({ signal }) => readShape(datasource, signal),
     // A new stream shows its columns and its rollup with its first rows.
-    refetchInterval: ({ state }) =>
-      state.data?.granularity || (state.data && state.dataUpdateCount > 10) ? 15_000 : REFRESH_MS,
+    refetchInterval: ({ state }) => (state.data?.hasRows ? 15_000 : REFRESH_MS),
   });
 }

@@ -1,7 +1,7 @@
 // The place of an error in the editor.
 import { setDiagnostics, setDiagnosticsEffect } from "@codemirror/lint";
 import { EditorState, type Text } from "@codemirror/state";
-import type { EditorView } from "@codemirror/view";
+import { EditorView } from "@codemirror/view";
 
 import { ApiError } from "../../api/http";
 import { type Statement, tokensOf } from "./statement";
@@ -47,7 +47,9 @@ export function placed(error: Error, { sent, source, from, to }: Submission, vie
   const message = error.message.replace(STATED_PLACE, "");
   if (view?.state.doc.eq(source)) {
     const end = at + (tokensOf(source.sliceString(at, to))[0]?.to ?? 0);
-    view.dispatch(setDiagnostics(view.state, [{ from: at, to: end, severity: "error", message }]));
+    view.dispatch(setDiagnostics(view.state, [{ from: at, to: end, severity: "error", message }]), {
+      effects: EditorView.scrollIntoView(at),
+    });
   }
   const line = source.lineAt(at);
   const column = Array.from(source.sliceString(line.from, at)).length + 1;

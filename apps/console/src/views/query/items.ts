@@ -48,7 +48,7 @@ export async function readItems(response: Response, take: (item: Json) => boolea
       }
       throw new Error(
         "The answer broke off before its end, so none of it is shown. The query failed or was cancelled " +
-          "after its first rows, or the connection was lost. Run it again; the audit log has the cause.",
+          "after its first rows, or the connection was lost. Run it again, perhaps with a LIMIT.",
       );
     }
     characters += part.length;

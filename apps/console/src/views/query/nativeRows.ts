@@ -26,9 +26,15 @@ function named(names: string[], values: Json[]): Cells {
   return names.map((name, at) => [name, values[at]]);
 }
 
+/** Scans and lists give milliseconds where all other answers have ISO 8601. */
+function isoTimeOf(value: Json | undefined): Json | undefined {
+  const time = typeof value === "number" ? new Date(value) : undefined;
+  return time && !Number.isNaN(time.getTime()) ? time.toISOString() : value;
+}
+
 /** An output may have the name of the bucket's time. */
 function withTime(time: Json | undefined, cells: Cells): Cells {
-  return [[cells.some(([name]) => name === "timestamp") ? "__time" : "timestamp", time], ...cells];
+  return [[cells.some(([name]) => name === "timestamp") ? "__time" : "timestamp", isoTimeOf(time)], ...cells];
 }
 
 function segmentRows({ columns, aggregators, size, ...segment }: JsonObject): Cells[] {
@@ -58,7 +64,9 @@ export function nativeRowsOf(item: Json, query: JsonObject): Cells[] {
   }
   if (item.events !== undefined) {
     const names = listOf(item.columns).map(outputNameOf);
-    return listOf(item.events).map((event) => (Array.isArray(event) ? named(names, event) : cellsOf(event)));
+    return listOf(item.events)
+      .map((event) => (Array.isArray(event) ? named(names, event) : cellsOf(event)))
+      .map((cells) => cells.map(([name, value]) => [name, name === "__time" ? isoTimeOf(value) : value]));
   }
   if (item.timestamp === undefined) {
     return segmentRows(item);
@@ -66,22 +74,15 @@ export function nativeRowsOf(item: Json, query: JsonObject): Cells[] {
   return listOf(item.event ?? item.result).map((entry) => withTime(item.timestamp, cellsOf(entry)));
 }
 
-/** Scans and lists give milliseconds where all other answers have ISO 8601. */
-function isoTimeOf(value: Json): Json {
-  const time = typeof value === "number" ? new Date(value) : undefined;
-  return time && !Number.isNaN(time.getTime()) ? time.toISOString() : value;
-}
-
 /** Segments may differ in their columns, so the table has those of any row. */
 export function tableOf(records: Cells[]): Rows {
   const names = [...new Set(records.flatMap((cells) => cells.map(([name]) => name)))];
-  const timeName = TIME_NAMES.findLast((name) => names.includes(name));
   const rows = records.map((cells) => {
     const values = new Map(cells);
-    return names.map((name) => {
-      const value = values.get(name) ?? null;
-      return name === timeName ? isoTimeOf(value) : value;
-    });
+    return names.map((name) => values.get(name) ?? null);
   });
-  return { columns: names.map((name) => ({ name, type: name === timeName ? "TIMESTAMP" : "OTHER" })), rows };
+  return {
+    columns: names.map((name) => ({ name, type: TIME_NAMES.includes(name) ? "TIMESTAMP" : "OTHER" })),
+    rows,
+  };
 }

@@ -26,8 +26,9 @@ export const KEYWORDS = `ALL AND ARRAY AS ASC BETWEEN BY CASE CAST CLUSTERED CRO
 
 // Not worth offering, but not always read as names either.
 const OTHER_WORDS =
-  "ANY ASOF COLLATE EXCLUDE ILIKE LATERAL LOCALTIMESTAMP PIVOT QUALIFY SOME TIME UNKNOWN USER";
-const NEEDS_QUOTES = new Set([...KEYWORDS, ...OTHER_WORDS.split(" ")]);
+  `ANY ASOF COLLATE CURRENT_TIME EXCLUDE ILIKE LATERAL LOCALTIME LOCALTIMESTAMP PI PIVOT QUALIFY
+  SOME TIME UNKNOWN USER`.split(/\s+/);
+const NEEDS_QUOTES = new Set([...KEYWORDS, ...OTHER_WORDS]);
 
 export function writtenName(name: string): string {
   return /^[a-z_]\w*$/i.test(name) && !NEEDS_QUOTES.has(name.toUpperCase()) ? name : quoteName(name);
