@@ -27,6 +27,7 @@ pageTest("a BOM, CRLF, semicolons, UTF-16 and gzip give the same rows", async (p
     await open("/load");
     await chooseFiles(page, { [name]: bytes });
     await toPublish(page);
+    await previewIs(page, [["2024-01-13 00:00:00", "Tromsø", "1.5"]]);
     await load(page);
     assert.deepEqual(await sqlRows(`SELECT * FROM ${name.split(".")[0]}`), [ROW]);
   }
@@ -39,11 +40,11 @@ pageTest("another encoding is named as the cause, and can be set", async (page, 
   await button(page, "Set the format by hand").click();
   await set(page, { Encoding: "windows-1252" });
   await next(page, "Parse time");
-  await set(page, { "Time comes from": ["column"], "Time field": "time" });
   await goTo(page, "Publish");
+  await previewIs(page, [["2024-01-13 00:00:00", "Tromsø", "1.5"]]);
   await set(page, { Datasource: "latin" });
   await load(page);
-  assert.deepEqual(await sqlRows("SELECT __time, city FROM latin"), [ROW.slice(0, 2)]);
+  assert.deepEqual(await sqlRows("SELECT * FROM latin"), [ROW]);
 });
 
 pageTest("day or month first must be chosen", async (page, open) => {

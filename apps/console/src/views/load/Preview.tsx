@@ -107,11 +107,6 @@ export function Preview({ stage, children }: { stage: Stage; children: ReactNode
           <Problem error={sample.error} retry={() => void sample.refetch()} />
         ) : sample.data === undefined ? (
           <Loading what="the first rows" />
-        ) : sample.data === null ? (
-          <Empty title="The rows of this file cannot be shown.">
-            It is compressed, binary or not UTF-8. It loads all the same, and the task lists the rows that
-            fail. To see rows here, read it from a server path or a URL.
-          </Empty>
         ) : (
           <Rows sample={sample.data} />
         )}

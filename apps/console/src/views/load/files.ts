@@ -18,11 +18,12 @@ export async function bytesOf(file: File, most: number): Promise<Uint8Array<Arra
   }
 }
 
-/**
- * The first bytes of a file, unchanged, as a source that the sampler takes. Undefined if JSON cannot carry
- * them, which is so unless they are UTF-8.
- */
-export async function startOf(file: File): Promise<JsonObject | undefined> {
+function base64Of(bytes: Uint8Array): string {
+  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+}
+
+/** The first bytes of a file, unchanged, as a source that the sampler takes. Text is cut after a whole line. */
+export async function startOf(file: File): Promise<JsonObject> {
   const bytes = await bytesOf(file, PREVIEW_BYTES);
   const isCut = file.size > PREVIEW_BYTES;
   const end = (isCut && bytes.lastIndexOf("\n".charCodeAt(0)) + 1) || bytes.length;
@@ -30,7 +31,7 @@ export async function startOf(file: File): Promise<JsonObject | undefined> {
     const carrier = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
     return { type: "inline", data: carrier.decode(bytes.subarray(0, end), { stream: isCut }) };
   } catch {
-    return undefined;
+    return { type: "inline", base64: base64Of(bytes) };
   }
 }
 

@@ -73,7 +73,8 @@ async function proposeForFormat({ spec, files }: Draft): Promise<Proposal | unde
     return call(ROUTE, { body: { ...inputOf(spec), inputFormat } });
   }
   const delegates = await Promise.all(files.slice(0, MOST_FILES).map(startOf));
-  if (delegates.includes(undefined)) {
+  // A proposal reads so far that it would take the cut in a compressed file for damage.
+  if (delegates.some((start, at) => "base64" in start && (files[at]?.size ?? 0) > PREVIEW_BYTES)) {
     return undefined;
   }
   const inputSource = { type: "combining", delegates };

@@ -52,17 +52,13 @@ function specUpTo(stage: Stage, whole: JsonObject): JsonObject {
   });
 }
 
-/** Null if the file cannot be sent to the sampler. */
 async function sampleOf(
   stage: Stage,
   spec: JsonObject,
   file: File | undefined,
   signal: AbortSignal,
-): Promise<Sample | null> {
+): Promise<Sample> {
   const inputSource = file && (await startOf(file));
-  if (file && !inputSource) {
-    return null;
-  }
   const body = { ...(file ? changed(spec, { inputSource }) : spec), samplerConfig: { numRows: 200 } };
   const named = (text: string): string => (file ? text.replace("inline data", () => file.name) : text);
   try {
@@ -86,7 +82,7 @@ export function canSample(draft: Draft): boolean {
   return (isConnected(draft) || isAtHand) && get(draft.spec, "timestampSpec") !== undefined;
 }
 
-export function useSample(stage: Stage, fileNumber = 0): UseQueryResult<Sample | null> {
+export function useSample(stage: Stage, fileNumber = 0): UseQueryResult<Sample> {
   const draft = useDraft();
   const file = sourceOf(draft.spec) === "upload" ? draft.files[fileNumber] : undefined;
   const wanted = canSample(draft) ? writeJson(specUpTo(stage, draft.spec)) : "";
