@@ -7,6 +7,7 @@ import { formatCount, plural } from "../../ui/format";
 import { Badge, Card } from "../../ui/Page";
 import { Empty, Loaded } from "../../ui/states";
 import { Table, type TableColumn } from "../../ui/Table";
+import { usePace } from "../datasources/totals";
 
 interface Replication {
   datasource: string;
@@ -61,7 +62,7 @@ export function ReplicasCard(): JSX.Element {
   );
   return (
     <Card title="Replicas">
-      <Loaded query={useSql<Replication>(REPLICATION)} what="the replicas">
+      <Loaded query={useSql<Replication>(REPLICATION, { refetchInterval: usePace() })} what="the replicas">
         {(rows) => (
           <>
             <Table
