@@ -173,7 +173,7 @@ void Gateway::on(KeepChange message) {
     fail(ErrorKind::InvalidInput, "That is no audit record");
   }
   const auto bytes = message.json.size();
-  monitor_->audit()->add({Shelf::Changes, bytes, [json = std::move(message.json)] { return json; }});
+  monitor_->audit()->add({Shelf::Administration, bytes, [json = std::move(message.json)] { return json; }});
 }
 
 std::optional<Response> Gateway::screen(const Request& head) {

@@ -10,7 +10,7 @@ namespace henge::http {
 
 struct QueryRecord {
   CallerPtr caller;
-  /// "sql", "jdbc", or a native query's type; "native" if that could not be read.
+  /// "sql", "jdbc", "sampler", or a native query's type; "native" if that could not be read.
   std::string type;
   /// As it was sent, with any secrets.
   std::shared_ptr<const std::string> text;
@@ -25,6 +25,8 @@ struct QueryRecord {
   std::optional<Error> failure{};
   /// "pool=NAME; node=ID" or "cluster=NAME". Empty if the query was sent nowhere.
   std::string answeredBy{};
+  /// The values of the first question marks, as a JSON list. Empty if there are none.
+  std::string parameters{};
 };
 
 class Inquiry {

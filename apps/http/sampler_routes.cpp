@@ -2,7 +2,7 @@
 #include <atomic>
 
 #include "apps/http/access/specs.hpp"
-#include "apps/http/gateway.hpp"
+#include "apps/http/inquiry.hpp"
 #include "ingest/sample/proposal.hpp"
 #include "ingest/sample/sampler.hpp"
 #include "ingest/spec/spec_parts.hpp"
@@ -83,17 +83,28 @@ void fetchSampleSegments(const Call& call, const SampleRequestPtr& request) {
                        }));
 }
 
+/// A sample of stored rows is a query in all but name.
+void admitStoredSample(const Call& call, std::shared_ptr<const std::string> text,
+                       const SegmentChoice& choice) {
+  Inquiry inquiry(call, "sampler", std::move(text));
+  auto admitted = attempt([&] { inquiry.admit(DatasourceReads{{choice.datasource, choice.intervals}}); });
+  inquiry.finish(admitted.ok() ? std::nullopt : std::optional(admitted.error()));
+  admitted.value();
+}
+
 void postSample(const Call& call, std::string&& body) {
   call.caller->requireSomeWrite();
-  const auto read = [caller = call.caller, body = std::move(body)] {
-    auto request = std::make_shared<SampleRequest>(readAs(*caller, [&] { return readSampleRequest(body); }));
-    if (const auto& stored = request->spec.stored) {
-      caller->require(Right::Read, stored->choice.datasource);
-    }
-    return request;
+  const auto text = std::make_shared<const std::string>(std::move(body));
+  const auto read = [caller = call.caller, text] {
+    return std::make_shared<SampleRequest>(readAs(*caller, [&] { return readSampleRequest(*text); }));
   };
-  call.gateway.offload(call.gateway.services().runtime.drivers(), read,
-                       call.unlessFailed(fetchSampleSegments));
+  const auto admit = [text](const Call& same, const SampleRequestPtr& request) {
+    if (request->spec.stored) {
+      admitStoredSample(same, text, request->spec.stored->choice);
+    }
+    fetchSampleSegments(same, request);
+  };
+  call.gateway.offload(call.gateway.services().runtime.drivers(), read, call.unlessFailed(admit));
 }
 
 void postProposal(const Call& call, std::string&& body) {

@@ -1,10 +1,13 @@
 #include "apps/http/sql_planning.hpp"
 
+#include <ranges>
+
 #include "apps/http/access/specs.hpp"
 #include "apps/http/cluster_facts.hpp"
 #include "apps/http/traffic/forwarding.hpp"
 #include "apps/http/traffic/query_reads.hpp"
 #include "apps/http/traffic/traffic.hpp"
+#include "base/json_writer.hpp"
 #include "ingest/sql/sql_spec.hpp"
 #include "query/sql/ingestion/ingestion.hpp"
 #include "query/sql/request/parameters.hpp"
@@ -12,6 +15,29 @@
 
 namespace henge::http {
 namespace {
+
+std::string shownParametersOf(const sql::Request& request) {
+  if (!request.parameters || request.parameters->empty()) {
+    return {};
+  }
+  JsonWriter out;
+  out.beginArray();
+  for (const auto& parameter : *request.parameters) {
+    if (out.size() > kKiB) {
+      break;
+    }
+    if (!parameter.elements) {
+      out.value(parameter.value);
+      continue;
+    }
+    out.beginArray();
+    for (const auto& element : *parameter.elements | std::views::take(kKiB)) {
+      out.value(element);
+    }
+    out.endArray();
+  }
+  return out.endArray().take();
+}
 
 /// Goes from thread to thread, but is used by one at a time.
 struct SqlJob {
@@ -92,6 +118,7 @@ class SqlPlanning : public std::enable_shared_from_this<SqlPlanning> {
   void parse() {
     const auto step = [inquiry = inquiry_](SqlJob& job) {
       inquiry->matchText();
+      inquiry->record().parameters = shownParametersOf(job.request);
       job.parse();
     };
     work(step, &SqlPlanning::route);

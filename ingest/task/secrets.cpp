@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "base/json_mask.hpp"
@@ -51,13 +52,12 @@ bool isMasked(Keys keys, std::string_view value) {
                                                        value.find("://******@") != std::string_view::npos);
 }
 
+/// Not joined, since a key may hold a dot, and a secret could then be moved to where it is not masked.
+using SpecPath = std::vector<std::string>;
+
 /// The same whether or not the spec has a "spec" around its parts.
-std::string pathInSpec(Keys keys) {
-  std::string path;
-  for (const auto key : keys.subspan(!keys.empty() && keys[0] == "spec" ? 1 : 0)) {
-    path.append(path.empty() ? "" : ".").append(key);
-  }
-  return path;
+SpecPath pathInSpec(Keys keys) {
+  return {keys.begin() + (!keys.empty() && keys[0] == "spec" ? 1 : 0), keys.end()};
 }
 
 template <class Visit>
@@ -79,8 +79,8 @@ std::set<std::string> brokersNamedIn(std::string_view spec) {
 }
 
 /// By their path and how they are shown. Those of one list share both.
-std::multimap<std::pair<std::string, std::string>, std::string> secretsIn(std::string_view spec) {
-  std::multimap<std::pair<std::string, std::string>, std::string> secrets;
+std::multimap<std::pair<SpecPath, std::string>, std::string> secretsIn(std::string_view spec) {
+  std::multimap<std::pair<SpecPath, std::string>, std::string> secrets;
   visitValues(spec, [&](Keys keys, std::string_view value) {
     if (const auto masked = maskSecret(keys, value)) {
       secrets.emplace(std::pair(pathInSpec(keys), *masked), value);
@@ -116,7 +116,7 @@ std::string withStoredSecrets(std::string_view posted, std::string_view stored) 
     const std::pair place(pathInSpec(keys), std::string(value));
     if (secrets.count(place) != 1 || !keepsBrokers) {
       fail(ErrorKind::InvalidInput, "Field [{}]: is masked, and {}; give the secret itself",
-           excerpt(place.first),
+           excerpt(fmt::format("{}", fmt::join(place.first, "."))),
            secrets.count(place) == 1 ? "bootstrap.servers has changed" : "no stored spec of this id has it");
     }
     return secrets.find(place)->second;

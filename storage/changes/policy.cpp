@@ -21,7 +21,8 @@ void checkEntryName(std::string_view name) {
   }
 }
 
-void refuseLockOut(const Policy& policy, const PolicySender& sender, Timestamp now) {
+void refuseLockOut(const Policy& policy, const PutPolicy& change, Timestamp now) {
+  const auto& sender = change.sender;
   if (sender.name == kInProcess) {
     return;
   }
@@ -33,7 +34,8 @@ void refuseLockOut(const Policy& policy, const PolicySender& sender, Timestamp n
   const bool isAnonymous = sender.name == kAnonymous;
   const auto letsIn = [&](const auto& entry) {
     const auto& token = entry.second;
-    return token.rights.isClusterAdmin() && token.isValidAt(now) &&
+    const bool isChanged = change.kind == kTokenKind && change.name == token.name;
+    return token.rights.isClusterAdmin() && token.isValidAt(isChanged ? kEternity.end : now) &&
            (isAnonymous || token.name == sender.name);
   };
   if (sender.name == kNodeAdmin || (isAnonymous && policy.tokens.empty()) ||
@@ -41,8 +43,10 @@ void refuseLockOut(const Policy& policy, const PolicySender& sender, Timestamp n
     return;
   }
   fail(ErrorKind::Conflict, "This change would lock you out: {}",
-       isAnonymous ? R"(the first token turns access control on, so it must have "admin": ["*"])"
-                   : "your token would no longer be an admin's. Make the change with another admin's token");
+       isAnonymous
+           ? R"(the first token turns access control on, so it must have "admin": ["*"] and not expire)"
+           : "your token would expire, or no longer be an admin's. Make the change with another admin's "
+             "token");
 }
 
 }  // namespace
@@ -57,7 +61,11 @@ void decideChange(Decision& decision, const PutPolicy& change) {
   if (!change.json && settings.erase(key) == 0) {
     fail(ErrorKind::NotFound, "There is no [{}] among the {}", change.name, change.kind);
   }
-  if (change.json && !settings.insert_or_assign(key, *change.json).second && change.mustBeNew) {
+  auto json = change.json;
+  if (json && change.kind == kClusterKind && settings.contains(key)) {
+    json = withStoredToken(*json, settings.at(key));
+  }
+  if (json && !settings.insert_or_assign(key, *json).second && change.mustBeNew) {
     fail(ErrorKind::Conflict, "There is already a [{}] among the {}", change.name, change.kind);
   }
   if (settings.size() > kMaxPolicyEntries) {
@@ -69,8 +77,8 @@ void decideChange(Decision& decision, const PutPolicy& change) {
   if (change.replaces && decision.catalog.settings.at(key) != *change.replaces) {
     fail(ErrorKind::Conflict, "Someone else has just changed [{}]", change.name);
   }
-  refuseLockOut(Policy::read(settings), change.sender, decision.now);
-  decision.record.settings = {{key, change.json}};
+  refuseLockOut(Policy::read(settings), change, decision.now);
+  decision.record.settings = {{key, json}};
 }
 
 }  // namespace henge

@@ -13,12 +13,13 @@ void addFeed(Policy& policy, const std::string& name, const JsonField& root) {
   constexpr std::size_t kMaxFeeds = 8;
   static const Choices<RecordFeed::Records> kRecords{{"metrics", RecordFeed::Records::Metrics},
                                                      {"audit", RecordFeed::Records::Audit}};
-  static const RE2 kDatasource(R"([\pL\pN_][\pL\pN_.-]{0,59})");
+  static const RE2 kDatasource(R"([\pL\pN_][\pL\pN_.-]*)");
   refuseOtherKeys(root, {"records", "dataSource", "cluster", "period", "comment"});
   RecordFeed feed{root["records"].choose(kRecords), root["dataSource"].text(), root["cluster"].textOr(""),
                   readDurationOr(root["period"], 1min)};
-  if (!RE2::FullMatch(feed.datasource, kDatasource)) {
-    root["dataSource"].reject("must have up to 60 letters, digits and _.-, with no dot or dash first");
+  if (feed.datasource.size() > 60 || !RE2::FullMatch(feed.datasource, kDatasource)) {
+    root["dataSource"].reject(
+        "must have up to 60 bytes of letters, digits and _.-, with no dot or dash first");
   }
   if (root["cluster"].present() && !policy.clusters.contains(feed.cluster)) {
     root["cluster"].reject(fmt::format("there is no [{}] among the clusters", excerpt(feed.cluster)));

@@ -19,8 +19,8 @@ const Choices<AddEntry>& entryReaders() {
                       const JsonField& root) { policy.networks.add(name, root); }},
       {"sources",
        [](Policy& policy, const std::string&, const JsonField& root) { policy.sources.add(root); }},
-      {"clusters", [](Policy& policy, const std::string& name,
-                      const JsonField& root) { policy.clusters.emplace(name, RemoteCluster::read(root)); }},
+      {kClusterKind, [](Policy& policy, const std::string& name,
+                        const JsonField& root) { policy.clusters.emplace(name, RemoteCluster::read(root)); }},
       {"blocks",
        [](Policy& policy, const std::string& name, const JsonField& root) { policy.blocks.add(name, root); }},
       {"limits", [](Policy& policy, const std::string& name,
@@ -58,7 +58,7 @@ std::vector<std::string_view> policyKinds() {
 
 std::string shownPolicyEntry(std::string_view json) {
   return maskJson(json, [](std::span<const std::string_view> keys, std::string_view /*value*/) {
-    return keys.back() == "hash" || keys.back() == "token" ? std::optional<std::string>("<masked>")
+    return keys.back() == "hash" || keys.back() == "token" ? std::optional<std::string>(kMaskedEntrySecret)
                                                            : std::nullopt;
   });
 }

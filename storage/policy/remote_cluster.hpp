@@ -17,4 +17,7 @@ struct RemoteCluster {
   static RemoteCluster read(const JsonField& root);
 };
 
+/// So that an entry can be put back as it was shown. Throws InvalidInput.
+std::string withStoredToken(std::string_view posted, std::string_view stored);
+
 }  // namespace henge

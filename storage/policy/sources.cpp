@@ -21,20 +21,20 @@ std::string withLastSlash(std::string_view place) {
 
 void AllowedSources::add(const JsonField& root) {
   static const RE2 kPlace(R"((/|[a-z][a-z0-9]*://[^/@*]+(/|$))[^*]*)");
-  refuseOtherKeys(root, {"places", "comment"});
+  refuseOtherKeys(root, {"places", "callers", "comment"});
   for (const auto& item : root["places"].required().items()) {
     const auto place = item.text();
     if (!RE2::FullMatch(place, kPlace) || mayLeaveItsFolder(place)) {
       item.reject("must be an absolute path or a URL, without a star, a password or [..]");
     }
-    prefixes_.push_back(withLastSlash(place));
+    listed_.push_back({withLastSlash(place), readCondition(root["callers"])});
   }
 }
 
-bool AllowedSources::contain(std::string_view place) const {
+bool AllowedSources::contain(std::string_view place, std::string_view caller) const {
   const auto folder = withLastSlash(place);
-  return !mayLeaveItsFolder(place) && std::ranges::any_of(prefixes_, [&](const std::string& prefix) {
-    return folder.starts_with(prefix);
+  return !mayLeaveItsFolder(place) && std::ranges::any_of(listed_, [&](const Listed& listed) {
+    return folder.starts_with(listed.prefix) && meets(listed.callers, caller);
   });
 }
 

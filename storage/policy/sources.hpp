@@ -1,7 +1,7 @@
 // The files, URLs and brokers that a spec may name without the privilege for sources.
 #pragma once
 
-#include "base/json_reader.hpp"
+#include "storage/policy/rights.hpp"
 
 namespace henge {
 
@@ -10,12 +10,18 @@ class AllowedSources {
   /// Throws InvalidInput.
   void add(const JsonField& root);
 
-  /// `place` is a path, a URL or kafka://HOST:PORT. It must be a listed one, or lie under one.
-  [[nodiscard]] bool contain(std::string_view place) const;
+  /// `place` is a path, a URL or kafka://HOST:PORT. It must be listed for the caller, or lie under one that
+  /// is.
+  [[nodiscard]] bool contain(std::string_view place, std::string_view caller) const;
 
  private:
-  /// Each ends in a slash.
-  std::vector<std::string> prefixes_;
+  struct Listed {
+    /// Ends in a slash.
+    std::string prefix;
+    std::optional<NamePatterns> callers;
+  };
+
+  std::vector<Listed> listed_;
 };
 
 }  // namespace henge

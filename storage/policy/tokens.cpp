@@ -9,6 +9,7 @@
 #include "base/json_copy.hpp"
 #include "base/json_time.hpp"
 #include "storage/policy/fields.hpp"
+#include "storage/policy/settings.hpp"
 
 namespace henge {
 
@@ -46,14 +47,19 @@ std::string hashOfSecret(std::string_view secret) {
 std::string storedTokenOf(std::string_view posted, std::string_view hash, Timestamp now) {
   const JsonDocument document(posted);
   const auto root = document.root();
-  refuseOtherKeys(root, {"read", "write", "admin", "privileges", "expires", "comment"});
+  refuseOtherKeys(root, {"read", "write", "admin", "privileges", "expires", "comment", "changed", "hash"});
+  if (root["hash"].textOr(kMaskedEntrySecret) != kMaskedEntrySecret) {
+    root["hash"].reject("cannot be chosen");
+  }
   if (root["expires"].present() && readTime(root["expires"]) <= now) {
     root["expires"].reject("is in the past");
   }
   JsonWriter out;
   out.beginObject();
   for (const auto& key : root.keys()) {
-    copyJson(out.key(key), root[key]);
+    if (key != "changed" && key != "hash") {
+      copyJson(out.key(key), root[key]);
+    }
   }
   out.key("changed").text(formatTime(now)).key("hash").text(hash);
   return out.endObject().take();

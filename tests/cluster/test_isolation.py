@@ -200,3 +200,32 @@ def test_a_push_to_several_datasources_stores_nothing_unless_all_are_allowed(us)
     assert post_events(us, rows, None).status == 403
     assert post_events(us, rows[:1], None).status == 200
     assert us.sql_rows("SELECT COUNT(*) FROM ours WHERE page = 'pushed'") == [[1]]
+
+
+def test_a_supervisor_cannot_take_an_id_that_others_will_need(us):
+    spec = push_spec(OURS, schema=schema_of(OURS))
+    us.post(f"{SUPERVISORS}/{OURS}/terminate").json()
+    for taken in ("upcoming", "upcoming-feed", "oursafe"):
+        assert "cannot take the id" in us.post(SUPERVISORS, spec | {"id": taken}).error(403)
+    assert us.supervise(spec | {"id": "ours-second"}) == "ours-second"
+    assert us.get(f"{SUPERVISORS}/ours-second/status").status == 200
+
+
+def test_a_secret_cannot_be_moved_to_where_it_is_not_masked(tenants, us):
+    spec = push_spec(OURS, schema=schema_of(OURS), **{"basic.auth.user.info": "classified"})
+    tenants.root.supervise(spec | {"id": "ours-second"})
+    shown = us.get(f"{SUPERVISORS}/ours-second").json()
+    moved = shown | {"tuningConfig.basic.auth.user": {"info": "******"}}
+    assert "is masked" in us.post(SUPERVISORS, moved).error(400)
+    assert us.post(SUPERVISORS, shown).status == 200
+
+
+def test_one_token_cannot_hold_every_jdbc_connection(start_node):
+    node = start_node("--max-jdbc-connections", "4").await_ready().turn_access_control_on()
+    greedy, other = node.issue("greedy"), node.issue("other")
+    for number in range(4):
+        Connection(greedy, f"greedy{number}").open().create()
+    for number in range(2):
+        Connection(other, f"other{number}").open().create()
+    for client in (greedy, other):
+        assert "Too many" in Connection(client, "more").refusal("openConnection")["errorMessage"]

@@ -152,3 +152,9 @@ def test_an_upload_needs_only_the_right_to_write(writer):
     del spec["spec"]["ioConfig"]["inputSource"]
     task = writer.upload(spec, json_lines(events(0, 3)).encode()).json()["task"]
     assert writer.await_task(task)["status"] == "SUCCESS"
+
+
+def test_a_place_may_be_listed_for_some_callers_only(root, writer, inbox):
+    root.set_policy("sources", "listed", {"callers": ["team-*"], "places": [str(inbox)]})
+    assert_refused_everywhere(writer, local_files(inbox / "rows.json"))
+    root.issue("team-a", write=["events"]).load(batch_spec(local_files(inbox / "rows.json")))

@@ -102,6 +102,10 @@ def test_an_admin_cannot_revoke_or_weaken_their_own_token_but_another_can(guarde
     second = guarded.issue("second", admin=["*"])
     assert "lock you out" in second.call("DELETE", f"{POLICY}/tokens/second").error(409)
     assert "lock you out" in second.call("PUT", f"{POLICY}/tokens/second", {"admin": ["a"]}).error(409)
+    expiring = {"admin": ["*"], "expires": "2999-01-01"}
+    assert "would expire" in second.call("PUT", f"{POLICY}/tokens/second", expiring).error(409)
+    guarded.set_policy("tokens", "second", expiring)
+    second.set_policy("sources", "any", {"places": []})
     guarded.drop_policy("tokens", "second")
     assert "revoked" in second.get(WHOAMI).error(401)
 
@@ -153,3 +157,19 @@ def test_a_weak_admin_token_is_refused_at_start(tmp_path, content):
     assert ended.returncode != 0
     assert "at least 20" in ended.stderr
     assert "hunter2" not in ended.stderr and NODE_SECRET not in ended.stderr
+
+
+def test_an_entry_can_be_put_back_as_it_was_shown(guarded, start_node):
+    holder = guarded.issue("returned", read=["a"])
+    guarded.set_policy("tokens", "returned", guarded.get(f"{POLICY}/tokens/returned").json())
+    assert holder.get(WHOAMI).json()["read"] == ["a"]
+
+    near = start_node().await_ready()
+    near.set_policy("clusters", "far", {"url": f"http://{guarded.address}", "token": holder.token})
+    near.set_policy("routes", "far", {"dataSources": ["a"], "cluster": "far"})
+    shown = near.get(f"{POLICY}/clusters/far").json()
+    near.set_policy("clusters", "far", shown | {"comment": "edited"})
+    assert near.query({"queryType": "timeBoundary", "dataSource": "a"}) == []
+    assert b'henge_queries_total{datasource="a",' in near.get("/metrics").body
+    moved = shown | {"url": f"http://{near.address}"}
+    assert "is masked" in near.call("PUT", f"{POLICY}/clusters/far", moved).error(400)

@@ -173,6 +173,12 @@ void checkSupervisor(const Call& call, Right right, const StreamKey& stream,
       fail(ErrorKind::Forbidden, "Token [{}] has no {} right on the datasources of supervisor [{}]",
            caller.name, nameOf(right), excerpt(stream.supervisor.value));
     }
+    // Whoever first takes an id keeps others from it for good.
+    const auto& id = stream.supervisor.value;
+    if (history.empty() && !caller.may(right, id) && !id.starts_with(stream.datasource + '-')) {
+      fail(ErrorKind::Forbidden, "Token [{}] cannot take the id [{}]; leave it out, or begin it with [{}-]",
+           caller.name, excerpt(id), excerpt(stream.datasource));
+    }
     next(found);
   };
   call.gateway.request(call.gateway.metadata(), ListSupervisorHistory{stream.supervisor},

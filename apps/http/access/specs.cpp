@@ -9,7 +9,8 @@ void requireReach(const Caller& caller, const Reach& reach) {
   if (reach.kind != Reach::Kind::Place) {
     caller.require(reach.kind == Reach::Kind::JavaScript ? Privilege::JavaScript : Privilege::Sources,
                    reach.what);
-  } else if (!caller.rights.has(Privilege::Sources) && !caller.policy->sources.contain(reach.what)) {
+  } else if (!caller.rights.has(Privilege::Sources) &&
+             !caller.policy->sources.contain(reach.what, caller.name)) {
     caller.require(Privilege::Sources,
                    fmt::format("[{}], which is not among the policy's sources", excerpt(reach.what)));
   }

@@ -17,7 +17,7 @@ void Connections::open(const Request& request, const Caller& caller) {
   const auto& id = request.connection;
   // The driver sends a request again when it gets no answer, so an id may be open already.
   if (!has(id) && connections_.size() >= limits_.connections) {
-    makeRoom();
+    makeRoom(caller.name);
   }
   auto& connection = connections_[id];
   connection.caller = caller.name;
@@ -27,16 +27,22 @@ void Connections::open(const Request& request, const Caller& caller) {
   sweepSoon();
 }
 
-void Connections::makeRoom() {
-  const auto spare = std::ranges::min_element(connections_, {}, [](const auto& entry) {
-    return std::pair(!entry.second.statements.empty(), entry.second.lastUsed);
+void Connections::makeRoom(const std::string& caller) {
+  std::map<std::string_view, std::size_t> held{{caller, 0}};
+  for (const auto& [id, connection] : connections_) {
+    ++held[connection.caller];
+  }
+  const auto spare = std::ranges::min_element(connections_, {}, [&](const auto& entry) {
+    const auto& connection = entry.second;
+    return std::tuple(!connection.statements.empty(), SIZE_MAX - held.at(connection.caller),
+                      connection.lastUsed);
   });
-  if (!spare->second.statements.empty()) {
+  if (!spare->second.statements.empty() && held.at(spare->second.caller) <= held.at(caller) + 1) {
     fail(ErrorKind::ResourceLimit,
          "Too many JDBC connections: this node allows {} (--max-jdbc-connections), and all have statements",
          limits_.connections);
   }
-  connections_.erase(spare);
+  close(std::string(spare->first));
 }
 
 void Connections::close(const std::string& id) {

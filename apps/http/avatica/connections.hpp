@@ -47,7 +47,8 @@ class Connections {
  public:
   Connections(Gateway& gateway, Limits limits) : gateway_(gateway), limits_(limits) {}
 
-  /// At the limit, closes the longest idle of those that have no statement, or else throws.
+  /// At the limit, closes the longest idle of those that have no statement, or else of the caller who holds
+  /// far more, or else throws.
   void open(const Request& request, const Caller& caller);
   /// Does nothing if there is none.
   void close(const std::string& id);
@@ -72,7 +73,7 @@ class Connections {
   void closeStatement(const std::string& connection, StatementId id);
 
  private:
-  void makeRoom();
+  void makeRoom(const std::string& caller);
   void sweepSoon();
   void sweep();
 

@@ -20,7 +20,7 @@ std::string supervisorSpecOf(const RecordFeed& feed) {
       "source", "reason", "supervisor", "state", "role", "kind", "cache", "feed",
       {"type": "double", "name": "value"}])";
   constexpr std::string_view kOfAudit = R"(["kind", "caller", "address", "node", "id", "type", "datasources",
-      "outcome", "error", "text", "method", "path", "comment", "answer", "before", "after", "answeredBy",
+      "outcome", "error", "text", "parameters", "method", "path", "comment", "answer", "before", "after", "answeredBy",
       {"type": "double", "name": "durationMs"}, {"type": "long", "name": "bytes"},
       {"type": "long", "name": "status"}, {"type": "long", "name": "count"}])";
   JsonWriter out;

@@ -37,7 +37,7 @@ void Monitor::noteQuery(QueryRecord query) {
   if (query.text->size() > kMaxMaskedBytes) {
     query.text = std::make_shared<const std::string>(*query.text, 0, kMaxMaskedBytes + 1);
   }
-  const auto bytes = query.text->capacity() + query.id.size();
+  const auto bytes = query.text->capacity() + query.parameters.capacity() + query.id.size();
   audit_->add(
       {isRefusal ? Shelf::Refusals : Shelf::Queries, bytes,
        [head = head(), query = std::move(query), isRefusal] { return jsonOf(head, query, isRefusal); }});

@@ -66,14 +66,14 @@ TEST_CASE("a place must be a listed one, or lie under one") {
   for (const auto* place : {"/srv/in", "/srv/in/a..b.csv", "/srv/in/*/x",
                             "https://data.example.com/100%25.csv", "s3://bucket/team/*"}) {
     CAPTURE(place);
-    CHECK(sources.contain(place));
+    CHECK(sources.contain(place, "ann"));
   }
   for (const auto* place :
        {"/srv/inner", "/srv/in*", "/srv/in/..", "/srv/in/../x", "srv/in/x", "https://data.example.com.test/",
         "https://data.example.com:8443/", "http://data.example.com/", "https://data.example.com/%2E%2e/x",
         "https://data.example.com/%252e%252e/x", "s3://bucket/team*"}) {
     CAPTURE(place);
-    CHECK(!sources.contain(place));
+    CHECK(!sources.contain(place, "ann"));
   }
 }
 

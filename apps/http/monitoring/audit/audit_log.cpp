@@ -18,6 +18,10 @@ log::RecordFiles filesOf(const AuditOptions& options, std::string_view name, std
   return {Path(options.folder) / fmt::format("{}.jsonl", name), bytes / 8 * eighths};
 }
 
+bool holdsChanges(Shelf shelf) {
+  return shelf == Shelf::Administration || shelf == Shelf::Changes;
+}
+
 class RecordSearch {
  public:
   explicit RecordSearch(const ListAudit& filter) : filter_(filter) {
@@ -72,7 +76,8 @@ class RecordSearch {
 
 AuditLog::AuditLog(const AuditOptions& options)
     : keepsQueries_(options.bytes > 0),
-      files_{filesOf(options, "queries", 6), filesOf(options, "changes", 1), filesOf(options, "refusals", 1)},
+      files_{filesOf(options, "queries", 5), filesOf(options, "administration", 1),
+             filesOf(options, "changes", 1), filesOf(options, "refusals", 1)},
       writer_([this](const std::stop_token& stop) { run(stop); }) {}
 
 AuditLog::~AuditLog() {
@@ -89,7 +94,7 @@ void AuditLog::add(Entry entry) {
     return;
   }
   bytes += entry.bytes + kEntryBytes;
-  isUrgent_ = isUrgent_ || entry.shelf == Shelf::Changes || bytes > kMaxPendingBytes / 8;
+  isUrgent_ = isUrgent_ || holdsChanges(entry.shelf) || bytes > kMaxPendingBytes / 8;
   // Waking the writer for each query would cost more than all the rest.
   if (isUrgent_ || pending_.empty()) {
     arrived_.notify_one();
@@ -126,7 +131,7 @@ void AuditLog::writePending() {
   if (overflowed > 0) {
     log::warning("The audit log fell behind, and lost {} records", overflowed);
   }
-  for (const auto shelf : {Shelf::Changes, Shelf::Refusals, Shelf::Queries}) {
+  for (const auto shelf : {Shelf::Administration, Shelf::Changes, Shelf::Refusals, Shelf::Queries}) {
     std::vector<std::string> records;
     for (const auto& entry : entries) {
       if (entry.shelf == shelf) {
@@ -150,7 +155,7 @@ void AuditLog::write(Shelf shelf, const std::vector<std::string>& records) {
       files.write(record);
     }
     files.flush();
-    if (shelf == Shelf::Changes) {
+    if (holdsChanges(shelf)) {
       const auto latest = files.paths().front();
       localFileSystem().sync(latest);
       localFileSystem().sync(latest.parent_path());

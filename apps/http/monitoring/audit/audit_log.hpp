@@ -14,7 +14,12 @@
 namespace henge::http {
 
 /// Each has files of its own, so that many records of one push out none of another.
-enum class Shelf : std::uint8_t { Queries, Changes, Refusals };
+enum class Shelf : std::uint8_t {
+  Queries,
+  Administration,  ///< What the cluster's admins do on the admin routes.
+  Changes,
+  Refusals
+};
 
 class AuditLog {
  public:
@@ -47,7 +52,7 @@ class AuditLog {
   [[nodiscard]] std::uint64_t lost() const { return lost_; }
 
  private:
-  static constexpr std::size_t kShelves = 3;
+  static constexpr std::size_t kShelves = 4;
 
   void run(const std::stop_token& stop);
   /// Needs `filesMutex_`.

@@ -1,5 +1,6 @@
 #include "apps/http/monitoring/audit/changes.hpp"
 
+#include "apps/http/access/guard.hpp"
 #include "apps/http/monitoring/audit/masking.hpp"
 #include "apps/http/monitoring/audit/views.hpp"
 #include "apps/http/monitoring/monitor.hpp"
@@ -25,13 +26,16 @@ class AuditedChange : public std::enable_shared_from_this<AuditedChange> {
 
   ~AuditedChange() {
     if (!hasAnswer_) {
-      post(address_, [record = std::move(record_)](Actor& gateway) {
-        static_cast<Gateway&>(gateway).monitor().record(Shelf::Changes, record);
+      post(address_, [shelf = shelf_, record = std::move(record_)](Actor& gateway) {
+        static_cast<Gateway&>(gateway).monitor().record(shelf, record);
       });
     }
   }
 
   void run(const Route& route, Call call, std::string body) {
+    if (call.caller->rights.isClusterAdmin() && groupOf(route.need) == RouteGroup::Admin) {
+      shelf_ = Shelf::Administration;
+    }
     call.respond = std::bind_front(&AuditedChange::passOn, shared_from_this());
     readView(record_.before, [&route, call = std::move(call), body = std::move(body)]() mutable {
       try {
@@ -71,8 +75,15 @@ class AuditedChange : public std::enable_shared_from_this<AuditedChange> {
     record_.answer = headOf(answer.body);
     record_.duration =
         std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - began_);
+    if (record_.datasource.empty() && record_.before) {
+      record_.datasource = datasourceShownIn(*record_.before);
+    }
+    // Under a misspelt key, nothing would tell the other cluster's token for a secret.
+    if (answer.status >= 400 && record_.path.starts_with("/henge/v1/policy/clusters/")) {
+      record_.request.clear();
+    }
     // Any token can send many of those that are turned down.
-    const auto shelf = answer.status / 100 == 4 ? Shelf::Refusals : Shelf::Changes;
+    const auto shelf = answer.status / 100 == 4 ? Shelf::Refusals : shelf_;
     gateway_.monitor().recordChange(shelf, std::move(record_),
                                     [respond = respond_, answer] { respond(answer); });
   }
@@ -82,6 +93,7 @@ class AuditedChange : public std::enable_shared_from_this<AuditedChange> {
   const std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   const Responder respond_;
   RequestRecord record_;
+  Shelf shelf_ = Shelf::Changes;
   const std::string view_;
   std::atomic<bool> hasAnswer_ = false;
 };

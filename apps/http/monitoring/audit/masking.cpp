@@ -47,7 +47,7 @@ std::optional<std::string> statementWithoutSources(std::string_view text) {
 }
 
 void maskUrlsAndTokens(std::string& text) {
-  static const auto kLogin = patternOf(R"(://[^/\s]*@)");
+  static const auto kLogin = patternOf(R"(://(?:[^/\s]*|[^/\s:"']*:[^\s"']*)@)");
   static const auto kUrlQuery = patternOf(R"((https?://[^?\s]*\?)[^\s'"]*)");
   static const auto kToken = patternOf(std::string(kIssuedToken));
   RE2::GlobalReplace(&text, kLogin, "://******@");
@@ -112,6 +112,10 @@ std::string withoutSecrets(std::string_view text) {
     }
   }
   return maskPlainText(text);
+}
+
+std::string valuesWithoutSecrets(std::string_view values, std::string_view statement) {
+  return mayHoldSecret(statement) ? std::string(kMaskedSecret) : withoutSecrets(values);
 }
 
 std::string messageWithoutSecrets(std::string_view message, std::string_view sent, std::string_view shown) {

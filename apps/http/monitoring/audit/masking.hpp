@@ -21,4 +21,7 @@ std::string messageWithoutSecrets(std::string_view message, std::string_view sen
 /// For a query string, which stays percent-encoded.
 std::string parametersWithoutSecrets(std::string_view query);
 
+/// Of a statement's question marks. Only the statement can tell that one of them is a secret.
+std::string valuesWithoutSecrets(std::string_view values, std::string_view statement);
+
 }  // namespace henge::http

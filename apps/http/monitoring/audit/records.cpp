@@ -81,6 +81,9 @@ std::string jsonOf(const RecordHead& head, const QueryRecord& query, bool isRefu
   auto out = beginRecord(head, query.id, isRefusal ? "refusal" : "query", *query.caller);
   const auto shown = withoutSecrets(*query.text);
   out.key("type").text(excerpt(query.type)).key("text").text(excerpt(shown, kMaxTextBytes));
+  if (!query.parameters.empty()) {
+    out.key("parameters").text(excerpt(valuesWithoutSecrets(query.parameters, *query.text), kMaxNoteBytes));
+  }
   writeDatasources(out, query.datasources);
   writeDuration(out, query.duration);
   out.key("bytes").count(query.bytes).key("outcome").text(outcomeOf(query.failure));

@@ -74,6 +74,15 @@ bool namesDatasource(std::string_view pattern) {
 
 }  // namespace
 
+std::string datasourceShownIn(std::string_view view) {
+  auto found = attempt([&] {
+    const JsonDocument document(view);
+    const auto status = document.root()[document.root()["payload"].isObject() ? "payload" : "status"];
+    return status.isObject() ? status["dataSource"].textOr("") : namesIn(view).datasource;
+  });
+  return found.ok() ? std::move(found.value()) : "";
+}
+
 ChangedThing thingChangedBy(const Route& route, const Call& call, std::string_view body) {
   NamedInBody named{call.id, namesDatasource(route.path) ? call.id : ""};
   // A larger one would hold the gateway up.

@@ -14,4 +14,7 @@ struct ChangedThing {
 
 ChangedThing thingChangedBy(const Route& route, const Call& call, std::string_view body);
 
+/// Of the spec or status of a supervisor or task. Empty for anything else.
+std::string datasourceShownIn(std::string_view view);
+
 }  // namespace henge::http

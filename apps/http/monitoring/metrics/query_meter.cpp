@@ -42,6 +42,11 @@ QueryMeter::Tally& QueryMeter::tallyOf(const std::set<std::string>& datasources)
 }
 
 void QueryMeter::count(const QueryRecord& query) {
+  // No broker here knows these.
+  if (query.answeredBy.starts_with("cluster=") && !query.failure && query.datasources.size() == 1 &&
+      tallies_.size() < kMaxUnchecked && query.datasources.begin()->size() <= kMaxUncheckedNameBytes) {
+    tallies_.try_emplace(*query.datasources.begin());
+  }
   auto& tally = tallyOf(query.datasources);
   const auto seconds = std::chrono::duration<double>(query.duration).count();
   // A query's type is read in any letter case.
@@ -60,7 +65,8 @@ void QueryMeter::checkNames(const std::function<void()>& then) {
   const auto listed = [this, then](Result<Descriptions> known) {
     if (known.ok()) {
       for (const auto& [name, tally] : std::exchange(unchecked_, {})) {
-        tallies_[known.value().datasources.contains(name) ? name : kUnknownLabel].add(tally);
+        tallies_[known.value().datasources.contains(name) || tallies_.contains(name) ? name : kUnknownLabel]
+            .add(tally);
       }
     }
     then();

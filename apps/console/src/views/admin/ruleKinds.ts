@@ -47,8 +47,8 @@ export const RULE_KINDS: RuleKind[] = [
     kind: "sources",
     title: "Allowed sources",
     noun: "list of sources",
-    purpose: "Let every writer load from these folders, URLs and topics.",
-    example: { places: ["/srv/inbox", "s3://events/public"] },
+    purpose: "Let these callers, or else every writer, load from these folders, URLs and topics.",
+    example: { callers: ["web"], places: ["/srv/inbox/web", "s3://events/web"] },
   },
   {
     kind: "clusters",
