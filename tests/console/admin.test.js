@@ -46,12 +46,17 @@ pageTest("the first token turns access control on, and its maker stays signed in
 pageTest(
   "signing in leads to the view that was asked for, with only what the token may see",
   async (page, open) => {
+    await page.clock.install();
     await open("/admin");
     await signIn(page, "wrong");
     await page.getByRole("alert").getByText("not known").waitFor();
     await screenshot(page, "sign-in");
     await signIn(page, ` ${tokens.analyst} `);
     await page.getByRole("alert").getByText("Ask an admin").waitFor();
+    const asked = [];
+    page.on("request", (request) => request.url().includes("/policy/") && asked.push(request.url()));
+    await Promise.all([page.waitForResponse("**/whoami"), page.clock.runFor(31_000)]);
+    assert.deepEqual(asked, [], "what was refused is not asked for again");
     assert.equal(await page.getByRole("link", { name: /^(Admin|Cluster|Load data)$/ }).count(), 0);
     await page.getByRole("link", { name: "Home" }).click();
     await eventually(async () =>

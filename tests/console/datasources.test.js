@@ -81,15 +81,15 @@ pageTest(
 pageTest("segments come a page at a time, and a drag on the timeline narrows them", async (page, open) => {
   await open("/datasources/hours/segments?first=50");
   await page.getByText("51 to 100 of 120").waitFor();
-  await button(page, "Next").click();
+  await button(page, "Next page").click();
   await eventually(async () => assert.equal((await cellsOf(page, "Segments")).length, 20));
   await screenshot(page, "segments");
   const bars = page.getByRole("figure", { name: "Size by hour" }).locator(".u-over");
   await bars.hover();
   const plot = await bars.boundingBox();
-  await page.mouse.move(plot.x + (plot.width * 25) / 121, plot.y + 50);
+  await page.mouse.move(plot.x + (plot.width * 25.4) / 122, plot.y + 50);
   await page.mouse.down();
-  await page.mouse.move(plot.x + (plot.width * 48) / 121, plot.y + 50, { steps: 3 });
+  await page.mouse.move(plot.x + (plot.width * 48.6) / 122, plot.y + 50, { steps: 3 });
   await page.mouse.up();
   await eventually(async () => assert.equal((await cellsOf(page, "Segments")).length, 24));
   assert.equal(await page.getByLabel("Interval (UTC)").inputValue(), "2024-01-02/2024-01-03");

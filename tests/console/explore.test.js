@@ -20,7 +20,7 @@ function figuresAre(page, ...figures) {
 
 pageTest("an old file is shown whole, and any value filters", async (page, open) => {
   await open("/explore");
-  await page.getByText("There is nothing to explore yet").waitFor();
+  await page.getByText("There are no datasources yet").waitFor();
   const dimensions = ["page", "tags", { type: "long", name: "id" }, { type: "float", name: "share" }];
   const rows = [
     { page: null, tags: ["a", "b"], share: 0.1 },
@@ -147,7 +147,7 @@ pageTest("of 100 dimensions only those on view are queried", async (page, open) 
   page.on("request", (request) => queried.add(request.postData()?.match(/d\d\d(?=\\")/)?.[0]));
   await open("/explore/wide");
   await lists(page, "d07", ["v7 1"]);
-  await button(page, "Next").click();
+  await button(page, "Next page").click();
   await lists(page, "d15", ["v15 1"]);
   await page.getByLabel("Find a dimension").fill("d99");
   await lists(page, "d99", ["v99 1"]);

@@ -88,7 +88,7 @@ pageTest("rejected rows show their reasons, and are replayed or deleted", async 
   await page.getByRole("link", { name: "Rejected rows" }).click();
   await page.getByText("1 to 50 of 61").waitFor();
   await screenshot(page, "rejects");
-  await button(page, "Next").click();
+  await button(page, "Next page").click();
   await eventually(async () => assert.equal((await cellsOf(page, "Rejected rows")).length, 11));
 
   await page.getByLabel("Reason").selectOption("late");

@@ -61,3 +61,22 @@ pageTest(
     assert.deepEqual((posted.spec ?? posted).ioConfig, { ...spec.ioConfig, useEarliestOffset: false });
   },
 );
+
+pageTest(
+  "a supervisor's spec opens in the wizard, which asks before it forgets a load",
+  async (page, open) => {
+    await open("/load");
+    await set(page, { "Paste data": true, Data: "a,b" });
+    await open("/ingestion/supervisors/events/spec");
+    await button(page, "Edit this spec in the wizard").click();
+    await page.getByRole("dialog").getByRole("button", { name: "Edit" }).click();
+    await goTo(page, "Tune");
+    await set(page, { "Use earliest offset": true });
+    await next(page, "Publish");
+    await button(page, "Start the stream").click();
+    await button(page, "Replace").click();
+    await page.waitForURL(/#\/ingestion\/supervisors\/events$/);
+    const posted = await api("GET", SUPERVISOR);
+    assert.equal((posted.spec ?? posted).ioConfig.useEarliestOffset, true);
+  },
+);

@@ -75,7 +75,10 @@ pageTest("every step changes what is stored", async (page, open) => {
   await next(page, "Parse time");
   await set(page, { "Time field": "shipped", "Time format": "dd.MM.yyyy HH:mm", "Time zone": "Europe/Oslo" });
   await eventually(async () => {
-    assert.equal((await cellsOf(page, "Preview"))[0][0], "2024-01-13 09:05:00");
+    assert.equal(
+      (await cellsOf(page, "Preview"))[0].slice(0, 2).join(),
+      "2024-01-13 09:05:00,13.01.2024 10:05",
+    );
     assert.match((await cellsOf(page, "Rows that fail")).join(), /^left out,.*line 7.*\[soon\]/);
   });
   await screenshot(page, "load-time");
@@ -245,6 +248,7 @@ pageTest("bad input is named, and a log is read with a format set by hand", asyn
     .getByText(/dataSource/)
     .waitFor();
   await button(page, "Close").click();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
 
   await set(page, { Datasource: "web" });
   await page.reload();

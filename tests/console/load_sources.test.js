@@ -95,6 +95,7 @@ pageTest("a file far larger than a sample loads whole, and its upload shows prog
     .getByText(/dataSource/)
     .waitFor();
   await button(page, "Close").click();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
   await set(page, { Datasource: "large" });
 
   const network = await page.context().newCDPSession(page);
@@ -218,6 +219,8 @@ pageTest(
       );
     });
 
+    await open("/");
+    await page.getByText("There is no datasource that your token may read.").waitFor();
     await open("/load");
     await button(page, "Sign out").click();
     await signIn("reader", { read: ["*"] });

@@ -93,6 +93,21 @@ pageTest("names are completed and inserted, with the quotes that they need", asy
       .click();
     await holds(page, after);
   }
+  // A list takes no key in the moment after it opens.
+  await eventually(async () => {
+    await write(page, "SELECT * FROM ");
+    await page.keyboard.type("numb");
+    await page
+      .getByRole("listbox")
+      .getByRole("option", { name: /^numbers/ })
+      .hover();
+    await page.keyboard.press("Tab");
+    assert.equal(await editorOf(page).innerText(), "SELECT * FROM numbers");
+  });
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  await page.getByText("3,000 rows in").waitFor();
+  assert.equal(await page.locator(":focus").innerText(), "Run");
 });
 
 pageTest("an error is marked where it is", async (page, open) => {

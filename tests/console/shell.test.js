@@ -6,7 +6,10 @@ const AWKWARD = "<img src=x onerror=alert(1)> 100% #1?";
 
 pageTest("an empty Home leads to loading, and fills by itself", async (page) => {
   await page.goto(`${HENGE}/unified-console.html`);
-  assert.equal(await page.getByRole("link", { name: "Load your first file" }).getAttribute("href"), "#/load");
+  assert.equal(
+    await page.getByRole("link", { name: "Load a file or a stream" }).getAttribute("href"),
+    "#/load",
+  );
   await page.getByText("All data can be queried").waitFor();
   await screenshot(page, "home-empty");
 
@@ -70,4 +73,20 @@ pageTest("a node that stops answering is reported, and so is a wrong address", a
   await page.getByRole("alert").waitFor({ state: "detached" });
   await open("/nowhere");
   await page.getByText("There is no such page").waitFor();
+});
+
+pageTest("a node that is frozen is reported, until it answers again", async (page, open) => {
+  await page.clock.install();
+  await page.route("**/status/health", () => undefined);
+  await Promise.all([page.waitForRequest("**/status/health"), open("/")]);
+  await page.clock.fastForward(10_000);
+  await page.getByRole("alert").getByText("may be out of date").waitFor();
+  await page.unrouteAll();
+  await page.getByRole("alert").waitFor({ state: "detached" });
+});
+
+pageTest("a link that goes with its view leaves the focus on the next view", async (page, open) => {
+  await open("/");
+  await page.getByRole("link", { name: "Write a query" }).press("Enter");
+  await page.locator("main:focus").waitFor();
 });

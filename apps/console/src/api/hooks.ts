@@ -1,7 +1,7 @@
 // Reading from the node, again and again while a view is open.
 import { type keepPreviousData, QueryClient, useQuery, type UseQueryResult } from "@tanstack/react-query";
 
-import { call } from "./http";
+import { ApiError, call } from "./http";
 import { sqlObjects } from "./sql";
 
 export const REFRESH_MS = 3000;
@@ -9,7 +9,13 @@ export const REFRESH_MS = 3000;
 export const queryClient = new QueryClient({
   defaultOptions: {
     // The node may well be on this machine while the browser thinks that it is offline.
-    queries: { retry: false, networkMode: "always", refetchInterval: REFRESH_MS },
+    queries: {
+      networkMode: "always",
+      retry: false,
+      refetchInterval: REFRESH_MS,
+      // Each refusal goes into the audit log, so only the user asks again.
+      enabled: ({ state }) => !(state.error instanceof ApiError && state.error.status === 403),
+    },
     mutations: { networkMode: "always" },
   },
 });

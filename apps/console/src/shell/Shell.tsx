@@ -1,5 +1,5 @@
 // The frame around every view, and the first part of each one's URL.
-import { Component, type JSX, type ReactNode, useRef } from "react";
+import { Component, type JSX, type ReactNode, useEffect, useRef } from "react";
 import { Link, useLocation } from "wouter";
 
 import { type Session, useSession } from "../api/session";
@@ -15,6 +15,7 @@ import { IngestionView } from "../views/ingestion/IngestionView";
 import { LoadView } from "../views/load/LoadView";
 import { QueryView } from "../views/query/QueryView";
 import { NoSuchPage } from "./NoSuchPage";
+import { Silence } from "./Silence";
 
 interface Section {
   href: string;
@@ -60,6 +61,14 @@ export function Shell(): JSX.Element {
   const [location] = useLocation();
   const current = SECTIONS.find(({ href }) => href === `/${location.split("/")[1] ?? ""}`);
   const View = current?.View ?? NoSuchPage;
+  const shown = useRef(location);
+  useEffect(() => {
+    // The link that led here may be gone, and the focus with it.
+    if (shown.current !== location && document.activeElement === document.body) {
+      main.current?.focus({ preventScroll: true });
+    }
+    shown.current = location;
+  }, [location]);
   return (
     <div className="shell">
       <aside>
@@ -91,6 +100,7 @@ export function Shell(): JSX.Element {
         </footer>
       </aside>
       <main ref={main} tabIndex={-1}>
+        <Silence />
         <Containment key={current?.href}>
           <View />
         </Containment>

@@ -4,6 +4,7 @@ import { type JSX, useState } from "react";
 import { call } from "../api/http";
 import { WHOAMI_ROUTE } from "../api/session";
 import { storeToken } from "../api/token";
+import { Button } from "../ui/Button";
 import { TextField } from "../ui/fields";
 import { Page } from "../ui/Page";
 import { Problem } from "../ui/states";
@@ -39,9 +40,9 @@ export function SignIn(): JSX.Element {
           onChange={setTyped}
         />
         {signIn.error && <Problem error={signIn.error} />}
-        <button className="primary" disabled={signIn.isPending}>
+        <Button className="primary" disabled={signIn.isPending}>
           Sign in
-        </button>
+        </Button>
       </Page>
     </form>
   );

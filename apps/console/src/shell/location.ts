@@ -14,8 +14,12 @@ function useHashParts(): [path: string, search: string] {
 }
 
 export function navigate(to: string, options: { replace?: boolean } = {}): void {
+  const isOtherView = `#${to}`.split("?")[0] !== location.hash.split("?")[0];
   history[options.replace ? "replaceState" : "pushState"](null, "", `#${to}`);
   dispatchEvent(new HashChangeEvent("hashchange"));
+  if (isOtherView) {
+    scrollTo(0, 0);
+  }
 }
 
 /** The router decodes a path only in part, so it gets the escapes escaped, and `nameIn` decodes them whole. */

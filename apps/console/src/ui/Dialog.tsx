@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { type JSX, type ReactNode, useEffect, useId, useRef, useState } from "react";
 
 import { queryClient } from "../api/hooks";
+import { Button } from "./Button";
 import { Problem } from "./states";
 
 interface DialogProps {
@@ -62,9 +63,9 @@ export function FormDialog(props: DialogProps & Change & { verb: string }): JSX.
           <button type="button" onClick={props.onClose}>
             Cancel
           </button>
-          <button className={props.isDestructive ? "danger" : "primary"} disabled={change.isPending}>
+          <Button className={props.isDestructive ? "danger" : "primary"} disabled={change.isPending}>
             {props.verb}
-          </button>
+          </Button>
         </div>
       </form>
     </Dialog>
@@ -85,7 +86,7 @@ export function ActionButton({ verb, subject, warning, run, isDestructive }: Act
   const title = `${verb} ${subject}`;
   return (
     <>
-      <button
+      <Button
         type="button"
         aria-label={title}
         className={isDestructive ? "quiet-danger" : undefined}
@@ -93,7 +94,7 @@ export function ActionButton({ verb, subject, warning, run, isDestructive }: Act
         onClick={() => (warning ? setAsking(true) : change.mutate())}
       >
         {verb}
-      </button>
+      </Button>
       {isAsking && (
         <FormDialog
           title={`${title}?`}

@@ -1,5 +1,6 @@
 import type { JSX } from "react";
 
+import { Button } from "./Button";
 import { formatCount } from "./format";
 
 interface PagerProps {
@@ -19,12 +20,12 @@ export function Pager({ label, first, pageSize, total, onMove }: PagerProps): JS
       <span className="muted">
         {formatCount(Math.min(first + 1, last))} to {formatCount(last)} of {formatCount(total)}
       </span>
-      <button type="button" disabled={first === 0} onClick={() => onMove(Math.max(first - pageSize, 0))}>
-        Previous
-      </button>
-      <button type="button" disabled={last === total} onClick={() => onMove(last)}>
-        Next
-      </button>
+      <Button type="button" disabled={first === 0} onClick={() => onMove(Math.max(first - pageSize, 0))}>
+        Previous page
+      </Button>
+      <Button type="button" disabled={last === total} onClick={() => onMove(last)}>
+        Next page
+      </Button>
     </nav>
   );
 }

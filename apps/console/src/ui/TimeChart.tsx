@@ -18,9 +18,10 @@ interface ChartProps {
   /** Ascending milliseconds. */
   times: number[];
   series: Series[];
+  /** A bar lasts from its time until the next, so there is one time more than values. */
   hasBars?: boolean;
   height?: number;
-  /** With it, a drag tells the caller; without it, a drag does nothing. */
+  /** With it, a drag tells the caller the start and the end of the bars that it touches. */
   onZoom?: (start: number, end: number) => void;
 }
 
@@ -31,6 +32,24 @@ const EXACT = new Intl.NumberFormat("en-US", { maximumFractionDigits: 3 });
 function colourOf(variable: string, within: HTMLElement): string {
   within.style.outlineColor = `var(${variable})`;
   return getComputedStyle(within).outlineColor;
+}
+
+function barAt(chart: uPlot, left: number): number {
+  const time = chart.posToVal(left, "x");
+  return Math.max(
+    Array.from(chart.data[0])
+      .slice(0, -1)
+      .findLastIndex((start) => start <= time),
+    0,
+  );
+}
+
+/** There is no half of a row. */
+function ticksOf(chart: uPlot, ticks: number[]): (number | null)[] {
+  const isWhole = chart.data
+    .slice(1)
+    .every((values) => Array.from(values).every((value) => Number.isInteger(value ?? 0)));
+  return ticks.map((tick) => (isWhole && !Number.isInteger(tick) ? null : tick));
 }
 
 function optionsOf(parent: HTMLElement, names: string[], hasBars: boolean): Omit<uPlot.Options, "height"> {
@@ -58,7 +77,13 @@ function optionsOf(parent: HTMLElement, names: string[], hasBars: boolean): Omit
           [1, "{mm}:{ss}.{fff}", "\n{YYYY}-{MM}-{DD} {HH}h", null, null, null, null, null, 1],
         ],
       },
-      { ...axis, size: 56, values: (_, ticks) => ticks.map(formatCompact) },
+      {
+        ...axis,
+        size: 56,
+        filter: ticksOf,
+        values: (_, ticks: (number | null)[]) =>
+          ticks.map((tick) => (tick === null ? null : formatCompact(tick))),
+      },
     ],
     series: [
       { label: "Time (UTC)", value: (_, time: number | null) => (time === null ? "–" : formatTime(time)) },
@@ -71,7 +96,9 @@ function optionsOf(parent: HTMLElement, names: string[], hasBars: boolean): Omit
           width: hasBars ? 0 : 2,
           fill: hasFill ? `color-mix(in srgb, ${stroke} ${hasBars ? 80 : 12}%, transparent)` : undefined,
           value: (_, value: number | null) => (value === null ? "–" : EXACT.format(value)),
-          ...(hasBars ? { paths: uPlot.paths.bars?.({ size: [0.85, 60] }), points: { show: false } } : {}),
+          ...(hasBars
+            ? { paths: uPlot.paths.bars?.({ size: [0.92, Infinity], align: 1 }), points: { show: false } }
+            : {}),
         };
       }),
     ],
@@ -91,8 +118,8 @@ export function TimeChart({
   const { isDark } = useTheme();
   const names = writeJson(series.map((each) => each.name));
   const data = useMemo(
-    (): uPlot.AlignedData => [times, ...series.map((each) => each.values)],
-    [times, series],
+    (): uPlot.AlignedData => [times, ...series.map(({ values }) => (hasBars ? [...values, null] : values))],
+    [times, series, hasBars],
   );
   const currentData = useEffectEvent(() => data);
   const canZoom = Boolean(onZoom);
@@ -100,7 +127,7 @@ export function TimeChart({
     const { left, width } = chart.select;
     if (width > 4) {
       chart.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
-      onZoom?.(chart.posToVal(left, "x"), chart.posToVal(left + width, "x"));
+      onZoom?.(times[barAt(chart, left)] ?? 0, times[barAt(chart, left + width) + 1] ?? 0);
     }
   });
 
@@ -112,7 +139,11 @@ export function TimeChart({
     const options: uPlot.Options = {
       ...optionsOf(element, parseJson(names) as string[], hasBars),
       height,
-      cursor: { y: false, drag: { x: canZoom, setScale: false } },
+      cursor: {
+        y: false,
+        drag: { x: canZoom, setScale: false },
+        ...(hasBars && { dataIdx: (chart) => barAt(chart, chart.cursor.left ?? 0), points: { show: false } }),
+      },
       hooks: { setSelect: [(chart) => zoom(chart)] },
     };
     const made = new uPlot(options, currentData(), element);

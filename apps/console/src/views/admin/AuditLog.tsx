@@ -116,7 +116,7 @@ export function AuditLog(): JSX.Element {
     { title: "Time (UTC)", cell: ({ time }) => <span className="nowrap">{formatTime(time)}</span> },
     { title: "Caller", cell: ({ caller }) => <span className="nowrap">{caller}</span> },
     { title: "From", cell: ({ address }) => address },
-    { title: "What", cell: (record) => <code>{summaryOf(record)}</code> },
+    { title: "What", cell: (record) => <code className="breakable">{summaryOf(record)}</code> },
     {
       title: "Outcome",
       cell: ({ outcome }) => <Badge tone={outcome === "success" ? "good" : "bad"}>{outcome}</Badge>,

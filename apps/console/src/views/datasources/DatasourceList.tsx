@@ -11,6 +11,7 @@ import { Table, type TableColumn } from "../../ui/Table";
 import { Availability } from "./Availability";
 import { DataLinks } from "./DataLinks";
 import { formatSpan } from "./intervals";
+import { NoDatasources } from "./NoDatasources";
 import { RollupRatio } from "./RollupRatio";
 import { DefaultRulesCard } from "./rules/RulesTab";
 import { type Totals, useTotals } from "./totals";
@@ -44,16 +45,6 @@ const COLUMNS: TableColumn<Totals>[] = [
     cell: ({ name, rows }) => <div className="row">{rows > 0 && <DataLinks name={name} />}</div>,
   },
 ];
-
-function NoDatasources(): JSX.Element {
-  return useSession().may("write") ? (
-    <Empty title="There are no datasources yet.">
-      <Link href="/load">Load a file or a stream</Link> to make one.
-    </Empty>
-  ) : (
-    <Empty title="Your token can read no datasource.">Ask an admin for the right to read one.</Empty>
-  );
-}
 
 export function DatasourceList(): JSX.Element {
   const totals = useTotals();

@@ -5,11 +5,11 @@ import { Link, useRoute } from "wouter";
 
 import { useSql } from "../../api/hooks";
 import { path } from "../../api/http";
-import { useSession } from "../../api/session";
 import { nameIn, navigate } from "../../shell/location";
 import { SelectField } from "../../ui/fields";
 import { Card, Page } from "../../ui/Page";
 import { Empty, Loaded } from "../../ui/states";
+import { NoDatasources } from "../datasources/NoDatasources";
 import { Exploration } from "./Exploration";
 import { useShape } from "./shape";
 
@@ -18,19 +18,12 @@ const NAMES =
 
 function Picker(): JSX.Element {
   const names = useSql<{ name: string }>(NAMES);
-  const mayLoad = useSession().may("write");
   return (
     <Card title="Pick a datasource">
       <Loaded query={names} what="the datasources">
         {(rows) =>
           rows.length === 0 ? (
-            <Empty title="There is nothing to explore yet.">
-              {mayLoad ? (
-                <Link href="/load">Load a file or a stream</Link>
-              ) : (
-                "Ask an admin for the right to read a datasource."
-              )}
-            </Empty>
+            <NoDatasources />
           ) : (
             <div className="datasource-links">
               {rows.map(({ name }) => (

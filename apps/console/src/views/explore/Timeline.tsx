@@ -4,6 +4,7 @@ import { Link } from "wouter";
 
 import { path } from "../../api/http";
 import { useParameters } from "../../shell/location";
+import { Button } from "../../ui/Button";
 import { FormDialog } from "../../ui/Dialog";
 import { TextField } from "../../ui/fields";
 import { formatTime } from "../../ui/format";
@@ -43,18 +44,11 @@ export function Timeline({ overview, zoom }: { overview: Overview; zoom: Span | 
   const [, change] = useParameters();
   const [isAsking, setAsking] = useState(false);
   const { span, step, title } = overview;
-  // A gap at each end, or the outer bars would be cut in half.
   const [times, series] = useMemo(
-    () => [
-      [bucketOf(span.start, step, -1), ...overview.times, bucketOf(span.end - 1, step, 1)],
-      [{ name: title, values: [null, ...overview.values, null] }],
-    ],
+    () => [[...overview.times, bucketOf(span.end - 1, step, 1)], [{ name: title, values: overview.values }]],
     [overview, span, step, title],
   );
   const zoomTo = (next: Span): void => change({ zoom: writeSpan(next) });
-  // A bar is drawn around the start of its bucket, and any that the drag touches is taken.
-  const dragged = (start: number, end: number): void =>
-    zoomTo({ start: bucketOf(start + step.millis / 2, step), end: bucketOf(end + step.millis / 2, step, 1) });
   const actions = (
     <>
       {MOVES.map(([name, factor, shift]) => (
@@ -65,9 +59,9 @@ export function Timeline({ overview, zoom }: { overview: Overview; zoom: Span | 
       <button type="button" onClick={() => setAsking(true)}>
         Zoom to…
       </button>
-      <button type="button" disabled={!zoom} onClick={() => change({ zoom: undefined })}>
+      <Button type="button" disabled={!zoom} onClick={() => change({ zoom: undefined })}>
         Reset zoom
-      </button>
+      </Button>
     </>
   );
   return (
@@ -89,7 +83,7 @@ export function Timeline({ overview, zoom }: { overview: Overview; zoom: Span | 
         series={series}
         hasBars
         height={220}
-        onZoom={dragged}
+        onZoom={(start, end) => zoomTo({ start, end })}
       />
       {isAsking && <SpanDialog span={span} zoomTo={zoomTo} onClose={() => setAsking(false)} />}
     </Card>

@@ -2,11 +2,11 @@ import type { JSX } from "react";
 import { Link } from "wouter";
 
 import { path } from "../../api/http";
-import { useSession } from "../../api/session";
 import { formatBytes, formatCount } from "../../ui/format";
 import { Card } from "../../ui/Page";
-import { Empty, Loaded } from "../../ui/states";
+import { Loaded } from "../../ui/states";
 import { Table, type TableColumn } from "../../ui/Table";
+import { NoDatasources } from "../datasources/NoDatasources";
 import { type Totals, useTotals } from "../datasources/totals";
 
 const COLUMNS: TableColumn<Totals>[] = [
@@ -29,13 +29,6 @@ const COLUMNS: TableColumn<Totals>[] = [
 
 export function DatasourcesCard(): JSX.Element {
   const totals = useTotals();
-  const empty = useSession().may("write") ? (
-    <Empty title="There is no data yet.">
-      <Link href="/load">Load your first file</Link>: CSV, TSV or JSON. A clean one needs no settings.
-    </Empty>
-  ) : (
-    <Empty title="Your token can read no datasource.">Ask an admin for the right to read one.</Empty>
-  );
   return (
     <Card title="Datasources">
       <Loaded query={totals} what="the datasources">
@@ -45,7 +38,7 @@ export function DatasourcesCard(): JSX.Element {
             columns={COLUMNS}
             rows={rows}
             keyOf={({ name }) => name}
-            empty={empty}
+            empty={<NoDatasources />}
             pageSize={12}
           />
         )}

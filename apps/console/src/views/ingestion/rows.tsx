@@ -47,7 +47,7 @@ const COLUMNS: TableColumn<BadRow>[] = [
       </code>
     ),
   },
-  { title: "Place", cell: ({ place }) => <span className="work-id">{place}</span> },
+  { title: "Place", cell: ({ place }) => <span className="breakable">{place}</span> },
   {
     title: "Outcome",
     cell: ({ errorType }) => (

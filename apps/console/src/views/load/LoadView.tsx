@@ -8,6 +8,7 @@ import { Link, useLocation } from "wouter";
 import { useSession } from "../../api/session";
 import { navigate } from "../../shell/location";
 import { NoSuchPage } from "../../shell/NoSuchPage";
+import { Button } from "../../ui/Button";
 import { ActionButton } from "../../ui/Dialog";
 import { Card, Page } from "../../ui/Page";
 import { Empty, Loading, Problem } from "../../ui/states";
@@ -29,7 +30,6 @@ function Wizard({ step, at }: { step: Step; at: number }): JSX.Element {
   const reading = useMutation({ mutationFn: (read: () => Promise<void>) => read() });
   const start = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    scrollTo(0, 0);
     // The button that led here is gone, and the keyboard goes on at the form.
     if (document.activeElement === document.body) {
       start.current?.focus({ preventScroll: true });
@@ -98,14 +98,14 @@ function Wizard({ step, at }: { step: Step; at: number }): JSX.Element {
           </Link>
         )}
         {next && (
-          <button
+          <Button
             type="button"
             className={step.canSubmit ? undefined : "primary"}
             disabled={reading.isPending || (at === 0 && Boolean(lack))}
             onClick={() => goOn(next.href)}
           >
             Next: {next.title}
-          </button>
+          </Button>
         )}
         {step.canSubmit && <Submit />}
       </footer>

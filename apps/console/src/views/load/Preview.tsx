@@ -9,6 +9,7 @@ import { Table, type TableColumn, Value } from "../../ui/Table";
 import { useDraft } from "./draft";
 import { canSample, type Entry, type Sample, type Stage, useSample } from "./sample";
 import { sourceOf } from "./sources";
+import { textAt } from "./spec";
 
 const FAILURE_COLUMNS: TableColumn<Entry>[] = [
   {
@@ -35,7 +36,7 @@ function Time({ millis }: { millis: Json | undefined }): JSX.Element {
   return <span className="nowrap">{text}</span>;
 }
 
-function columnsOf({ stage, logicalSegmentSchema, data }: Sample): TableColumn<Entry>[] {
+function columnsOf({ stage, logicalSegmentSchema, data }: Sample, timeField: string): TableColumn<Entry>[] {
   const stored = logicalSegmentSchema.filter(({ name }) => name !== "__time");
   if (stage === "lines" || stage === "fields") {
     const names = new Set([
@@ -47,8 +48,14 @@ function columnsOf({ stage, logicalSegmentSchema, data }: Sample): TableColumn<E
       cell: ({ input, parsed }) => <Cell value={input?.[name] ?? parsed?.[name]} />,
     }));
   }
+  const sources =
+    stage === "time" && data.some(({ input }) => input?.[timeField] !== undefined) ? [timeField] : [];
   return [
     { title: "__time (UTC)", cell: ({ parsed }) => <Time millis={parsed?.__time} /> },
+    ...sources.map((name) => ({
+      title: `read from ${name}`,
+      cell: ({ input }: Entry) => <Cell value={input?.[name]} />,
+    })),
     ...stored.map(({ name, type }) => ({
       title: name,
       cell: ({ parsed }: Entry) => <Cell value={parsed?.[name]} />,
@@ -58,6 +65,7 @@ function columnsOf({ stage, logicalSegmentSchema, data }: Sample): TableColumn<E
 }
 
 function Rows({ sample }: { sample: Sample }): JSX.Element {
+  const timeField = textAt(useDraft().spec, "timestampSpec/column");
   const rows = sample.data.filter(({ parsed }) => parsed);
   const failures = sample.data.filter(({ error }) => error);
   const empty = (
@@ -75,7 +83,13 @@ function Rows({ sample }: { sample: Sample }): JSX.Element {
       </p>
       <Table label="Rows that fail" columns={FAILURE_COLUMNS} rows={failures} empty={null} pageSize={4} />
       <div className={sample.stage === "lines" ? "stack load-rows load-lines" : "stack load-rows"}>
-        <Table label="Preview" columns={columnsOf(sample)} rows={rows} empty={empty} pageSize={15} />
+        <Table
+          label="Preview"
+          columns={columnsOf(sample, timeField)}
+          rows={rows}
+          empty={empty}
+          pageSize={15}
+        />
       </div>
     </>
   );

@@ -6,6 +6,7 @@ import { call, path } from "../../api/http";
 import type { JsonObject } from "../../api/json";
 import { useSession } from "../../api/session";
 import { navigate } from "../../shell/location";
+import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { formatBytes } from "../../ui/format";
 import { Problem } from "../../ui/states";
@@ -108,14 +109,14 @@ export function Submit(): JSX.Element {
   return (
     <>
       {obstacle && <span className="muted">{obstacle}</span>}
-      <button
+      <Button
         type="button"
         className="primary"
         disabled={Boolean(obstacle) || submit.isPending}
         onClick={() => submit.mutate(false)}
       >
         {isStream(spec) ? "Start the stream" : "Start the load"}
-      </button>
+      </Button>
       {warning && (
         <Dialog
           title={isStream(spec) ? "Replace the supervisor?" : "Replace stored rows?"}
@@ -126,14 +127,14 @@ export function Submit(): JSX.Element {
             <button type="button" onClick={() => setWarning(undefined)}>
               Cancel
             </button>
-            <button
+            <Button
               type="button"
               className="danger"
               disabled={submit.isPending}
               onClick={() => submit.mutate(true)}
             >
               Replace
-            </button>
+            </Button>
           </div>
         </Dialog>
       )}
@@ -144,9 +145,9 @@ export function Submit(): JSX.Element {
             <p>
               {formatBytes(share * bytes)} of {formatBytes(bytes)} sent. Keep this page open.
             </p>
-            <button type="button" disabled={share === 1} onClick={cancel}>
+            <Button type="button" disabled={share === 1} onClick={cancel}>
               Cancel
-            </button>
+            </Button>
           </div>
         </Dialog>
       )}

@@ -6,6 +6,7 @@ import { type JSX, useEffect, useEffectEvent, useMemo, useRef, useState } from "
 
 import { useSession } from "../../api/session";
 import { useParameters } from "../../shell/location";
+import { Button } from "../../ui/Button";
 import { CodeEditor } from "../../ui/CodeEditor";
 import { FormDialog } from "../../ui/Dialog";
 import { SelectField } from "../../ui/fields";
@@ -101,20 +102,20 @@ function Workbench(): JSX.Element {
           <CodeEditor label="Statement" value={text} onChange={edit} extensions={language} viewRef={editor} />
           <div className="heading">
             <div className="row">
-              <button type="button" className="primary" disabled={!canRun} onClick={() => submit(false)}>
+              <Button type="button" className="primary" disabled={!canRun} onClick={() => submit(false)}>
                 Run
-              </button>
-              <button
+              </Button>
+              <Button
                 type="button"
                 disabled={!canRun || isJson}
                 title={isJson ? "Only SQL can be explained" : undefined}
                 onClick={() => submit(true)}
               >
                 Explain
-              </button>
-              <button type="button" disabled={run.state !== "running" || !run.canCancel} onClick={cancel}>
+              </Button>
+              <Button type="button" disabled={run.state !== "running" || !run.canCancel} onClick={cancel}>
                 Cancel
-              </button>
+              </Button>
               <small>Ctrl-Enter runs the selection, or all. Ctrl-Space completes.</small>
             </div>
             <SelectField

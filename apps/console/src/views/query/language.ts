@@ -1,5 +1,6 @@
 // Colours and completion for SQL and for native queries.
 import {
+  acceptCompletion,
   type Completion,
   type CompletionContext,
   type CompletionResult,
@@ -130,6 +131,8 @@ export function languageOf(isNative: boolean, schema: Schema = { tables: [], fun
     EditorState.languageData.of(() => [{ autocomplete }]),
     MARKS_GO_ON_EDIT,
     placeholder("SELECT … or a native query in JSON"),
+    // With no list open, Tab still leaves the editor.
+    keymap.of([{ key: "Tab", run: acceptCompletion }]),
     // The view runs the statement on this key, which would otherwise also add a line.
     Prec.highest(keymap.of(["Ctrl-Enter", "Meta-Enter"].map((key) => ({ key, run: () => true })))),
   ];

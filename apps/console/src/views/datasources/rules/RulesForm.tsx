@@ -4,6 +4,7 @@ import { type JSX, useId, useState } from "react";
 import { queryClient, useJson } from "../../../api/hooks";
 import { call, path } from "../../../api/http";
 import { useSession } from "../../../api/session";
+import { Button } from "../../../ui/Button";
 import { FormDialog } from "../../../ui/Dialog";
 import { Badge } from "../../../ui/Page";
 import { Problem } from "../../../ui/states";
@@ -43,13 +44,13 @@ export function RulesForm({ name, rules, later, subject, onClose }: FormProps): 
     setDrafts([...drafts, draftOf({ type: "loadByPeriod" }, key)]);
   };
   const mover = (draft: Draft, from: number, to: number, title: string): JSX.Element => (
-    <button
+    <Button
       type="button"
       disabled={!drafts[to]}
       onClick={() => setDrafts(drafts.toSpliced(from, 1).toSpliced(to, 0, draft))}
     >
       {title}
-    </button>
+    </Button>
   );
   return (
     <>
@@ -100,9 +101,9 @@ export function RulesForm({ name, rules, later, subject, onClose }: FormProps): 
             <button type="button" onClick={onClose}>
               Cancel
             </button>
-            <button className="primary" disabled={save.isPending}>
+            <Button className="primary" disabled={save.isPending}>
               Save
-            </button>
+            </Button>
           </div>
         </div>
       </form>

@@ -1,6 +1,7 @@
 import { type JSX, useState } from "react";
 
 import { useParameters } from "../../../shell/location";
+import { Button } from "../../../ui/Button";
 import { TextField } from "../../../ui/fields";
 import { type Span, spanIn } from "../intervals";
 
@@ -33,9 +34,9 @@ function IntervalForm({ applied }: { applied: string }): JSX.Element {
         onChange={(typed) => setDraft({ applied, text: typed })}
       />
       <button>Apply</button>
-      <button type="button" disabled={!applied} onClick={() => apply("")}>
+      <Button type="button" disabled={!applied} onClick={() => apply("")}>
         All time
-      </button>
+      </Button>
     </form>
   );
 }

@@ -35,7 +35,7 @@ function step(time: number, unit: Unit, count = 1): number {
   return unit.months ? date.setUTCMonth(date.getUTCMonth() + count * unit.months) : time + count * unit.most;
 }
 
-/** With the empty ones between, and one at each end, so that no bar is cut off. */
+/** With the empty ones between, and one at each end. */
 async function readBars(from: string, signal: AbortSignal): Promise<{ unit: Unit; bars: Bar[] }> {
   // A segment of all time has no place on the axis.
   const dated = `${from} AND LENGTH("start") = 24`;
@@ -116,19 +116,11 @@ export function Timeline({ name, span, onZoom }: TimelineProps): JSX.Element {
             <>
               <TimeChart
                 label={`${MEASURES[measure]} by ${unit.name}`}
-                times={bars.map(({ time }) => time)}
+                times={[...bars.map(({ time }) => time), step(bars.at(-1)?.time ?? 0, unit)]}
                 series={[seriesOf(bars, measure)]}
                 hasBars
                 height={180}
-                onZoom={(start, end) => {
-                  const taken = bars.filter(
-                    ({ time }) => Math.abs(time - (start + end) / 2) <= (end - start + unit.most) / 2,
-                  );
-                  const [first, last] = [taken.at(0), taken.at(-1)];
-                  if (first && last) {
-                    onZoom({ start: first.time, end: step(last.time, unit) });
-                  }
-                }}
+                onZoom={(start, end) => onZoom({ start, end })}
               />
               <small>
                 A bar has the segments that start in one {unit.name}. Drag across some to list their segments.

@@ -5,6 +5,7 @@ import { useJson } from "../../../api/hooks";
 import { path } from "../../../api/http";
 import { useSession } from "../../../api/session";
 import { useParameters } from "../../../shell/location";
+import { Button } from "../../../ui/Button";
 import { ActionButton } from "../../../ui/Dialog";
 import { formatBytes, formatCount, formatTime } from "../../../ui/format";
 import { Card } from "../../../ui/Page";
@@ -113,12 +114,12 @@ export function UnusedTab({ totals: { name } }: { totals: Totals }): JSX.Element
         </Loaded>
         {(after ?? next) && (
           <nav className="row pager" aria-label="Pages of Unused segments">
-            <button type="button" disabled={!after} onClick={() => change({ after: undefined })}>
+            <Button type="button" disabled={!after} onClick={() => change({ after: undefined })}>
               Latest
-            </button>
-            <button type="button" disabled={!next} onClick={() => change({ after: next })}>
+            </Button>
+            <Button type="button" disabled={!next} onClick={() => change({ after: next })}>
               Next
-            </button>
+            </Button>
           </nav>
         )}
       </Card>

@@ -2,11 +2,12 @@ import type { JSX } from "react";
 
 import { useJson } from "../../../api/hooks";
 import { path } from "../../../api/http";
-import type { Json } from "../../../api/json";
+import type { JsonObject } from "../../../api/json";
 import { NoSuchPage } from "../../../shell/NoSuchPage";
 import { Page } from "../../../ui/Page";
 import { Loaded } from "../../../ui/states";
 import { Tabs } from "../../../ui/Tabs";
+import { EditButton } from "../../load/EditButton";
 import { isMissing, Missing } from "../Missing";
 import { OnwardLinks } from "../rows";
 import { SpecCard } from "../SpecCard";
@@ -17,8 +18,8 @@ import { StatusTab } from "./StatusTab";
 
 function SpecTab({ id }: { id: string }): JSX.Element {
   return (
-    <Loaded query={useJson<Json>(supervisorRoute(id))} what="the spec">
-      {(spec) => <SpecCard spec={spec} />}
+    <Loaded query={useJson<JsonObject>(supervisorRoute(id))} what="the spec">
+      {(spec) => <SpecCard spec={spec} action={<EditButton spec={spec} />} />}
     </Loaded>
   );
 }

@@ -19,7 +19,7 @@ const COLUMNS: TableColumn<Task>[] = [
   {
     title: "Task",
     cell: ({ id }) => (
-      <Link className="work-id" href={path`/ingestion/tasks/${id}`}>
+      <Link className="breakable" href={path`/ingestion/tasks/${id}`}>
         {id}
       </Link>
     ),
