@@ -230,7 +230,7 @@ void Gateway::take(const Route& route, Call call, Request request) {
   call.contentType = std::move(request.contentType);
   call.readBody = std::move(request.readBody);
   // A token's name cannot be made up, as a header can.
-  call.author = guard_->isAccessControlOn() ? call.caller->name : std::move(request.author);
+  call.author = guard_->isAccessControlOn() ? call.caller->name : request.author;
   call.comment = std::move(request.comment);
   call.contentEncoding = std::move(request.contentEncoding);
   call.idempotencyKey = std::move(request.idempotencyKey);

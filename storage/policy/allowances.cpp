@@ -114,6 +114,7 @@ bool Allowances::areWanted(const Places& places) const {
 void Allowances::forgetSome(Micros now) {
   constexpr std::size_t kLeastBetweenSweeps = 1000;
   std::vector<Micros> wholeTimes;
+  wholeTimes.reserve(uses_.size());
   for (const auto& [key, use] : uses_) {
     wholeTimes.push_back(use.wholeAt);
   }

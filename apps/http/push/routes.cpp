@@ -40,8 +40,8 @@ class PushRequest : public std::enable_shared_from_this<PushRequest> {
 
   /// A wrong name among several must not leave the others stored, so all are first delivered empty.
   void start() {
-    for (const auto& [datasource, batch] : cut_.batches) {
-      if (const auto allowed = attempt([&, name = datasource] { call_.caller->require(Right::Write, name); });
+    for (const auto& named : cut_.batches) {
+      if (const auto allowed = attempt([&] { call_.caller->require(Right::Write, named.first); });
           !allowed.ok()) {
         call_.respond(pushRefusal(403, allowed.error().what()));
         return;

@@ -89,7 +89,7 @@ std::string maskJsonText(std::string_view text) {
     return shown == value ? std::nullopt : std::optional(std::move(shown));
   });
   auto asSpec = attempt([&] { return specWithoutSecrets(masked); });
-  return asSpec.ok() ? std::move(asSpec.value()) : masked;
+  return asSpec.ok() ? asSpec.value() : masked;
 }
 
 bool isWordByte(char byte) {
