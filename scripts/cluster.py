@@ -147,9 +147,14 @@ class Cluster:
     def is_ready(self) -> bool:
         for program in self._programs:
             program.check_running()
-        members = ("/druid/coordinator/v1/servers", "/druid/indexer/v1/workers")
+        members = {
+            "/druid/coordinator/v1/servers": 2,
+            "/druid/indexer/v1/workers": 2,
+            # The standby too, or a leader that is killed at once may be back before it.
+            "/henge/v1/nodes": len(NODES),
+        }
         return (
-            all(len(json.loads(self._ask_broker(path) or "[]")) == 2 for path in members)
+            all(len(json.loads(self._ask_broker(path) or "[]")) == count for path, count in members.items())
             and all(map(self.leader, LEADER_ROUTES))
             and self._ask_broker("/druid/broker/v1/readiness") is not None
         )

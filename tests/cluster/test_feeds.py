@@ -123,7 +123,7 @@ def test_a_retry_has_the_same_key_and_the_backlog_is_bounded(node, closing):
         node.post(QUERIES, b"\x01" * 4000)
     wait_for(lambda: "Feed [audit] has dropped" in node.log())
     assert Scrape(node).sum("henge_feed_backlog_bytes") < 17 * 2**20
-    [bodies] = wait_for(lambda: list(receiver.tries.values()), lambda tries: len(tries[0]) > 1)
+    [bodies] = wait_for(lambda: list(receiver.tries.values()), lambda tries: tries and len(tries[0]) > 1)
     assert len(set(bodies)) == 1
 
     receiver.status = 200

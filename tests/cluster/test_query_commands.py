@@ -310,8 +310,9 @@ def test_memory_does_not_grow_with_the_answer(piped, name):
         assert len(process.stdout.read(mebibytes << 20)) == mebibytes << 20
         return int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) << 10
 
-    early = heap_after(4)
-    assert heap_after(24) - early < 12 << 20
+    # A table's first page, and the allocator's spare memory, take that long to settle.
+    early = heap_after(24)
+    assert heap_after(48) - early < 12 << 20
 
 
 def test_an_answer_that_is_cut_is_a_failure(server, piped):
