@@ -50,7 +50,7 @@ def test_offsets_that_expire_under_a_running_reader_are_reported_too(stream):
     stream.produce(events(0, 10))
     stream.supervise({"resetOffsetAutomatically": True})
     stream.await_no_lag()
-    stream.node.process.send_signal(signal.SIGSTOP)
+    stream.node.freeze()
     try:
         # More than the fetch that is under way can bring.
         stream.produce(row | {"padding": "x" * 100_000} for row in events(10, 50))

@@ -122,7 +122,7 @@ def test_a_frozen_leader_that_resumes_changes_nothing(start_stream, kind):
     with stream.senders(leader) as senders, stream.watcher(senders):
         senders.await_more(stream.node)
         shown = stream.count_by_sql()
-        leader.process.send_signal(signal.SIGSTOP)
+        leader.freeze()
         assert stream.count_by_sql() >= shown
         wait_for(stream.node.log, lambda log: "out of contact" in log)
         senders.await_more(stream.node, partitions=[0, 2])

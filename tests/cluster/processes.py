@@ -7,6 +7,7 @@ import re
 import socket
 import subprocess
 from pathlib import Path
+from signal import SIGSTOP
 
 from client import Client
 from waiting import PATIENCE_SECONDS, wait_for
@@ -76,6 +77,11 @@ class Node(Client):
         self.process.kill()
         self.process.wait()
         self.process = None
+
+    def freeze(self):
+        """Returns once every thread has stopped, which may be well after the signal is sent."""
+        self.process.send_signal(SIGSTOP)
+        os.waitid(os.P_PID, self.process.pid, os.WSTOPPED | os.WNOWAIT)
 
     def restart(self):
         self.kill()

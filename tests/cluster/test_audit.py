@@ -350,7 +350,7 @@ def test_the_listing_has_all_nodes_and_names_a_silent_one(start_pair):
     for node in nodes:
         node.sql("SELECT 1")
     assert {record["node"] for record in audit(nodes[0])} == {node.address for node in nodes}
-    nodes[1].process.send_signal(signal.SIGSTOP)
+    nodes[1].freeze()
     listing = nodes[0].get(AUDIT).json()
     assert [record["node"] for record in listing["records"]] == listing["nodes"] == [nodes[0].address]
     assert [silent["node"] for silent in listing["unanswered"]] == [nodes[1].address]

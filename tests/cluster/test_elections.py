@@ -88,7 +88,7 @@ def test_a_leader_outlasts_zookeeper_and_its_data(trio, zookeeper):
     append(data, 10, 20)
     assert "no longer leads" not in first.log()
 
-    first.process.send_signal(signal.SIGSTOP)
+    first.freeze()
     zookeeper.wipe()
     zookeeper.start()
     await_terms(second, 1)

@@ -210,7 +210,7 @@ def test_a_loop_is_found(near, far, ann):
 def test_a_frozen_cluster_holds_up_neither_local_queries_nor_a_stop(start_node, far, link_token, closing):
     node = start_node().await_ready()
     link(node, "west", far.address, link_token)
-    far.process.send_signal(signal.SIGSTOP)
+    far.freeze()
     try:
         assert node.post_sql(count_of("events"), context={"timeout": 100}).error(504, "Query timeout")
         for _ in range(127):

@@ -109,7 +109,7 @@ def test_pushes_count_once_while_the_overlord_and_each_worker_freeze(roles):
         for victim in (roles.overlord, standby, leader):
             senders.await_more(roles.front)
             losses = roles.coordinator.log().count("is out of contact")
-            victim.process.send_signal(signal.SIGSTOP)
+            victim.freeze()
             wait_for(
                 roles.coordinator.log, lambda log, losses=losses: log.count("is out of contact") > losses
             )
@@ -142,7 +142,7 @@ def test_the_task_of_a_frozen_worker_runs_elsewhere_and_counts_once(roles, closi
     task = roles.front.submit(batch_spec(held.source, append=True))
     held.await_readers(1)
     frozen = roles.worker_at(roles.progress_of(task)["peons"][0]["worker"])
-    frozen.process.send_signal(signal.SIGSTOP)
+    frozen.freeze()
     held.await_readers(2)
     assert roles.progress_of(task)["peons"][0]["worker"] != frozen.address
     held.release()

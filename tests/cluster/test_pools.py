@@ -91,7 +91,7 @@ def test_the_least_loaded_broker_is_taken_whichever_node_sent_the_load(nodes):
 
 def test_a_frozen_broker_is_passed_over(nodes):
     nodes[0].set_policy("routes", "dash", TO_DASH)
-    nodes[1].process.send_signal(signal.SIGSTOP)
+    nodes[1].freeze()
     try:
         assert len({answerer_of(nodes[0].post_sql(count_of("events")))["node"] for _ in range(4)}) == 1
     finally:

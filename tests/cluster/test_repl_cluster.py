@@ -1,7 +1,6 @@
 """The REPL as a node of a cluster in other processes."""
 
 import json
-import os
 import signal
 import subprocess
 
@@ -105,8 +104,7 @@ def test_a_frozen_node_shows_as_silent(cluster):
         process.stdin.write("print count(nodes)\n")
         process.stdin.flush()
         assert process.stdout.readline() == "3\n"
-        node.process.send_signal(signal.SIGSTOP)
-        os.waitpid(node.process.pid, os.WUNTRACED)
+        node.freeze()
         printed, _ = process.communicate(f"actors @{node.address}\n", PATIENCE_SECONDS)
     assert [(row["kind"], row["status"]) for row in json.loads(printed)] == [
         ("member", {"problem": "does not answer"})

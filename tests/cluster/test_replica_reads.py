@@ -112,7 +112,7 @@ class Replicated:
         if way == "killed":
             victim.kill()
         else:
-            victim.process.send_signal(signal.SIGSTOP)
+            victim.freeze()
         try:
             yield
         finally:
@@ -190,7 +190,7 @@ def test_a_scan_that_has_begun_goes_on_from_other_replicas(cluster, way, order):
     with stalled(cluster.broker, WIDE_SCAN | {"order": order}) as response:
         begun = response.read(1_000_000)
         # Else the broker, while it fills the connection's buffers, may take the victim's last rows.
-        cluster.broker.process.send_signal(signal.SIGSTOP)
+        cluster.broker.freeze()
         wait_until_equal(lambda: cluster.with_figure("queriesAtWork"), [])
         with cluster.without(cluster.with_figure("queries")[0], way):
             cluster.broker.process.send_signal(signal.SIGCONT)
@@ -332,7 +332,7 @@ def test_queries_wait_for_a_follower_whose_promotion_is_slow(closing, tmp_path):
     head.supervise(push_spec(io={"replicas": 2}))
     leader, _ = cluster.await_peons("leader", "standby")
     push(head, events(0, 10))
-    overlord.process.send_signal(signal.SIGSTOP)
+    overlord.freeze()
     leader.kill()
     with ThreadPoolExecutor() as pool:
         native = pool.submit(total, head)

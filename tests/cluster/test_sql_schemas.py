@@ -1,7 +1,5 @@
 """The columns that SQL sees of a datasource, as loads and streams change them."""
 
-import signal
-
 import pytest
 from client import QUERIES
 from events import await_ids, batch_spec, data_schema, event, events, stream_spec, total
@@ -107,7 +105,7 @@ def test_a_silent_peon_is_named_and_holds_up_no_other_table(start_pair, kafka):
     leader.supervise(stream_spec(kafka))
     kafka.produce(events(0, 3))
     await_ids(leader, range(3))
-    worker.process.send_signal(signal.SIGSTOP)
+    worker.freeze()
     reply = leader.post_sql("SELECT * FROM events", context={"timeout": 300})
     assert "supervisor [events]" in reply.error(504, "Query timeout")
     assert leader.sql_rows("SELECT COUNT(*) FROM other") == [[3]]

@@ -278,7 +278,7 @@ def test_a_frozen_worker_shows_in_the_status(start_cluster):
     head, worker = start_cluster(1)
     head.supervise(push_spec())
     head.await_stream(state="RUNNING")
-    worker.process.send_signal(signal.SIGSTOP)
+    worker.freeze()
     assert "does not answer" in head.await_stream(state="UNHEALTHY_TASKS")["recentErrors"][0]["message"]
     worker.process.send_signal(signal.SIGCONT)
     head.await_stream(state="RUNNING")

@@ -60,7 +60,7 @@ def test_a_data_node_stops_work_for_a_broker_that_dies(trio):
 
 @pytest.mark.parametrize("victim", ["data", "broker"])
 def test_queries_work_again_after_a_node_was_frozen(trio, victim):
-    trio[victim].process.send_signal(signal.SIGSTOP)
+    trio[victim].freeze()
     wait_for(trio["leader"].log, lambda log: "out of contact" in log)
     trio[victim].process.send_signal(signal.SIGCONT)
     await_answers(trio["broker"])

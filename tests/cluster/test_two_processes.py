@@ -230,7 +230,7 @@ def test_a_frozen_node_is_noticed_and_taken_back(start_pair, kafka):
     leader.supervise(stream_spec(kafka, maxRowsPerSegment=100))
     kafka.produce(events(0, 150))
     await_ids(leader, range(150))
-    joiner.process.send_signal(signal.SIGSTOP)
+    joiner.freeze()
     wait_for(leader.log, lambda log: "out of contact" in log)
     kafka.produce(events(150, 200))
     joiner.process.send_signal(signal.SIGCONT)
