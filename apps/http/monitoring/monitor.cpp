@@ -1,17 +1,14 @@
 #include "apps/http/monitoring/monitor.hpp"
 
+#include "actors/node/directory.hpp"
 #include "apps/http/monitoring/audit/masking.hpp"
 
 namespace henge::http {
 
-std::string recordedNameOf(const NodeInfo& node) {
-  return node.facts.port == 0 ? node.id.value : node.facts.httpAddress();
-}
-
 void Monitor::noteDirectory() {
   const auto& nodes = gateway_.directory().nodes;
   if (const auto own = std::ranges::find(nodes, gateway_.node(), &NodeInfo::id); own != nodes.end()) {
-    node_ = recordedNameOf(*own);
+    node_ = nameOf(*own);
     hasHttpPort_ = own->facts.port != 0;
   }
 }

@@ -48,7 +48,4 @@ class Monitor {
   bool hasHttpPort_ = true;
 };
 
-/// What records call a node. Its HTTP address outlives a restart, which its id does not.
-std::string recordedNameOf(const NodeInfo& node);
-
 }  // namespace henge::http

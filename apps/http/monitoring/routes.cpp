@@ -1,6 +1,7 @@
 // Prometheus's route, and the listing of the audit log.
 #include <fmt/format.h>
 
+#include "actors/node/directory.hpp"
 #include "apps/http/monitoring/metrics/scrape.hpp"
 #include "apps/http/monitoring/monitor.hpp"
 #include "base/iso_time.hpp"
@@ -91,7 +92,7 @@ void listAudit(const Call& call, std::string&& /*body*/) {
   const auto filter = readAuditFilter(call);
   std::map<NodeId, std::string> names;
   for (const auto& node : call.gateway.directory().nodes) {
-    names.emplace(node.id, recordedNameOf(node));
+    names.emplace(node.id, nameOf(node));
   }
   call.gateway.askEach(&NodeInfo::gateway, filter, [call, names, limit = filter.limit](AuditAnswers answers) {
     call.respond({auditListingOf(std::move(answers), names, limit)});

@@ -32,6 +32,23 @@ export function Dialog({ title, onClose, children }: DialogProps): JSX.Element {
   );
 }
 
+export function ProblemDialog({
+  title,
+  error,
+  onClose,
+}: Omit<DialogProps, "children"> & { error: Error }): JSX.Element {
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <Problem error={error} />
+      <div className="row end">
+        <button type="button" onClick={onClose}>
+          Close
+        </button>
+      </div>
+    </Dialog>
+  );
+}
+
 interface Change {
   /** When it has worked, every view reads its data again. */
   run: () => Promise<unknown>;
@@ -107,14 +124,11 @@ export function ActionButton({ verb, subject, warning, run, isDestructive }: Act
         </FormDialog>
       )}
       {change.error && (
-        <Dialog title={`Could not ${verb.toLowerCase()} ${subject}`} onClose={change.reset}>
-          <Problem error={change.error} />
-          <div className="row end">
-            <button type="button" onClick={change.reset}>
-              Close
-            </button>
-          </div>
-        </Dialog>
+        <ProblemDialog
+          title={`Could not ${verb.toLowerCase()} ${subject}`}
+          error={change.error}
+          onClose={change.reset}
+        />
       )}
     </>
   );

@@ -7,9 +7,8 @@ import type { JsonObject } from "../../api/json";
 import { useSession } from "../../api/session";
 import { navigate } from "../../shell/location";
 import { Button } from "../../ui/Button";
-import { Dialog } from "../../ui/Dialog";
+import { Dialog, ProblemDialog } from "../../ui/Dialog";
 import { formatBytes } from "../../ui/format";
-import { Problem } from "../../ui/states";
 import { mustChooseTimeFormat } from "./Doubts";
 import { type Draft, startOver, useDraft } from "./draft";
 import { upload } from "./files";
@@ -151,16 +150,7 @@ export function Submit(): JSX.Element {
           </div>
         </Dialog>
       )}
-      {submit.error && (
-        <Dialog title="Could not start" onClose={submit.reset}>
-          <Problem error={submit.error} />
-          <div className="row end">
-            <button type="button" onClick={submit.reset}>
-              Close
-            </button>
-          </div>
-        </Dialog>
-      )}
+      {submit.error && <ProblemDialog title="Could not start" error={submit.error} onClose={submit.reset} />}
     </>
   );
 }
