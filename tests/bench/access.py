@@ -4,7 +4,6 @@ Fails if that is 5% or more. docs/benchmark.md has the method.
 """
 
 import argparse
-import json
 import statistics
 import sys
 import tempfile
@@ -12,7 +11,8 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from engines import Henge, Query, events_file
+from server import Henge
+from workloads import EVENTS, Query, events_file
 
 SMALL = ("hourly-filtered", "needle", "top-referrers", "latest-errors")
 TOKENS = 1000
@@ -65,8 +65,7 @@ def main() -> int:
     arguments = parser.parse_args()
 
     events = events_file(arguments.work_dir.resolve(), arguments.rows)
-    workload = json.loads((Path(__file__).parent / "queries.json").read_text())
-    queries = [{"name": "SELECT 1", "sql": "SELECT 1"}, *(each for each in workload if each["name"] in SMALL)]
+    queries = [{"name": "SELECT 1", "sql": "SELECT 1"}, *EVENTS.queries(*SMALL)]
     rounds = [measure_round(arguments.henge, events, queries) for _ in range(ROUNDS)]
 
     print("| query | plain, µs | guarded, µs | ratio | least and most of the rounds |\n|---|--:|--:|--:|--:|")

@@ -9,10 +9,14 @@ import statistics
 import sys
 import tempfile
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from engines import DuckDB, Henge, events_file, time_load
+from peers import DuckDB
+from server import Henge
+from timing import time_load
+from workloads import EVENTS, events_file
 
 ROUNDS = 3
 GROWTH = 10
@@ -43,14 +47,17 @@ class Load:
 def load_both(binary: Path, events: Path, layout: Layout, memory_mib: int) -> Load:
     with (
         tempfile.TemporaryDirectory(dir=events.parent) as folder,
-        closing(Henge(binary, Path(folder), memory_mib, layout.segment_granularity)) as henge,
+        closing(Henge(binary, Path(folder), ("--memory", f"{memory_mib}M"))) as henge,
     ):
-        henge_seconds, totals = time_load(henge, events), henge.ask(TOTALS)
+        workload = replace(EVENTS, segment_granularity=layout.segment_granularity)
+        henge_seconds, totals = time_load(partial(henge.load, workload=workload), events), henge.ask(TOTALS)
     with (
         tempfile.TemporaryDirectory(dir=events.parent) as folder,
         closing(DuckDB(Path(folder), memory_mib)) as duck,
     ):
-        return Load(henge_seconds, time_load(duck, events), henge.peak_heap_bytes, totals == duck.ask(TOTALS))
+        return Load(
+            henge_seconds, time_load(duck.load, events), henge.peak_heap_bytes, totals == duck.ask(TOTALS)
+        )
 
 
 def report(layout: Layout, small: list[Load], large: list[Load], memory_mib: int) -> list[str]:

@@ -2,24 +2,17 @@
 
 import json
 import multiprocessing
-import os
 import time
+from dataclasses import replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from engines import DOUBLES, LONGS, TEXTS, Henge, Row, data_schema
+from answers import Row
+from server import Henge
+from workloads import DOUBLES, EVENTS, LONGS, TEXTS
 
 # Only the events that measure delay have one.
 STREAM_LONGS = [*LONGS, "tick"]
-
-
-def cpu_seconds(pid: int) -> float:
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
-def resident_bytes(pid: int) -> int:
-    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
 
 class HengeReader:
@@ -41,7 +34,10 @@ class HengeReader:
             "inputFormat": {"type": "json"},
             "useEarliestOffset": True,
         }
-        spec = {"dataSchema": data_schema(topic, "day", STREAM_LONGS), "ioConfig": io}
+        workload = replace(
+            EVENTS, table=topic, columns=EVENTS.columns | dict.fromkeys(STREAM_LONGS, "BIGINT")
+        )
+        spec = {"dataSchema": workload.data_schema(), "ioConfig": io}
         self.server.call("POST", "/druid/indexer/v1/supervisor", {"type": "kafka", "spec": spec})
 
     def ask(self, sql: str) -> list[Row]:

@@ -16,10 +16,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
-from engines import events_file
 from kafka_broker import KafkaBroker
 from producers import TICK_SECONDS, fill, send_steadily
-from stream_readers import ClickHouseReader, HengeReader, Reader, cpu_seconds, resident_bytes
+from server import cpu_seconds, resident_bytes
+from stream_readers import ClickHouseReader, HengeReader, Reader
+from workloads import events_file
 
 PARTITIONS = 4
 STEADY_RATE = 50_000
