@@ -4,6 +4,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
 
 from peers import DuckDB
@@ -20,7 +21,7 @@ DAYS = [date(2024, 3, 4) + timedelta(days) for days in range(7)]
 
 
 def parquet_files(bench: Bench) -> list[str]:
-    """They take an eighth of the room of JSON. DuckDB generates each on one core."""
+    """They take far less room than text. DuckDB generates each on one core."""
     total = GROWTH * bench.rows
 
     def generate(first: int) -> str:
@@ -36,7 +37,7 @@ def load_by_day(server: Henge, duck: DuckDB, file: Path) -> float:
     for day in DAYS:
         within = f"\"timestamp\" >= '{day}' AND \"timestamp\" < '{day + timedelta(1)}'"
         duck.database.execute(f"COPY (FROM generated WHERE {within}) TO '{file}'")
-        seconds += time_load(server.load, file)
+        seconds += time_load(partial(server.run_task, data_schema=EVENTS.data_schema(), append=True), file)
         file.unlink()
     return seconds
 

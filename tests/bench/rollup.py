@@ -67,7 +67,7 @@ def measure_rollup(bench: Bench) -> Outcome:
     for rollup in (WIDE, NARROW):
         name = f"{len(rollup.dimensions)} dimensions"
         with bench.empty_server() as server:
-            server.append(file, rollup.data_schema())
+            server.run_task(file, rollup.data_schema())
             with bench.loaded_server() as plain:
                 os.sync()
                 queries = EVENTS.queries(*rollup.queries)

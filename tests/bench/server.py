@@ -97,13 +97,13 @@ class Henge:
             done.set()
 
     def load(self, file: Path, workload: Workload = EVENTS) -> None:
-        self.append(file, workload.data_schema())
+        self.run_task(file, workload.data_schema())
 
-    def append(self, file: Path, data_schema: dict[str, Any]) -> None:
+    def run_task(self, file: Path, data_schema: dict[str, Any], *, append: bool = False) -> None:
         io = {
             "inputSource": {"type": "local", "files": [str(file)]},
             "inputFormat": INPUT_FORMATS[file.suffix],
-            "appendToExisting": True,
+            "appendToExisting": append,
         }
         spec = {"type": "index_parallel", "spec": {"dataSchema": data_schema, "ioConfig": io}}
         with self.watching_heap():
