@@ -144,17 +144,18 @@ class Cluster:
         url = self._ask_broker(LEADER_ROUTES[role]) or ""
         return next((node for node in self._nodes.values() if f"//{node.address}" in url), None)
 
+    def _has_standby(self, role: str) -> bool:
+        """Until it is in line, a leader that is killed may be back before it."""
+        nodes = json.loads(self._ask_broker("/henge/v1/roles") or "{}").values()
+        return any(roles.get("member", {}).get(role) == "stands by" for roles in nodes)
+
     def is_ready(self) -> bool:
         for program in self._programs:
             program.check_running()
-        members = {
-            "/druid/coordinator/v1/servers": 2,
-            "/druid/indexer/v1/workers": 2,
-            # The standby too, or a leader that is killed at once may be back before it.
-            "/henge/v1/nodes": len(NODES),
-        }
+        members = ("/druid/coordinator/v1/servers", "/druid/indexer/v1/workers")
         return (
-            all(len(json.loads(self._ask_broker(path) or "[]")) == count for path, count in members.items())
+            all(len(json.loads(self._ask_broker(path) or "[]")) == 2 for path in members)
+            and all(map(self._has_standby, LEADER_ROUTES))
             and all(map(self.leader, LEADER_ROUTES))
             and self._ask_broker("/druid/broker/v1/readiness") is not None
         )
