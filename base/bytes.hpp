@@ -11,8 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include <boost/core/noinit_adaptor.hpp>
-
 namespace henge {
 
 static_assert(std::endian::native == std::endian::little, "Stored formats are read in place");
@@ -21,9 +19,34 @@ inline constexpr std::size_t kKiB = 1024;
 inline constexpr std::size_t kMiB = 1024 * kKiB;
 inline constexpr std::size_t kGiB = 1024 * kMiB;
 
+/// Asks the kernel to back a large array with huge pages, which spare it most page faults and TLB misses.
+void preferHugePages(void* start, std::size_t bytes);
+
+/// Boost's noinit_adaptor would do, but GCC 12 keeps its loop of empty destructors: a third of a scan's time.
+template <class T>
+struct BufferAllocator : std::allocator<T> {
+  // NOLINTBEGIN(readability-identifier-naming)
+  template <class Other>
+  struct rebind {
+    using other = BufferAllocator<Other>;
+  };
+  // NOLINTEND(readability-identifier-naming)
+
+  T* allocate(std::size_t count) {
+    T* items = std::allocator<T>::allocate(count);
+    if (count * sizeof(T) >= 4 * kMiB) {
+      preferHugePages(items, count * sizeof(T));
+    }
+    return items;
+  }
+
+  void construct(T* item) { ::new (static_cast<void*>(item)) T; }
+  void destroy(T* /*item*/) { static_assert(std::is_trivially_destructible_v<T>); }
+};
+
 /// A vector whose resize() leaves new numbers unset, for arrays that are about to be overwritten.
 template <class T>
-using Buffer = std::vector<T, boost::noinit_adaptor<std::allocator<T>>>;
+using Buffer = std::vector<T, BufferAllocator<T>>;
 
 /// Immutable bytes and whatever keeps them alive, such as a mapped file. Cheap to copy.
 class Blob {

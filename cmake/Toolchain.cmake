@@ -12,6 +12,8 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 
 add_compile_options(-Wall -Wextra -Wshadow=local -Werror -fno-math-errno)
+# A fused multiply-add rounds differently, so results would depend on the processor.
+add_compile_options(-ffp-contract=off)
 # GCC 12 raises these on correct uses of the standard library once it inlines (GCC bugs 105329 and 80635).
 add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 

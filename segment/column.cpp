@@ -106,6 +106,11 @@ Vector Column::take(std::span<const std::uint32_t> rows) const {
   return values.take(places);
 }
 
+DictionarySize Column::dictionarySize() const {
+  const auto texts = dictionary();
+  return texts ? DictionarySize{texts->size(), texts->heapBytes()} : DictionarySize{};
+}
+
 Vector Column::readAll() const {
   Vector values{.type = type()};
   values.withValues([&](auto array) { (values.*array).reserve(rows_); });

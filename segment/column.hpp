@@ -27,6 +27,17 @@ struct Bounds {
   T most{};
 };
 
+/// Whole numbers as `base` plus an offset each, which take half the work of their 64 bits.
+struct Offsets {
+  std::int64_t base = 0;
+  Buffer<std::uint32_t> values{};
+};
+
+struct DictionarySize {
+  std::uint32_t entries = 0;
+  std::size_t heapBytes = 0;
+};
+
 /// For each of some dictionary ids, the rows that hold it.
 class BitmapIndex {
  public:
@@ -56,8 +67,15 @@ class Column {
   [[nodiscard]] virtual Vector take(std::span<const std::uint32_t> rows) const;
   [[nodiscard]] virtual Vector readAll() const;
 
+  /// The same rows as read(), if the block holds single longs without nulls, and in this form.
+  [[nodiscard]] virtual std::optional<Offsets> readOffsets(const Selection& /*selection*/) const {
+    return std::nullopt;
+  }
+
   /// Null for numbers.
   [[nodiscard]] virtual DictionaryPtr dictionary() const { return nullptr; }
+  /// Zero for numbers. A stored column answers without decoding its dictionary.
+  [[nodiscard]] virtual DictionarySize dictionarySize() const;
 
   // What a column may know, to spare the engine from reading it.
   [[nodiscard]] virtual std::optional<Bounds<std::int64_t>> longBounds() const { return std::nullopt; }

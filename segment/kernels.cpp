@@ -1,5 +1,7 @@
 #include "segment/kernels.hpp"
 
+#include "segment/vector_loop.hpp"
+
 // Highway compiles this file once per instruction set. Those that add little over a neighbour are left out.
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
 #undef HWY_TARGET_INCLUDE
@@ -17,11 +19,14 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 void unpackLanes(const std::uint32_t* HWY_RESTRICT packed, std::uint32_t width, std::uint32_t count,
                  std::uint32_t base, std::uint32_t* HWY_RESTRICT out) {
+  // The processor's own prefetching stops at the end of each page, and a block is about one page.
+  constexpr std::size_t kWordsAhead = 1024;
   const hn::CappedTag<std::uint32_t, kPackedLanes> tag;
   const auto mask = hn::Set(tag, static_cast<std::uint32_t>((std::uint64_t{1} << width) - 1));
   const auto bases = hn::Set(tag, base);
   for (std::uint32_t first = 0, bit = 0; first < count; first += kPackedLanes, bit += width) {
     const auto* words = packed + (std::size_t{bit / 32} * kPackedLanes);
+    __builtin_prefetch(words + kWordsAhead);
     const auto shift = static_cast<int>(bit % 32);
     const bool straddles = (bit % 32) + width > 32;
     for (std::size_t lane = 0; lane < kPackedLanes; lane += hn::Lanes(tag)) {
@@ -107,6 +112,52 @@ RowMask doublesBetween(std::span<const double> values, double least, double most
   return betweenLanes(values, least, most);
 }
 
+RowMask idsInSet(std::span<const std::uint32_t> values, std::span<const std::uint32_t> set) {
+  const hn::CappedTag<std::uint32_t, kPackedLanes> tag;
+  const hn::RebindToSigned<decltype(tag)> signedTag;
+  const auto firstWords = hn::LoadU(tag, set.data());
+  const bool fitsVector = set.size() == hn::Lanes(tag);
+  RowMask mask;
+  const auto wholeWords = values.size() / 64;
+  for (std::size_t word = 0; word < wholeWords; ++word) {
+    for (std::size_t bit = 0; bit < 64; bit += hn::Lanes(tag)) {
+      const auto some = hn::LoadU(tag, values.data() + (word * 64) + bit);
+      const auto places = hn::BitCast(signedTag, hn::ShiftRight<5>(some));
+      const auto words = fitsVector ? hn::TableLookupLanes(firstWords, hn::IndicesFromVec(tag, places))
+                                    : hn::GatherIndex(tag, set.data(), places);
+      std::uint64_t bits = 0;
+      hn::StoreMaskBits(tag, hn::TestBit(hn::Shr(words, hn::And(some, hn::Set(tag, 31))), hn::Set(tag, 1)),
+                        reinterpret_cast<std::uint8_t*>(&bits));
+      mask.words[word] |= bits << bit;
+    }
+  }
+  for (auto row = static_cast<std::uint32_t>(wholeWords * 64); row < values.size(); ++row) {
+    mask.set(row, ((set[values[row] / 32] >> (values[row] % 32)) & 1U) != 0);
+  }
+  return mask;
+}
+
+/// Compares in full only where the part's first, middle and last bytes are in place.
+std::size_t findText(std::string_view text, std::string_view part) {
+  const hn::CappedTag<std::uint8_t, 64> tag;
+  std::size_t start = 0;
+  const auto hasByte = [&](std::size_t at) HWY_ATTR {
+    return hn::Eq(hn::LoadU(tag, reinterpret_cast<const std::uint8_t*>(text.data()) + start + at),
+                  hn::Set(tag, static_cast<std::uint8_t>(part[at])));
+  };
+  for (; start + hn::Lanes(tag) + part.size() <= text.size(); start += hn::Lanes(tag)) {
+    std::uint64_t bits = 0;
+    hn::StoreMaskBits(tag, hn::And(hn::And(hasByte(0), hasByte(part.size() / 2)), hasByte(part.size() - 1)),
+                      reinterpret_cast<std::uint8_t*>(&bits));
+    for (; bits != 0; bits &= bits - 1) {
+      if (const auto at = start + std::countr_zero(bits); text.substr(at).starts_with(part)) {
+        return at;
+      }
+    }
+  }
+  return text.find(part, start);
+}
+
 double sumDoubles(std::span<const double> values) {
   const hn::CappedTag<double, 8> tag;
   const auto lanes = hn::Lanes(tag);
@@ -126,6 +177,13 @@ double sumDoubles(std::span<const double> values) {
 
 bool hasVectors() {
   return HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128;
+}
+
+VectorSet chosenSet() {
+  if (HWY_TARGET == HWY_AVX3) {
+    return VectorSet::Avx512;
+  }
+  return HWY_TARGET == HWY_AVX2 ? VectorSet::Avx2 : VectorSet::Baseline;
 }
 
 // The compiler vectorises the rest by itself, for the instruction set of the enclosing namespace.
@@ -180,6 +238,9 @@ HWY_EXPORT(compactLanes);
 HWY_EXPORT(idsBetween);
 HWY_EXPORT(longsBetween);
 HWY_EXPORT(doublesBetween);
+HWY_EXPORT(idsInSet);
+HWY_EXPORT(findText);
+HWY_EXPORT(chosenSet);
 HWY_EXPORT(sumDoubles);
 HWY_EXPORT(hasVectors);
 HWY_EXPORT(addBaseLanes);
@@ -231,6 +292,18 @@ RowMask between(std::span<const double> values, double least, double most) {
   return HWY_DYNAMIC_DISPATCH(doublesBetween)(values, least, most);
 }
 
+RowMask inSet(std::span<const std::uint32_t> values, std::span<const std::uint32_t> set) {
+  return HWY_DYNAMIC_DISPATCH(idsInSet)(values, set);
+}
+
+std::size_t find(std::string_view text, std::string_view part) {
+  return HWY_DYNAMIC_DISPATCH(findText)(text, part);
+}
+
+VectorSet vectorSet() {
+  return HWY_DYNAMIC_DISPATCH(chosenSet)();
+}
+
 std::uint32_t countBits(const RowMask& mask) {
   return HWY_DYNAMIC_DISPATCH(countMaskBits)(mask);
 }
@@ -247,14 +320,31 @@ std::pair<std::int64_t, std::int64_t> extremes(std::span<const std::int64_t> val
   return HWY_DYNAMIC_DISPATCH(longExtremes)(values);
 }
 
-void sort(std::span<KeyedItem> items) {
-  // Few items do not pay for filling the sorting network, and without vectors Highway's sort aborts.
-  if (items.size() < 32 || !HWY_DYNAMIC_DISPATCH(hasVectors)()) {
-    std::ranges::sort(items, {}, [](const KeyedItem& one) { return std::pair(one.key, one.item); });
-    return;
+namespace {
+
+/// Few items do not pay for filling the sorting network, and without vectors Highway's sort aborts.
+template <class Key>
+bool sortWithVectors(Key* keys, std::size_t count) {
+  if (count < 32 || !HWY_DYNAMIC_DISPATCH(hasVectors)()) {
+    return false;
   }
   static thread_local const hwy::Sorter kSorter;
-  kSorter(reinterpret_cast<hwy::uint128_t*>(items.data()), items.size(), hwy::SortAscending());
+  kSorter(keys, count, hwy::SortAscending());
+  return true;
+}
+
+}  // namespace
+
+void sort(std::span<KeyedItem> items) {
+  if (!sortWithVectors(reinterpret_cast<hwy::uint128_t*>(items.data()), items.size())) {
+    std::ranges::sort(items, {}, [](const KeyedItem& one) { return std::pair(one.key, one.item); });
+  }
+}
+
+void sort(std::span<std::uint64_t> numbers) {
+  if (!sortWithVectors(numbers.data(), numbers.size())) {
+    std::ranges::sort(numbers);
+  }
 }
 
 }  // namespace henge::kernels

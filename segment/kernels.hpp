@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 #include "segment/selection.hpp"
 
@@ -45,6 +46,12 @@ RowMask between(std::span<const std::uint32_t> values, std::uint32_t least, std:
 RowMask between(std::span<const std::int64_t> values, std::int64_t least, std::int64_t most);
 RowMask between(std::span<const double> values, double least, double most);
 
+/// The values whose bit is set in `set`, which has a bit for each and a multiple of kPackedLanes words.
+RowMask inSet(std::span<const std::uint32_t> values, std::span<const std::uint32_t> set);
+
+/// As text.find(part), for text of any length. `part` is not empty.
+std::size_t find(std::string_view text, std::string_view part);
+
 std::uint32_t countBits(const RowMask& mask);
 
 /// Wraps around, as Java's does.
@@ -60,7 +67,8 @@ struct alignas(16) KeyedItem {
   std::uint64_t key;
 };
 
-/// Of any length.
+// Of any length.
 void sort(std::span<KeyedItem> items);
+void sort(std::span<std::uint64_t> numbers);
 
 }  // namespace henge::kernels

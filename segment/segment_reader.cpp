@@ -26,6 +26,15 @@ class StoredColumn final : public Column {
     return shape().multiValue ? readLists(selection) : values_.read(selection);
   }
 
+  [[nodiscard]] std::optional<Offsets> readOffsets(const Selection& selection) const override {
+    return type() == ValueType::Long && !shape().multiValue ? values_.readOffsets(selection) : std::nullopt;
+  }
+
+  [[nodiscard]] DictionarySize dictionarySize() const override {
+    const auto& stored = layout_.dictionary;
+    return {stored.entries, stored.textBytes + (sizeof(std::uint32_t) * stored.entries)};
+  }
+
   [[nodiscard]] DictionaryPtr dictionary() const override {
     if (isNumeric(type())) {
       return nullptr;

@@ -138,6 +138,15 @@ Vector PackedBlocks::read(const Selection& selection) const {
   return values;
 }
 
+std::optional<Offsets> PackedBlocks::readOffsets(const Selection& selection) const {
+  const auto& block = header(selection.block());
+  if (block.encoding != Encoding::FrameOfReference || block.hasNulls != 0) {
+    return std::nullopt;
+  }
+  const auto data = file_->read(block.data, blocksVerified_[selection.block()]);
+  return Offsets{block.base, unpackSelected(data, block, selection, 0)};
+}
+
 Vector PackedBlocks::read(Range values) const {
   Vector all{.type = type_};
   for (auto block = values.begin / kBlockRows; block < blocksFor(values.end); ++block) {
