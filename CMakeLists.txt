@@ -10,7 +10,7 @@ henge_library(base HOT USES fmt::fmt Boost::headers PRIVATE Boost::json spdlog::
 henge_library(segment HOT USES henge_base PRIVATE hwy::hwy hwy::hwy_contrib roaring::roaring PkgConfig::lz4
               ALONE segment/kernels.cpp)
 henge_library(query HOT USES henge_segment PRIVATE PkgConfig::re2 PkgConfig::murmurhash PkgConfig::xxhash
-              roaring::roaring ICU::uc PkgConfig::memcached)
+              ICU::uc PkgConfig::memcached)
 henge_library(storage USES henge_query PRIVATE RocksDB::rocksdb-shared ${ZOOKEEPER} PkgConfig::curl PkgConfig::crypto
               PkgConfig::pugixml PkgConfig::re2 ZLIB::ZLIB)
 henge_library(ingest HOT USES henge_storage PRIVATE simdjson::simdjson PkgConfig::rdkafka PkgConfig::re2

@@ -28,9 +28,9 @@ struct Bounds {
 };
 
 /// Whole numbers as `base` plus an offset each, which take half the work of their 64 bits.
-struct Offsets {
+struct NarrowLongs {
   std::int64_t base = 0;
-  Buffer<std::uint32_t> values{};
+  Buffer<std::uint32_t> offsets{};
 };
 
 struct DictionarySize {
@@ -68,7 +68,7 @@ class Column {
   [[nodiscard]] virtual Vector readAll() const;
 
   /// The same rows as read(), if the block holds single longs without nulls, and in this form.
-  [[nodiscard]] virtual std::optional<Offsets> readOffsets(const Selection& /*selection*/) const {
+  [[nodiscard]] virtual std::optional<NarrowLongs> readNarrow(const Selection& /*selection*/) const {
     return std::nullopt;
   }
 

@@ -201,12 +201,12 @@ void unscaleLanes(std::span<const std::uint32_t> offsets, double base, double di
   }
 }
 
-std::uint32_t countMaskBits(const RowMask& mask) {
+std::size_t countWordBits(std::span<const std::uint64_t> words) {
   std::size_t count = 0;
-  for (const auto word : mask.words) {
+  for (const auto word : words) {
     count += __builtin_popcountll(word);
   }
-  return static_cast<std::uint32_t>(count);
+  return count;
 }
 
 std::int64_t sumLongs(std::span<const std::int64_t> values) {
@@ -245,7 +245,7 @@ HWY_EXPORT(sumDoubles);
 HWY_EXPORT(hasVectors);
 HWY_EXPORT(addBaseLanes);
 HWY_EXPORT(unscaleLanes);
-HWY_EXPORT(countMaskBits);
+HWY_EXPORT(countWordBits);
 HWY_EXPORT(sumLongs);
 HWY_EXPORT(longExtremes);
 
@@ -304,8 +304,8 @@ VectorSet vectorSet() {
   return HWY_DYNAMIC_DISPATCH(chosenSet)();
 }
 
-std::uint32_t countBits(const RowMask& mask) {
-  return HWY_DYNAMIC_DISPATCH(countMaskBits)(mask);
+std::size_t countBits(std::span<const std::uint64_t> words) {
+  return HWY_DYNAMIC_DISPATCH(countWordBits)(words);
 }
 
 std::int64_t sum(std::span<const std::int64_t> values) {

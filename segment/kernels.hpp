@@ -52,7 +52,8 @@ RowMask inSet(std::span<const std::uint32_t> values, std::span<const std::uint32
 /// As text.find(part), for text of any length. `part` is not empty.
 std::size_t find(std::string_view text, std::string_view part);
 
-std::uint32_t countBits(const RowMask& mask);
+/// Of any length.
+std::size_t countBits(std::span<const std::uint64_t> words);
 
 /// Wraps around, as Java's does.
 std::int64_t sum(std::span<const std::int64_t> values);

@@ -26,8 +26,8 @@ class StoredColumn final : public Column {
     return shape().multiValue ? readLists(selection) : values_.read(selection);
   }
 
-  [[nodiscard]] std::optional<Offsets> readOffsets(const Selection& selection) const override {
-    return type() == ValueType::Long && !shape().multiValue ? values_.readOffsets(selection) : std::nullopt;
+  [[nodiscard]] std::optional<NarrowLongs> readNarrow(const Selection& selection) const override {
+    return type() == ValueType::Long && !shape().multiValue ? values_.readNarrow(selection) : std::nullopt;
   }
 
   [[nodiscard]] DictionarySize dictionarySize() const override {

@@ -17,7 +17,7 @@ RowMask RowMask::of(Range rows) {
 }
 
 std::uint32_t RowMask::count() const {
-  return kernels::countBits(*this);
+  return static_cast<std::uint32_t>(kernels::countBits(words));
 }
 
 }  // namespace henge

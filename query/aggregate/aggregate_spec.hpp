@@ -48,10 +48,19 @@ struct Aggregate {
     Final,    ///< What partial phases gave in, results out.
   };
 
+  /// Says that a sort follows, first by that aggregator's result, and keeps only so many rows.
+  struct Leaders {
+    std::uint32_t aggregator = 0;
+    bool descending = false;
+    std::uint64_t count = 0;
+  };
+
   Granularity granularity{};
   std::vector<GroupKey> keys{};
   std::vector<AggregatorSpec> aggregators{};
   Phase phase = Phase::Whole;
+  /// Each node sets this for the plan that it runs, so it does not travel.
+  std::optional<Leaders> leaders{};
 };
 HENGE_FIELDS(Aggregate, granularity, keys, aggregators, phase)
 

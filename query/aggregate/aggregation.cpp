@@ -1,5 +1,6 @@
 #include "query/aggregate/aggregation.hpp"
 
+#include "query/aggregate/leaders.hpp"
 #include "query/aggregate/table_binder.hpp"
 #include "query/expression/work_scope.hpp"
 
@@ -7,11 +8,15 @@ namespace henge {
 namespace {
 
 /// Long enough to hide the cost of scheduling it, short enough to share cores and stop promptly.
-constexpr std::uint32_t kMorselRows = 64 * kBlockRows;
+constexpr std::size_t kMostMorselBlocks = 64;
+constexpr std::size_t kLeastMorselBlocks = 16;
+/// Lanes end together if each takes this many.
+constexpr std::size_t kMorselsPerLane = 12;
 constexpr std::uint32_t kOutputRows = 16 * kBlockRows;
 constexpr std::size_t kOutputStateBytes = 2 * kMiB;
-/// A hash table doubles as it grows, and merging the lanes' tables copies them.
-constexpr std::size_t kGroupCopies = 3;
+/// Merging the lanes' tables copies them, and a hash table also doubles as it grows.
+constexpr std::size_t kArrayCopies = 2;
+constexpr std::size_t kHashCopies = 3;
 
 struct Morsel {
   std::size_t table;
@@ -26,11 +31,23 @@ std::vector<Range> cutRange(Range range, std::uint32_t step) {
   return pieces;
 }
 
-std::vector<Morsel> morselsOf(std::span<const TableRows> tables) {
+std::size_t rowsOf(std::span<const TableRows> tables) {
+  std::size_t rows = 0;
+  for (const auto& table : tables) {
+    for (const auto range : table.ranges) {
+      rows += range.size();
+    }
+  }
+  return rows;
+}
+
+std::vector<Morsel> morselsOf(std::span<const TableRows> tables, std::size_t lanes) {
+  const auto blocks = std::clamp(blocksFor(rowsOf(tables)) / (lanes * kMorselsPerLane), kLeastMorselBlocks,
+                                 kMostMorselBlocks);
   std::vector<Morsel> morsels;
   for (std::size_t table = 0; table < tables.size(); ++table) {
     for (const auto range : tables[table].ranges) {
-      for (const auto piece : cutRange(range, kMorselRows)) {
+      for (const auto piece : cutRange(range, blocks * kBlockRows)) {
         morsels.push_back({table, piece});
       }
     }
@@ -47,8 +64,8 @@ class Aggregation {
         context_(context),
         overflow_(overflow),
         output_(output),
-        bound_(binder.bindNext(overflow)),
-        morsels_(morselsOf(bound_.rows)),
+        bound_(binder.bindNext()),
+        morsels_(morselsOf(bound_.rows, context.executor.lanes())),
         lanes_(std::min(context.executor.lanes(), morsels_.size())),
         shape_(chooseShape(binder.aggregators())),
         isAll_(binder.done()) {}
@@ -60,10 +77,10 @@ class Aggregation {
     if (!isAll_ || !overflow_.empty()) {
       parallelFor(context_.executor, lanes_.size(),
                   [&](std::size_t lane, std::size_t) { shed(lanes_[lane]); });
-    } else if (shape_.isArray || lanes_.size() == 1) {
+    } else if (mergesInPlace()) {
       mergeByPlace();
     } else {
-      mergeByHash();
+      mergeByPartition();
     }
     return std::move(results_);
   }
@@ -77,16 +94,20 @@ class Aggregation {
         return input.filter || (input.values && input.values->shape().nullable);
       });
       shape.aggregators.push_back({aggregators[at], skipsRows});
+      if (aggregators[at]->traits().countsRows && !skipsRows && spec_.phase != Aggregate::Phase::Final) {
+        shape.rowCounter = at;
+      }
     }
-    std::size_t rows = 0;
-    for (const auto& morsel : morsels_) {
-      rows += morsel.rows.size();
-    }
+    const auto rows = rowsOf(bound_.rows);
     // Every lane clears and reads its whole array, which must not cost more than hashing the rows would.
     const auto worthwhile = std::max<std::size_t>(kOutputRows, 4 * rows / lanes_.size());
     const auto keys = shape.keys.keyCount().value_or(UINT64_MAX);
     shape.isArray = keys <= std::min(worthwhile, kGiB) &&
                     (keys == 1 || !overflow_.isTooMuch((lanes_.size() + 1) * keys * shape.bytesPerGroup()));
+    // Counts are slower to read back than marks.
+    if (keys > rows / 16) {
+      shape.rowCounter.reset();
+    }
     return shape;
   }
 
@@ -103,7 +124,8 @@ class Aggregation {
       }
       aggregateBlock(bound_.tables[morsel.table], selection, shape_.keys, *groups, context_.memory);
       if (const auto bytes = groups->grownBytes();
-          bytes > 0 && overflow_.isTooMuch(bytes * kGroupCopies * lanes_.size())) {
+          bytes > 0 &&
+          overflow_.isTooMuch(bytes * (shape_.isArray ? kArrayCopies : kHashCopies) * lanes_.size())) {
         shed(groups);
       }
     }
@@ -116,6 +138,13 @@ class Aggregation {
       }
     }
     groups.reset();
+  }
+
+  /// Threads cannot share states that grow, but each can have a small array for its partition of them.
+  [[nodiscard]] bool mergesInPlace() const {
+    const auto places = lanes_[0]->numberLimit();
+    return lanes_.size() == 1 ||
+           (shape_.isArray && (shape_.isFixedSize() || places == 1 || places > kOutputRows));
   }
 
   /// In arrays a group has the same place in every lane, so ranges of places merge independently.
@@ -131,7 +160,7 @@ class Aggregation {
                 });
   }
 
-  void mergeByHash() {
+  void mergeByPartition() {
     parallelFor(context_.executor, lanes_.size(), [&](std::size_t partition, std::size_t) {
       GroupTable merged(shape_, context_.memory);
       for (const auto& lane : lanes_) {
@@ -178,7 +207,10 @@ class Aggregation {
   }
 
   void emit(GroupTable& source, Range numbers) {
-    const auto groups = source.groupsIn(numbers);
+    auto groups = source.groupsIn(numbers);
+    if (spec_.leaders) {
+      keepLeaders(groups, source.accumulator(spec_.leaders->aggregator), *spec_.leaders);
+    }
     if (groups.empty()) {
       return;
     }
@@ -207,7 +239,7 @@ class Aggregation {
 std::vector<Table> aggregate(const Aggregate& spec, const AggregateInput& input, const WorkContext& context,
                              Overflow& overflow, Reservation& output) {
   std::vector<Table> tables;
-  for (TableBinder binder(spec, input, context); !binder.done();) {
+  for (TableBinder binder(spec, input, context, overflow); !binder.done();) {
     tables = Aggregation(spec, binder, context, overflow, output).run();
   }
   std::size_t groups = 0;

@@ -55,6 +55,8 @@ class Aggregator {
     std::size_t bytesPerGroup = 0;
     /// Promises that threads may share an accumulator while they touch different groups.
     bool isFixedSize = false;
+    /// Its result is how many rows were added, which also tells whether a group has had any.
+    bool countsRows = false;
     bool readsOrder = false;
     /// Whether text should come with ids of one dictionary for all the tables that an accumulator sees.
     bool wantsCommonIds = false;

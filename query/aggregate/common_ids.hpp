@@ -5,7 +5,7 @@
 #include <mutex>
 #include <string>
 
-#include "base/memory_budget.hpp"
+#include "base/work_context.hpp"
 #include "segment/column.hpp"
 
 namespace henge {
@@ -26,7 +26,10 @@ class CommonIdCache {
  public:
   explicit CommonIdCache(MemoryBudget& memory) : memory_(&memory) {}
 
-  CommonIds find(const std::string& datasource, const std::string& name, std::span<const ColumnPtr> columns);
+  /// Decodes only the dictionaries that it has not seen. Null if the ids outgrow what `isTooMuch` allows.
+  std::optional<CommonIds> find(const std::string& datasource, const std::string& name,
+                                std::span<const ColumnPtr> columns, const WorkContext& context,
+                                const std::function<bool(std::size_t bytes)>& isTooMuch);
 
  private:
   struct Slot {

@@ -5,6 +5,7 @@ namespace {
 
 constexpr std::size_t kMaxGroups = std::size_t{1} << 30U;
 constexpr std::size_t kPrefetchDistance = 12;
+constexpr std::size_t kSlotsInCache = 32 * kKiB;
 
 std::uint64_t hashOfKey(std::span<const std::uint64_t> key) {
   std::uint64_t hash = 0;
@@ -13,6 +14,19 @@ std::uint64_t hashOfKey(std::span<const std::uint64_t> key) {
     hash = static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
   }
   return hash;
+}
+
+/// `marks` has one for each of `numbers`.
+template <class Mark>
+Buffer<std::uint32_t> numbersMarked(const Mark* marks, Range numbers) {
+  Buffer<std::uint32_t> marked(numbers.size());
+  std::size_t count = 0;
+  for (auto number = numbers.begin; number < numbers.end; ++number) {
+    marked[count] = number;
+    count += marks[number - numbers.begin] != 0 ? 1 : 0;
+  }
+  marked.resize(count);
+  return marked;
 }
 
 }  // namespace
@@ -39,7 +53,7 @@ GroupTable::GroupTable(const GroupShape& shape, MemoryBudget& memory)
   if (shape.isArray) {
     numberLimit_ = static_cast<std::uint32_t>(shape.keys.keyCount().value_or(0));
     memory_.resize(numberLimit_ * shape.bytesPerGroup());
-    present_.assign(numberLimit_, 0);
+    present_.assign(shape.rowCounter ? 0 : numberLimit_, 0);
     resizeAccumulators(numberLimit_);
   }
 }
@@ -49,41 +63,69 @@ Buffer<std::uint32_t> GroupTable::findOrAdd(std::vector<KeyCodes> parts, std::si
     return findOrAddHashed(shape_->keys.pack(parts, count));
   }
   auto groups = shape_->keys.packNarrow(std::move(parts), count);
-  auto* present = present_.data();
-  for (const auto group : GroupNumbers(groups)) {
-    present[group] = 1;
-  }
+  markPresent(groups);
   return groups;
+}
+
+void GroupTable::markPresent(GroupNumbers groups) {
+  if (!shape_->rowCounter) {
+    auto* present = present_.data();
+    for (const auto group : groups) {
+      present[group] = 1;
+    }
+  }
+}
+
+template <std::size_t kWidth>
+void GroupTable::probe(std::span<const std::uint64_t> keys, std::span<std::uint32_t> groups) {
+  const auto width = kWidth != 0 ? kWidth : shape_->keys.wordsPerKey();
+  for (std::size_t at = 0; at < groups.size(); ++at) {
+    groups[at] = static_cast<std::uint32_t>(hashOfKey(keys.subspan(at * width, width)));
+  }
+  keys_.resize((numberLimit_ + groups.size()) * width);
+  auto* const stored = keys_.data();
+  auto* const slots = slots_.data();
+  const auto mask = slots_.size() - 1;
+  const auto lastToFetch =
+      slots_.size() < kSlotsInCache ? 0 : groups.size() - std::min(groups.size(), 2 * kPrefetchDistance);
+  auto known = numberLimit_;
+  for (std::size_t at = 0; at < groups.size(); ++at) {
+    if (at < lastToFetch) {
+      __builtin_prefetch(&slots[groups[at + (2 * kPrefetchDistance)] & mask]);
+      const auto likely = std::max(slots[groups[at + kPrefetchDistance] & mask].groupPlusOne, 1U) - 1;
+      __builtin_prefetch(&stored[likely * width]);
+    }
+    const auto hash = groups[at];
+    const auto* key = &keys[at * width];
+    const auto holdsKey = [&](const Slot& slot) {
+      // With a predicate, this is a loop and no call of memcmp.
+      return slot.hash == hash &&
+             std::equal(key, key + width, &stored[(slot.groupPlusOne - 1) * width], std::equal_to());
+    };
+    auto place = hash & mask;
+    while (slots[place].groupPlusOne != 0 && !holdsKey(slots[place])) {
+      place = (place + 1) & mask;
+    }
+    if (slots[place].groupPlusOne == 0) {
+      std::copy_n(key, width, &stored[known * width]);
+      slots[place] = {hash, ++known};
+    }
+    groups[at] = slots[place].groupPlusOne - 1;
+  }
+  numberLimit_ = known;
+  keys_.resize(numberLimit_ * width);
 }
 
 Buffer<std::uint32_t> GroupTable::findOrAddHashed(std::span<const std::uint64_t> keys) {
   const auto width = shape_->keys.wordsPerKey();
-  const auto count = keys.size() / width;
-  makeRoom(numberLimit_ + count);
-  const auto mask = slots_.size() - 1;
-
-  Buffer<std::uint32_t> groups(count);
-  for (std::size_t at = 0; at < count; ++at) {
-    groups[at] = static_cast<std::uint32_t>(hashOfKey(keys.subspan(at * width, width)));
-  }
-  for (std::size_t at = 0; at < count; ++at) {
-    __builtin_prefetch(&slots_[groups[std::min(at + kPrefetchDistance, count - 1)] & mask]);
-    const auto hash = groups[at];
-    const auto key = keys.subspan(at * width, width);
-    const auto holdsKey = [&](const Slot& slot) {
-      const auto* stored = &keys_[(slot.groupPlusOne - 1) * width];
-      return slot.hash == hash &&
-             (width == 1 ? *stored == key[0] : std::equal(key.begin(), key.end(), stored));
-    };
-    auto place = hash & mask;
-    while (slots_[place].groupPlusOne != 0 && !holdsKey(slots_[place])) {
-      place = (place + 1) & mask;
-    }
-    if (slots_[place].groupPlusOne == 0) {
-      slots_[place] = {hash, ++numberLimit_};
-      keys_.insert(keys_.end(), key.begin(), key.end());
-    }
-    groups[at] = slots_[place].groupPlusOne - 1;
+  Buffer<std::uint32_t> groups(keys.size() / width);
+  makeRoom(numberLimit_ + groups.size());
+  if (width == 1) {
+    probe<1>(keys, groups);
+  } else if (width == 2) {
+    probe<2>(keys, groups);
+  } else {
+    probe<0>(keys, groups);
   }
   resizeAccumulators(numberLimit_);
   return groups;
@@ -138,27 +180,27 @@ Buffer<std::uint32_t> GroupTable::groupsIn(Range numbers) const {
   if (!shape_->isArray) {
     return sequence(numbers.size(), numbers.begin);
   }
-  Buffer<std::uint32_t> groups(numbers.size());
-  std::size_t count = 0;
-  for (auto group = numbers.begin; group < numbers.end; ++group) {
-    groups[count] = group;
-    count += present_[group];
+  if (shape_->rowCounter) {
+    const auto counts = accumulators_[*shape_->rowCounter]->results(sequence(numbers.size(), numbers.begin));
+    return numbersMarked(counts->readAll().longs.data(), numbers);
   }
-  groups.resize(count);
-  return groups;
+  return numbersMarked(&present_[numbers.begin], numbers);
 }
 
 Buffer<std::uint32_t> GroupTable::inPartition(GroupNumbers groups, std::size_t partition,
                                               std::size_t partitions) const {
   const auto width = shape_->keys.wordsPerKey();
-  Buffer<std::uint32_t> picked;
-  for (const auto group : groups) {
+  Buffer<std::uint32_t> picked(groups.size());
+  std::size_t count = 0;
+  for (const std::uint64_t group : groups) {
     // The high half, because the low half places keys within a partition's table.
-    const auto high = hashOfKey(std::span(keys_).subspan(group * width, width)) >> 32U;
-    if ((high * partitions) >> 32U == partition) {
-      picked.push_back(group);
-    }
+    const auto high =
+        hashOfKey(shape_->isArray ? std::span(&group, 1) : std::span(keys_).subspan(group * width, width)) >>
+        32U;
+    picked[count] = static_cast<std::uint32_t>(group);
+    count += (high * partitions) >> 32U == partition ? 1 : 0;
   }
+  picked.resize(count);
   return picked;
 }
 
@@ -167,6 +209,9 @@ Buffer<std::uint64_t> GroupTable::keysOf(GroupNumbers groups) const {
     return {groups.begin(), groups.end()};
   }
   const auto width = shape_->keys.wordsPerKey();
+  if (width == 1) {
+    return gather(keys_, groups);
+  }
   Buffer<std::uint64_t> keys(groups.size() * width);
   for (std::size_t at = 0; at < groups.size(); ++at) {
     std::copy_n(&keys_[groups[at] * width], width, &keys[at * width]);
@@ -177,9 +222,7 @@ Buffer<std::uint64_t> GroupTable::keysOf(GroupNumbers groups) const {
 void GroupTable::merge(const GroupTable& other, GroupNumbers otherGroups) {
   Buffer<std::uint32_t> found;
   if (shape_->isArray) {
-    for (const auto group : otherGroups) {
-      present_[group] = 1;
-    }
+    markPresent(otherGroups);
   } else {
     found = findOrAddHashed(other.keysOf(otherGroups));
   }

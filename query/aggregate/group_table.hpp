@@ -18,6 +18,8 @@ struct GroupShape {
   std::vector<Aggregated> aggregators{};
   /// Whether a key is its group's number. Otherwise keys are hashed, and groups numbered as they come.
   bool isArray = false;
+  /// For an array: an aggregator that counts every row, which spares marking the groups that exist.
+  std::optional<std::size_t> rowCounter{};
 
   [[nodiscard]] std::size_t bytesPerGroup() const;
   [[nodiscard]] bool isFixedSize() const;
@@ -40,7 +42,7 @@ class GroupTable {
   /// No group's number reaches this.
   [[nodiscard]] std::uint32_t numberLimit() const { return numberLimit_; }
   [[nodiscard]] Buffer<std::uint32_t> groupsIn(Range numbers) const;
-  /// Those of `groups` whose hashed keys fall in that one of `partitions`.
+  /// Those of `groups` whose keys fall in that one of `partitions`.
   [[nodiscard]] Buffer<std::uint32_t> inPartition(GroupNumbers groups, std::size_t partition,
                                                   std::size_t partitions) const;
 
@@ -55,6 +57,10 @@ class GroupTable {
   };
 
   Buffer<std::uint32_t> findOrAddHashed(std::span<const std::uint64_t> keys);
+  /// `kWidth` is the words of a key, or 0 for any number of them.
+  template <std::size_t kWidth>
+  void probe(std::span<const std::uint64_t> keys, std::span<std::uint32_t> groups);
+  void markPresent(GroupNumbers groups);
   void makeRoom(std::size_t groups);
   void resizeAccumulators(std::size_t groups);
 
@@ -65,7 +71,7 @@ class GroupTable {
   std::vector<std::unique_ptr<Accumulator>> accumulators_;
   std::uint32_t numberLimit_ = 0;
 
-  /// For an array: 1 for each group that exists.
+  /// For an array without a row counter: 1 for each group that exists.
   Buffer<std::uint8_t> present_;
 
   // For a hash table.

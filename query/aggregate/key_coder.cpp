@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "segment/dictionary_order.hpp"
+#include "segment/vector_loop.hpp"
 
 namespace henge {
 namespace {
@@ -42,12 +43,23 @@ class NarrowLongCoder final : public KeyCoder {
   }
 
   [[nodiscard]] KeyCodes encode(std::size_t table, const Selection& selection) const override {
-    auto values = columns_[table]->read(selection);
+    const auto& column = *columns_[table];
+    const auto digitOf = [least = static_cast<std::uint32_t>(bounds_.least)](std::int64_t value) {
+      return static_cast<std::uint32_t>(value) - least + 1;
+    };
+    const auto bounds = column.longBoundsOf(selection.block());
+    if (bounds && bounds->least == bounds->most && !column.shape().nullable && !column.shape().multiValue) {
+      return {.constant = digitOf(bounds->least)};
+    }
+    if (auto longs = column.readNarrow(selection)) {
+      kernels::vectorLoop(selection.count(), [digits = longs->offsets.data(), first = digitOf(longs->base)](
+                                                 std::size_t at) { digits[at] += first; });
+      return {.digits = std::move(longs->offsets)};
+    }
+    auto values = column.read(selection);
     KeyCodes codes{.digits = Buffer<std::uint32_t>(values.longs.size()),
                    .rowEnds = std::move(values.rowEnds)};
-    const auto least = static_cast<std::uint32_t>(bounds_.least);
-    std::ranges::transform(values.longs, codes.digits.begin(),
-                           [&](auto value) { return static_cast<std::uint32_t>(value) - least + 1; });
+    std::ranges::transform(values.longs, codes.digits.begin(), digitOf);
     for (std::size_t at = 0; at < values.nulls.size(); ++at) {
       codes.digits[at] = values.nulls[at] != 0 ? 0 : codes.digits[at];
     }

@@ -1,5 +1,7 @@
 #include "query/aggregate/key_layout.hpp"
 
+#include "segment/vector_loop.hpp"
+
 namespace henge {
 
 KeyLayout::KeyLayout(std::vector<KeyCoderPtr> coders) : coders_(std::move(coders)) {
@@ -39,8 +41,10 @@ Buffer<std::uint32_t> KeyLayout::packNarrow(std::vector<KeyCodes> parts, std::si
   Buffer<std::uint32_t> keys(count, static_cast<std::uint32_t>(base));
   for (std::size_t part = 0; part < parts.size(); ++part) {
     const auto stride = static_cast<std::uint32_t>(places_[part].stride);
-    std::ranges::transform(parts[part].digits, keys, keys.begin(),
-                           [stride](auto digit, auto key) { return key + (digit * stride); });
+    kernels::vectorLoop(parts[part].digits.size(),
+                        [stride, digits = parts[part].digits.data(), sums = keys.data()](std::size_t at) {
+                          sums[at] += digits[at] * stride;
+                        });
   }
   return keys;
 }
@@ -50,12 +54,15 @@ Buffer<std::uint64_t> KeyLayout::pack(const std::vector<KeyCodes>& parts, std::s
   for (std::size_t part = 0; part < parts.size(); ++part) {
     const auto& codes = parts[part];
     const auto place = places_[part];
-    for (std::size_t at = 0; at < count; ++at) {
-      keys[(at * wordsPerKey_) + place.digitWord] +=
-          (codes.constant ? *codes.constant : codes.digits[at]) * place.stride;
+    const auto width = wordsPerKey_;
+    if (place.radix > 1) {
+      const auto repeated = Buffer<std::uint32_t>(codes.constant ? count : 0, codes.constant.value_or(0));
+      kernels::vectorLoop(count, [width, stride = place.stride, words = keys.data() + place.digitWord,
+                                  digits = (codes.constant ? repeated : codes.digits).data()](
+                                     std::size_t at) { words[at * width] += digits[at] * stride; });
     }
     for (std::size_t at = 0; at < codes.words.size(); ++at) {
-      keys[(at * wordsPerKey_) + place.wideWord] = codes.words[at];
+      keys[(at * width) + place.wideWord] = codes.words[at];
     }
   }
   return keys;
@@ -69,8 +76,10 @@ std::vector<ColumnPtr> KeyLayout::unpack(std::span<const std::uint64_t> keys) co
     KeyCodes codes{.digits = Buffer<std::uint32_t>(count),
                    .words = Buffer<std::uint64_t>(coders_[part]->isWide() ? count : 0)};
     for (std::size_t at = 0; at < count; ++at) {
-      codes.digits[at] = static_cast<std::uint32_t>(keys[(at * wordsPerKey_) + place.digitWord] /
-                                                    place.stride % place.radix);
+      auto digits = keys[(at * wordsPerKey_) + place.digitWord];
+      // Most keys need one of the two divisions, or neither.
+      digits = place.stride > 1 ? digits / place.stride : digits;
+      codes.digits[at] = static_cast<std::uint32_t>(digits < place.radix ? digits : digits % place.radix);
     }
     for (std::size_t at = 0; at < codes.words.size(); ++at) {
       codes.words[at] = keys[(at * wordsPerKey_) + place.wideWord];

@@ -11,10 +11,6 @@ namespace {
 /// What a value costs in a dictionary that is being built, beyond its text and offset.
 constexpr std::size_t kBytesPerCommonId = 28;
 
-bool isAsStored(const Expr& expr, const Table& table, const ColumnPtr& column) {
-  return expr.kind == Expr::Kind::Column && table.find(expr.name) == column;
-}
-
 /// A column does not know its name, so what is wrong with its type is said of the output that reads it.
 template <class Bind>
 auto bindFor(std::string_view output, Bind bind) {
@@ -35,17 +31,49 @@ ColumnPtr bindKey(const GroupKey& key, const Expr& expr, const Table& table) {
 
 }  // namespace
 
-TableBinder::TableBinder(const Aggregate& spec, const AggregateInput& input, const WorkContext& context)
+TableBinder::TableBinder(const Aggregate& spec, const AggregateInput& input, const WorkContext& context,
+                         const Overflow& overflow)
     : spec_(spec),
       input_(input),
       context_(context),
+      overflow_(overflow),
       unbound_(input.tables),
       filter_(input.filter),
       memory_(context.memory, "Grouping") {
   for (const auto& aggregator : spec.aggregators) {
     aggregators_.push_back(makeAggregator(aggregator));
     aggregatorFilters_.emplace_back(aggregator.filter);
+    if (aggregator.input && aggregators_.back()->traits().wantsCommonIds) {
+      findCachedIds(*aggregator.input);
+    }
   }
+  for (const auto& key : spec.keys) {
+    if (key.type == ValueType::String) {
+      findCachedIds(key.expr);
+    }
+  }
+}
+
+/// A computed column is new in every query, so a cache could never find it again.
+void TableBinder::findCachedIds(const Expr& expr) {
+  if (input_.idCache == nullptr || input_.tables.size() < 2 || expr.kind != Expr::Kind::Column) {
+    return;
+  }
+  std::vector<ColumnPtr> columns;
+  for (const auto& rows : input_.tables) {
+    if (columns.emplace_back(bindExpr(expr, rows.table))->type() != ValueType::String) {
+      return;
+    }
+  }
+  const auto isTooMuch = [&](std::size_t bytes) { return overflow_.isTooMuch(bytes); };
+  if (auto ids = input_.idCache->find(input_.datasource, expr.name, columns, context_, isTooMuch)) {
+    cachedIds_[expr.name] = std::move(*ids);
+  }
+}
+
+const CommonIds* TableBinder::cachedIdsOf(const Expr& expr) const {
+  const auto found = expr.kind == Expr::Kind::Column ? cachedIds_.find(expr.name) : cachedIds_.end();
+  return found == cachedIds_.end() ? nullptr : &found->second;
 }
 
 AggregatorInput TableBinder::bindInput(std::size_t aggregator, const Table& table, Bound& bound) const {
@@ -71,7 +99,10 @@ AggregatorInput TableBinder::bindInput(std::size_t aggregator, const Table& tabl
       fail(ErrorKind::InvalidInput, "The timeColumn has several values in a row");
     }
   }
-  input.dictionary = input.values ? input.values->dictionary() : nullptr;
+  const bool getsCommonIds = !readsStates() && spec.input && function.traits().wantsCommonIds;
+  input.dictionary = input.values && !(getsCommonIds && input.values->type() == ValueType::String)
+                         ? input.values->dictionary()
+                         : nullptr;
   return input;
 }
 
@@ -80,12 +111,11 @@ TableBinder::Bound TableBinder::bind(const TableRows& rows) const {
   Bound bound{{.filter = filter_.bind(table), .holdsStates = readsStates(), .firstPlace = rows.firstPlace},
               {}};
   const auto weigh = [&](const Expr& expr, const ColumnPtr& column) {
-    const auto dictionary = column->dictionary();
-    if (dictionary && !readsStates() && column->type() != ValueType::State) {
-      bound.dictionaryBytes += dictionary->heapBytes() + (kBytesPerCommonId * dictionary->size());
-      const bool computed = table.find(expr.name) != column && dictionary->size() > 1;
-      bound.computedBytes +=
-          computed ? (2 * dictionary->heapBytes()) + (table.rows * sizeof(std::uint32_t)) : 0;
+    const auto [entries, bytes] = column->dictionarySize();
+    if (entries > 0 && !readsStates() && column->type() != ValueType::State && cachedIdsOf(expr) == nullptr) {
+      bound.dictionaryBytes += bytes + (kBytesPerCommonId * entries);
+      const bool computed = table.find(expr.name) != column && entries > 1;
+      bound.computedBytes += computed ? (2 * bytes) + (table.rows * sizeof(std::uint32_t)) : 0;
     }
   };
   for (const auto& key : spec_.keys) {
@@ -102,10 +132,12 @@ TableBinder::Bound TableBinder::bind(const TableRows& rows) const {
   return bound;
 }
 
-std::vector<TableBinder::Bound> TableBinder::bindWhatFits(const Overflow& overflow) {
+std::vector<TableBinder::Bound> TableBinder::bindWhatFits() {
   std::vector<Bound> fitting;
   for (std::size_t bytes = 0; fitting.size() < unbound_.size();) {
-    std::vector<Bound> next(std::min(unbound_.size() - fitting.size(), context_.executor.lanes()));
+    // Tables that have weighed nothing so far are bound in ever larger batches, so that lanes seldom wait.
+    const auto batch = std::max(context_.executor.lanes(), bytes == 0 ? 4 * fitting.size() : 0);
+    std::vector<Bound> next(std::min(unbound_.size() - fitting.size(), batch));
     parallelFor(context_.executor, next.size(), [&](std::size_t index, std::size_t) {
       context_.throwIfStopped();
       const expression::WorkScope scope(context_);
@@ -114,7 +146,7 @@ std::vector<TableBinder::Bound> TableBinder::bindWhatFits(const Overflow& overfl
     for (auto& each : next) {
       bytes += each.dictionaryBytes + (2 * each.computedBytes);
       // Segments mostly repeat each other's values, so this is still a cautious guess of their union.
-      if (!fitting.empty() && bytes > 0 && overflow.isTooMuch(bytes * 2 / 3)) {
+      if (!fitting.empty() && bytes > 0 && overflow_.isTooMuch(bytes * 2 / 3)) {
         return fitting;
       }
       memory_.grow(each.computedBytes);
@@ -124,9 +156,9 @@ std::vector<TableBinder::Bound> TableBinder::bindWhatFits(const Overflow& overfl
   return fitting;
 }
 
-BoundTables TableBinder::bindNext(const Overflow& overflow) {
+BoundTables TableBinder::bindNext() {
   memory_.resize(0);
-  auto all = bindWhatFits(overflow);
+  auto all = bindWhatFits();
   BoundTables bound{unbound_.first(all.size()), {}, {}};
   unbound_ = unbound_.subspan(all.size());
   if (!spec_.granularity.isAll()) {
@@ -156,15 +188,20 @@ BoundTables TableBinder::bindNext(const Overflow& overflow) {
 KeyCoderPtr TableBinder::bucketCoder(std::span<const TableRows> tables) const {
   std::vector<ColumnPtr> times;
   Interval extent{kEternity.end, kEternity.start};
+  const auto widen = [&](const std::optional<Bounds<std::int64_t>>& bounds) {
+    const auto known = bounds ? Interval{fromMillis(bounds->least), fromMillis(bounds->most + 1)} : kEternity;
+    extent = {std::min(extent.start, known.start), std::max(extent.end, known.end)};
+  };
   for (const auto& rows : tables) {
     times.push_back(castColumn(
         bindExpr(Expr::column(readsStates() ? kBucketColumn : kTimeColumn), rows.table), ValueType::Long));
+    if (rows.ranges[0].size() == rows.table.rows) {
+      widen(times.back()->longBounds());
+      continue;
+    }
     for (const auto range : rows.ranges) {
       for (auto block = range.begin / kBlockRows; block < blocksFor(range.end); ++block) {
-        const auto bounds = times.back()->longBoundsOf(block).value_or(
-            Bounds{toMillis(kEternity.start), toMillis(kEternity.end) - 1});
-        extent = {std::min(extent.start, fromMillis(bounds.least)),
-                  std::max(extent.end, fromMillis(bounds.most + 1))};
+        widen(times.back()->longBoundsOf(block));
       }
     }
   }
@@ -173,11 +210,12 @@ KeyCoderPtr TableBinder::bucketCoder(std::span<const TableRows> tables) const {
 
 CommonIds TableBinder::commonIds(const Expr& expr, std::span<const TableRows> tables,
                                  std::span<const ColumnPtr> columns) const {
-  // A computed column is new in every query, so a cache could never find it again. And what had to be bound
-  // in parts is too large to keep.
-  const bool cached = input_.idCache != nullptr && columns.size() > 1 &&
-                      tables.size() == input_.tables.size() && isAsStored(expr, tables[0].table, columns[0]);
-  return cached ? input_.idCache->find(input_.datasource, expr.name, columns) : commonIdsOf(columns);
+  const auto* cached = cachedIdsOf(expr);
+  if (cached == nullptr || columns[0]->type() != ValueType::String) {
+    return commonIdsOf(columns);
+  }
+  const auto first = cached->maps.begin() + (tables.data() - input_.tables.data());
+  return {cached->dictionary, {first, first + std::ssize(tables)}};
 }
 
 void TableBinder::giveInputsCommonIds(std::size_t aggregator, BoundTables& bound) const {

@@ -15,13 +15,14 @@ struct BoundTables {
 
 class TableBinder {
  public:
-  TableBinder(const Aggregate& spec, const AggregateInput& input, const WorkContext& context);
+  TableBinder(const Aggregate& spec, const AggregateInput& input, const WorkContext& context,
+              const Overflow& overflow);
 
   [[nodiscard]] const std::vector<AggregatorPtr>& aggregators() const { return aggregators_; }
   [[nodiscard]] bool done() const { return unbound_.empty(); }
 
   /// At least one table. What the last call returned must be gone.
-  BoundTables bindNext(const Overflow& overflow);
+  BoundTables bindNext();
 
  private:
   struct Bound {
@@ -33,9 +34,12 @@ class TableBinder {
   };
 
   [[nodiscard]] bool readsStates() const { return spec_.phase == Aggregate::Phase::Final; }
+  void findCachedIds(const Expr& expr);
+  /// Null unless the cache has the ids of what `expr` reads, for all tables.
+  [[nodiscard]] const CommonIds* cachedIdsOf(const Expr& expr) const;
   [[nodiscard]] Bound bind(const TableRows& rows) const;
   /// At least one table.
-  std::vector<Bound> bindWhatFits(const Overflow& overflow);
+  std::vector<Bound> bindWhatFits();
   [[nodiscard]] AggregatorInput bindInput(std::size_t aggregator, const Table& table, Bound& bound) const;
   [[nodiscard]] KeyCoderPtr bucketCoder(std::span<const TableRows> tables) const;
   [[nodiscard]] CommonIds commonIds(const Expr& expr, std::span<const TableRows> tables,
@@ -45,10 +49,13 @@ class TableBinder {
   const Aggregate& spec_;
   const AggregateInput& input_;
   const WorkContext& context_;
+  const Overflow& overflow_;
   std::span<const TableRows> unbound_;
   std::vector<AggregatorPtr> aggregators_;
   Condition filter_;
   std::vector<Condition> aggregatorFilters_;
+  /// By the name of the column.
+  std::map<std::string, CommonIds> cachedIds_;
   Reservation memory_;
 };
 

@@ -4,6 +4,7 @@
 #include "query/aggregators/distinct_values.hpp"
 #include "query/aggregators/families.hpp"
 #include "query/aggregators/sketches/integer_set.hpp"
+#include "query/aggregators/sketches/lazy_set.hpp"
 #include "query/aggregators/state.hpp"
 #include "query/expression/cast.hpp"
 #include "segment/dictionary_order.hpp"
@@ -157,19 +158,29 @@ class DistinctSets final : public Accumulator {
     if (values.type == ValueType::State) {
       addStates(values, dictionary, groups);
     } else if (values.type == ValueType::Long) {
-      auto* sets = sized(integers_).data();
-      for (std::size_t at = 0; at < groups.size(); ++at) {
-        if (values.nulls.empty() || values.nulls[at] == 0) {
-          sets[groups[at]].add(static_cast<std::uint64_t>(values.longs[at]), setBytes_);
+      addEach(integers_, values.longs.data(), groups, [&](std::size_t at) { return values.isNullAt(at); });
+    } else if (dictionary->size() > 1) {
+      Buffer<std::uint32_t> interned;
+      if (!textIds_.adopt(dictionary)) {
+        for (const auto id : values.ids) {
+          interned.push_back(id == kNullId ? id : textIds_.intern((*dictionary)[id]));
         }
       }
-    } else if (dictionary->size() > 1) {
-      const bool isAdopted = textIds_.adopt(dictionary);
-      auto* sets = sized(ids_).data();
-      for (std::size_t at = 0; at < groups.size(); ++at) {
-        if (const auto id = values.ids[at]; id != kNullId) {
-          sets[groups[at]].add(isAdopted ? id : textIds_.intern((*dictionary)[id]), setBytes_);
-        }
+      const auto* ids = (interned.empty() ? values.ids : interned).data();
+      addEach(ids_, ids, groups, [ids](std::size_t at) { return ids[at] == kNullId; });
+    }
+  }
+
+  template <class Integer, class IsNullAt>
+  void addEach(std::vector<IntegerSet>& list, const Integer* values, GroupNumbers groups, IsNullAt isNullAt) {
+    constexpr std::size_t kPrefetchDistance = 24;
+    auto* sets = sized(list).data();
+    for (std::size_t at = 0; at < groups.size(); ++at) {
+      if (const auto ahead = at + kPrefetchDistance; ahead < groups.size()) {
+        sets[groups[ahead]].prefetch(static_cast<std::uint64_t>(values[ahead]));
+      }
+      if (!isNullAt(at)) {
+        sets[groups[at]].add(static_cast<std::uint64_t>(values[at]), setBytes_);
       }
     }
   }

@@ -11,34 +11,6 @@
 namespace henge {
 namespace {
 
-class Count final : public Accumulator {
- public:
-  void resize(std::size_t groups) override { counts_.resize(groups, 0); }
-
-  void add(const AggregatorBatch& /*batch*/, GroupNumbers groups) override {
-    for (const auto group : groups) {
-      ++counts_[group];
-    }
-  }
-
-  void addToOne(const AggregatorBatch& /*batch*/, std::size_t rows, std::uint32_t group) override {
-    counts_[group] += static_cast<std::int64_t>(rows);
-  }
-
-  void merge(const Vector& states, const DictionaryPtr& /*dictionary*/, GroupNumbers groups) override {
-    for (std::size_t at = 0; at < groups.size(); ++at) {
-      counts_[groups[at]] += states.longs[at];
-    }
-  }
-
-  [[nodiscard]] ColumnPtr states(GroupNumbers groups) const override {
-    return makeColumn({.longs = gather(counts_, groups)});
-  }
-
- private:
-  Buffer<std::int64_t> counts_;
-};
-
 // The author of a fold gives its start and its step. As in Java, longs wrap and NaN wins every comparison.
 
 template <class T>
@@ -87,6 +59,65 @@ struct Bitwise {
   };
 };
 
+/// Takes valueAt(place) into the total of each place's group.
+template <class Rule, class T, class ValueAt>
+void foldIntoGroups(std::span<T> totals, GroupNumbers groups, ValueAt valueAt) {
+  constexpr std::size_t kFewGroups = 32;
+  constexpr std::size_t kCopies = 4;
+  std::size_t at = 0;
+  // With few groups each step would wait for the one before, unless rows take turns at copies of the totals.
+  if (totals.size() <= kFewGroups && groups.size() >= 4 * kCopies * kFewGroups) {
+    std::array<std::array<T, kFewGroups>, kCopies> copies{};
+    for (auto& copy : copies) {
+      copy.fill(Rule::kStart);
+    }
+    for (; at + kCopies <= groups.size(); at += kCopies) {
+      for (std::size_t copy = 0; copy < kCopies; ++copy) {
+        auto& total = copies[copy][groups[at + copy]];
+        total = Rule::step(total, valueAt(at + copy));
+      }
+    }
+    for (const auto& copy : copies) {
+      std::ranges::transform(totals, copy, totals.begin(), Rule::step);
+    }
+  }
+  const auto count = groups.size();
+#pragma GCC unroll 4
+  for (auto rest = at; rest < count; ++rest) {
+    totals[groups[rest]] = Rule::step(totals[groups[rest]], valueAt(rest));
+  }
+}
+
+class Count final : public Accumulator {
+ public:
+  void resize(std::size_t groups) override { counts_.resize(groups, 0); }
+
+  void add(const AggregatorBatch& /*batch*/, GroupNumbers groups) override {
+    foldIntoGroups<Sum<std::int64_t>>(std::span(counts_), groups, [](std::size_t) { return 1; });
+  }
+
+  void addToOne(const AggregatorBatch& /*batch*/, std::size_t rows, std::uint32_t group) override {
+    counts_[group] += static_cast<std::int64_t>(rows);
+  }
+
+  void merge(const Vector& states, const DictionaryPtr& /*dictionary*/, GroupNumbers groups) override {
+    for (std::size_t at = 0; at < groups.size(); ++at) {
+      counts_[groups[at]] += states.longs[at];
+    }
+  }
+
+  void mergeFrom(const Accumulator& other, GroupNumbers otherGroups, GroupNumbers groups) override {
+    merge({.longs = gather(static_cast<const Count&>(other).counts_, otherGroups)}, nullptr, groups);
+  }
+
+  [[nodiscard]] ColumnPtr states(GroupNumbers groups) const override {
+    return makeColumn({.longs = gather(counts_, groups)});
+  }
+
+ private:
+  Buffer<std::int64_t> counts_;
+};
+
 /// Skips nulls, and gives null for a group that has had no value.
 template <class T, class Rule, ValueType kResultType>
 class Fold final : public Accumulator {
@@ -104,19 +135,21 @@ class Fold final : public Accumulator {
 
   void merge(const Vector& values, const DictionaryPtr& /*dictionary*/, GroupNumbers groups) override {
     const auto* numbers = valuesOf<T>(values).data();
-    auto* totals = totals_.data();
-    if (!tracksEmpty_) {
-      for (std::size_t at = 0; at < groups.size(); ++at) {
-        totals[groups[at]] = Rule::step(totals[groups[at]], numbers[at]);
-      }
-      return;
+    const auto* nulls = values.nulls.data();
+    if (values.nulls.empty()) {
+      foldIntoGroups<Rule>(std::span(totals_), groups, [=](std::size_t at) { return numbers[at]; });
+    } else {
+      foldIntoGroups<Rule>(std::span(totals_), groups, [=](std::size_t at) {
+        // Indexed, since a branch on nulls is hard to predict.
+        return std::array{numbers[at], Rule::kStart}[nulls[at]];
+      });
     }
-    const auto* nulls = values.nulls.empty() ? nullptr : values.nulls.data();
     auto* empty = empty_.data();
-    for (std::size_t at = 0; at < groups.size(); ++at) {
-      const std::uint8_t isNull = nulls != nullptr ? nulls[at] : 0;
-      totals[groups[at]] = Rule::step(totals[groups[at]], isNull != 0 ? Rule::kStart : numbers[at]);
-      empty[groups[at]] &= isNull;
+    for (std::size_t at = 0, count = tracksEmpty_ ? groups.size() : 0, known = values.nulls.size();
+         at < count; ++at) {
+      if (empty[groups[at]] != 0 && (at >= known || nulls[at] == 0)) {
+        empty[groups[at]] = 0;
+      }
     }
   }
 
@@ -174,7 +207,8 @@ class Fold final : public Accumulator {
 
 class CountAggregator final : public Aggregator {
  public:
-  CountAggregator() : Aggregator({.bytesPerGroup = sizeof(std::int64_t), .isFixedSize = true}) {}
+  CountAggregator()
+      : Aggregator({.bytesPerGroup = sizeof(std::int64_t), .isFixedSize = true, .countsRows = true}) {}
 
   [[nodiscard]] std::unique_ptr<Accumulator> makeAccumulator(bool /*groupsMayStayEmpty*/) const override {
     return std::make_unique<Count>();

@@ -11,6 +11,22 @@ namespace {
 /// What a column costs in memory however few its rows.
 constexpr std::size_t kColumnOverheadBytes = 256;
 
+void noteLeaders(Plan& plan) {
+  std::ranges::for_each(plan.inputs, noteLeaders);
+  const auto* sort = plan.as<Sort>();
+  auto* aggregate = sort != nullptr ? plan.inputs.at(0).as<Aggregate>() : nullptr;
+  if (aggregate == nullptr || aggregate->phase == Aggregate::Phase::Partial || !sort->limit ||
+      sort->limitsEachBucket || sort->keys.empty()) {
+    return;
+  }
+  const auto& [column, order] = sort->keys[0];
+  const auto& all = aggregate->aggregators;
+  const auto ranking = std::ranges::find(all, column, &AggregatorSpec::name);
+  if (ranking != all.end() && (order.ordering == Ordering::Natural || order.ordering == Ordering::Numeric)) {
+    aggregate->leaders = {static_cast<std::uint32_t>(ranking - all.begin()), order.descending, *sort->limit};
+  }
+}
+
 }  // namespace
 
 class Execution::InboxReader final : public Operator {
@@ -38,6 +54,7 @@ Execution::Execution(Plan plan, QueryState state, std::vector<SourceTable> sourc
       sources_(std::move(sources)),
       states_{std::move(state)},
       inboxes_(senders.size()) {
+  noteLeaders(plan_);
   for (std::size_t sender = 0; sender < senders.size(); ++sender) {
     inboxes_[sender].exchange = senders[sender];
   }

@@ -23,8 +23,7 @@ NodePtr bindLiteral(const Value& value) {
 
 /// Live rows and results may share a dictionary with far more rows than their own.
 ColumnPtr withTrimmedDictionary(ColumnPtr column) {
-  const auto dictionary = column->dictionary();
-  if (dictionary && column->type() != ValueType::State && dictionary->size() > column->valueCount() + 1) {
+  if (column->type() != ValueType::State && column->dictionarySize().entries > column->valueCount() + 1) {
     return copyRows(*column, sequence(column->rows()));
   }
   return column;

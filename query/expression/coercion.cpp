@@ -27,7 +27,7 @@ NodePtr castNumber(NodePtr node, ValueType type) {
       std::ranges::transform(values.doubles, values.doubles.begin(), roundToFloat);
     });
   }
-  return node->type() == type ? node : numberWise({type}, node, [](Vector&) {});
+  return node->type() == type ? node : numberWise({type}, node, [](Vector&) {}, Kernel::Total);
 }
 
 Value castValue(const Row& row, ValueType type) {

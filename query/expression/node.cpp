@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "query/expression/computed_column.hpp"
 #include "query/expression/limits.hpp"
 
 namespace henge::expression {
@@ -25,6 +26,7 @@ class Constant final : public Node {
   [[nodiscard]] const Value* constant() const override { return &value_; }
   [[nodiscard]] bool isUntyped() const override { return untyped_; }
   [[nodiscard]] bool isLeaf() const override { return true; }
+  [[nodiscard]] bool isTotal() const override { return true; }
 
  private:
   Value value_;
@@ -60,6 +62,11 @@ VariablePtr Variable::over(const Node& values) {
   // Without a constant's dictionary, whatever is computed ahead from literals is a constant, and is limited.
   return std::make_shared<const Variable>(ColumnShape{values.type(), values.shape().nullable},
                                           values.constant() != nullptr ? nullptr : values.dictionary());
+}
+
+bool Variable::isTotal() const {
+  const auto computed = column_ ? nodeBehind(*column_) : nullptr;
+  return !computed || computed->isTotal();
 }
 
 Batch Variable::evaluate(Frame& frame) const {

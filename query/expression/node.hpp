@@ -45,6 +45,8 @@ class Node : public std::enable_shared_from_this<Node> {
   [[nodiscard]] virtual bool isUntyped() const { return false; }
   /// Whether evaluating only fetches values.
   [[nodiscard]] virtual bool isLeaf() const { return false; }
+  /// Whether it is one loop or a few that fail for no row, so that it may run for rows that do not need it.
+  [[nodiscard]] virtual bool isTotal() const { return false; }
   [[nodiscard]] virtual std::optional<PerEntry> perEntry() const { return std::nullopt; }
 
  protected:
@@ -68,6 +70,7 @@ class Variable final : public Node {
   [[nodiscard]] const ColumnPtr& column() const { return column_; }
   [[nodiscard]] Batch evaluate(Frame& frame) const override;
   [[nodiscard]] bool isLeaf() const override { return true; }
+  [[nodiscard]] bool isTotal() const override;
 
  private:
   ColumnPtr column_;

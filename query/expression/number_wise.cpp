@@ -12,10 +12,13 @@ ColumnShape withNullsOf(ColumnShape shape, const std::vector<NodePtr>& arguments
 
 class UnaryCall final : public Node {
  public:
-  UnaryCall(ColumnShape result, NodePtr argument, UnaryKernel kernel)
+  UnaryCall(ColumnShape result, NodePtr argument, UnaryKernel kernel, Kernel kind)
       : Node(withNullsOf(result, {argument}), {argument}),
         argument_(std::move(argument)),
-        kernel_(std::move(kernel)) {}
+        kernel_(std::move(kernel)),
+        isTotal_(kind == Kernel::Total && argument_->isTotal()) {}
+
+  [[nodiscard]] bool isTotal() const override { return isTotal_; }
 
   [[nodiscard]] Batch evaluate(Frame& frame) const override {
     auto values = argument_->evaluate(frame).values;
@@ -27,12 +30,18 @@ class UnaryCall final : public Node {
  private:
   NodePtr argument_;
   UnaryKernel kernel_;
+  bool isTotal_;
 };
 
 class BinaryCall final : public Node {
  public:
-  BinaryCall(ColumnShape result, std::vector<NodePtr> arguments, BinaryKernel kernel)
-      : Node(withNullsOf(result, arguments), arguments), arguments_(std::move(arguments)), kernel_(kernel) {}
+  BinaryCall(ColumnShape result, std::vector<NodePtr> arguments, BinaryKernel kernel, Kernel kind)
+      : Node(withNullsOf(result, arguments), arguments),
+        arguments_(std::move(arguments)),
+        kernel_(kernel),
+        isTotal_(kind == Kernel::Total && std::ranges::all_of(arguments_, &Node::isTotal)) {}
+
+  [[nodiscard]] bool isTotal() const override { return isTotal_; }
 
   [[nodiscard]] Batch evaluate(Frame& frame) const override {
     auto values = arguments_[0]->evaluate(frame).values;
@@ -51,16 +60,17 @@ class BinaryCall final : public Node {
  private:
   std::vector<NodePtr> arguments_;
   BinaryKernel kernel_;
+  bool isTotal_;
 };
 
 }  // namespace
 
-NodePtr numberWise(ColumnShape result, NodePtr argument, UnaryKernel kernel) {
-  return std::make_shared<const UnaryCall>(result, std::move(argument), std::move(kernel));
+NodePtr numberWise(ColumnShape result, NodePtr argument, UnaryKernel kernel, Kernel kind) {
+  return std::make_shared<const UnaryCall>(result, std::move(argument), std::move(kernel), kind);
 }
 
-NodePtr numberWise(ColumnShape result, std::vector<NodePtr> arguments, BinaryKernel kernel) {
-  return std::make_shared<const BinaryCall>(result, std::move(arguments), kernel);
+NodePtr numberWise(ColumnShape result, std::vector<NodePtr> arguments, BinaryKernel kernel, Kernel kind) {
+  return std::make_shared<const BinaryCall>(result, std::move(arguments), kernel, kind);
 }
 
 }  // namespace henge::expression

@@ -23,6 +23,7 @@ class Tabulated final : public Node {
   }
 
   [[nodiscard]] bool isLeaf() const override { return true; }
+  [[nodiscard]] bool isTotal() const override { return !original_ && source_->isTotal(); }
 
   [[nodiscard]] std::optional<PerEntry> perEntry() const override {
     return original_ ? std::nullopt : std::optional(PerEntry{source_.get(), table_.values});

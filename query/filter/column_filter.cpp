@@ -74,16 +74,18 @@ class IdFilter final : public ScanningFilter {
     if (ranges_.size() <= kMaxRangePasses) {
       return;
     }
-    passes_.assign(dictionarySize, 0);
+    passing_.assign(kernels::packedWords(dictionarySize, 1), 0);
     for (const auto range : ranges_) {
-      std::fill_n(passes_.begin() + range.begin, range.size(), 1);
+      for (auto id = range.begin; id < range.end; ++id) {
+        passing_[id / 32] |= 1U << (id % 32);
+      }
     }
   }
 
  private:
   [[nodiscard]] RowMask testBlock(const Vector& values) const override {
     if (ranges_.size() > kMaxRangePasses) {
-      return maskWhere(values.ids.size(), [&](std::size_t at) { return passes_[values.ids[at]]; });
+      return kernels::inSet(values.ids, passing_);
     }
     RowMask mask;
     for (const auto range : ranges_) {
@@ -94,8 +96,8 @@ class IdFilter final : public ScanningFilter {
 
   [[nodiscard]] bool testValue(const Vector& values, std::size_t at) const override {
     const auto id = values.ids[at];
-    if (!passes_.empty()) {
-      return passes_[id] != 0;
+    if (!passing_.empty()) {
+      return ((passing_[id / 32] >> (id % 32)) & 1U) != 0;
     }
     bool passes = false;
     for (const auto range : ranges_) {
@@ -105,8 +107,8 @@ class IdFilter final : public ScanningFilter {
   }
 
   std::vector<Range> ranges_;
-  /// By id. Empty for a few ranges, which would not repay a table as large as the dictionary.
-  Buffer<std::uint8_t> passes_;
+  /// A bit for each id. Empty for a few ranges, which would not repay a table as large as the dictionary.
+  Buffer<std::uint32_t> passing_;
 };
 
 class BitmapFilter final : public RowFilter {
@@ -135,6 +137,7 @@ class BitmapFilter final : public RowFilter {
   }
 
   void narrow(Selection& selection) const override { selection.keep(blocks_[selection.block()]); }
+  [[nodiscard]] bool readsRows() const override { return false; }
 
  private:
   std::vector<RowMask> blocks_;
@@ -159,10 +162,31 @@ class NumberFilter final : public ScanningFilter {
         return;
       }
     }
+    if constexpr (std::is_integral_v<T>) {
+      const bool scansRanges = ranges_.size() <= kMaxRangePasses && !selection.isSparse();
+      if (const auto longs = scansRanges ? column().readNarrow(selection.whole()) : std::nullopt) {
+        selection.keep(testNarrow(*longs));
+        return;
+      }
+    }
     ScanningFilter::narrow(selection);
   }
 
  private:
+  [[nodiscard]] RowMask testNarrow(const NarrowLongs& longs) const {
+    const auto offsetOf = [&](std::int64_t value) {
+      return static_cast<std::uint64_t>(std::max(value, longs.base)) - static_cast<std::uint64_t>(longs.base);
+    };
+    RowMask mask;
+    for (const auto range : ranges_) {
+      if (range.most >= longs.base && offsetOf(range.least) <= UINT32_MAX) {
+        mask |= kernels::between(std::span(longs.offsets), offsetOf(range.least),
+                                 std::min<std::uint64_t>(offsetOf(range.most), UINT32_MAX));
+      }
+    }
+    return mask;
+  }
+
   [[nodiscard]] std::optional<Bounds<T>> boundsOf(std::uint32_t block) const {
     if constexpr (std::is_integral_v<T>) {
       return column().longBoundsOf(block);

@@ -12,7 +12,11 @@ namespace {
 
 class AllFilters final : public RowFilter {
  public:
-  explicit AllFilters(std::vector<RowFilterPtr> parts) : parts_(std::move(parts)) {}
+  explicit AllFilters(std::vector<RowFilterPtr> parts) : parts_(std::move(parts)) {
+    readsRows_ = !std::ranges::stable_partition(parts_, std::not_fn(&RowFilter::readsRows)).empty();
+  }
+
+  [[nodiscard]] bool readsRows() const override { return readsRows_; }
 
   void narrow(Selection& selection) const override {
     for (auto part = parts_.begin(); part != parts_.end() && !selection.empty(); ++part) {
@@ -22,11 +26,14 @@ class AllFilters final : public RowFilter {
 
  private:
   std::vector<RowFilterPtr> parts_;
+  bool readsRows_;
 };
 
 class Complement final : public RowFilter {
  public:
   explicit Complement(RowFilterPtr inner) : inner_(std::move(inner)) {}
+
+  [[nodiscard]] bool readsRows() const override { return inner_->readsRows(); }
 
   void narrow(Selection& selection) const override {
     auto passed = selection;

@@ -16,6 +16,8 @@ class RowFilter {
 
   /// Leaves only the rows that pass. The selection is not empty.
   virtual void narrow(Selection& selection) const = 0;
+  /// False if it knows its rows beforehand, as from a bitmap.
+  [[nodiscard]] virtual bool readsRows() const { return true; }
 
   /// Ascending. `rows` is how many the table has.
   [[nodiscard]] Buffer<std::uint32_t> passingRows(std::size_t rows) const;

@@ -49,12 +49,12 @@ class LikePattern final : public Predicate {
 
   [[nodiscard]] std::vector<Range> matchingIds(const Dictionary& dictionary) const override {
     const auto& prefix = pieces_.front();
-    const bool byPrefix = dictionary.isSorted() && !prefix.empty();
+    if (!dictionary.isSorted() || prefix.empty()) {
+      return Predicate::matchingIds(dictionary);
+    }
     std::vector<Range> ranges;
-    for (auto id = byPrefix ? dictionary.lowerBound(prefix) : 1; id < dictionary.size(); ++id) {
-      if (byPrefix && !dictionary[id].starts_with(prefix)) {
-        break;
-      }
+    for (auto id = dictionary.lowerBound(prefix);
+         id < dictionary.size() && dictionary[id].starts_with(prefix); ++id) {
       if (matches(dictionary[id])) {
         appendIds(ranges, {id, id + 1});
       }
@@ -63,6 +63,10 @@ class LikePattern final : public Predicate {
   }
 
  private:
+  [[nodiscard]] std::string_view requiredPart() const override {
+    return *std::ranges::max_element(pieces_, {}, &std::string::size);
+  }
+
   /// The literal text between wildcards.
   std::vector<std::string> pieces_{1};
   bool hasUnderscore_ = false;

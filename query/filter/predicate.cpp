@@ -8,6 +8,7 @@
 #include "query/filter/conditions.hpp"
 #include "query/filter/like_pattern.hpp"
 #include "query/filter/text_search.hpp"
+#include "segment/kernels.hpp"
 
 namespace henge {
 namespace {
@@ -195,8 +196,21 @@ const auto& allPredicates() {
 }  // namespace
 
 std::vector<Range> Predicate::matchingIds(const Dictionary& dictionary) const {
+  const auto part = requiredPart();
+  const auto* end = dictionary[dictionary.size() - 1].end();
   std::vector<Range> ranges;
   for (std::uint32_t id = 1; id < dictionary.size(); ++id) {
+    if (!part.empty()) {
+      // Entries lie end to end, so what is found may also straddle two.
+      const std::string_view rest(dictionary[id].begin(), end);
+      const auto found = kernels::find(rest, part);
+      if (found == std::string_view::npos) {
+        break;
+      }
+      while (dictionary[id].end() <= &rest[found]) {
+        ++id;
+      }
+    }
     if (matches(dictionary[id])) {
       appendIds(ranges, {id, id + 1});
     }

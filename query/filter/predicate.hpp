@@ -26,13 +26,17 @@ class Predicate {
 
   [[nodiscard]] virtual bool matches(std::string_view text) const = 0;
 
-  /// Ascending and disjoint. Unless a test knows better, it tries every entry.
+  /// Ascending and disjoint. Unless a test knows better, it tries every entry that may match.
   [[nodiscard]] virtual std::vector<Range> matchingIds(const Dictionary& dictionary) const;
 
   /// Ascending. Null if numbers are tested as text.
   [[nodiscard]] virtual std::optional<std::vector<NumberRange>> matchingNumbers() const {
     return std::nullopt;
   }
+
+ protected:
+  /// Text that every match holds, if some is known. One search through a dictionary finds the entries to try.
+  [[nodiscard]] virtual std::string_view requiredPart() const { return {}; }
 };
 
 /// Whether `expr` is a call of a test, with the subject as its first argument, then literals.

@@ -17,6 +17,10 @@ class ExactFragments final : public Predicate {
   }
 
  private:
+  [[nodiscard]] std::string_view requiredPart() const override {
+    return fragments_.empty() ? std::string_view() : fragments_[0];
+  }
+
   std::vector<std::string> fragments_;
 };
 

@@ -138,13 +138,13 @@ Vector PackedBlocks::read(const Selection& selection) const {
   return values;
 }
 
-std::optional<Offsets> PackedBlocks::readOffsets(const Selection& selection) const {
+std::optional<NarrowLongs> PackedBlocks::readNarrow(const Selection& selection) const {
   const auto& block = header(selection.block());
   if (block.encoding != Encoding::FrameOfReference || block.hasNulls != 0) {
     return std::nullopt;
   }
   const auto data = file_->read(block.data, blocksVerified_[selection.block()]);
-  return Offsets{block.base, unpackSelected(data, block, selection, 0)};
+  return NarrowLongs{block.base, unpackSelected(data, block, selection, 0)};
 }
 
 Vector PackedBlocks::read(Range values) const {

@@ -17,7 +17,7 @@ class PackedBlocks {
   }
 
   [[nodiscard]] Vector read(const Selection& selection) const;
-  [[nodiscard]] std::optional<Offsets> readOffsets(const Selection& selection) const;
+  [[nodiscard]] std::optional<NarrowLongs> readNarrow(const Selection& selection) const;
 
   /// Values by their number, across blocks.
   [[nodiscard]] Vector read(Range values) const;

@@ -95,7 +95,7 @@ TEST_CASE("compact keeps the selected values in order") {
       }
     }
     kernels::compact(values.data(), mask);
-    values.resize(kernels::countBits(mask));
+    values.resize(kernels::countBits(mask.words));
     CHECK(values == expected);
   }
 }

@@ -1,161 +1,130 @@
 #include "query/aggregators/sketches/integer_set.hpp"
 
-#include <utility>
-
-#include <roaring/roaring.h>
+#include "base/error.hpp"
+#include "segment/kernels.hpp"
+#include "segment/vector_loop.hpp"
 
 namespace henge {
 namespace {
 
-constexpr std::size_t kLeastForBitmap = 64;
-constexpr std::size_t kLeastPerContainer = 8;
+/// A bitset is so much faster that it may be this many times as large as the hash table would be.
+constexpr std::size_t kBitsetAllowance = 3;
+constexpr std::size_t kMaxSlots = std::size_t{1} << 32U;
 
-std::uint32_t highHalfOf(std::uint64_t value) {
-  return static_cast<std::uint32_t>(value >> 32U);
+std::size_t slotsFor(std::size_t count) {
+  return std::bit_ceil(std::max<std::size_t>(4, ((count * 4) + 2) / 3));
 }
 
 }  // namespace
 
-/// The values that share one high half.
-class IntegerSet::Bitmap {
- public:
-  explicit Bitmap(std::uint32_t highHalf) : highHalf_(highHalf) { ra_init(&bits_.high_low_container); }
-  Bitmap(const Bitmap&) = delete;
-  Bitmap& operator=(const Bitmap&) = delete;
-  ~Bitmap() { ra_clear(&bits_.high_low_container); }
-
-  [[nodiscard]] std::uint32_t highHalf() const { return highHalf_; }
-  [[nodiscard]] bool covers(std::uint64_t value) const { return highHalfOf(value) == highHalf_; }
-  [[nodiscard]] std::size_t size() const { return roaring_bitmap_get_cardinality(&bits_); }
-
-  /// Sets the bit directly if its container is a bitset at the place that a set without gaps would give it.
-  /// That spares dense ids the library's call and its search.
-  bool addInPlace(std::uint64_t value) {
-    const auto& all = bits_.high_low_container;
-    const auto key = static_cast<std::uint16_t>(value >> 16U);
-    const int place = all.size == 0 ? -1 : key - all.keys[0];
-    if (place < 0 || place >= all.size || all.keys[place] != key ||
-        all.typecodes[place] != BITSET_CONTAINER_TYPE_CODE) {
-      return false;
+template <class Visit>
+void IntegerSet::forEach(Visit visit) const {
+  if (hasZero_) {
+    visit(0);
+  }
+  for (std::size_t word = 0; word < words_.size(); ++word) {
+    if (!isBitset_ && words_[word] != 0) {
+      visit(words_[word]);
     }
-    bitset_container_set(static_cast<bitset_container_t*>(all.containers[place]),
-                         static_cast<std::uint16_t>(value));
-    return true;
+    for (auto bits = isBitset_ ? words_[word] : 0; bits != 0; bits &= bits - 1) {
+      visit(((firstWord_ + word) * 64) + std::countr_zero(bits));
+    }
   }
+}
 
-  void add(std::uint64_t value) {
-    mostInArrays_ += roaring_bitmap_add_checked(&bits_, static_cast<std::uint32_t>(value)) ? 1 : 0;
+/// In a bitset, to the word.
+IntegerSet::Extent IntegerSet::extent() const {
+  Extent all;
+  if (isBitset_) {
+    const auto first = std::ranges::find_if(words_, std::identity()) - words_.begin();
+    const auto end = std::find_if(words_.rbegin(), words_.rend(), std::identity()).base() - words_.begin();
+    return {(firstWord_ + first) * 64, ((firstWord_ + end) * 64) - 1};
   }
+  forEach([&](std::uint64_t value) { all = {std::min(all.least, value), std::max(all.most, value)}; });
+  return all;
+}
 
-  void addAll(const Bitmap& other) {
-    roaring_bitmap_or_inplace(&bits_, &other.bits_);
-    mostInArrays_ = size();
+void IntegerSet::makeRoomAndAdd(std::uint64_t value, std::size_t& heapBytes) {
+  if (isBitset_ || (usedSlots_ + std::size_t{1}) * 4 > words_.size() * 3) {
+    makeRoom({value, value}, 1, heapBytes);
   }
-
-  [[nodiscard]] std::vector<std::uint64_t> values() const {
-    std::vector<std::uint32_t> lows(size());
-    roaring_bitmap_to_uint32_array(&bits_, lows.data());
-    std::vector<std::uint64_t> values(lows.size());
-    std::ranges::transform(lows, values.begin(),
-                           [&](std::uint32_t low) { return (std::uint64_t{highHalf_} << 32U) | low; });
-    return values;
-  }
-
-  /// An upper bound, since the library would walk the containers. An array takes 2 bytes a value and may be
-  /// half empty; none is larger than a bitset.
-  [[nodiscard]] std::size_t heapBytes() const {
-    constexpr std::size_t kBytesPerContainer = 64;
-    constexpr std::size_t kBitsetBytes = 8192;
-    const auto containers = static_cast<std::size_t>(bits_.high_low_container.size);
-    return sizeof(Bitmap) + (kBytesPerContainer * containers) +
-           std::min(4 * mostInArrays_, kBitsetBytes * containers);
-  }
-
- private:
-  roaring_bitmap_t bits_{};
-  std::uint32_t highHalf_;
-  std::size_t mostInArrays_ = 0;
-};
-
-IntegerSet::IntegerSet() = default;
-IntegerSet::IntegerSet(IntegerSet&& other) noexcept = default;
-IntegerSet& IntegerSet::operator=(IntegerSet&& other) noexcept = default;
-IntegerSet::~IntegerSet() = default;
-
-void IntegerSet::add(std::uint64_t value, std::size_t& heapBytes) {
-  const bool isCovered = bitmap_ && bitmap_->covers(value);
-  if (isCovered && bitmap_->addInPlace(value)) {
-    return;
-  }
-  heapBytes -= ownBytes();
-  if (isCovered) {
-    bitmap_->add(value);
-  } else if (list_.add(value)) {
-    settleList();
-  }
-  heapBytes += ownBytes();
+  insert(value);
 }
 
 void IntegerSet::addAll(const IntegerSet& other, std::size_t& heapBytes) {
-  if (other.bitmap_ && (!bitmap_ || bitmap_->highHalf() == other.bitmap_->highHalf())) {
-    heapBytes -= ownBytes();
-    if (!bitmap_) {
-      startBitmap(other.bitmap_->highHalf());
-    }
-    bitmap_->addAll(*other.bitmap_);
-    heapBytes += ownBytes();
-  } else if (other.bitmap_) {
-    for (const auto value : other.bitmap_->values()) {
-      add(value, heapBytes);
-    }
+  if (other.isEmpty()) {
+    return;
   }
-  for (const auto value : other.list_.items()) {
-    add(value, heapBytes);
+  const auto added = other.extent();
+  const bool fits = isBitset_ ? added.least / 64 >= firstWord_ && added.most / 64 < firstWord_ + words_.size()
+                              : slotsFor(usedSlots_ + other.size()) <= words_.size();
+  if (!fits) {
+    makeRoom(added, other.size(), heapBytes);
   }
+  insertAll(other);
+}
+
+void IntegerSet::makeRoom(Extent added, std::size_t count, std::size_t& heapBytes) {
+  const auto own = extent();
+  const auto first = std::min(own.least, added.least) / 64;
+  const auto end = (std::max(own.most, added.most) / 64) + 1;
+  const auto slots = slotsFor(size() + count);
+  IntegerSet larger;
+  larger.isBitset_ = end - first <= slots * kBitsetAllowance;
+  if (larger.isBitset_) {
+    // With a margin, values that ascend or descend move the bits only now and then.
+    const auto margin = (end - first) / 8;
+    larger.firstWord_ = first - std::min(first, margin);
+    larger.words_.assign(end + margin - larger.firstWord_, 0);
+  } else if (slots <= kMaxSlots) {
+    larger.words_.assign(slots, 0);
+  } else {
+    fail(ErrorKind::ResourceLimit, "A group has more than {} distinct values", kMaxSlots / 4 * 3);
+  }
+  larger.insertAll(*this);
+  heapBytes += sizeof(std::uint64_t) * (larger.words_.size() - words_.size());
+  *this = std::move(larger);
+}
+
+void IntegerSet::insert(std::uint64_t value) {
+  if (isBitset_) {
+    words_[(value / 64) - firstWord_] |= std::uint64_t{1} << (value % 64);
+  } else if (value == 0) {
+    hasZero_ = true;
+  } else {
+    auto slot = slotOf(value);
+    while (words_[slot] != 0 && words_[slot] != value) {
+      slot = (slot + 1) & (words_.size() - 1);
+    }
+    usedSlots_ += words_[slot] == 0 ? 1 : 0;
+    words_[slot] = value;
+  }
+}
+
+void IntegerSet::insertAll(const IntegerSet& other) {
+  if (!isBitset_ || !other.isBitset_) {
+    other.forEach([this](std::uint64_t value) { insert(value); });
+    return;
+  }
+  const auto first = std::max(firstWord_, other.firstWord_);
+  const auto end = std::min(firstWord_ + words_.size(), other.firstWord_ + other.words_.size());
+  kernels::vectorLoop(end - first,
+                      [own = &words_[first - firstWord_], more = &other.words_[first - other.firstWord_]](
+                          std::size_t word) { own[word] |= more[word]; });
 }
 
 std::size_t IntegerSet::size() const {
-  return list_.settledItems().size() + (bitmap_ ? bitmap_->size() : 0);
+  return isBitset_ ? kernels::countBits(words_) : usedSlots_ + (hasZero_ ? 1 : 0);
 }
 
 std::vector<std::uint64_t> IntegerSet::values() const {
-  auto values = list_.settledItems();
-  if (bitmap_) {
-    const auto covered = bitmap_->values();
-    values.insert(std::ranges::lower_bound(values, bitmap_->highHalf(), {}, highHalfOf), covered.begin(),
-                  covered.end());
+  std::vector<std::uint64_t> all;
+  all.reserve(size());
+  forEach([&](std::uint64_t value) { all.push_back(value); });
+  if (!isBitset_) {
+    kernels::sort(all);
   }
-  return values;
-}
-
-std::size_t IntegerSet::ownBytes() const {
-  return list_.heapBytes() + (bitmap_ ? bitmap_->heapBytes() : 0);
-}
-
-void IntegerSet::startBitmap(std::uint32_t highHalf) {
-  bitmap_ = std::make_unique<Bitmap>(highHalf);
-  for (const auto value : std::exchange(list_, {}).settledItems()) {
-    if (bitmap_->covers(value)) {
-      bitmap_->add(value);
-    } else {
-      list_.add(value);
-    }
-  }
-  list_.settle();
-}
-
-void IntegerSet::settleList() {
-  list_.settle();
-  const auto& items = list_.items();
-  if (bitmap_ || items.size() < kLeastForBitmap) {
-    return;
-  }
-  const auto highHalf = highHalfOf(items[items.size() / 2]);
-  const auto near = std::ranges::equal_range(items, highHalf, {}, highHalfOf);
-  const auto containers = ((near.back() - near.front()) >> 16U) + 1;
-  if (near.size() >= std::max(kLeastForBitmap, kLeastPerContainer * containers)) {
-    startBitmap(highHalf);
-  }
+  return all;
 }
 
 }  // namespace henge

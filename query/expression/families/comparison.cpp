@@ -43,6 +43,8 @@ class NullTest final : public Node {
   NullTest(NodePtr subject, bool wantsNull)
       : Node({ValueType::Long}, {subject}), subject_(std::move(subject)), wantsNull_(wantsNull) {}
 
+  [[nodiscard]] bool isTotal() const override { return subject_->isTotal(); }
+
   [[nodiscard]] Batch evaluate(Frame& frame) const override {
     const auto subject = subject_->evaluate(frame);
     Vector verdicts{.longs = Buffer<std::int64_t>(frame.rows())};
@@ -77,6 +79,10 @@ Function distinctnessTest(std::string_view name, bool wantsSame) {
 
 NodePtr areEqual(NodePtr left, NodePtr right) {
   return precompute(compareOperands<std::equal_to<>, std::equal_to<>>({std::move(left), std::move(right)}));
+}
+
+NodePtr isNotNull(NodePtr subject) {
+  return std::make_shared<const NullTest>(std::move(subject), false);
 }
 
 bool precedes(const Value& left, const Value& right) {

@@ -10,6 +10,7 @@ namespace henge::expression {
 
 /// What == gives.
 NodePtr areEqual(NodePtr left, NodePtr right);
+NodePtr isNotNull(NodePtr subject);
 
 /// Ranks doubles as Java's Double.compare does: -0.0 below 0.0, and NaN above all.
 inline std::int64_t rankOfDouble(double number) {

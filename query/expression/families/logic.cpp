@@ -1,6 +1,7 @@
-// Three-valued logic, and the functions that choose between values. Each operand is evaluated only for the
-// rows that the earlier ones leave undecided.
+// Three-valued logic, and the functions that choose between values. An operand that may fail is evaluated
+// only for the rows that the earlier ones leave undecided.
 #include "query/expression/families/comparison.hpp"
+#include "query/expression/families/eager_logic.hpp"
 #include "query/expression/families/operands.hpp"
 
 namespace henge::expression {
@@ -42,7 +43,8 @@ Function junctionOperator(std::string_view name, bool decisive) {
   return internal({name, {}, [decisive](const Call& call) {
                      auto tests = call.scalars();
                      std::ranges::transform(tests, tests.begin(), truthOf);
-                     return std::make_shared<const Junction>(std::move(tests), decisive);
+                     const auto eager = eagerJunction(tests, decisive);
+                     return eager ? eager : std::make_shared<const Junction>(std::move(tests), decisive);
                    }});
 }
 
@@ -53,13 +55,16 @@ NodePtr bindNot(const Call& call) {
 /// Never null: `ofNull` is what null gives.
 Function truthTest(std::string_view name, bool wanted, bool ofNull) {
   return {name, {1, 1}, [=](const Call& call) {
-            return numberWise({ValueType::Long}, truthOf(call.scalar(0)), [=](Vector& truths) {
-              for (std::size_t row = 0; row < truths.longs.size(); ++row) {
-                truths.longs[row] =
-                    (truths.isNullAt(row) ? ofNull : (truths.longs[row] > 0) == wanted) ? 1 : 0;
-              }
-              truths.nulls.clear();
-            });
+            return numberWise(
+                {ValueType::Long}, truthOf(call.scalar(0)),
+                [=](Vector& truths) {
+                  for (std::size_t row = 0; row < truths.longs.size(); ++row) {
+                    truths.longs[row] =
+                        (truths.isNullAt(row) ? ofNull : (truths.longs[row] > 0) == wanted) ? 1 : 0;
+                  }
+                  truths.nulls.clear();
+                },
+                Kernel::Total);
           }};
 }
 
@@ -136,7 +141,8 @@ NodePtr bindBranches(const Call& call, std::size_t first, Branches branches,
     return untypedNull();
   }
   branches.results = castAllTo(branches.results, commonTypeOf(branches.results));
-  return std::make_shared<const Cases>(std::move(branches));
+  const auto eager = branches.subject ? nullptr : eagerCases(branches.tests, branches.results);
+  return eager ? eager : std::make_shared<const Cases>(std::move(branches));
 }
 
 NodePtr bindSearchedCase(const Call& call) {
@@ -185,7 +191,16 @@ NodePtr bindCoalesce(const Call& call) {
   if (candidates.empty()) {
     return untypedNull();
   }
-  return std::make_shared<const FirstNotNull>(castAllTo(candidates, commonTypeOf(candidates)));
+  candidates = castAllTo(candidates, commonTypeOf(candidates));
+  // Each is evaluated twice, for its test and for its value, which only a leaf makes cheap.
+  if (std::ranges::all_of(candidates, &Node::isLeaf)) {
+    std::vector<NodePtr> tests;
+    std::ranges::transform(candidates.begin(), candidates.end() - 1, std::back_inserter(tests), isNotNull);
+    if (auto eager = eagerCases(tests, candidates)) {
+      return eager;
+    }
+  }
+  return std::make_shared<const FirstNotNull>(std::move(candidates));
 }
 
 }  // namespace
