@@ -33,6 +33,11 @@ target_compile_definitions(henge PRIVATE HENGE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(henge PRIVATE henge_actors CLI11::CLI11 tomlplusplus::tomlplusplus PkgConfig::jemalloc
                       Boost::json ICU::uc PkgConfig::edit PkgConfig::re2 PkgConfig::ssl)
 
+# Of an inline function's copies mold keeps the first that it meets, which must not be one compiled at -O1.
+foreach(hot segment query ingest base)
+  target_link_options(henge PRIVATE $<TARGET_FILE:henge_${hot}>)
+endforeach()
+
 include(cmake/Console.cmake)
 
 add_executable(henge-mock-kafka apps/mock_kafka/main.cpp)
