@@ -1,7 +1,10 @@
 #include "base/core_scheduler.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
+
+#include "base/lane_job.hpp"
 
 namespace henge {
 
@@ -67,29 +70,40 @@ void CoreScheduler::chargeTime() {
 }
 
 std::vector<std::function<void()>> CoreScheduler::dealCores() {
+  for (const auto& claim : claims_) {
+    std::erase_if(claim->jobs_, LaneJob::isSpent);
+  }
   std::erase_if(claims_, [](const auto& claim) {
     return !claim->hasDriver() && claim->helpers_ == 0 && claim->jobs_.empty();
   });
   contended_ = claims_.size() > 1;
-  std::ranges::stable_sort(claims_, [](const auto& left, const auto& right) {
-    return left->priority_ != right->priority_ ? left->priority_ > right->priority_
-                                               : left->spent_ / kSlice < right->spent_ / kSlice;
-  });
+  const auto rankOf = [](const auto& claim) {
+    return std::pair(claim->priority_, -(claim->spent_ / kSlice));
+  };
+  std::ranges::stable_sort(claims_, std::greater(), rankOf);
   // Cores that worse claims are using count as free: those stop at the end of their morsels.
   auto free = static_cast<std::ptrdiff_t>(pool_.lanes());
   std::vector<std::function<void()>> helpers;
-  for (const auto& claim : claims_) {
-    claim->mayDrive_ = free > 0;
-    if (claim->mayDrive_ && claim->paused_) {
-      claim->resumed_.notify_one();
+  for (auto first = claims_.begin(); first != claims_.end();) {
+    const std::span equals(first, std::ranges::upper_bound(claims_, rankOf(*first), std::greater(), rankOf));
+    first += std::ssize(equals);
+    // Two queries on a core each do more than they would in turn on both.
+    for (const auto& claim : equals) {
+      claim->mayDrive_ = free > 0;
+      if (claim->mayDrive_ && claim->paused_) {
+        claim->resumed_.notify_one();
+      }
+      free -= claim->hasDriver() ? 1 : 0;
     }
-    free -= claim->helpers_ + (claim->hasDriver() ? 1 : 0);
-    for (; free > 0 && !claim->jobs_.empty(); --free, claim->jobs_.pop_front()) {
-      ++claim->helpers_;
-      helpers.emplace_back([this, claim, job = std::move(claim->jobs_.front())] {
-        job();
-        update([&] { --claim->helpers_; });
-      });
+    for (const auto& claim : equals) {
+      for (free -= claim->helpers_; free > 0 && !claim->jobs_.empty(); --free, claim->jobs_.pop_front()) {
+        ++claim->helpers_;
+        helpers.emplace_back([this, claim, job = std::move(claim->jobs_.front())] {
+          job();
+          const JobEnding ending;
+          update([&] { --claim->helpers_; });
+        });
+      }
     }
   }
   return helpers;

@@ -2,14 +2,16 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <memory>
 #include <mutex>
 #include <utility>
 
+#include "base/lane_job.hpp"
+
 namespace henge {
-namespace {
 
 /// Outlives runLanes for the sake of lanes still queued, which find it closed and never touch `step_`.
 class LaneGroup {
@@ -44,7 +46,13 @@ class LaneGroup {
     return !closed_;
   }
 
+  [[nodiscard]] bool isClosed() const { return closed_; }
+
   void join() {
+    // Without yielding, which could give the core away for milliseconds.
+    const auto until = std::chrono::steady_clock::now() + kJoinPatience;
+    while (running_ > 0 && std::chrono::steady_clock::now() < until) {
+    }
     std::unique_lock lock(mutex_);
     idle_.wait(lock, [this] { return running_ == 0; });
     if (failure_) {
@@ -53,28 +61,34 @@ class LaneGroup {
   }
 
  private:
+  /// The last steps of a short loop end sooner than a thread can go to sleep and be woken.
+  static constexpr std::chrono::microseconds kJoinPatience{100};
+
   const std::function<bool(std::size_t)>* step_;
   std::mutex mutex_;
   std::condition_variable idle_;
-  std::size_t running_ = 0;
-  bool closed_ = false;
+  /// These two change only under the lock.
+  std::atomic<std::size_t> running_ = 0;
+  std::atomic<bool> closed_ = false;
   std::exception_ptr failure_;
 };
 
-void submitLane(Executor& executor, const std::shared_ptr<LaneGroup>& group, std::size_t lane) {
-  executor.submit([&executor, group, lane] {
-    if (group->runStep(lane)) {
-      submitLane(executor, group, lane);
-    }
-  });
+void LaneJob::operator()() const {
+  if (group->runStep(lane)) {
+    const JobEnding ending;
+    executor->submit(*this);
+  }
 }
 
-}  // namespace
+bool LaneJob::isSpent(const std::function<void()>& job) {
+  const auto* step = job.target<LaneJob>();
+  return step != nullptr && step->group->isClosed();
+}
 
 void runLanes(Executor& executor, std::size_t lanes, const std::function<bool(std::size_t)>& step) {
   const auto group = std::make_shared<LaneGroup>(step);
   for (std::size_t lane = 1; lane < lanes; ++lane) {
-    submitLane(executor, group, lane);
+    executor.submit(LaneJob{&executor, group, lane});
   }
   while (group->runStep(0)) {
   }

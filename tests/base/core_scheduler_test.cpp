@@ -36,6 +36,8 @@ class OneCore final : public Executor, public Clock {
     return std::exchange(order_, {});
   }
 
+  [[nodiscard]] std::size_t waitingJobs() const { return jobs_.size(); }
+
   void awaitPause() const {
     while (scheduler_.pausedClaims() == 0) {
       std::this_thread::yield();
@@ -89,6 +91,35 @@ TEST_CASE("A higher priority goes first, however much it has had") {
     core.start('h', 1, 4);
   }
   CHECK(core.run() == "hhhhmmmll");
+}
+
+TEST_CASE("Among equals, every driver has a core before any is lent") {
+  struct TwoCores final : Executor {
+    void submit(std::function<void()> job) override { jobs.push_back(std::move(job)); }
+    [[nodiscard]] std::size_t lanes() const override { return 2; }
+
+    std::vector<std::function<void()>> jobs;
+  } pool;
+  const OneCore stoppedClock;
+  CoreScheduler scheduler(pool, stoppedClock);
+  const auto first = std::make_shared<Claim>(scheduler, 0, std::stop_token());
+  const auto second = std::make_shared<Claim>(scheduler, 0, std::stop_token());
+  const Driving firstWork(first);
+  std::optional<Driving> secondWork(second);
+  first->submit([] {});
+  CHECK(pool.jobs.empty());
+  secondWork.reset();
+  CHECK(pool.jobs.size() == 1);
+}
+
+TEST_CASE("No core is lent to a loop that has ended") {
+  OneCore core;
+  {
+    const auto claim = core.claim(0);
+    const Driving driving(claim);
+    runLanes(*claim, 2, [](std::size_t /*lane*/) { return false; });
+  }
+  CHECK(core.waitingJobs() == 0);
 }
 
 TEST_CASE("A driver pauses while a better claim has the core") {
