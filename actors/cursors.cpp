@@ -15,6 +15,7 @@ CursorId Cursors::open(Plan plan, const CursorLease& lease, std::vector<SourceTa
   fillLookups(plan, lease.lookups);
   std::vector<std::uint32_t> exchanges;
   std::ranges::transform(senders, std::back_inserter(exchanges), &Fragment::exchange);
+  const bool isRelay = plan.as<Exchange>() != nullptr && senders.size() == 1;
   std::shared_ptr<Execution> execution;
   const auto id = open(lease, [&](QueryState state) {
     execution = std::make_shared<Execution>(std::move(plan), std::move(state), std::move(sources), exchanges);
@@ -22,6 +23,7 @@ CursorId Cursors::open(Plan plan, const CursorLease& lease, std::vector<SourceTa
   });
   auto& cursor = cursors_.at(id);
   cursor.execution = std::move(execution);
+  cursor.isRelay = isRelay;
   for (const auto& fragment : senders) {
     cursor.inputs.push_back({fragment.sender});
   }
@@ -85,6 +87,10 @@ void Cursors::advance(CursorId id) {
   } else if (!cursor.running && feed(id, cursor) && cursor.waiting) {
     cursor.running = true;
     ++atWork_;
+    if (cursor.isRelay) {
+      finishRun(id, attempt(std::ref(cursor.produce)));
+      return;
+    }
     actor_.offload(
         services_.runtime.queries(),
         [claim = cursor.claim, produce = cursor.produce] {

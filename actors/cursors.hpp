@@ -66,6 +66,8 @@ class Cursors {
     std::shared_ptr<Execution> execution;
     std::vector<Input> inputs;
     Callback<Chunk> waiting;
+    /// Its plan only passes on the rows of one sender, which needs neither a thread nor a core.
+    bool isRelay = false;
     bool running = false;
     std::optional<Error> failure;
   };

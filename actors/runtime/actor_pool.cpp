@@ -4,7 +4,16 @@
 #include <caf/event_based_actor.hpp>
 #include <caf/send.hpp>
 
+#include "actors/runtime/carrier.hpp"
+#include "base/lane_job.hpp"
+
 namespace henge {
+namespace {
+
+/// Null while the thread is away as a carrier.
+thread_local const ActorPool* poolOfWorker = nullptr;
+
+}  // namespace
 
 void ActorPool::close() {
   const std::scoped_lock lock(mutex_);
@@ -17,6 +26,25 @@ void ActorPool::close() {
 void ActorPool::submit(std::function<void()> job) {
   std::unique_lock lock(mutex_);
   jobs_.push_back(std::move(job));
+  if (poolOfWorker != this || !JobEnding::takeOffer()) {
+    wakeWorker(lock);
+  }
+}
+
+void ActorPool::runAsGuest(std::function<void()> job) {
+  std::unique_lock lock(mutex_);
+  if (!jobs_.empty() || working() >= threads_) {
+    jobs_.push_back(std::move(job));
+  } else {
+    ++guests_;
+    lock.unlock();
+    auto* const home = LongWait::poolOfThread();
+    LongWait::poolOfThread() = this;
+    std::exchange(job, nullptr)();
+    LongWait::poolOfThread() = home;
+    lock.lock();
+    --guests_;
+  }
   wakeWorker(lock);
 }
 
@@ -46,12 +74,19 @@ void ActorPool::wakeWorker(std::unique_lock<std::mutex>& lock) {
 
 void ActorPool::drain(std::size_t worker) {
   LongWait::poolOfThread() = this;
+  Carrier carrier(Carrier::Takes::ActorsAndJobs);
   std::unique_lock lock(mutex_);
   while (!jobs_.empty() && working() <= threads_) {
     auto job = std::move(jobs_.front());
     jobs_.pop_front();
     lock.unlock();
+    poolOfWorker = this;
     std::exchange(job, nullptr)();
+    poolOfWorker = nullptr;
+    if (carrier.hasLoad()) {
+      const LongWait away;
+      carrier.run();
+    }
     lock.lock();
   }
   idle_.push_back(worker);

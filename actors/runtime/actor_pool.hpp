@@ -22,13 +22,16 @@ class ActorPool final : public Executor, private LongWait::Pool {
   void close();
 
   void submit(std::function<void()> job) override;
+  /// Runs the job on the calling thread, which counts as one of the pool's meanwhile. Submits it if the pool
+  /// is full.
+  void runAsGuest(std::function<void()> job);
   [[nodiscard]] std::size_t lanes() const override { return threads_; }
 
  private:
   void drain(std::size_t worker);
   void noteWaiting(bool isWaiting) override;
   void wakeWorker(std::unique_lock<std::mutex>& lock);
-  [[nodiscard]] std::size_t working() const { return workers_.size() - idle_.size() - waiting_; }
+  [[nodiscard]] std::size_t working() const { return workers_.size() + guests_ - idle_.size() - waiting_; }
 
   caf::actor_system& system_;
   const std::size_t threads_;
@@ -36,6 +39,7 @@ class ActorPool final : public Executor, private LongWait::Pool {
   std::vector<caf::actor> workers_;
   /// Workers in a LongWait, for which others stand in.
   std::size_t waiting_ = 0;
+  std::size_t guests_ = 0;
   bool closed_ = false;
   /// Bounded by its users, each of which waits for its job before it submits another.
   std::deque<std::function<void()>> jobs_;

@@ -4,6 +4,8 @@
 #include <caf/actor_registry.hpp>
 #include <caf/system_messages.hpp>
 
+#include "actors/runtime/actor_pool.hpp"
+#include "actors/runtime/carrier.hpp"
 #include "base/log.hpp"
 
 namespace henge {
@@ -100,12 +102,14 @@ void CafHost::request(const Address& to, std::string_view role, std::size_t mess
 }
 
 void CafHost::offload(Executor& executor, std::function<Erased()> work, ErasedCallback then) {
-  executor.submit(
-      [this, self = address(), ticket = begin({std::move(then)}), work = std::move(work)]() mutable {
-        // What the work holds is freed before the actor hears that it is done.
-        const auto runOnce = [&work] { return std::exchange(work, {})(); };
-        post(self, [this, ticket, result = attempt(runOnce)](Actor&) { end(ticket, result); });
-      });
+  auto job = [this, self = address(), ticket = begin({std::move(then)}), work = std::move(work)]() mutable {
+    // What the work holds is freed before the actor hears that it is done.
+    auto result = attempt([&work] { return std::exchange(work, {})(); });
+    Carrier::collect(
+        [&] { post(self, [this, ticket, result = std::move(result)](Actor&) { end(ticket, result); }); });
+  };
+  auto* pool = dynamic_cast<ActorPool*>(&executor);
+  pool != nullptr ? Carrier::offload(*pool, std::move(job)) : executor.submit(std::move(job));
 }
 
 Ticket CafHost::after(Millis delay, std::function<void()> action) {

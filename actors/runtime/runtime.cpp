@@ -8,6 +8,7 @@
 
 #include "actors/runtime/actor_pool.hpp"
 #include "actors/runtime/caf_host.hpp"
+#include "actors/runtime/carrier.hpp"
 #include "actors/runtime/roster.hpp"
 #include "base/text.hpp"
 #include "messages/type_names.hpp"
@@ -18,10 +19,15 @@ namespace runtime {
 namespace mp = boost::mp11;
 using Mode = Runtime::Options::Mode;
 
+constexpr std::size_t kLeastActorThreads = 4;
 constexpr std::size_t kIoThreads = 8;
 constexpr std::size_t kDiallerThreads = 64;
 /// Far more than brokers admit. Only those that are needed are started.
 constexpr std::size_t kQueryThreads = 1024;
+
+/// The roles that a query passes through. Their handlers are short, so a Carrier may hold one up for another.
+using CarriedProtocols =
+    mp::mp_list<GatewayProtocol, BrokerProtocol, HistoricalProtocol, WorkerProtocol, StreamPeonProtocol>;
 
 /// The actor whose handler runs on this thread, and so is the parent of what is spawned here.
 thread_local Address runningActor;
@@ -53,6 +59,7 @@ struct Birth {
   Spawnable* role;
   /// The actor adds its address.
   ActorInfo* info;
+  bool isCarried;
 };
 
 template <class... Messages>
@@ -63,6 +70,7 @@ class TypedRole final : public wire::TypedHandle<Messages...>::base {
   TypedRole(caf::actor_config& configuration, Birth birth)
       : Base(configuration),
         roster_(*birth.roster),
+        isCarried_(birth.isCarried),
         host_(std::in_place, *this, *birth.environment, std::move(*birth.role)) {
     birth.info->actor = {host_->address()};
     stopAtOnce_ = !roster_.add(*birth.info, mailbox_);
@@ -72,9 +80,9 @@ class TypedRole final : public wire::TypedHandle<Messages...>::base {
   using Base::enqueue;
 
   /// CAF can tell a mailbox's size only on the actor's own thread, which is of no use when that is busy.
-  void enqueue(caf::mailbox_element_ptr element, caf::execution_unit* context) override {
+  void enqueue(caf::mailbox_element_ptr element, caf::execution_unit* /*context*/) override {
     ++mailbox_;
-    Base::enqueue(std::move(element), context);
+    Base::enqueue(std::move(element), isCarried_ ? Carrier::unitFor(this->home_system()) : nullptr);
   }
 
   /// No role skips a message, so each comes here once.
@@ -107,6 +115,7 @@ class TypedRole final : public wire::TypedHandle<Messages...>::base {
 
  private:
   Roster& roster_;
+  const bool isCarried_;
   std::optional<CafHost> host_;
   std::atomic<std::uint64_t> mailbox_ = 0;
   bool stopAtOnce_ = false;
@@ -128,10 +137,17 @@ std::vector<MessageType> describeMessages(mp::mp_list<Messages...> /*list*/) {
            expectAnswer<AnswerOf<Messages>>}...};
 }
 
+/// Not the machine's cores: a container or taskset may allow fewer.
+std::size_t usableCores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<std::size_t>(CPU_COUNT(&cores)) : 1;
+}
+
 struct Configuration : wire::ConfigurationWithAddresses {
   Configuration(Mode mode, Millis nodeTimeout) {
     // Work stealing polls, which costs an eighth of a core at 50 messages a second.
     set("scheduler.policy", caf::atom(mode == Mode::Simulated ? "testing" : "sharing"));
+    set("scheduler.max-threads", std::max(usableCores(), kLeastActorThreads));
     set("logger.file-verbosity", caf::atom("quiet"));
     set("logger.console-verbosity", caf::atom("quiet"));
     registerTypes<wire::Request>(AllMessages(), "request ");
@@ -169,12 +185,6 @@ class SimulatedClock final : public Clock {
  private:
   caf::actor_clock& clock_;
 };
-
-/// Not the machine's cores: a container or taskset may allow fewer.
-std::size_t usableCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<std::size_t>(CPU_COUNT(&cores)) : 1;
-}
 
 }  // namespace runtime
 
@@ -254,8 +264,8 @@ Address Runtime::spawnErased(Spawnable role) {
   mp::mp_with_index<mp::mp_size<AllProtocols>>(role.protocolNumber, [&](auto number) {
     using P = mp::mp_at<AllProtocols, decltype(number)>;
     info.protocol = shortNameOf(typeid(P));
-    system_->caf.spawn<mp::mp_apply<TypedRole, MessagesOf<P>>>(
-        Birth{&system_->environment, &system_->roster, &role, &info});
+    system_->caf.spawn<mp::mp_apply<TypedRole, MessagesOf<P>>>(Birth{
+        &system_->environment, &system_->roster, &role, &info, mp::mp_contains<CarriedProtocols, P>::value});
   });
   return info.actor.address;
 }

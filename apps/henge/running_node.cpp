@@ -8,6 +8,7 @@
 #include "actors/node/chronicle.hpp"
 #include "actors/node/directory.hpp"
 #include "actors/node/node.hpp"
+#include "actors/runtime/carrier.hpp"
 #include "apps/henge/access_options.hpp"
 #include "apps/henge/networking.hpp"
 #include "apps/henge/tranquility.hpp"
@@ -130,14 +131,18 @@ void screenCaller(http::Gateway& gateway, const http::Request& head, const http:
   }
 }
 
-/// Takes a request on the server's thread, and has `take` called with it on the gateway's.
+/// Takes a request on the server's thread, and has the gateway call `take` with it.
 template <class Take>
 auto onGateway(const Ref<GatewayProtocol>& gateway, Take take) {
   return [gateway, take](http::Request request, http::Responder respond) {
-    post(gateway.address,
-         [take, request = std::move(request), respond = std::move(respond)](Actor& actor) mutable {
-           take(static_cast<http::Gateway&>(actor), std::move(request), respond);
-         });
+    Carrier carrier(Carrier::Takes::Actors);
+    Carrier::collect([&] {
+      post(gateway.address,
+           [take, request = std::move(request), respond = std::move(respond)](Actor& actor) mutable {
+             take(static_cast<http::Gateway&>(actor), std::move(request), respond);
+           });
+    });
+    carrier.run();
   };
 }
 
