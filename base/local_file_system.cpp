@@ -11,6 +11,7 @@
 
 #include "base/error.hpp"
 #include "base/file_system.hpp"
+#include "base/mapped_pages.hpp"
 
 namespace henge {
 namespace {
@@ -148,6 +149,13 @@ class LocalFileSystem final : public FileSystem {
 FileSystem& localFileSystem() {
   static LocalFileSystem files;
   return files;
+}
+
+void releasePages(const FileSystem& files, const Blob& mapped) {
+  // The bytes of any other may be on the heap, where this would zero them.
+  if (&files == &localFileSystem()) {
+    ::madvise(const_cast<char*>(mapped.bytes().data()), mapped.size(), MADV_DONTNEED);
+  }
 }
 
 }  // namespace henge

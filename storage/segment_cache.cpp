@@ -2,6 +2,7 @@
 
 #include "base/crash_point.hpp"
 #include "base/log.hpp"
+#include "base/mapped_pages.hpp"
 
 namespace henge {
 namespace {
@@ -69,7 +70,9 @@ Blob SegmentCache::fetch(const SegmentFile& file) const {
 
 Segment SegmentCache::openCopy(const SegmentFile& file) const {
   const auto path = pathOf(file.key);
-  auto segment = openSegment(files_.map(path), path.string(), memory_);
+  const auto mapped = files_.map(path);
+  auto segment = openSegment(mapped, path.string(), memory_);
+  releasePages(files_, mapped);
   if (segment.id != file.id.value) {
     fail(ErrorKind::Corrupt, "[{}] holds segment [{}], not [{}]", path.string(), segment.id, file.id.value);
   }
