@@ -92,9 +92,13 @@ Disks Leader::completeDisks() const {
 }
 
 void Leader::advance() {
-  if (isStepping_) {
-    return;
+  if (!isStepping_) {
+    beginNextStep();
   }
+  indexer_.noteLeader(isStepping_);
+}
+
+void Leader::beginNextStep() {
   const bool isJoining = followers_.hasJoiners() && !isReplaying();
   if (isJoining && !replica_.open().hasRead()) {
     isStepping_ = true;

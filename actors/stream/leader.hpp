@@ -8,6 +8,7 @@
 
 #include "actors/stream/counts_log.hpp"
 #include "actors/stream/followers.hpp"
+#include "actors/stream/part_indexer.hpp"
 #include "actors/stream/publisher.hpp"
 #include "actors/stream/push_feed.hpp"
 #include "actors/stream/reporter.hpp"
@@ -52,6 +53,7 @@ class Leader {
   [[nodiscard]] Disks completeDisks() const;
 
   void makeFeed(const StreamEntry& stream, bool isResumed);
+  void beginNextStep();
   bool takeBatches();
   bool halveBatches();
   void ingest();
@@ -80,6 +82,7 @@ class Leader {
   Publisher publisher_;
   Reporter reporter_;
   CountsLog counts_{setting_};
+  PartIndexer indexer_{setting_, replica_};
 
   bool isStepping_ = false;
   /// Taken from the feed, but not yet part of a generation.

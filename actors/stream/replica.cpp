@@ -75,7 +75,8 @@ void Replica::persist() {
   };
   setting_.peon.offload(
       setting_.services.runtime.drivers(),
-      [parts = due->frozen, context = setting_.ingestion()]() mutable {
+      [parts = std::vector(std::ranges::find_if(due->frozen, &Part::inMemory), due->frozen.end()),
+       context = setting_.ingestion()]() mutable {
         persistParts(parts, context);
         return std::move(parts);
       },
@@ -89,7 +90,9 @@ void Replica::persist() {
         crashPoint("after-persist");
         if (life == life_) {
           generations_.notePersisted(number, parts.value());
-          setting_.noteEvent("persisted", number, totalsOf(parts.value()).rows);
+          const auto* generation = generations_.find(number);
+          const auto totals = totalsOf(generation != nullptr ? generation->frozen : parts.value());
+          setting_.noteEvent("persisted", number, totals.rows - totals.rowsInMemory);
         }
         goOn();
       });

@@ -21,6 +21,9 @@ class Replica {
   /// As those of LiveGenerations.
   void restart(std::uint64_t generation, const Offsets& offsets);
   void addStarts(const Offsets& starts) { generations_.addStarts(starts); }
+  void noteIndexed(std::uint64_t generation, PartRange merged, Part part) {
+    generations_.noteIndexed(generation, merged, std::move(part));
+  }
 
   /// Makes the step's rows queryable. `tail` is the open generation's with them added.
   void apply(const Step& step, std::vector<Part> tail);

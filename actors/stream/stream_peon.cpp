@@ -216,6 +216,8 @@ Status StreamPeon::status() const {
           {"group", std::to_string(setting_.order.stream.group)},
           {"leads", leader_ ? "true" : "false"},
           {"openGeneration", std::to_string(replica_.open().number)},
+          {"openParts", std::to_string(replica_.open().frozen.size() + replica_.open().tail.size())},
+          {"partsToIndex", std::to_string(replica_.open().partsToIndex())},
           {"sealedGenerations", std::to_string(replica_.generations().held().size() - 1)}};
 }
 

@@ -8,6 +8,11 @@ std::vector<Part> Generation::parts() const {
   return all;
 }
 
+std::size_t Generation::partsToIndex() const {
+  const auto onDisk = std::ranges::partition_point(frozen, std::not_fn(&Part::inMemory)) - frozen.begin();
+  return static_cast<std::size_t>(onDisk) - indexed;
+}
+
 const Generation* LiveGenerations::find(std::uint64_t number) const {
   return number < held_.front().number || number > open().number ? nullptr
                                                                  : &held_[number - held_.front().number];
@@ -86,7 +91,18 @@ void LiveGenerations::seal(Timestamp now) {
 
 void LiveGenerations::notePersisted(std::uint64_t number, const std::vector<Part>& parts) {
   if (find(number) != nullptr) {
-    std::ranges::copy(parts, held_[number - held_.front().number].frozen.begin());
+    auto& frozen = held_[number - held_.front().number].frozen;
+    std::ranges::copy(parts, std::ranges::find_if(frozen, &Part::inMemory));
+  }
+}
+
+void LiveGenerations::noteIndexed(std::uint64_t number, PartRange merged, Part part) {
+  if (find(number) != nullptr) {
+    auto& generation = held_[number - held_.front().number];
+    const auto first = generation.frozen.begin() + merged.first;
+    *first = std::move(part);
+    generation.frozen.erase(first + 1, first + merged.count);
+    generation.indexed = merged.first + 1;
   }
 }
 

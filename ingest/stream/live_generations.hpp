@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "ingest/stream/indexed_parts.hpp"
 #include "ingest/stream/stream_ingest.hpp"
 
 namespace henge {
@@ -12,7 +13,7 @@ struct Generation {
   std::uint64_t number = 0;
   Offsets from{};
   Offsets to{};
-  /// On disk, or on their way there. Only ever added to.
+  /// Those on disk, then those on their way there.
   std::vector<Part> frozen{};
   /// In memory, where new rows are merged with them.
   std::vector<Part> tail{};
@@ -22,10 +23,14 @@ struct Generation {
   std::uint64_t logBytes = 0;
   SteadyTime began{};
   Timestamp sealed{};
+  /// How many of the first frozen parts have bitmaps.
+  std::size_t indexed = 0;
 
   /// True also if every message was bad, since their offsets still need publishing.
   [[nodiscard]] bool hasRead() const { return from != to; }
   [[nodiscard]] std::vector<Part> parts() const;
+  /// Those on disk without bitmaps.
+  [[nodiscard]] std::size_t partsToIndex() const;
 };
 
 class LiveGenerations {
@@ -54,8 +59,10 @@ class LiveGenerations {
   void freeze();
   /// Does nothing if the open generation has read nothing.
   void seal(Timestamp now);
-  /// Puts these in the place of the generation's first frozen parts, if it is still held.
+  /// Puts these in the place of the generation's first parts in memory, if it is still held.
   void notePersisted(std::uint64_t number, const std::vector<Part>& parts);
+  /// Puts the part in the place of those that it was merged from, if their generation is still held.
+  void noteIndexed(std::uint64_t number, PartRange merged, Part part);
   /// Never the open one.
   void releaseBelow(std::uint64_t number);
 

@@ -4,6 +4,7 @@
 #include "ingest/build/generation_layout.hpp"
 #include "ingest/build/segment_builder.hpp"
 #include "ingest/format/json_events.hpp"
+#include "ingest/stream/indexed_parts.hpp"
 #include "tests/ingest/rollup_model.hpp"
 
 namespace henge::test {
@@ -66,6 +67,59 @@ TEST_CASE_METHOD(Stream, "a trickle makes few parts, which roll up as a naive mo
   auto rows = read(publish());
   std::ranges::sort(rows);
   CHECK((rows == model.rows()));
+}
+
+TEST_CASE_METHOD(Stream, "persisted parts are indexed into few, which roll up as a naive model does") {
+  spec = SpecParts{RollupModel::kSchema}.stream();
+  RollupModel model;
+  std::size_t indexed = 0;
+  for (int count = 1; count <= 64; ++count) {
+    ingest({model.nextEvent(), model.nextEvent(), model.nextEvent()});
+    CHECK(!nextToIndex(parts, indexed, context()));
+    persistParts(parts, context());
+    const auto first = nextToIndex(parts, indexed, context()).value().first;
+    parts[first] = indexParts(std::span(parts).subspan(first), spec.schema.rollup, context());
+    parts.resize(indexed = first + 1);
+  }
+  CHECK(parts.size() <= 8);
+  auto rows = read(publish());
+  std::ranges::sort(rows);
+  CHECK((rows == model.rows()));
+}
+
+TEST_CASE_METHOD(Stream, "an indexed part has bitmaps, and the columns of all that went into it") {
+  Lines rows{"__time=0 y=b|c"};
+  Lines events;
+  for (std::uint32_t time = 1; time <= kBlockRows; ++time) {
+    events.push_back(fmt::format(R"({{"t": {0}, "x": "a{0}"}})", time));
+    rows.push_back(fmt::format("__time={0} x=a{0}", time));
+  }
+  ingest(events);
+  persistParts(parts, context());
+  ingest({R"({"t": 0, "y": ["b", "c"]})"});
+  persistParts(parts, context());
+  const auto merged = indexParts(parts, spec.schema.rollup, context());
+  CHECK(!merged.inMemory());
+  CHECK(merged.table.find("x")->index() != nullptr);
+  CHECK((linesOf(merged.table) == rows));
+}
+
+TEST_CASE_METHOD(Stream, "a merge of parts keeps to the share of memory, and rewrites no much larger part") {
+  const auto tenth = context().memoryShare() / 10;
+  const auto next = [&](const std::vector<std::size_t>& tenths, std::size_t indexed) {
+    std::vector<Part> frozen;
+    for (const auto size : tenths) {
+      frozen.push_back({{1}, size * tenth});
+    }
+    const auto range = nextToIndex(frozen, indexed, context()).value();
+    return std::vector{range.first, range.count};
+  };
+  using Numbers = std::vector<std::size_t>;
+  CHECK(next({4, 4, 4}, 0) == Numbers{0, 2});
+  CHECK(next({20, 1}, 0) == Numbers{0, 1});
+  CHECK(next({4, 1, 1}, 2) == Numbers{1, 2});
+  CHECK(next({4, 2, 1, 1}, 3) == Numbers{0, 4});
+  CHECK(next({6, 6}, 1) == Numbers{1, 1});
 }
 
 TEST_CASE_METHOD(Stream, "a list of parts is a snapshot, also across a persist") {

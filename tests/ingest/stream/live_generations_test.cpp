@@ -9,6 +9,11 @@ Offsets firstPartitionAt(std::int64_t offset) {
   return {{{"topic", 0}, {offset}}};
 }
 
+MemoryBudget& budgetOfParts() {
+  static MemoryBudget memory(0);
+  return memory;
+}
+
 struct HeldGenerations : LiveGenerations {
   HeldGenerations() { restart(3, firstPartitionAt(10)); }
 
@@ -17,7 +22,9 @@ struct HeldGenerations : LiveGenerations {
     const auto [partition, from] = *open().to.begin();
     const ParsedBatch batch{partition, from, {end}};
     auto tail = open().tail;
-    tail.emplace_back().table.rows = static_cast<std::uint32_t>(end - from.value);
+    tail.push_back({{static_cast<std::size_t>(end - from.value)},
+                    0,
+                    std::make_shared<Reservation>(budgetOfParts(), "Ingestion")});
     add({&batch, 1}, std::move(tail), {});
   }
 
@@ -67,6 +74,23 @@ TEST_CASE_METHOD(HeldGenerations, "a persist leaves alone the rows that were fro
   CHECK(find(3) == nullptr);
   CHECK(open().number == 4);
   CHECK(open().parts().empty());
+}
+
+TEST_CASE_METHOD(HeldGenerations, "a merge may end while a persist is under way") {
+  readUpTo(11);
+  readUpTo(13);
+  freeze();
+  notePersisted(3, {{{1}}, {{2}}});
+  readUpTo(17);
+  freeze();
+  CHECK(open().partsToIndex() == 2);
+  noteIndexed(3, {0, 2}, {{3}});
+  CHECK(open().partsToIndex() == 0);
+  notePersisted(3, {{{4}}});
+  CHECK(open().partsToIndex() == 1);
+  CHECK(open().frozen.size() == 2);
+  CHECK(totalsOf(open().frozen).rows == 7);
+  CHECK(totalsOf(open().frozen).rowsInMemory == 0);
 }
 
 TEST_CASE_METHOD(HeldGenerations, "a start moves no partition that is known") {
