@@ -159,7 +159,7 @@ std::optional<Millis> parseUtcOffset(std::string_view text) {
   return (hours * 1h + minutes * 1min + seconds * 1s) * (negative ? -1 : 1);
 }
 
-std::optional<Timestamp> tryParseTime(std::string_view text, const TimeZone& zone) {
+[[gnu::flatten]] std::optional<Timestamp> tryParseTime(std::string_view text, const TimeZone& zone) {
   TimeScanner in(text);
   const auto date = scanDate(in);
   const auto timeOfDay = scanTimeOfDay(in);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/short_text.hpp"
 #include "segment/kernels.hpp"
 
 namespace henge {
@@ -36,17 +37,16 @@ Buffer<std::uint32_t> renumberIds(std::span<std::uint32_t> ids, std::uint32_t di
   return used;
 }
 
-/// `ids` starts with null.
+/// `ids` are distinct, and start with null.
 DictionaryPtr pickEntries(const Dictionary& from, std::span<const std::uint32_t> ids, bool sorted) {
-  std::size_t bytes = 0;
-  for (const auto id : ids) {
-    bytes += from[id].size();
-  }
   Dictionary::Storage storage;
-  storage.bytes.reserve(bytes);
-  storage.offsets.reserve(ids.size() + 1);
-  for (const auto id : ids.subspan(1)) {
-    storage.append(from[id]);
+  storage.offsets.resize(ids.size() + 1);
+  for (std::size_t at = 1; at < ids.size(); ++at) {
+    storage.offsets[at + 1] = storage.offsets[at] + from[ids[at]].size();
+  }
+  storage.bytes.resize(storage.offsets.back());
+  for (std::size_t at = 1; at < ids.size(); ++at) {
+    copyText(from[ids[at]], storage.bytes.data() + storage.offsets[at]);
   }
   return Dictionary::of(std::move(storage), sorted);
 }

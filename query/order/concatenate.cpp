@@ -73,9 +73,9 @@ ColumnPtr concatenateColumn(std::span<const Table> tables, std::string_view name
     dictionaries.push_back(column->dictionary());
   }
   auto dictionary = isNumeric(*common) ? nullptr : unifyIds(parts, std::move(dictionaries));
-  Vector values{.type = *common};
+  auto values = std::move(parts.front());
   values.withValues([&](auto array) { (values.*array).reserve(rows); });
-  for (auto& part : parts) {
+  for (auto& part : std::span(parts).subspan(1)) {
     values.append(std::exchange(part, {}));
   }
   return makeColumn(std::move(values), std::move(dictionary));

@@ -1,6 +1,7 @@
 #include "query/order/row_sorter.hpp"
 
 #include <cmath>
+#include <numeric>
 #include <ranges>
 
 #include "query/expression/cast.hpp"
@@ -94,6 +95,99 @@ std::uint64_t lastKeyNeeded(std::span<const std::uint64_t> keys, std::size_t cou
   return smallest.front();
 }
 
+/// A stable radix sort by the upper halves, which have `bits` bits. The lower halves must ascend.
+void sortByUpperHalf(Buffer<std::uint64_t>& items, unsigned bits, Buffer<std::uint64_t>& spare) {
+  if (items.size() <= 16) {
+    std::ranges::sort(items);
+    return;
+  }
+  constexpr unsigned kWidestDigit = 11;
+  const auto widest = std::min<unsigned>(std::bit_width(items.size()), kWidestDigit);
+  const auto passes = (bits + widest - 1) / widest;
+  const auto digitBits = (bits + passes - 1) / passes;
+  const auto digits = std::size_t{1} << digitBits;
+  std::array<std::uint32_t, 1U << kWidestDigit> starts;
+  spare.resize(items.size());
+  for (unsigned shift = 32; shift < 32 + bits; shift += digitBits) {
+    std::fill_n(starts.begin(), digits, 0);
+    for (const auto item : items) {
+      ++starts[(item >> shift) & (digits - 1)];
+    }
+    std::exclusive_scan(starts.begin(), starts.begin() + digits, starts.begin(), 0U);
+    for (const auto item : items) {
+      spare[starts[(item >> shift) & (digits - 1)]++] = item;
+    }
+    items.swap(spare);
+  }
+}
+
+/// Sorts the rows of one tie after another, in the same buffers.
+class TieSorter {
+ public:
+  /// Orders `rows`, which ascend and begin at `place` in the whole order, as far as the first `kept` need.
+  void sort(std::span<std::uint32_t> rows, std::span<const std::uint64_t> keys, std::uint32_t place,
+            std::uint32_t kept) {
+    if (std::ranges::is_sorted(keys)) {
+      noteTies(keys, std::identity(), place, kept);
+      return;
+    }
+    const auto last = lastKeyNeeded(keys, kept);
+    if (last == UINT64_MAX && sortIfClose(rows, keys)) {
+      noteTies(packed_, [](std::uint64_t item) { return item >> 32U; }, place, kept);
+      return;
+    }
+    items_.resize(rows.size());
+    std::size_t count = 0;
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+      items_[count] = {.item = rows[at], .key = keys[at]};
+      count += keys[at] <= last ? 1 : 0;
+    }
+    items_.resize(count);
+    kernels::sort(items_);
+    std::ranges::transform(items_, rows.begin(), &kernels::KeyedItem::item);
+    noteTies(items_, std::mem_fn(&kernels::KeyedItem::key), place, kept);
+  }
+
+  std::vector<Range> takeTies() { return std::move(ties_); }
+
+ private:
+  /// Ids, and the times of a few weeks, differ in so few bits that a key and its row fit one word.
+  bool sortIfClose(std::span<std::uint32_t> rows, std::span<const std::uint64_t> keys) {
+    auto least = keys[0];
+    auto most = keys[0];
+    for (const auto key : keys) {
+      least = std::min(least, key);
+      most = std::max(most, key);
+    }
+    if (most - least > UINT32_MAX) {
+      return false;
+    }
+    packed_.resize(rows.size());
+    std::ranges::transform(keys, rows, packed_.begin(),
+                           [least](auto key, auto row) { return ((key - least) << 32U) | row; });
+    sortByUpperHalf(packed_, std::bit_width(most - least), spare_);
+    std::ranges::copy(packed_, rows.begin());
+    return true;
+  }
+
+  template <class Items, class KeyOf>
+  void noteTies(const Items& sorted, KeyOf keyOf, std::uint32_t place, std::uint32_t kept) {
+    for (std::uint32_t begin = 0, end = 1; begin < kept; begin = end++) {
+      while (end < sorted.size() && keyOf(sorted[end]) == keyOf(sorted[begin])) {
+        ++end;
+      }
+      if (end - begin > 1) {
+        ties_.push_back({place + begin, place + end});
+      }
+    }
+  }
+
+  Buffer<kernels::KeyedItem> items_;
+  Buffer<std::uint64_t> packed_;
+  Buffer<std::uint64_t> spare_;
+  std::vector<Range> ties_;
+};
+
 }  // namespace
 
 RowSorter::RowSorter(std::size_t rows) : order_(sequence(rows)) {
@@ -128,34 +222,14 @@ void RowSorter::sortBy(const ColumnPtr& column, SortOrder order) {
 }
 
 void RowSorter::refine(const Buffer<std::uint64_t>& keys) {
-  std::vector<Range> finer;
-  Buffer<kernels::KeyedItem> items;
+  TieSorter sorter;
   std::span<const std::uint64_t> unread = keys;
   for (const auto tie : ties_) {
-    const auto tieKeys = unread.first(tie.size());
+    sorter.sort(std::span(order_).subspan(tie.begin, tie.size()), unread.first(tie.size()), tie.begin,
+                placesKeptIn(tie));
     unread = unread.subspan(tie.size());
-    const auto kept = placesKeptIn(tie);
-    const auto last = lastKeyNeeded(tieKeys, kept);
-    items.resize(tie.size());
-    std::uint32_t count = 0;
-    for (std::uint32_t at = 0; at < tie.size(); ++at) {
-      items[count] = {.item = order_[tie.begin + at], .key = tieKeys[at]};
-      count += tieKeys[at] <= last ? 1 : 0;
-    }
-    items.resize(count);
-    if (!std::ranges::is_sorted(items, {}, &kernels::KeyedItem::key)) {
-      kernels::sort(items);
-    }
-    for (std::uint32_t begin = 0, end = 0; begin < kept; begin = end) {
-      for (; end < count && items[end].key == items[begin].key; ++end) {
-        order_[tie.begin + end] = static_cast<std::uint32_t>(items[end].item);
-      }
-      if (end - begin > 1) {
-        finer.push_back({tie.begin + begin, tie.begin + end});
-      }
-    }
   }
-  ties_ = std::move(finer);
+  ties_ = sorter.takeTies();
 }
 
 void RowSorter::limitEachTie(std::size_t count) {

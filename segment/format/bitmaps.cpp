@@ -69,12 +69,20 @@ Section writeBitmaps(ByteWriter& file, const Vector& values, std::uint32_t dicti
   for (const auto id : values.ids) {
     ++starts[id + 1];
   }
+  const auto isRare = [&](std::size_t rows) { return rows > 0 && rows * kRarity <= values.rows(); };
+  const bool hasRareValue = std::ranges::any_of(starts, isRare);
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   auto next = starts;
   Buffer<std::uint32_t> rowsById(values.ids.size());
-  for (std::uint32_t value = 0, row = 0; value < values.ids.size(); ++value) {
-    row += value == values.rowStart(row + 1) ? 1 : 0;
-    rowsById[next[values.ids[value]]++] = row;
+  if (values.isMultiValue()) {
+    for (std::uint32_t value = 0, row = 0; value < values.ids.size(); ++value) {
+      row += value == values.rowEnds[row] ? 1 : 0;
+      rowsById[next[values.ids[value]]++] = row;
+    }
+  } else if (hasRareValue) {
+    for (std::uint32_t row = 0; const auto id : values.ids) {
+      rowsById[next[id]++] = row++;
+    }
   }
 
   std::vector<BitmapHeader> headers(dictionarySize);
@@ -84,7 +92,7 @@ Section writeBitmaps(ByteWriter& file, const Vector& values, std::uint32_t dicti
       rows = {rows.begin(), std::ranges::unique(rows).begin()};
     }
     headers[id].rows = rows.size();
-    if (!rows.empty() && rows.size() * kRarity <= values.rows()) {
+    if (isRare(rows.size())) {
       headers[id].bitmap = writeBitmap(file, rows);
     }
   }

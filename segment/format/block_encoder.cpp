@@ -37,12 +37,31 @@ void writeRuns(ByteWriter& out, Integers values) {
   out.raw(asBytes<std::uint16_t>(ends));
 }
 
-/// Writes the differences between neighbours, unless they need more than `widest` bits.
-bool tryWriteDeltas(ByteWriter& out, Integers values, int widest, BlockHeader& header) {
+bool hasAtMostRuns(Integers values, std::size_t most) {
+  std::size_t runs = 1;
+  for (std::size_t at = 1; at < values.size() && runs <= most; ++at) {
+    runs += values[at] != values[at - 1] ? 1 : 0;
+  }
+  return runs <= most;
+}
+
+Buffer<std::int64_t> deltasOf(Integers values) {
   Buffer<std::int64_t> deltas(values.size() - 1);
   for (std::size_t at = 0; at < deltas.size(); ++at) {
     deltas[at] = static_cast<std::int64_t>(static_cast<std::uint64_t>(values[at + 1]) - values[at]);
   }
+  return deltas;
+}
+
+/// Writes the differences between neighbours, unless they need more than `widest` bits.
+bool tryWriteDeltas(ByteWriter& out, Integers values, int widest, BlockHeader& header) {
+  // The first few rule out most blocks.
+  constexpr std::size_t kFirstFew = 64;
+  const auto firstDeltas = deltasOf(values.first(std::min(values.size(), kFirstFew)));
+  if (std::apply(widthOf, kernels::extremes(firstDeltas)) > widest) {
+    return false;
+  }
+  const auto deltas = deltasOf(values);
   const auto [least, most] = kernels::extremes(deltas);
   if (widthOf(least, most) > widest) {
     return false;
@@ -64,12 +83,8 @@ Encoding writeIntegers(ByteWriter& out, Integers values, BlockHeader& header) {
     return Encoding::Constant;
   }
   const bool packs = header.width <= 32;
-  std::size_t runs = 1;
-  for (std::size_t at = 1; at < values.size(); ++at) {
-    runs += values[at] != values[at - 1] ? 1 : 0;
-  }
   constexpr std::size_t kBitsPerRun = 80;
-  if (2 * runs * kBitsPerRun <= values.size() * (packs ? header.width : 64)) {
+  if (hasAtMostRuns(values, values.size() * (packs ? header.width : 64) / (2 * kBitsPerRun))) {
     writeRuns(out, values);
     return Encoding::RunLength;
   }
@@ -171,7 +186,8 @@ Section writeBlocks(ByteWriter& file, const Vector& values) {
   std::vector<BlockHeader> headers;
   for (std::size_t first = 0; first < values.valueCount(); first += kBlockRows) {
     const auto count = std::min<std::size_t>(kBlockRows, values.valueCount() - first);
-    headers.push_back(writeBlock(file, values.takeValues(sequence(count, first))));
+    headers.push_back(writeBlock(file, values.isMultiValue() ? values.takeValues(sequence(count, first))
+                                                             : values.slice(first, count)));
   }
   return appendSection(file, asBytes<BlockHeader>(headers));
 }
