@@ -10,6 +10,17 @@ namespace {
 /// Merging larger parts would hold up the next batch, and queries gain little by it.
 constexpr std::size_t kSmallPartBytes = 4 * kMiB;
 
+constexpr std::string_view kPersistedRows = "persisted rows";
+
+/// As a segment without bitmaps.
+std::string encodeForMerging(const Table& table) {
+  SegmentWriter writer(std::string(kPersistedRows), table.rows, SegmentWriter::Bitmaps::Skip);
+  for (const auto& [name, column] : table.columns) {
+    writer.add(name, *column);
+  }
+  return writer.finish();
+}
+
 }  // namespace
 
 Part makePart(std::vector<Table> tables, const RollupSpec& rollup, MemoryBudget& memory) {
@@ -51,14 +62,6 @@ void mergeSmallParts(std::vector<Part>& parts, const RollupSpec& rollup, MemoryB
   std::ranges::transform(first, parts.end(), std::back_inserter(tables), &Part::table);
   *first = makePart(std::move(tables), rollup, memory);
   parts.erase(std::next(first), parts.end());
-}
-
-std::string encodeForMerging(const Table& table) {
-  SegmentWriter writer(std::string(kPersistedRows), table.rows, SegmentWriter::Bitmaps::Skip);
-  for (const auto& [name, column] : table.columns) {
-    writer.add(name, *column);
-  }
-  return writer.finish();
 }
 
 void persistParts(std::span<Part> parts, const IngestContext& context) {

@@ -30,11 +30,6 @@ PartTotals totalsOf(std::span<const Part> parts);
 /// and each row is copied a logarithmic number of times.
 void mergeSmallParts(std::vector<Part>& parts, const RollupSpec& rollup, MemoryBudget& memory);
 
-inline constexpr std::string_view kPersistedRows = "persisted rows";
-
-/// As a segment without bitmaps.
-std::string encodeForMerging(const Table& table);
-
 /// Moves those that are in memory into one file without a name. After a crash the source is read again.
 void persistParts(std::span<Part> parts, const IngestContext& context);
 

@@ -44,8 +44,8 @@ void PartStore::add(std::uint64_t place, Table table) {
   if (table.rows == 0) {
     return;
   }
-  const auto part = makePart({std::move(table)}, state_->schema.rollup, state_->context.work.memory);
-  const auto& sorted = part.table;
+  const auto sorted = RowMerger({std::move(table)}, state_->schema.rollup, RowMerger::Order::ByTime).table();
+  const Reservation memory(state_->context.work.memory, "Ingestion", sorted.decodedBytes());
   const auto chunks = chunksOf(sorted, state_->buckets, state_->maxChunks);
   const auto leastRows = std::max<std::size_t>(kBlockRows, sorted.rows / kPiecesPerTable);
   for (auto first = chunks.begin(); first != chunks.end();) {

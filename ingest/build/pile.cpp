@@ -1,11 +1,13 @@
 #include "ingest/build/pile.hpp"
 
-#include "ingest/build/part.hpp"
+#include "ingest/build/spilled_table.hpp"
 #include "query/order/row_sorter.hpp"
-#include "segment/segment_reader.hpp"
 
 namespace henge {
 namespace {
+
+/// A larger buffer would save few files, and cost page faults.
+constexpr std::size_t kMaxPendingBytes = 32 * kMiB;
 
 Slice describePiece(const Table& table, std::size_t decodedBytes, std::function<Table()> open) {
   const auto rows = static_cast<std::uint32_t>(table.rows);
@@ -90,13 +92,15 @@ Slice PieceStore::keep(const Table& table, std::span<const std::uint32_t> rows) 
                          });
   }
   lock.unlock();
-  const auto encoded = encodeForMerging(copy);
+  const auto encoded = encodeSpilled(copy);
   lock.lock();
-  const auto open = [file = pendingFile_, offset = pending_.size(), size = encoded.size(), &memory] {
-    return openSegment(file->slice(offset, size), kPersistedRows, memory).table;
+  const auto open = [file = pendingFile_, offset = pending_.size(), size = encoded.size()] {
+    return openSpilled(file->slice(offset, size));
   };
+  const auto fileBytes = std::min(context_.memoryShare() / 4, kMaxPendingBytes);
+  pending_.reserve(2 * fileBytes);
   pending_ += encoded;
-  if (pending_.size() > context_.memoryShare() / 4) {
+  if (pending_.size() > fileBytes) {
     writePending(std::move(lock));
   }
   return describePiece(copy, decodedBytes, open);

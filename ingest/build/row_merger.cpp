@@ -25,8 +25,8 @@ ColumnPtr concatenateMetric(std::vector<Table> tables, const AggregatorSpec& met
 
 }  // namespace
 
-RowMerger::RowMerger(std::vector<Table> tables, const RollupSpec& rollup)
-    : tables_(std::move(tables)), rollup_(rollup), names_(columnNames(tables_)) {
+RowMerger::RowMerger(std::vector<Table> tables, const RollupSpec& rollup, Order order)
+    : tables_(std::move(tables)), rollup_(rollup), order_(order), names_(columnNames(tables_)) {
   std::ranges::stable_partition(names_, [&](const auto& name) { return metricNamed(name) == nullptr; });
   std::size_t inputRows = 0;
   for (const auto& table : tables_) {
@@ -34,8 +34,10 @@ RowMerger::RowMerger(std::vector<Table> tables, const RollupSpec& rollup)
   }
   RowSorter sorter(inputRows);
   for (const auto& name : names_) {
-    if (!sorter.ties().empty() && metricNamed(name) == nullptr) {
-      sorter.sortBy(concatenateColumn(tables_, name));
+    const bool isKey =
+        order == Order::Whole || rollup_.enabled ? metricNamed(name) == nullptr : name == kTimeColumn;
+    if (isKey && !sorter.ties().empty()) {
+      sorter.sortBy(keys_[name] = concatenateColumn(tables_, name));
     }
   }
   if (rollup_.enabled && !sorter.ties().empty()) {
@@ -66,7 +68,10 @@ const AggregatorSpec* RowMerger::metricNamed(const std::string& name) const {
 
 ColumnPtr RowMerger::column(const std::string& name) const {
   const auto* metric = metricNamed(name);
-  auto all = metric == nullptr ? concatenateColumn(tables_, name) : concatenateMetric(tables_, *metric);
+  auto all = keys_.contains(name) ? keys_.at(name) : nullptr;
+  if (!all) {
+    all = metric == nullptr ? concatenateColumn(tables_, name) : concatenateMetric(tables_, *metric);
+  }
   const bool rollsUp = metric != nullptr && !groups_.empty() && !isOnlyNullText(*all);
   if (rollsUp) {
     const auto accumulator = makeAggregator(*metric)->makeAccumulator(true);
@@ -78,7 +83,8 @@ ColumnPtr RowMerger::column(const std::string& name) const {
     }
   }
   auto values = rollsUp ? all->readAll() : all->take(firstRows_);
-  auto dictionary = isNumeric(values.type) ? nullptr : sortDictionary(all->dictionary(), values.ids);
+  const auto tidy = order_ == Order::Whole ? sortDictionary : trimDictionary;
+  auto dictionary = isNumeric(values.type) ? nullptr : tidy(all->dictionary(), values.ids);
   return makeColumn(std::move(values), std::move(dictionary));
 }
 

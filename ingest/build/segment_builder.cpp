@@ -126,6 +126,8 @@ class MergeQueue {
   void runInto(std::vector<SegmentEntry>& entries) {
     std::vector<std::vector<SegmentEntry>> built(piles_.size());
     merger_.mergeEach(piles_, [&](std::size_t index, const RowMerger& rows) {
+      // The merger has read the pile. Its memory and disk are then free for the merges that follow.
+      piles_[index].clear();
       built[index] = uploadSegments(rows, plans_[index], numbering_, merger_.context);
     });
     for (auto& some : built) {

@@ -1,5 +1,8 @@
 #include "ingest/build/segment_upload.hpp"
 
+#include <atomic>
+#include <mutex>
+
 #include "base/codec.hpp"
 #include "base/crash_point.hpp"
 #include "segment/segment_writer.hpp"
@@ -42,6 +45,30 @@ std::vector<Draft> beginSegments(const RowMerger& rows, const SegmentPlan& plan,
   return drafts;
 }
 
+/// Merges the next column while another is written, which gives work to a core that has no merge of its own.
+/// `write` gets the columns in order, one at a time.
+void forEachColumn(const RowMerger& rows, const WorkContext& work,
+                   const std::function<void(const std::string&, const ColumnPtr&)>& write) {
+  const auto& names = rows.names();
+  std::vector<ColumnPtr> merged(names.size());
+  std::atomic<std::size_t> next = 0;
+  std::size_t written = 0;
+  std::mutex mutex;
+  runLanes(work.executor, std::min<std::size_t>(work.executor.lanes(), 2), [&](std::size_t /*lane*/) {
+    work.throwIfStopped();
+    const auto index = next++;
+    if (index < names.size()) {
+      auto column = rows.column(names[index]);
+      const std::scoped_lock lock(mutex);
+      merged[index] = std::move(column);
+      for (; written < names.size() && merged[written]; ++written) {
+        write(names[written], std::exchange(merged[written], nullptr));
+      }
+    }
+    return index + 1 < names.size();
+  });
+}
+
 SegmentEntry finishSegment(Draft draft, const IngestContext& context) {
   auto& entry = draft.entry;
   const auto bytes = draft.writer.finish(codec::encode(SegmentDescription{entry.interval, entry.rollup}));
@@ -66,16 +93,14 @@ ChunkNumbers takeNumbers(SegmentNumbering& numbering, const Interval& chunk, std
 std::vector<SegmentEntry> uploadSegments(const RowMerger& rows, const SegmentPlan& plan,
                                          const SegmentNumbering& numbering, const IngestContext& context) {
   auto drafts = beginSegments(rows, plan, numbering);
-  for (const auto& name : rows.names()) {
-    context.work.throwIfStopped();
-    const auto whole = rows.column(name);
+  forEachColumn(rows, context.work, [&](const std::string& name, const ColumnPtr& whole) {
     crashPoint("during-merge");
     for (auto& [entry, firstRow, writer] : drafts) {
       const auto column = drafts.size() == 1 ? whole : copyRows(*whole, sequence(entry.rows, firstRow));
       writer.add(name, *column);
       entry.columns.emplace_back(name, column->shape());
     }
-  }
+  });
   crashPoint("after-merge");
   std::vector<SegmentEntry> entries;
   entries.reserve(drafts.size());
