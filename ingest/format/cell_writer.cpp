@@ -100,7 +100,13 @@ void CellWriter::write(std::span<const std::string> names, std::span<const std::
     } else if (mayHoldLists && cells[at].find(rule_.listDelimiter) != std::string_view::npos) {
       writeList(cells[at], *field);
     } else {
-      field->values.push_back(valueOf(cells[at]));
+      // In place, since copying a value that was just put together stalls the processor.
+      auto& value = field->values.emplace_back();
+      value.kind = Scalar::Kind::Cell;
+      value.text = cells[at];
+      if (rule_.hasDecimalCommas || rule_.parsesNumbers) {
+        value = valueOf(cells[at]);
+      }
     }
   }
 }

@@ -17,8 +17,8 @@ static_assert(kInputPadding >= simdjson::SIMDJSON_PADDING);
 
 /// simdjson's own check refuses integers past 64 bits, which are good JSON and good ids.
 bool isJsonNumber(std::string_view text) {
-  const auto skip = [&](std::string_view letters) {
-    const bool found = !text.empty() && letters.find(text[0]) != std::string_view::npos;
+  const auto skip = [&](auto... letters) {
+    const bool found = (text.starts_with(letters) || ...);
     text.remove_prefix(found ? 1 : 0);
     return found;
   };
@@ -28,15 +28,22 @@ bool isJsonNumber(std::string_view text) {
     text = {end, text.end()};
     return found;
   };
-  skip("-");
-  if (!skipDigits() || (skip(".") && !skipDigits())) {
+  skip('-');
+  if (!skipDigits() || (skip('.') && !skipDigits())) {
     return false;
   }
-  if (skip("eE")) {
-    skip("+-");
+  if (skip('e', 'E')) {
+    skip('+', '-');
     return skipDigits() && text.empty();
   }
   return text.empty();
+}
+
+/// Of a text that simdjson has found to be closed before `end`, where a later token starts.
+std::string_view upToLastQuote(const char* start, const char* end) {
+  while (*--end != '"') {
+  }
+  return {start, end};
 }
 
 /// What people and Python most often write that is not JSON. simdjson calls all of it an improper structure.
@@ -148,7 +155,8 @@ class JsonEvents::Parser {
  private:
   using Value = simdjson::simdjson_result<ondemand::value>;
 
-  error_code parseAsWritten(std::string_view text, EventSink& rows) {
+  [[gnu::flatten]] error_code parseAsWritten(std::string_view text, EventSink& rows) {
+    hasEscapes_ = text.find('\\') != std::string_view::npos;
     ondemand::document document;
     ondemand::object event;
     if (auto error = parser_.iterate(text.data(), text.size(), text.size() + kInputPadding).get(document)) {
@@ -167,13 +175,18 @@ class JsonEvents::Parser {
   }
 
   template <class Read>
-  static error_code readMembers(ondemand::object& object, const Read& read) {
+  error_code readMembers(ondemand::object& object, const Read& read) const {
     for (auto member : object) {
-      std::string_view name;
-      if (auto error = member.unescaped_key().get(name)) {
+      if (auto error = member.error()) {
         return error;
       }
       auto value = member.value();
+      std::string_view name;
+      if (!hasEscapes_) {
+        name = upToLastQuote(member.key().value_unsafe().raw(), value.value_unsafe().raw_json_token().data());
+      } else if (auto error = member.unescaped_key().get(name)) {
+        return error;
+      }
       if (auto error = read(name, value)) {
         return error;
       }
@@ -182,7 +195,7 @@ class JsonEvents::Parser {
   }
 
   /// Values that nothing reads are visited too, because simdjson checks only what is visited.
-  static error_code readValue(Value& value, EventField* field, std::size_t depth) {
+  error_code readValue(Value& value, EventField* field, std::size_t depth) const {
     ondemand::json_type type{};
     if (auto error = value.type().get(type)) {
       return error;
@@ -190,35 +203,35 @@ class JsonEvents::Parser {
     if (type == ondemand::json_type::array || type == ondemand::json_type::object) {
       return readContainer(value, type, field, depth + 1);
     }
-    Scalar scalar;
-    if (auto error = readScalar(value, type, scalar)) {
-      return error;
-    }
-    if (field != nullptr && !field->isNested) {
-      field->values.push_back(scalar);
-    }
-    return simdjson::SUCCESS;
+    Scalar unread;
+    return readScalar(value, type,
+                      field != nullptr && !field->isNested ? field->values.emplace_back() : unread);
   }
 
-  static error_code readScalar(Value& value, ondemand::json_type type, Scalar& scalar) {
+  error_code readScalar(Value& value, ondemand::json_type type, Scalar& scalar) const {
+    auto token = value.value_unsafe().raw_json_token();
     if (type == ondemand::json_type::string) {
       scalar.kind = Scalar::Kind::Text;
-      return value.get_string().get(scalar.text);
+      if (hasEscapes_) {
+        return value.get_string().get(scalar.text);
+      }
+      scalar.text = upToLastQuote(token.begin() + 1, token.end());
+      return value.get_raw_json_string().error();
     }
-    auto token = value.value_unsafe().raw_json_token();
     while (static_cast<unsigned char>(token.back()) <= ' ') {
       token.remove_suffix(1);
     }
+    scalar.text = token;
     if (type == ondemand::json_type::number) {
-      scalar = {Scalar::Kind::Number, token};
+      scalar.kind = Scalar::Kind::Number;
       return isJsonNumber(token) ? simdjson::SUCCESS : simdjson::NUMBER_ERROR;
     }
-    scalar = {token == "null" ? Scalar::Kind::Null : Scalar::Kind::Boolean, token};
+    scalar.kind = token == "null" ? Scalar::Kind::Null : Scalar::Kind::Boolean;
     return token == "null" || token == "true" || token == "false" ? simdjson::SUCCESS : simdjson::TAPE_ERROR;
   }
 
-  static error_code readContainer(Value& value, ondemand::json_type type, EventField* field,
-                                  std::size_t depth) {
+  [[gnu::noinline]] error_code readContainer(Value& value, ondemand::json_type type, EventField* field,
+                                             std::size_t depth) const {
     if (depth > kMaxEventDepth) {
       return simdjson::DEPTH_ERROR;
     }
@@ -246,7 +259,7 @@ class JsonEvents::Parser {
     return simdjson::SUCCESS;
   }
 
-  error_code flatten(ondemand::object& event, EventSink& rows) {
+  [[gnu::noinline]] error_code flatten(ondemand::object& event, EventSink& rows) {
     nodes_.assign(1, {JsonNode::Shape::Object});
     if (auto error =
             readMembers(event, [&](auto name, Value& value) { return addNode(value, name, 0, 1); })) {
@@ -294,6 +307,8 @@ class JsonEvents::Parser {
   }
 
   ondemand::parser parser_;
+  /// If the event has none, its names and texts are used where they stand.
+  bool hasEscapes_ = false;
   std::string mended_;
   std::optional<Flattener> flattener_;
   std::vector<JsonNode> nodes_;

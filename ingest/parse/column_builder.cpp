@@ -76,7 +76,14 @@ std::optional<Scalar> booleanAsLong(std::span<const Scalar> values) {
   return Scalar{Scalar::Kind::Number, values[0].text == "true" ? "1" : "0"};
 }
 
-bool ColumnBuilder::append(std::span<const Scalar> values) {
+ColumnBuilder::ColumnBuilder(const ColumnRule& rule)
+    : rule_(rule),
+      isPlain_((rule.type == ValueType::String || rule.type == ValueType::Long ||
+                rule.type == ValueType::Double) &&
+               rule.typeFor == nullptr && !rule.findsType && !rule.maxLength),
+      values_{.type = rule.type} {}
+
+[[gnu::noinline]] bool ColumnBuilder::appendAny(std::span<const Scalar> values) {
   if (!values.empty() && values[0].kind == Scalar::Kind::State) {
     values_.type == ValueType::State ? appendTexts(values) : appendNull();
     return true;
@@ -103,7 +110,7 @@ bool ColumnBuilder::append(std::span<const Scalar> values) {
   return values.size() == 1 && trim(values[0].text).empty();
 }
 
-void ColumnBuilder::appendNull() {
+[[gnu::noinline]] void ColumnBuilder::appendNull() {
   if (isNumeric(values_.type)) {
     values_.withValues([&](auto array) { (values_.*array).push_back(0); });
     values_.nulls.resize(rows_++, 0);
@@ -187,10 +194,11 @@ void ColumnBuilder::appendTexts(std::span<const Scalar> values) {
   if (ids.size() > ++rows_) {
     if (values_.rowEnds.empty()) {
       values_.rowEnds = sequence(rows_ - 1, 1);
+      isPlain_ = false;
     }
     values_.rowEnds.push_back(static_cast<std::uint32_t>(ids.size()));
   }
-  if (held_->bytes.size() + (held_->size() * sizeof(std::uint32_t)) > kMaxHeldBytes) {
+  if (heldBytes_ + (held_->size() * sizeof(std::uint32_t)) > kMaxHeldBytes) {
     internHeld();
   }
 }
@@ -206,18 +214,23 @@ std::uint32_t ColumnBuilder::hold(const Scalar& value) {
   // 1.50 and 15e-1 are the same value, so they get the same text.
   const bool isFraction =
       value.kind == Scalar::Kind::Number && value.text.find_first_of(".eE") != std::string_view::npos;
-  if (const auto number = isFraction ? parseDouble(value.text) : std::nullopt) {
-    held_->append(formatFloating(*number));
-  } else {
-    held_->append(value.text);
+  const auto number = isFraction ? parseDouble(value.text) : std::nullopt;
+  return number ? holdText(formatFloating(*number)) : holdText(value.text);
+}
+
+std::uint32_t ColumnBuilder::holdText(std::string_view text) {
+  if (const auto needed = heldBytes_ + text.size(); needed > held_->bytes.size()) {
+    // append() holds texts until the room is used up, so it must not be more than a batch.
+    held_->bytes.resize(std::max(needed, std::min(2 * needed, kMaxHeldBytes)));
   }
-  return held_->size() - 1;
+  return holdWithinRoom(text);
 }
 
 void ColumnBuilder::internHeld() {
   remapIds(std::span(values_.ids).subspan(interned_), dictionary_.internAll(Dictionary(held_, false)));
   interned_ = values_.ids.size();
-  held_->bytes.clear();
+  heldBytes_ = 0;
+  held_->bytes.resize(std::min(held_->bytes.size(), kMaxHeldBytes));
   held_->offsets = {0, 0};
 }
 

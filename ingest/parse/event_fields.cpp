@@ -18,19 +18,14 @@ KnownField& EventFields::named(std::string_view name) {
   return field;
 }
 
-KnownField* EventFields::next(std::string_view name) {
-  if (seen_ == lastOrder_.size() || lastOrder_[seen_]->name != name) {
-    if (!schema_.discoversDimensions && fields_.size() > kMaxFields && !byName_.contains(name)) {
-      return nullptr;
-    }
-    lastOrder_.resize(std::max(lastOrder_.size(), seen_ + 1));
-    lastOrder_[seen_] = &named(name);
-    lastOrder_[seen_]->wasSeen = true;
+[[gnu::noinline]] KnownField* EventFields::takeUnexpected(std::string_view name) {
+  if (!schema_.discoversDimensions && fields_.size() > kMaxFields && !byName_.contains(name)) {
+    return nullptr;
   }
-  auto* field = lastOrder_[seen_++];
-  field->values.clear();
-  field->isNested = false;
-  return field->isRead || field->mayBecomeDimension ? field : nullptr;
+  lastOrder_.resize(std::max(lastOrder_.size(), seen_ + 1));
+  lastOrder_[seen_] = &named(name);
+  lastOrder_[seen_]->wasSeen = true;
+  return takeExpected();
 }
 
 ColumnNames EventFields::namesSeen() const {

@@ -5,6 +5,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "base/short_text.hpp"
 #include "ingest/format/event_sink.hpp"
 #include "ingest/spec/data_schema.hpp"
 
@@ -45,7 +46,10 @@ class EventFields {
   KnownField& named(std::string_view name);
 
   /// As EventSink::field.
-  KnownField* next(std::string_view name);
+  KnownField* next(std::string_view name) {
+    const bool isExpected = seen_ < lastOrder_.size() && isSameText(lastOrder_[seen_]->name, name);
+    return isExpected ? takeExpected() : takeUnexpected(name);
+  }
 
   /// Also those that nothing reads.
   [[nodiscard]] std::span<KnownField* const> ofEvent() const { return std::span(lastOrder_).first(seen_); }
@@ -57,6 +61,14 @@ class EventFields {
   struct NameHash {
     std::size_t operator()(std::string_view name) const { return checksum(name); }
   };
+
+  KnownField* takeExpected() {
+    auto* field = lastOrder_[seen_++];
+    field->values.clear();
+    field->isNested = false;
+    return field->isRead || field->mayBecomeDimension ? field : nullptr;
+  }
+  KnownField* takeUnexpected(std::string_view name);
 
   const DataSchema& schema_;
   std::deque<KnownField> fields_;

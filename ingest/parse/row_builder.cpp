@@ -14,7 +14,7 @@ constexpr std::size_t kMaxCells = 4 * kMiB;
 /// Such as 0, -1 and 9999-12-31.
 constexpr std::size_t kMaxPlaceholderTimes = 4;
 
-std::string describeBadValue(const KnownField& field, ValueType type) {
+[[gnu::noinline]] std::string describeBadValue(const KnownField& field, ValueType type) {
   const auto wanted = type == ValueType::State ? "sketch that can be read" : typeName(type);
   if (field.isNested || field.values.size() > 1) {
     return fmt::format("Field [{}] holds {}, which is no {}", excerpt(field.name),
@@ -106,6 +106,10 @@ void RowBuilder::addExpressionInputs(const Expr& expr) {
       }
     }
   }
+}
+
+[[gnu::flatten]] EventField* RowBuilder::field(std::string_view name) {
+  return fields_.next(name);
 }
 
 EventField* RowBuilder::namedField(std::string_view name) {
@@ -221,16 +225,18 @@ bool RowBuilder::discoverDimensions(const ParsedEvent& event) {
   return true;
 }
 
-void RowBuilder::appendRow(const ParsedEvent& event) {
+/// Inlines the common value's whole way into its column. What is rare is marked noinline.
+[[gnu::flatten]] void RowBuilder::appendRow(const ParsedEvent& event) {
   bool clean = event.problem.empty();
   if (!clean) {
     sample(event.place, event.input, event.problem);
   }
+  const auto row = times_.size();
   for (const auto* field : event.fields) {
     for (const auto number : field->columns) {
       auto& column = columns_[number];
-      column.padTo(times_.size());
-      if (column.rows() == times_.size() && (!column.append(field->values) || field->isNested) &&
+      column.padTo(row);
+      if (column.rows() == row && (!column.append(field->values) || field->isNested) &&
           std::exchange(clean, false)) {
         sample(event.place, event.input, describeBadValue(*field, column.type()));
       }
@@ -256,7 +262,7 @@ void RowBuilder::appendRow(const ParsedEvent& event) {
   ++(clean ? report_.processed : report_.processedWithError);
 }
 
-const KnownField* RowBuilder::appendPoints(const ParsedEvent& event) {
+[[gnu::noinline]] const KnownField* RowBuilder::appendPoints(const ParsedEvent& event) {
   const KnownField* unfit = nullptr;
   for (const auto& [fields, number] : points_) {
     const auto point = fields.read(event);
@@ -283,8 +289,8 @@ void RowBuilder::tell(const ParsedEvent& event, std::optional<RejectReason> reas
   }
 }
 
-void RowBuilder::sample(const EventPlace& place, std::string_view input, std::string_view problem,
-                        bool wasKept) {
+[[gnu::noinline]] void RowBuilder::sample(const EventPlace& place, std::string_view input,
+                                          std::string_view problem, bool wasKept) {
   if (report_.samples.size() < RowReport::kMaxSamples) {
     report_.samples.push_back({fmt::format("{} {}", place.source, place.number), std::string(problem),
                                excerpt(input, 1000), wasKept});
@@ -295,8 +301,9 @@ ColumnPtr RowBuilder::truncatedTimes() {
   Buffer<std::int64_t> truncated(times_.size());
   std::ranges::transform(times_, truncated.begin(), [&](std::int64_t millis) {
     const auto time = fromMillis(millis);
+    const auto start = rowBucket_.bucketOf(time).start;
     // A week that begins before a monthly segment does must not carry its rows into the month before.
-    return toMillis(std::max(rowBucket_.bucketOf(time).start, segmentBucket_.bucketOf(time).start));
+    return start == time ? millis : toMillis(std::max(start, segmentBucket_.bucketOf(time).start));
   });
   return makeColumn({.longs = std::move(truncated)});
 }

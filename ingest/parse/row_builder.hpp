@@ -19,7 +19,7 @@ class RowBuilder final : public EventSink {
   RowBuilder(const DataSchema& schema, std::function<void(Table)> emit);
   ~RowBuilder() override;
 
-  EventField* field(std::string_view name) override { return fields_.next(name); }
+  EventField* field(std::string_view name) override;
   EventField* namedField(std::string_view name) override;
   void doubtEvent(std::string_view problem) override;
   /// Adds the fields as a row, or counts the event as bad or thrown away.

@@ -60,22 +60,24 @@ std::optional<Timestamp> readInPattern(std::string_view text, const TimestampSpe
   return time ? time : spec.pattern->parse(withPlainSpaces(text), spec.zone, TimePattern::Reading::Careful);
 }
 
-std::optional<Timestamp> readInFormat(const Scalar& value, const TimestampSpec& spec) {
+/// Gives a time outside kEventYears if it reads none. Copying optionals here stalls the processor.
+Timestamp readInFormat(const Scalar& value, const TimestampSpec& spec) {
+  constexpr auto kNone = kEventYears.end;
   switch (spec.format) {
     case TimestampSpec::Format::Iso:
-      return readIsoTime(value.text, spec.zone);
+      return readIsoTime(value.text, spec.zone).value_or(kNone);
     case TimestampSpec::Format::Seconds:
-      return readEpochSeconds(value);
+      return readEpochSeconds(value).value_or(kNone);
     case TimestampSpec::Format::Milliseconds:
-      return readEpochCount(value, 1);
+      return readEpochCount(value, 1).value_or(kNone);
     case TimestampSpec::Format::Microseconds:
-      return readEpochCount(value, 1'000);
+      return readEpochCount(value, 1'000).value_or(kNone);
     case TimestampSpec::Format::Nanoseconds:
-      return readEpochCount(value, 1'000'000);
+      return readEpochCount(value, 1'000'000).value_or(kNone);
     case TimestampSpec::Format::Pattern:
-      return readInPattern(value.text, spec);
+      return readInPattern(value.text, spec).value_or(kNone);
     default:
-      return readIsoOrMillis(value, spec.zone);
+      return readIsoOrMillis(value, spec.zone).value_or(kNone);
   }
 }
 
@@ -96,10 +98,9 @@ std::string withPlainSpaces(std::string_view text) {
 }
 
 std::optional<Timestamp> readEventTime(const Scalar& value, const TimestampSpec& spec) {
-  const auto time = value.kind == Scalar::Kind::Number
-                        ? readInFormat(value, spec)
-                        : readInFormat({value.kind, bareTimeText(value.text)}, spec);
-  return time && kEventYears.contains(*time) ? time : std::nullopt;
+  const auto time = readInFormat(
+      {value.kind, value.kind == Scalar::Kind::Number ? value.text : bareTimeText(value.text)}, spec);
+  return kEventYears.contains(time) ? std::optional(time) : std::nullopt;
 }
 
 }  // namespace henge

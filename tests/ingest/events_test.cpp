@@ -89,6 +89,20 @@ TEST_CASE_METHOD(Loader, "a bad row is counted and described by its line, and sp
   }
 }
 
+TEST_CASE_METHOD(Loader, "texts keep their rows among nulls, lists and texts longer than a batch") {
+  std::string events;
+  Lines expected;
+  for (int row = 0; row < 6000; ++row) {
+    const std::string text(row % 1000 == 999 ? 40'000 : row % 37, static_cast<char>('a' + (row % 26)));
+    const bool isList = row == 4500;
+    const bool isNull = row % 11 == 0;
+    const auto value = fmt::format(R"("{}")", text);
+    events += fmt::format(R"({{"t": {}, "x": {}}})", row, isNull ? "null" : isList ? R"(["a", "b"])" : value);
+    expected.push_back(fmt::format("__time={}{}", row, isNull ? "" : " x=" + (isList ? "a|b" : text)));
+  }
+  CHECK((load(dimensionOf(R"("type": "string")"), events) == expected));
+}
+
 TEST_CASE_METHOD(Loader, "a repeated key has its last value") {
   CHECK(load("", R"({"t": 9, "x": ["a", "b"], "y": 1, "x": "c", "y": null, "t": 0}
                     {"t": 1, "x": {}, "x": "d"})") == Lines{"__time=0 x=c", "__time=1 x=d"});

@@ -12,6 +12,10 @@ std::string describeCellCount(const DelimitedRow& row, std::size_t columns) {
                      row.lines > 1 ? fmt::format(", and its quotes join {} lines", row.lines) : "");
 }
 
+std::size_t initialOf(std::string_view name) {
+  return std::tolower(static_cast<unsigned char>(name[0]));
+}
+
 }  // namespace
 
 DelimitedEvents::DelimitedEvents(EventSink& sink, const TableLayout& layout, const CellRule& rule,
@@ -21,7 +25,13 @@ DelimitedEvents::DelimitedEvents(EventSink& sink, const TableLayout& layout, con
       use_(use),
       splitter_(layout.dialect),
       splitterWithoutQuotes_({layout.dialect.delimiter, Dialect::Quotes::None, layout.dialect.isPadded}),
-      writer_(sink, rule) {}
+      writer_(sink, rule) {
+  for (const auto& column : layout.columns) {
+    if (const auto name = bareName(column); !name.empty()) {
+      initials_.set(initialOf(name));
+    }
+  }
+}
 
 void DelimitedEvents::read(std::string_view text, EventPlace place) {
   const bool allIsUtf8 = isUtf8(text);
@@ -104,9 +114,10 @@ void DelimitedEvents::writeRow(const DelimitedRow& row, const EventPlace& place)
 
 bool DelimitedEvents::isName(std::string_view cell) const {
   cell = bareName(cell);
-  return cell.empty() || std::ranges::any_of(layout_.columns, [&](const std::string& name) {
-           return name.size() >= cell.size() && isColumnName(cell, name);
-         });
+  const auto isThis = [&](const std::string& name) {
+    return name.size() >= cell.size() && isColumnName(cell, name);
+  };
+  return cell.empty() || (initials_[initialOf(cell)] && std::ranges::any_of(layout_.columns, isThis));
 }
 
 bool DelimitedEvents::holdsOnlyNames(std::span<const std::string_view> cells) const {

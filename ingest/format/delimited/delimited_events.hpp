@@ -1,6 +1,8 @@
 // Reads the rows of delimited text into an EventSink. Not thread-safe.
 #pragma once
 
+#include <bitset>
+
 #include "ingest/format/cell_writer.hpp"
 #include "ingest/format/delimited/table_layout.hpp"
 
@@ -29,6 +31,8 @@ class DelimitedEvents {
   RowSplitter splitter_;
   RowSplitter splitterWithoutQuotes_;
   CellWriter writer_;
+  /// Of the columns' names, in lower case. They tell most cells from a name at once.
+  std::bitset<256> initials_;
 };
 
 }  // namespace henge

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "ingest/format/delimited/mark_finder.hpp"
 #include "ingest/format/text_lines.hpp"
 
 namespace henge {
@@ -27,7 +28,7 @@ RowSplitter::RowSplitter(Dialect dialect)
       distrustsQuotes_(dialect_.quotes == Dialect::Quotes::Lenient && dialect_.delimiter != "," &&
                        dialect_.delimiter != ";") {}
 
-const DelimitedRow& RowSplitter::split(std::string_view text) {
+[[gnu::flatten]] const DelimitedRow& RowSplitter::split(std::string_view text) {
   row_.cells.clear();
   row_.quoted.clear();
   row_.lines = 1;
@@ -35,12 +36,13 @@ const DelimitedRow& RowSplitter::split(std::string_view text) {
   escaped_.clear();
   // Files that were joined with cat have marks in the middle.
   auto at = text.size() - withoutByteOrderMark(text).size();
+  MarkFinder marks(text, dialect_.delimiter[0]);
   for (;; at += dialect_.delimiter.size()) {
-    at = dialect_.isPadded ? skipSpaces(text, at) : at;
+    at = dialect_.isPadded ? skipSpaces(text, at) : addBareCells(text, at, marks);
     const bool isQuoted = at < text.size() && text[at] == '"' && dialect_.quotes != Dialect::Quotes::None;
-    const auto end = isQuoted ? addQuotedCell(text, at) : kNowhere;
+    const auto end = isQuoted ? addQuotedCell(text, at, marks) : kNowhere;
     row_.hasStrayQuote = row_.hasStrayQuote || (isQuoted && end == kNowhere);
-    at = end == kNowhere ? addPlainCell(text, at) : end;
+    at = end == kNowhere ? addPlainCell(text, at, marks) : end;
     if (at == text.size() || isLineEnd(text[at])) {
       break;
     }
@@ -66,23 +68,45 @@ std::size_t RowSplitter::skipSpaces(std::string_view text, std::size_t at) const
   return at;
 }
 
-std::size_t RowSplitter::addPlainCell(std::string_view text, std::size_t at) {
-  const char first = dialect_.delimiter[0];
-  auto end = at;
-  for (;; ++end) {
-    while (end < text.size() && text[end] != first && !isLineEnd(text[end])) {
-      ++end;
-    }
-    if (endsCell(text, end)) {
-      break;
-    }
+std::size_t RowSplitter::addBareCells(std::string_view text, std::size_t at, MarkFinder& marks) {
+  if (dialect_.delimiter.size() > 1) {
+    return at;
+  }
+  const char delimiter = dialect_.delimiter[0];
+  for (auto end = marks.next(at); end < text.size() && text[end] == delimiter; end = marks.next(at)) {
+    row_.cells.emplace_back(end == at ? nullptr : text.data() + at, end - at);
+    at = end + 1;
+  }
+  return at;
+}
+
+std::size_t RowSplitter::addPlainCell(std::string_view text, std::size_t at, MarkFinder& marks) {
+  auto end = marks.next(at);
+  while (!endsCell(text, end)) {
+    end = marks.next(end + 1);
   }
   const auto cell = dialect_.isPadded ? trim(text.substr(at, end - at)) : text.substr(at, end - at);
-  row_.cells.push_back(cell.empty() ? std::string_view() : cell);
+  row_.cells.emplace_back(cell.empty() ? nullptr : cell.data(), cell.size());
   return end;
 }
 
-std::size_t RowSplitter::addQuotedCell(std::string_view text, std::size_t at) {
+std::size_t RowSplitter::nearClosingQuote(std::string_view text, std::size_t opening,
+                                          MarkFinder& marks) const {
+  const auto mark = marks.next(opening + 1);
+  return mark < text.size() && text[mark] == '"' && endsCell(text, mark + 1) ? mark : kNowhere;
+}
+
+std::size_t RowSplitter::addQuotedCell(std::string_view text, std::size_t at, MarkFinder& marks) {
+  const auto closing = nearClosingQuote(text, at, marks);
+  if (closing == kNowhere) {
+    return addIntricateCell(text, at);
+  }
+  row_.quoted.push_back(row_.cells.size());
+  row_.cells.emplace_back(text.data() + at + 1, closing - at - 1);
+  return closing + 1;
+}
+
+[[gnu::noinline]] std::size_t RowSplitter::addIntricateCell(std::string_view text, std::size_t at) {
   const auto firstQuote = text.find('"', at + 1);
   auto closing = firstQuote;
   while (closing != kNowhere && text.substr(closing).starts_with("\"\"")) {
@@ -151,12 +175,22 @@ void RowSplitter::undoubleQuotes() {
 
 std::size_t RowSplitter::wholeRowsLength(std::string_view text) {
   text = text.substr(0, wholeLinesLength(text));
-  // Only the rows that hold a quote need splitting.
-  for (std::size_t at = 0, quote = 0; (quote = text.find('"', at)) != kNowhere; at += row_.length) {
-    at += text.substr(at, quote - at).find_last_of("\r\n") + 1;
-    if (split(text.substr(at)).mayGoOn) {
-      return at;
+  MarkFinder marks(text, dialect_.delimiter[0]);
+  // Only a row with a quote that is not closed at once may span lines, so only such rows need splitting.
+  for (std::size_t rowsEnd = 0, quote = text.find('"'); quote != kNowhere;) {
+    if (const auto closing = nearClosingQuote(text, quote, marks); closing != kNowhere) {
+      quote = text.find('"', closing + 1);
+      continue;
     }
+    auto start = quote;
+    while (start > rowsEnd && !isLineEnd(text[start - 1])) {
+      --start;
+    }
+    if (split(text.substr(start)).mayGoOn) {
+      return start;
+    }
+    rowsEnd = start + row_.length;
+    quote = text.find('"', rowsEnd);
   }
   return text.size();
 }

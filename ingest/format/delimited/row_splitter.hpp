@@ -8,6 +8,8 @@
 
 namespace henge {
 
+class MarkFinder;
+
 struct Dialect {
   enum class Quotes : std::uint8_t {
     Strict,   ///< CSV: a cell that starts with a quote must end with one.
@@ -54,11 +56,20 @@ class RowSplitter {
   std::size_t wholeRowsLength(std::string_view text);
 
  private:
-  // Each adds the cell that starts at `at` and gives its end.
-  std::size_t addPlainCell(std::string_view text, std::size_t at);
-  /// Adds none and gives npos if the quote is a stray one.
-  std::size_t addQuotedCell(std::string_view text, std::size_t at);
+  /// Adds the cells from `at` on that have no quote and end at a delimiter, and gives where the next one
+  /// starts.
+  std::size_t addBareCells(std::string_view text, std::size_t at, MarkFinder& marks);
 
+  // Each adds the cell that starts at `at` and gives its end.
+  std::size_t addPlainCell(std::string_view text, std::size_t at, MarkFinder& marks);
+  /// Adds none and gives npos if the quote is a stray one.
+  std::size_t addQuotedCell(std::string_view text, std::size_t at, MarkFinder& marks);
+  /// The same, for a cell that may hold quotes, delimiters and line ends.
+  std::size_t addIntricateCell(std::string_view text, std::size_t at);
+
+  /// The place of the quote that ends the cell, if no other mark lies between it and `opening`; else npos.
+  [[nodiscard]] std::size_t nearClosingQuote(std::string_view text, std::size_t opening,
+                                             MarkFinder& marks) const;
   [[nodiscard]] bool endsCell(std::string_view text, std::size_t at) const;
   [[nodiscard]] std::size_t skipSpaces(std::string_view text, std::size_t at) const;
   /// Whether the lines from one quote to another mostly have as many delimiters as the first.

@@ -19,6 +19,22 @@ TEST_CASE("quoted CSV cells hold delimiters, quotes and lines, and only an unquo
                "6: t=3 b=", "7: t=4 a= x  b=y"});
 }
 
+TEST_CASE("cells of any length end where they should, with quotes or without") {
+  for (std::size_t length = 1; length < 140; ++length) {
+    const std::string cell(length, 'x');
+    CAPTURE(length);
+    CHECK(csvWithColumns().messages({fmt::format("1,{0},\"{0}\"\r\n2,\"{0},\"\"\",{0}\"{0}", cell)}) ==
+          Events{fmt::format("0: t=1 a={0} b={0}", cell), fmt::format("0: t=2 a={0},\" b={0}\"{0}", cell)});
+    CHECK(csvWithColumns(R"(, "delimiter": "||")").messages({fmt::format("1||{0}|y||\"{0}\"", cell)}) ==
+          Events{fmt::format("0: t=1 a={0}|y b={0}", cell)});
+  }
+}
+
+TEST_CASE("quotes within cells do not hide a later cell that spans lines") {
+  CHECK(csvWithColumns().file("1,x\"y\",\"up\ndown\"\n2,5\",\",\n\"\n3,\"z\",\"\"\"\n\"\n4,\"\",\"w\"\n") ==
+        Events{"1: t=1 a=x\"y\" b=up\ndown", "3: t=2 a=5\" b=,\n", "5: t=3 a=z b=\"\n", "7: t=4 a= b=w"});
+}
+
 TEST_CASE("a table as people save it reads like the clean one") {
   for (const auto* text : {
            "t,a,b\n1,x,y\n2,z,w\n",

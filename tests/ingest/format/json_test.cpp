@@ -37,6 +37,21 @@ TEST_CASE("half of a surrogate pair becomes the replacement character") {
   CHECK(withoutProblems(plainJson().file(R"({"a": "\q"})")) == Events{"1: bad"});
 }
 
+TEST_CASE("names and texts read alike whether or not their event has an escape") {
+  for (const std::string escape : {"", R"(, "\u007A": null)"}) {
+    const auto read = [&](std::string members) {
+      return plainJson().file('{' + members.append(escape) + " }");
+    };
+    CHECK(read("\"\" \t: \"\" , \"a :\":[ \" ,\" , \"\u00E9\"\t]") == Events{"1: = a :=[ ,|\u00E9]"});
+    for (const auto* bad :
+         {R"("a": "b": 1)", R"("a": "b" "c")", R"("a": "b""c")", R"("a": "b"c)", R"("a"b: 1)", R"("a": 1"b")",
+          R"("a" "b")", R"("a": ["b": 1])", "\"a\": \"b\tc\""}) {
+      CAPTURE(bad);
+      CHECK(withoutProblems(read(bad)) == Events{"1: bad"});
+    }
+  }
+}
+
 TEST_CASE("a line that is cut anywhere costs only its own event") {
   const std::string line = R"({"t": 1, "a": [{"b": "c,"}, 2], "d": {"e": "\\"}})";
   for (std::size_t length = 1; length < line.size(); ++length) {
