@@ -2,6 +2,14 @@
 
 namespace henge {
 
+void addLiveSources(std::vector<SourceTable>& sources, LentRows rows, std::uint32_t origin) {
+  const auto description =
+      std::make_shared<SegmentDescription>(SegmentDescription{.rollup = std::move(rows.rollup)});
+  for (auto& table : rows.tables) {
+    sources.push_back({.table = std::move(table), .origin = origin, .description = description});
+  }
+}
+
 Error queryTimedOut() {
   return {ErrorKind::Timeout, "The query ran past its timeout"};
 }

@@ -23,6 +23,8 @@ struct Fragment {
   std::uint32_t exchange = 0;
 };
 
+void addLiveSources(std::vector<SourceTable>& sources, LentRows rows, std::uint32_t origin);
+
 Error queryTimedOut();
 Error queryCancelled();
 

@@ -64,6 +64,32 @@ struct LiveRead {
 };
 HENGE_FIELDS(LiveRead, firstGeneration, origin)
 
+struct LentRows {
+  std::vector<Table> tables{};
+  RollupSpec rollup{};
+};
+HENGE_FIELDS(LentRows, tables, rollup)
+
+struct LendLiveRows {
+  static constexpr std::string_view kPurpose =
+      "Give your rows from here on, which in one process copies none";
+  using Answer = LentRows;
+
+  std::uint64_t firstGeneration = 0;
+};
+HENGE_FIELDS(LendLiveRows, firstGeneration)
+
+struct LenderProtocol : Protocol<LendLiveRows> {
+  static constexpr std::string_view kRole = "peon";
+};
+
+/// Live rows that a historical reads with its segments.
+struct BorrowedRead {
+  Ref<LenderProtocol> peon;
+  LiveRead rows;
+};
+HENGE_FIELDS(BorrowedRead, peon, rows)
+
 struct OpenFragment {
   static constexpr std::string_view kPurpose = "Take hold of exactly these rows for this plan, or refuse";
   using Answer = RemoteCursor;
@@ -72,8 +98,9 @@ struct OpenFragment {
   CursorLease lease{};
   std::vector<SegmentRead> segments{};
   std::optional<LiveRead> live{};
+  std::vector<BorrowedRead> borrowed{};
 };
-HENGE_FIELDS(OpenFragment, plan, lease, segments, live)
+HENGE_FIELDS(OpenFragment, plan, lease, segments, live, borrowed)
 
 struct DataNodeProtocol : Protocol<OpenFragment> {
   static constexpr std::string_view kRole = "server";
@@ -102,7 +129,7 @@ struct DescribeLiveRows {
 };
 HENGE_FIELDS(DescribeLiveRows, firstGeneration)
 
-struct LiveNodeProtocol : DataNodeProtocol::With<DescribeLiveRows> {
+struct LiveNodeProtocol : DataNodeProtocol::With<DescribeLiveRows, LendLiveRows> {
   static constexpr std::string_view kRole = "peon";
 };
 

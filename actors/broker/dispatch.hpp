@@ -38,7 +38,7 @@ struct Dispatch {
 
   [[nodiscard]] ChoiceTerms choiceTerms() const {
     return {[this](const Server& server) { return broker.canReach(server); }, loads, shunned,
-            options.segmentCache.reads || options.segmentCache.writes};
+            options.segmentCache.reads || options.segmentCache.writes, isInProcess};
   }
 
   void noteFailure(const Server& server, const Error& error) {

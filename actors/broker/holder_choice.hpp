@@ -13,6 +13,8 @@ struct ChoiceTerms {
   std::set<Address> shunned{};
   /// Whether a segment should go to the same holder each time, which may have its part of the answer.
   bool usesSegmentCache = false;
+  /// Whether a server is in the broker's own process.
+  std::function<bool(const Address&)> isLocal = [](const Address& /*server*/) { return false; };
 };
 
 /// One for each segment; null if it has none in reach in the tiers. A holder that is silent, or worse,

@@ -126,7 +126,9 @@ class ResumingSender final : public Sender, public std::enable_shared_from_this<
 std::shared_ptr<Sender> withResumption(DispatchPtr dispatch, std::shared_ptr<RemoteFragment> fragment) {
   const auto& target = fragment->target();
   // Another peon has more live rows by then, and in other parts.
-  const auto resumption = target.stream ? Resumption::Never : resumptionOf(target.fragment.plan);
+  const auto resumption = target.stream || !target.fragment.borrowed.empty()
+                              ? Resumption::Never
+                              : resumptionOf(target.fragment.plan);
   // A checksum takes a look at every value, which without another holder would be for nothing.
   if (resumption == Resumption::Never || (resumption == Resumption::ByChecksum && !target.isReplicated)) {
     return fragment;

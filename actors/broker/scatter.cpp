@@ -71,7 +71,11 @@ class ScatterBuilder {
     if (work_.gap) {
       return {.gap = std::move(work_.gap)};
     }
-    auto [fragments, remainder] = distribute(plan, servers_);
+    auto distributed = distribute(plan, servers_);
+    if (hasLiveRows_ && joinLocalServers(distributed.fragments)) {
+      distributed = distribute(plan, servers_);
+    }
+    auto& [fragments, remainder] = distributed;
     std::vector<NamedLookups> lookups;
     std::ranges::transform(fragments, std::back_inserter(lookups), lookupsOf);
     for (auto& target : work_.targets) {
@@ -88,6 +92,30 @@ class ScatterBuilder {
 
  private:
   [[nodiscard]] std::uint32_t exchange() const { return static_cast<std::uint32_t>(servers_.size()); }
+
+  /// Where a scan's servers are all in this process, has the historical aggregate the live rows too, which
+  /// spares merging the groups by their values. Not after a failure, so that the next one names its server.
+  bool joinLocalServers(std::span<const Plan> fragments) {
+    if (terms_.usesSegmentCache || !terms_.shunned.empty()) {
+      return false;
+    }
+    const auto isLocal = [&](const Scatter::Target& target) { return terms_.isLocal(target.server.address); };
+    const auto targetsBefore = work_.targets.size();
+    for (std::uint32_t scan = 0; scan < servers_.size(); ++scan) {
+      const auto targets = std::ranges::equal_range(work_.targets, scan, {}, &Scatter::Target::exchange);
+      if (fragments[scan].as<Aggregate>() == nullptr || targets.size() < 2 || targets[0].stream ||
+          !targets[1].stream || !std::ranges::all_of(targets, isLocal)) {
+        continue;
+      }
+      for (const auto& peon : targets.next()) {
+        targets[0].fragment.borrowed.push_back(
+            {peon.stream.value().peon.as<LenderProtocol>(), peon.fragment.live.value()});
+      }
+      work_.targets.erase(targets.begin() + 1, targets.end());
+      servers_[scan] = 1;
+    }
+    return work_.targets.size() < targetsBefore;
+  }
 
   std::uint32_t addOrigin(std::string name) {
     work_.origins.push_back(std::move(name));
@@ -153,7 +181,8 @@ std::map<SegmentId, const ServedSegment*> segmentsAround(const std::vector<Segme
 std::string Scatter::Target::holds() const {
   const auto idAt = [&](std::size_t at) -> const SegmentId& { return fragment.segments[at].segment; };
   return stream ? fmt::format("the live rows of supervisor [{}]", stream->key.supervisor.value)
-                : nameSegments(fragment.segments.size(), idAt);
+                : nameSegments(fragment.segments.size(), idAt) +
+                      (fragment.borrowed.empty() ? "" : " and live rows");
 }
 
 Scatter scatter(const Plan& plan, const IndexedView& view, const ChoiceTerms& terms) {

@@ -1,5 +1,6 @@
 #include "actors/historical/historical.hpp"
 
+#include "actors/historical/borrowing.hpp"
 #include "base/codec.hpp"
 #include "base/log.hpp"
 #include "storage/patient_storage.hpp"
@@ -44,7 +45,7 @@ void Historical::start() {
   syncRegularly();
 }
 
-RemoteCursor Historical::on(OpenFragment message) {
+void Historical::on(OpenFragment message, const Reply<RemoteCursor>& reply) {
   std::vector<SourceTable> sources;
   for (auto& [segment, visible, origin] : message.segments) {
     const auto table = tables_.find(segment);
@@ -55,10 +56,16 @@ RemoteCursor Historical::on(OpenFragment message) {
     sources.push_back({table->second.table, std::move(visible), origin, table->second.description});
   }
   const auto use = message.lease.options.segmentCache;
-  if ((use.reads || use.writes) && SegmentwiseExecution::suits(message.plan)) {
-    return {self<CursorHost>(), openSegmentwise(std::move(message), std::move(sources))};
+  if ((use.reads || use.writes) && message.borrowed.empty() && SegmentwiseExecution::suits(message.plan)) {
+    reply(RemoteCursor{self<CursorHost>(), openSegmentwise(std::move(message), std::move(sources))});
+    return;
   }
-  return {self<CursorHost>(), cursors().open(std::move(message.plan), message.lease, std::move(sources))};
+  auto open = [this, reply, plan = std::move(message.plan),
+               lease = message.lease](std::vector<SourceTable> all) mutable {
+    reply(RemoteCursor{self<CursorHost>(), cursors().open(std::move(plan), lease, std::move(all))});
+  };
+  borrowLiveRows(*this, std::move(message.borrowed), std::min<Millis>(message.lease.timeout, kRequestTimeout),
+                 std::move(sources), reply.unlessFailed(std::move(open)));
 }
 
 CursorId Historical::openSegmentwise(OpenFragment message, std::vector<SourceTable> sources) {

@@ -17,7 +17,7 @@ class Historical final : public CursorActor {
 
   void start() override;
 
-  RemoteCursor on(OpenFragment message);
+  void on(OpenFragment message, const Reply<RemoteCursor>& reply);
   void on(FetchRows message, Reply<Chunk> reply);
   void on(const DirectoryChanged& message);
   void on(AssignmentChanged /*message*/) { sync(); }

@@ -23,6 +23,11 @@ void post(const Address& actor, std::function<void(Actor&)> action) {
   }
 }
 
+bool isInProcess(const Address& actor) {
+  const auto addressee = wire::addresseeOf(actor);
+  return addressee && addressee->local;
+}
+
 CafHost::CafHost(caf::scheduled_actor& actor, const HostEnvironment& environment, Spawnable role)
     : actor_(actor),
       environment_(environment),

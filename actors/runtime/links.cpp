@@ -14,7 +14,7 @@ namespace {
 
 /// Raise it whenever a message, or a record that travels in one, changes so that another release would
 /// misread it.
-constexpr std::uint16_t kProtocolVersion = 1;
+constexpr std::uint16_t kProtocolVersion = 2;
 
 constexpr std::size_t kWelcomerThreads = 32;
 constexpr std::size_t kMostBeingWelcomed = 512;

@@ -20,6 +20,8 @@ struct Spawnable {
 /// Runs `action` on the actor's thread, unless it has stopped. The actor must be in this process.
 void post(const Address& actor, std::function<void(Actor&)> action);
 
+bool isInProcess(const Address& actor);
+
 /// Stops an actor of this process.
 template <class P>
 void stopActor(const Ref<P>& actor) {

@@ -21,20 +21,26 @@ StreamPeon::StreamPeon(const Services& services, Host host, const StartStream& o
       }) {}
 
 void StreamPeon::on(OpenFragment message, const Reply<RemoteCursor>& reply) {
-  const auto& live = message.live;
-  if (!live || replica_.generations().find(live->firstGeneration) == nullptr) {
+  // No generation has that number.
+  const auto live = message.live.value_or(LiveRead{UINT64_MAX});
+  auto [tables, rollup] = on(LendLiveRows{live.firstGeneration});
+  request(
+      worker_,
+      OpenTables{std::move(message.plan), message.lease, std::move(tables), live.origin, std::move(rollup)},
+      reply);
+}
+
+LentRows StreamPeon::on(LendLiveRows message) const {
+  if (replica_.generations().find(message.firstGeneration) == nullptr) {
     fail(ErrorKind::Unavailable, "They have been handed off");
   }
-  OpenTables rows{.plan = std::move(message.plan),
-                  .lease = message.lease,
-                  .origin = live->origin,
-                  .rollup = setting_.spec->schema.rollup};
+  LentRows rows{.rollup = setting_.spec->schema.rollup};
   for (const auto& generation : replica_.generations().held()) {
-    if (generation.number >= live->firstGeneration) {
+    if (generation.number >= message.firstGeneration) {
       std::ranges::transform(generation.parts(), std::back_inserter(rows.tables), &Part::table);
     }
   }
-  request(worker_, std::move(rows), reply);
+  return rows;
 }
 
 LiveRows StreamPeon::on(DescribeLiveRows message) const {

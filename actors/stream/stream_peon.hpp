@@ -28,6 +28,7 @@ class StreamPeon final : public Actor {
   void start() override { tether_.tie(setting_.order.owner); }
 
   void on(OpenFragment message, const Reply<RemoteCursor>& reply);
+  [[nodiscard]] LentRows on(LendLiveRows message) const;
   [[nodiscard]] LiveRows on(DescribeLiveRows message) const;
   void on(ReportAgain message);
   void on(CoordinatorChanged message);

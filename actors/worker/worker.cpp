@@ -78,12 +78,7 @@ void Worker::on(const ListPeons& message, const Reply<std::vector<PeonState>>& r
 
 RemoteCursor Worker::on(OpenTables message) {
   std::vector<SourceTable> sources;
-  const auto description =
-      std::make_shared<SegmentDescription>(SegmentDescription{.rollup = std::move(message.rollup)});
-  sources.reserve(message.tables.size());
-  for (auto& table : message.tables) {
-    sources.push_back({.table = std::move(table), .origin = message.origin, .description = description});
-  }
+  addLiveSources(sources, {std::move(message.tables), std::move(message.rollup)}, message.origin);
   return {self<CursorHost>(), cursors().open(std::move(message.plan), message.lease, std::move(sources))};
 }
 

@@ -274,7 +274,7 @@ class SimulatedCluster {
     static const std::set<std::string_view> kSpared{
         "OpenQuery",     "OpenFragment",   "FetchRows",       "PostTask",    "GetTask",
         "GetSupervisor", "OpenTables",     "ListSupervisors", "GetProgress", "StartLoad",
-        "StartStream",   "PostSupervisor", "ListTasks"};
+        "StartStream",   "PostSupervisor", "ListTasks",       "LendLiveRows"};
     if (const auto trap = traps_.extract(std::string(message))) {
       trap.mapped()();
     }

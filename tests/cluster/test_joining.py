@@ -122,9 +122,9 @@ def test_a_node_of_another_protocol_version_is_refused(start_node, closed_port):
     head = start_node("--listen", closed_port.address)
     with connect(closed_port.address) as connection:
         connection.sendall(hello(999))
-        assert connection.recv(8, socket.MSG_WAITALL) == hello(1)
+        assert connection.recv(8, socket.MSG_WAITALL) == hello(2)
         assert connection.recv(1) == b""
-    await_log(head, "it speaks version 999 of the protocol between nodes, and this node speaks version 1")
+    await_log(head, "it speaks version 999 of the protocol between nodes, and this node speaks version 2")
 
     with socket.create_server(("127.0.0.1", 0)) as newer:
         joiner = start_node("--roles", "broker", "--join", f"127.0.0.1:{newer.getsockname()[1]}")

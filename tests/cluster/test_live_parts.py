@@ -33,3 +33,6 @@ def test_persisted_parts_become_few_and_every_answer_is_exact(start_node, closin
     assert int(repl.value("status peon")["openParts"]) <= 6
     repl.run("handoff events")
     assert node.sql_rows(BY_PAGE) == totals_by_page(rows)
+    push(node, events(rows, rows + 20))
+    assert node.sql_rows(BY_PAGE) == totals_by_page(rows + 20)
+    assert node.sql_rows("SELECT COUNT(DISTINCT page) FROM events") == [[7]]

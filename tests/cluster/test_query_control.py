@@ -111,8 +111,9 @@ def test_cancelling_ends_all_queries_of_an_id_on_live_rows_too(start_pair, kafka
     kafka.produce(events(ROWS, 2 * ROWS))
     await_ids(leader, range(2 * ROWS))
     connections = [send(node, ENDLESS_SUM, queryId="both") for node in (leader, joiner)]
-    for role in ("historical", "worker"):
-        await_figure(leader, role, "queriesAtWork", 2)
+    # The historical also reads the live rows for the broker of its own process.
+    for role, queries in (("historical", 2), ("worker", 1)):
+        await_figure(leader, role, "queriesAtWork", queries)
     leader.cancel("both")
     for connection in connections:
         assert reply_on(connection).error(500, "Query cancelled")

@@ -115,6 +115,35 @@ TEST_CASE_METHOD(Replicas, "idle replicas take turns, and a busy one is passed o
   CHECK(choice() == "ccc");
 }
 
+TEST_CASE_METHOD(Replicas, "a historical aggregates the live rows too, if all is in the broker's process") {
+  add("a", 2);
+  cluster.datasources["events"].streams = {{{}, {server('p')}, 3}, {{}, {server('q')}, 5}};
+  Plan grouping{scan};
+  grouping.then(Aggregate{});
+  const auto planWith = [&](const Plan& query, std::string_view local) {
+    auto choice = terms();
+    choice.isLocal = [&](const Address& other) { return local.find(nameOf({other})) != std::string::npos; };
+    return scatter(query, IndexedView(cluster, tiers), choice).targets;
+  };
+
+  const auto joined = planWith(grouping, "apq");
+  REQUIRE(joined.size() == 1);
+  const auto& fragment = joined[0].fragment;
+  CHECK(fragment.plan.as<Aggregate>()->phase == Aggregate::Phase::Whole);
+  REQUIRE(fragment.borrowed.size() == 2);
+  CHECK(fragment.borrowed[1].peon.address == server('q'));
+  CHECK(fragment.borrowed[1].rows.firstGeneration == 5);
+  CHECK(fragment.borrowed[1].rows.origin == 3);
+
+  CHECK(planWith(grouping, "ap").size() == 3);
+  CHECK(planWith({scan}, "apq").size() == 3);
+  usesCache = true;
+  CHECK(planWith(grouping, "apq").size() == 3);
+  usesCache = false;
+  shunned.insert(server('a'));
+  CHECK(planWith(grouping, "apq").size() == 3);
+}
+
 TEST_CASE_METHOD(Replicas, "a small query joins the server that it needs anyway") {
   add("ab", 2);
   add("b");
