@@ -22,7 +22,7 @@ inline constexpr std::size_t kGiB = 1024 * kMiB;
 /// Asks the kernel to back a large array with huge pages, which spare it most page faults and TLB misses.
 void preferHugePages(void* start, std::size_t bytes);
 
-/// Boost's noinit_adaptor would do, but GCC 12 keeps its loop of empty destructors: a third of a scan's time.
+/// Leaves new items unset, and asks for huge pages for large arrays.
 template <class T>
 struct BufferAllocator : std::allocator<T> {
   // NOLINTBEGIN(readability-identifier-naming)

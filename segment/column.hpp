@@ -85,6 +85,14 @@ class Column {
   [[nodiscard]] virtual std::optional<Bounds<double>> doubleBoundsOf(std::uint32_t /*block*/) const {
     return std::nullopt;
   }
+  template <class T>
+  [[nodiscard]] std::optional<Bounds<T>> boundsOf(std::uint32_t block) const {
+    if constexpr (std::is_integral_v<T>) {
+      return longBoundsOf(block);
+    } else {
+      return doubleBoundsOf(block);
+    }
+  }
   [[nodiscard]] virtual const BitmapIndex* index() const { return nullptr; }
 
  private:

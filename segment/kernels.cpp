@@ -175,6 +175,29 @@ double sumDoubles(std::span<const double> values) {
   return total;
 }
 
+std::pair<double, double> doubleExtremes(std::span<const double> values) {
+  const hn::CappedTag<double, 8> tag;
+  auto lows = hn::Set(tag, values[0]);
+  auto highs = lows;
+  auto nans = hn::IsNaN(lows);
+  std::size_t index = 0;
+  for (; index + hn::Lanes(tag) <= values.size(); index += hn::Lanes(tag)) {
+    const auto some = hn::LoadU(tag, values.data() + index);
+    lows = hn::Min(lows, some);
+    highs = hn::Max(highs, some);
+    nans = hn::Or(nans, hn::IsNaN(some));
+  }
+  double least = hn::GetLane(hn::MinOfLanes(tag, lows));
+  double most = hn::GetLane(hn::MaxOfLanes(tag, highs));
+  bool anyNaN = !hn::AllFalse(tag, nans);
+  for (const double value : values.subspan(index)) {
+    least = value < least ? value : least;
+    most = value > most ? value : most;
+    anyNaN = anyNaN || __builtin_isnan(value) != 0;
+  }
+  return anyNaN ? std::pair(__builtin_nan(""), __builtin_nan("")) : std::pair(least, most);
+}
+
 bool hasVectors() {
   return HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128;
 }
@@ -248,6 +271,7 @@ HWY_EXPORT(unscaleLanes);
 HWY_EXPORT(countWordBits);
 HWY_EXPORT(sumLongs);
 HWY_EXPORT(longExtremes);
+HWY_EXPORT(doubleExtremes);
 
 void pack(std::span<const std::uint32_t> values, std::uint32_t width, std::uint32_t* out) {
   for (std::size_t first = 0, bit = 0; first < values.size(); first += kPackedLanes, bit += width) {
@@ -318,6 +342,10 @@ double sum(std::span<const double> values) {
 
 std::pair<std::int64_t, std::int64_t> extremes(std::span<const std::int64_t> values) {
   return HWY_DYNAMIC_DISPATCH(longExtremes)(values);
+}
+
+std::pair<double, double> extremes(std::span<const double> values) {
+  return HWY_DYNAMIC_DISPATCH(doubleExtremes)(values);
 }
 
 namespace {

@@ -61,6 +61,8 @@ double sum(std::span<const double> values);
 
 /// The smallest and largest of any number of values, but at least one.
 std::pair<std::int64_t, std::int64_t> extremes(std::span<const std::int64_t> values);
+/// Both are NaN if any value is.
+std::pair<double, double> extremes(std::span<const double> values);
 
 /// A sort key and what it belongs to, which breaks ties. Laid out as a little-endian 128-bit number.
 struct alignas(16) KeyedItem {

@@ -4,6 +4,22 @@
 
 namespace henge {
 
+std::vector<Range> cutRange(Range range, std::uint32_t step) {
+  std::vector<Range> pieces;
+  for (auto begin = range.begin; begin < range.end; begin = pieces.back().end) {
+    pieces.push_back({begin, std::min(range.end, ((begin / step) + 1) * step)});
+  }
+  return pieces;
+}
+
+Selection Selection::of(Range rows, std::size_t tableRows) {
+  Selection selection(rows.begin / kBlockRows, tableRows);
+  if (rows.size() < selection.count()) {
+    selection.keep(RowMask::of({rows.begin - selection.firstRow(), rows.end - selection.firstRow()}));
+  }
+  return selection;
+}
+
 RowMask RowMask::of(Range rows) {
   RowMask mask;
   if (rows.size() == 0) {

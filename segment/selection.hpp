@@ -28,6 +28,9 @@ struct Range {
   friend bool operator==(const Range&, const Range&) = default;
 };
 
+/// Cuts at the multiples of `step`.
+std::vector<Range> cutRange(Range range, std::uint32_t step);
+
 /// One bit for each row of a block.
 struct RowMask {
   static constexpr std::uint32_t kWords = kBlockRows / 64;
@@ -74,6 +77,9 @@ class Selection {
         blockRows_(static_cast<std::uint32_t>(std::min<std::size_t>(kBlockRows, tableRows - firstRow()))),
         count_(blockRows_),
         mask_(RowMask::of({0, blockRows_})) {}
+
+  /// Those rows of the table, which lie in one block.
+  static Selection of(Range rows, std::size_t tableRows);
 
   [[nodiscard]] std::uint32_t block() const { return block_; }
   [[nodiscard]] std::uint32_t firstRow() const { return block_ * kBlockRows; }

@@ -4,6 +4,21 @@
 
 namespace henge {
 
+Buffer<std::uint32_t> orderByPart(std::span<const std::uint32_t> parts, std::span<std::uint32_t> ends) {
+  const auto next = ends.subspan(1);
+  for (const auto part : parts) {
+    ++next[part];
+  }
+  for (std::uint32_t start = 0; auto& count : next) {
+    start += std::exchange(count, start);
+  }
+  Buffer<std::uint32_t> order(parts.size());
+  for (std::uint32_t at = 0; at < parts.size(); ++at) {
+    order[next[parts[at]]++] = at;
+  }
+  return order;
+}
+
 Buffer<std::uint32_t> sequence(std::size_t count, std::size_t first) {
   Buffer<std::uint32_t> numbers(count);
   std::iota(numbers.begin(), numbers.end(), static_cast<std::uint32_t>(first));

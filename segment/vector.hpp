@@ -82,6 +82,10 @@ auto& valuesOf(AnyVector& vector) {
 /// first, first + 1, and so on.
 Buffer<std::uint32_t> sequence(std::size_t count, std::size_t first = 0);
 
+/// The places of `parts`, in the stable order of their values. `ends` has zeros, one more than there are
+/// parts, and gets where each part ends after the first of them.
+Buffer<std::uint32_t> orderByPart(std::span<const std::uint32_t> parts, std::span<std::uint32_t> ends);
+
 /// from[index] for each index.
 template <class T>
 Buffer<T> gather(const Buffer<T>& from, std::span<const std::uint32_t> indexes) {

@@ -6,6 +6,7 @@
 
 #include "base/granularity.hpp"
 #include "query/expression/expr.hpp"
+#include "query/order/leaderboard.hpp"
 
 namespace henge {
 
@@ -46,13 +47,6 @@ struct Aggregate {
     Whole,    ///< Rows in, results out.
     Partial,  ///< Rows in, states out. A group may come more than once.
     Final,    ///< What partial phases gave in, results out.
-  };
-
-  /// Says that a sort follows, first by that aggregator's result, and keeps only so many rows.
-  struct Leaders {
-    std::uint32_t aggregator = 0;
-    bool descending = false;
-    std::uint64_t count = 0;
   };
 
   Granularity granularity{};

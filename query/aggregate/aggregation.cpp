@@ -1,5 +1,6 @@
 #include "query/aggregate/aggregation.hpp"
 
+#include "query/aggregate/group_runs.hpp"
 #include "query/aggregate/leaders.hpp"
 #include "query/aggregate/table_binder.hpp"
 #include "query/expression/work_scope.hpp"
@@ -14,22 +15,22 @@ constexpr std::size_t kLeastMorselBlocks = 16;
 constexpr std::size_t kMorselsPerLane = 12;
 constexpr std::uint32_t kOutputRows = 16 * kBlockRows;
 constexpr std::size_t kOutputStateBytes = 2 * kMiB;
-/// Merging the lanes' tables copies them, and a hash table also doubles as it grows.
-constexpr std::size_t kArrayCopies = 2;
+/// A hash table doubles as it grows, and merging the lanes' tables copies them.
 constexpr std::size_t kHashCopies = 3;
+/// Up to here, finding rows' groups in one table beats writing them to runs.
+constexpr std::size_t kGroupsBeforeRuns = 12 * GroupTable::kGroupsInCache;
 
 struct Morsel {
   std::size_t table;
   Range rows;
 };
 
-std::vector<Range> cutRange(Range range, std::uint32_t step) {
-  std::vector<Range> pieces;
-  for (auto begin = range.begin; begin < range.end; begin = pieces.back().end) {
-    pieces.push_back({begin, std::min(range.end, ((begin / step) + 1) * step)});
-  }
-  return pieces;
-}
+/// What one thread has grouped.
+struct Lane {
+  std::unique_ptr<GroupTable> groups;
+  GroupRuns runs;
+  std::size_t runBytes = 0;
+};
 
 std::size_t rowsOf(std::span<const TableRows> tables) {
   std::size_t rows = 0;
@@ -73,10 +74,24 @@ class Aggregation {
   std::vector<Table> run() {
     parallelFor(context_.executor, morsels_.size(),
                 [&](std::size_t index, std::size_t lane) { addMorsel(morsels_[index], lanes_[lane]); });
-    std::erase(lanes_, nullptr);
-    if (!isAll_ || !overflow_.empty()) {
-      parallelFor(context_.executor, lanes_.size(),
-                  [&](std::size_t lane, std::size_t) { shed(lanes_[lane]); });
+    std::erase_if(lanes_, [](const Lane& lane) { return !lane.groups && lane.runs.empty(); });
+    const bool sheds = !isAll_ || !overflow_.empty();
+    const bool hasRuns = std::ranges::any_of(lanes_, [](const Lane& lane) { return !lane.runs.empty(); });
+    parallelFor(sheds || hasRuns || !shape_.isFixedSize() ? context_.executor : oneThread_, lanes_.size(),
+                [&](std::size_t lane, std::size_t) {
+                  if (sheds) {
+                    shed(lanes_[lane]);
+                  } else if (hasRuns) {
+                    closeRun(lanes_[lane]);
+                  } else {
+                    lanes_[lane].groups->settle();
+                  }
+                });
+    if (sheds) {
+      return {};
+    }
+    if (hasRuns) {
+      mergeRuns();
     } else if (mergesInPlace()) {
       mergeByPlace();
     } else {
@@ -98,10 +113,10 @@ class Aggregation {
         shape.rowCounter = at;
       }
     }
-    const auto rows = rowsOf(bound_.rows);
-    // Every lane clears and reads its whole array, which must not cost more than hashing the rows would.
-    const auto worthwhile = std::max<std::size_t>(kOutputRows, 4 * rows / lanes_.size());
     const auto keys = shape.keys.keyCount().value_or(UINT64_MAX);
+    const auto rows = keys > kOutputRows && keys <= kGiB ? estimatePassingRows() : rowsOf(bound_.rows);
+    // Every lane clears and reads its whole array, which must not cost more than hashing the rows would.
+    const auto worthwhile = std::max<std::size_t>(kOutputRows, 8 * rows / lanes_.size());
     shape.isArray = keys <= std::min(worthwhile, kGiB) &&
                     (keys == 1 || !overflow_.isTooMuch((lanes_.size() + 1) * keys * shape.bytesPerGroup()));
     // Counts are slower to read back than marks.
@@ -111,52 +126,111 @@ class Aggregation {
     return shape;
   }
 
-  void addMorsel(const Morsel& morsel, std::unique_ptr<GroupTable>& groups) {
+  /// From a few blocks that are evenly spread.
+  [[nodiscard]] std::size_t estimatePassingRows() const {
+    constexpr std::size_t kSamples = 16;
+    std::size_t tried = 0;
+    std::size_t passed = 0;
+    for (std::size_t at = 0; at < morsels_.size(); at += (morsels_.size() / kSamples) + 1) {
+      const auto& [table, rows] = morsels_[at];
+      auto selection = Selection::of(cutRange(rows, kBlockRows)[0], bound_.rows[table].table.rows);
+      tried += selection.count();
+      bound_.tables[table].filter->narrow(selection);
+      passed += selection.count();
+    }
+    return rowsOf(bound_.rows) * passed / tried;
+  }
+
+  void addMorsel(const Morsel& morsel, Lane& lane) {
     context_.throwIfStopped();
     const expression::WorkScope scope(context_);
     for (const auto piece : cutRange(morsel.rows, kBlockRows)) {
-      if (!groups) {
-        groups = std::make_unique<GroupTable>(shape_, context_.memory);
+      if (!lane.groups) {
+        lane.groups = std::make_unique<GroupTable>(shape_, context_.memory);
+        if (!lane.runs.empty()) {
+          lane.groups->makeRoom(GroupTable::kGroupsInCache);
+        }
       }
-      Selection selection(piece.begin / kBlockRows, bound_.rows[morsel.table].table.rows);
-      if (piece.size() < selection.count()) {
-        selection.keep(RowMask::of({piece.begin - selection.firstRow(), piece.end - selection.firstRow()}));
-      }
-      aggregateBlock(bound_.tables[morsel.table], selection, shape_.keys, *groups, context_.memory);
-      if (const auto bytes = groups->grownBytes();
-          bytes > 0 &&
-          overflow_.isTooMuch(bytes * (shape_.isArray ? kArrayCopies : kHashCopies) * lanes_.size())) {
-        shed(groups);
+      aggregateBlock(bound_.tables[morsel.table], Selection::of(piece, bound_.rows[morsel.table].table.rows),
+                     shape_.keys, *lane.groups, context_.memory);
+      keepSmall(lane);
+    }
+  }
+
+  void keepSmall(Lane& lane) {
+    const auto copies = shape_.isArray ? lanes_.size() + 1 : kHashCopies * lanes_.size();
+    if (const auto bytes = lane.groups->grownBytes();
+        bytes > 0 && overflow_.isTooMuch((bytes * copies) + (lane.runBytes * lanes_.size()))) {
+      shed(lane);
+      return;
+    }
+    const auto most = lane.runs.empty() ? kGroupsBeforeRuns : GroupTable::kGroupsInCache - kBlockRows;
+    if (shape_.isArray || !shape_.isFixedSize() || lane.groups->numberLimit() <= most) {
+      return;
+    }
+    closeRun(lane);
+    if (overflow_.isTooMuch(2 * lane.runBytes * lanes_.size())) {
+      // Runs repeat each other's groups, so merged they may fit for a good while.
+      forEachPartition(lane, [&](GroupTable& merged) { addRun(lane, merged); });
+      if (overflow_.isTooMuch(3 * lane.runBytes * lanes_.size())) {
+        shed(lane);
       }
     }
   }
 
-  void shed(std::unique_ptr<GroupTable>& groups) {
-    for (const auto piece : piecesOf(*groups)) {
-      if (const auto numbers = groups->groupsIn(piece); !numbers.empty()) {
-        overflow_.add(tableOf(*groups, numbers, true));
-      }
+  void addRun(Lane& lane, GroupTable& groups) {
+    lane.runBytes +=
+        lane.runs.emplace_back(std::make_unique<GroupRun>(groups, shape_, context_.memory))->heapBytes();
+  }
+
+  void closeRun(Lane& lane) {
+    if (const auto groups = std::move(lane.groups)) {
+      addRun(lane, *groups);
     }
-    groups.reset();
+  }
+
+  /// Takes the lane's runs, and gives `use` their groups.
+  void forEachPartition(Lane& lane, const std::function<void(GroupTable&)>& use) {
+    const auto runs = std::exchange(lane.runs, {});
+    lane.runBytes = 0;
+    for (std::size_t partition = 0; partition < GroupRun::kPartitions && !runs.empty(); ++partition) {
+      context_.throwIfStopped();
+      use(*mergePartition(runs, partition, shape_, context_.memory));
+    }
+  }
+
+  void shed(Lane& lane) {
+    const auto handOver = [&](GroupTable& groups) {
+      groups.settle();
+      for (const auto piece : piecesOf(groups)) {
+        if (const auto numbers = groups.groupsIn(piece); !numbers.empty()) {
+          overflow_.add(tableOf(groups, numbers, true));
+        }
+      }
+    };
+    if (const auto groups = std::move(lane.groups)) {
+      handOver(*groups);
+    }
+    forEachPartition(lane, handOver);
   }
 
   /// Threads cannot share states that grow, but each can have a small array for its partition of them.
   [[nodiscard]] bool mergesInPlace() const {
-    const auto places = lanes_[0]->numberLimit();
+    const auto places = lanes_[0].groups->numberLimit();
     return lanes_.size() == 1 ||
            (shape_.isArray && (shape_.isFixedSize() || places == 1 || places > kOutputRows));
   }
 
   /// In arrays a group has the same place in every lane, so ranges of places merge independently.
   void mergeByPlace() {
-    InlineExecutor oneThread;
-    const auto pieces = piecesOf(*lanes_[0]);
-    parallelFor(shape_.isFixedSize() ? context_.executor : oneThread, pieces.size(),
+    auto& merged = *lanes_[0].groups;
+    const auto pieces = piecesOf(merged);
+    parallelFor(shape_.isFixedSize() ? context_.executor : oneThread_, pieces.size(),
                 [&](std::size_t piece, std::size_t) {
                   for (const auto& other : std::span(lanes_).subspan(1)) {
-                    lanes_[0]->merge(*other, other->groupsIn(pieces[piece]));
+                    merged.merge(*other.groups, other.groups->groupsIn(pieces[piece]));
                   }
-                  emit(*lanes_[0], pieces[piece]);
+                  emit(merged, pieces[piece]);
                 });
   }
 
@@ -164,18 +238,33 @@ class Aggregation {
     parallelFor(context_.executor, lanes_.size(), [&](std::size_t partition, std::size_t) {
       GroupTable merged(shape_, context_.memory);
       for (const auto& lane : lanes_) {
-        for (const auto piece : piecesOf(*lane)) {
+        const auto& own = *lane.groups;
+        for (const auto piece : piecesOf(own)) {
           context_.throwIfStopped();
-          if (const auto groups = lane->inPartition(lane->groupsIn(piece), partition, lanes_.size());
+          if (const auto groups = own.inPartition(own.groupsIn(piece), partition, lanes_.size());
               !groups.empty()) {
-            merged.merge(*lane, groups);
+            merged.merge(own, groups);
           }
         }
       }
-      for (const auto piece : piecesOf(merged)) {
-        emit(merged, piece);
-      }
+      emitAll(merged);
     });
+  }
+
+  void mergeRuns() {
+    GroupRuns runs;
+    for (auto& lane : lanes_) {
+      std::ranges::move(lane.runs, std::back_inserter(runs));
+    }
+    parallelFor(context_.executor, GroupRun::kPartitions, [&](std::size_t partition, std::size_t) {
+      emitAll(*mergePartition(runs, partition, shape_, context_.memory));
+    });
+  }
+
+  void emitAll(GroupTable& source) {
+    for (const auto piece : piecesOf(source)) {
+      emit(source, piece);
+    }
   }
 
   /// Fewer groups to a table where their states are large.
@@ -208,8 +297,10 @@ class Aggregation {
 
   void emit(GroupTable& source, Range numbers) {
     auto groups = source.groupsIn(numbers);
-    if (spec_.leaders) {
-      keepLeaders(groups, source.accumulator(spec_.leaders->aggregator), *spec_.leaders);
+    for (std::size_t at = 0; spec_.leaders && at < spec_.aggregators.size(); ++at) {
+      if (spec_.aggregators[at].name == spec_.leaders->column) {
+        keepLeaders(groups, source.accumulator(at), *spec_.leaders);
+      }
     }
     if (groups.empty()) {
       return;
@@ -226,10 +317,11 @@ class Aggregation {
   Reservation& output_;
   BoundTables bound_;
   std::vector<Morsel> morsels_;
-  std::vector<std::unique_ptr<GroupTable>> lanes_;
+  std::vector<Lane> lanes_;
   GroupShape shape_;
   /// False if more tables are still to be bound.
   bool isAll_;
+  InlineExecutor oneThread_;
   std::mutex resultsMutex_;
   std::vector<Table> results_;
 };

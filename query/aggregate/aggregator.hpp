@@ -57,6 +57,8 @@ class Aggregator {
     bool isFixedSize = false;
     /// Its result is how many rows were added, which also tells whether a group has had any.
     bool countsRows = false;
+    /// Whether states are large, and the same whatever the order of their rows.
+    bool takesBacklog = false;
     bool readsOrder = false;
     /// Whether text should come with ids of one dictionary for all the tables that an accumulator sees.
     bool wantsCommonIds = false;

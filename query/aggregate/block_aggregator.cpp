@@ -15,6 +15,8 @@ struct BlockGroups {
   Buffer<std::uint32_t> rowEnds{};
   /// If so, `numbers` holds only that one.
   bool allInOne = false;
+  /// Set if the rows are a few runs of one group each, as in short time buckets.
+  std::vector<Range> runs{};
 
   [[nodiscard]] Range of(std::uint32_t row) const {
     if (rowEnds.empty()) {
@@ -69,13 +71,30 @@ void listCombinations(std::vector<KeyCodes>& parts, const Buffer<std::uint32_t>&
   }
 }
 
+/// Empty unless the runs are few.
+std::vector<Range> longRunsOf(GroupNumbers groups) {
+  constexpr std::size_t kLeastMeanLength = 128;
+  std::vector<Range> runs;
+  for (std::uint32_t begin = 0; begin < groups.size(); begin = runs.back().end) {
+    if (runs.size() * kLeastMeanLength > begin + kLeastMeanLength) {
+      return {};
+    }
+    const auto end = std::find_if(groups.begin() + begin, groups.end(),
+                                  [&](auto group) { return group != groups[begin]; });
+    runs.push_back({begin, static_cast<std::uint32_t>(end - groups.begin())});
+  }
+  return runs;
+}
+
 BlockGroups findGroups(std::vector<KeyCodes> parts, std::uint32_t rows, GroupTable& groups,
                        Reservation& scratch) {
   if (std::ranges::all_of(parts, [](const auto& part) { return part.constant.has_value(); })) {
     return {.numbers = groups.findOrAdd(std::move(parts), 1), .allInOne = true};
   }
   if (std::ranges::all_of(parts, [](const auto& part) { return part.rowEnds.empty(); })) {
-    return {.numbers = groups.findOrAdd(std::move(parts), rows)};
+    BlockGroups found{.numbers = groups.findOrAdd(std::move(parts), rows)};
+    found.runs = longRunsOf(found.numbers);
+    return found;
   }
   auto ends = countCombinations(parts, rows);
   scratch.resize(ends.back() * (parts.size() + 2) * 2 * sizeof(std::uint64_t));
@@ -140,8 +159,10 @@ void addPairs(Accumulator& accumulator, const AggregatorBatch& batch, const Sele
   flush();
 }
 
-void addRows(Accumulator& accumulator, const AggregatorInput& input, const Selection& grouped,
-             const BlockGroups& groups, std::uint64_t firstPlace) {
+void addRows(GroupTable& target, std::size_t aggregator, const BoundTable& table, const Selection& grouped,
+             const BlockGroups& groups) {
+  auto& accumulator = target.accumulator(aggregator);
+  const auto& input = table.inputs[aggregator];
   auto passed = grouped;
   if (input.filter) {
     input.filter->narrow(passed);
@@ -149,18 +170,24 @@ void addRows(Accumulator& accumulator, const AggregatorInput& input, const Selec
   if (passed.empty()) {
     return;
   }
-  auto batch = readBatch(input, passed, firstPlace);
+  auto batch = readBatch(input, passed, table.firstPlace);
   const bool oneToOne = groups.rowEnds.empty() && !groups.allInOne && !batch.values.isMultiValue();
   if (groups.allInOne && (!batch.values.isMultiValue() || !input.times)) {
     batch.values.rowEnds = {};
     accumulator.addToOne(batch, input.values ? batch.values.valueCount() : passed.count(), groups.numbers[0]);
+  } else if (oneToOne && passed.count() == grouped.count() && !groups.runs.empty() && !input.times) {
+    for (const auto run : groups.runs) {
+      accumulator.addToOne(
+          {input.values ? batch.values.slice(run.begin, run.size()) : Vector(), batch.dictionary}, run.size(),
+          groups.numbers[run.begin]);
+    }
   } else if (oneToOne && passed.count() == grouped.count()) {
-    accumulator.add(batch, groups.numbers);
+    target.addSoon(aggregator, batch, groups.numbers);
   } else if (oneToOne && grouped.isWhole()) {
     Buffer<std::uint32_t> numbers(kBlockRows);
     std::ranges::copy(groups.numbers, numbers.begin());
     kernels::compact(numbers.data(), passed.mask());
-    accumulator.add(batch, std::span(numbers).first(passed.count()));
+    target.addSoon(aggregator, batch, std::span(numbers).first(passed.count()));
   } else {
     addPairs(accumulator, batch, passed, grouped, groups);
   }
@@ -189,7 +216,7 @@ void aggregateBlock(const BoundTable& table, Selection selection, const KeyLayou
       groups.accumulator(at).merge(table.inputs[at].values->read(selection), table.inputs[at].dictionary,
                                    found.numbers);
     } else {
-      addRows(groups.accumulator(at), table.inputs[at], selection, found, table.firstPlace);
+      addRows(groups, at, table, selection, found);
     }
   }
   groups.chargeStates();

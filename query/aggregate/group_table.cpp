@@ -5,7 +5,6 @@ namespace {
 
 constexpr std::size_t kMaxGroups = std::size_t{1} << 30U;
 constexpr std::size_t kPrefetchDistance = 12;
-constexpr std::size_t kSlotsInCache = 32 * kKiB;
 
 std::uint64_t hashOfKey(std::span<const std::uint64_t> key) {
   std::uint64_t hash = 0;
@@ -46,7 +45,10 @@ bool GroupShape::isFixedSize() const {
 }
 
 GroupTable::GroupTable(const GroupShape& shape, MemoryBudget& memory)
-    : shape_(&shape), memory_(memory, "Grouping"), stateMemory_(memory, "Aggregating") {
+    : shape_(&shape),
+      memory_(memory, "Grouping"),
+      stateMemory_(memory, "Aggregating"),
+      backlogs_(shape.aggregators.size()) {
   for (const auto& [function, groupsMayStayEmpty] : shape.aggregators) {
     accumulators_.push_back(function->makeAccumulator(groupsMayStayEmpty));
   }
@@ -87,7 +89,7 @@ void GroupTable::probe(std::span<const std::uint64_t> keys, std::span<std::uint3
   auto* const slots = slots_.data();
   const auto mask = slots_.size() - 1;
   const auto lastToFetch =
-      slots_.size() < kSlotsInCache ? 0 : groups.size() - std::min(groups.size(), 2 * kPrefetchDistance);
+      slots_.size() < kGroupsInCache ? 0 : groups.size() - std::min(groups.size(), 2 * kPrefetchDistance);
   auto known = numberLimit_;
   for (std::size_t at = 0; at < groups.size(); ++at) {
     if (at < lastToFetch) {
@@ -155,10 +157,25 @@ void GroupTable::makeRoom(std::size_t groups) {
   slots_ = std::move(larger);
 }
 
+void GroupTable::addSoon(std::size_t aggregator, const AggregatorBatch& batch, GroupNumbers groups) {
+  if (shape_->aggregators[aggregator].function->traits().takesBacklog) {
+    backlogs_[aggregator].add(accumulator(aggregator), batch, groups);
+  } else {
+    accumulator(aggregator).add(batch, groups);
+  }
+}
+
+void GroupTable::settle() {
+  for (std::size_t at = 0; at < backlogs_.size(); ++at) {
+    backlogs_[at].flush(accumulator(at));
+  }
+  chargeStates();
+}
+
 void GroupTable::chargeStates() {
   std::size_t bytes = 0;
-  for (const auto& accumulator : accumulators_) {
-    bytes += accumulator->heapBytes();
+  for (std::size_t at = 0; at < accumulators_.size(); ++at) {
+    bytes += accumulators_[at]->heapBytes() + backlogs_[at].heapBytes();
   }
   if (bytes != stateBytes_) {
     stateMemory_.resize(bytes);
@@ -187,18 +204,26 @@ Buffer<std::uint32_t> GroupTable::groupsIn(Range numbers) const {
   return numbersMarked(&present_[numbers.begin], numbers);
 }
 
+Buffer<std::uint32_t> GroupTable::partitionsOf(GroupNumbers groups, std::size_t partitions) const {
+  const auto width = shape_->keys.wordsPerKey();
+  const auto keys = keysOf(groups);
+  Buffer<std::uint32_t> found(groups.size());
+  for (std::size_t at = 0; at < groups.size(); ++at) {
+    // The high half, because the low half places keys within a partition's table.
+    const auto high = hashOfKey(std::span(keys).subspan(at * width, width)) >> 32U;
+    found[at] = static_cast<std::uint32_t>((high * partitions) >> 32U);
+  }
+  return found;
+}
+
 Buffer<std::uint32_t> GroupTable::inPartition(GroupNumbers groups, std::size_t partition,
                                               std::size_t partitions) const {
-  const auto width = shape_->keys.wordsPerKey();
-  Buffer<std::uint32_t> picked(groups.size());
+  auto picked = partitionsOf(groups, partitions);
   std::size_t count = 0;
-  for (const std::uint64_t group : groups) {
-    // The high half, because the low half places keys within a partition's table.
-    const auto high =
-        hashOfKey(shape_->isArray ? std::span(&group, 1) : std::span(keys_).subspan(group * width, width)) >>
-        32U;
-    picked[count] = static_cast<std::uint32_t>(group);
-    count += (high * partitions) >> 32U == partition ? 1 : 0;
+  for (std::size_t at = 0; at < groups.size(); ++at) {
+    const bool isIn = picked[at] == partition;
+    picked[count] = groups[at];
+    count += isIn ? 1 : 0;
   }
   picked.resize(count);
   return picked;

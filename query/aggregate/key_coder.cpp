@@ -95,9 +95,11 @@ class WideNumberCoder : public KeyCoder {
     KeyCodes codes{.digits = Buffer<std::uint32_t>(values.valueCount(), 0),
                    .words = {values.longs.begin(), values.longs.end()},
                    .rowEnds = std::move(values.rowEnds)};
-    for (const auto value : values.doubles) {
-      codes.words.push_back(std::bit_cast<std::uint64_t>(std::isnan(value) ? std::nan("") : value));
-    }
+    codes.words.resize(codes.digits.size());
+    kernels::vectorLoop(
+        values.doubles.size(), [words = codes.words.data(), numbers = values.doubles.data()](std::size_t at) {
+          words[at] = std::bit_cast<std::uint64_t>(std::isnan(numbers[at]) ? std::nan("") : numbers[at]);
+        });
     for (std::size_t at = 0; at < values.nulls.size(); ++at) {
       codes.digits[at] = values.nulls[at];
       codes.words[at] = values.nulls[at] != 0 ? 0 : codes.words[at];

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "query/aggregate/aggregator.hpp"
+#include "query/order/leaderboard.hpp"
 
 namespace henge {
 
-/// Keeps the groups that may be among the leaders: ties too, and those whose result is null or NaN.
-void keepLeaders(Buffer<std::uint32_t>& groups, const Accumulator& ranking,
-                 const Aggregate::Leaders& leaders);
+/// Keeps all that may be among the leaders, and some more.
+void keepLeaders(Buffer<std::uint32_t>& groups, const Accumulator& ranking, const Leaders& leaders);
 
 }  // namespace henge

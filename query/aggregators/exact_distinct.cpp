@@ -173,9 +173,10 @@ class DistinctSets final : public Accumulator {
 
   template <class Integer, class IsNullAt>
   void addEach(std::vector<IntegerSet>& list, const Integer* values, GroupNumbers groups, IsNullAt isNullAt) {
-    constexpr std::size_t kPrefetchDistance = 24;
+    constexpr std::size_t kPrefetchDistance = 12;
     auto* sets = sized(list).data();
     for (std::size_t at = 0; at < groups.size(); ++at) {
+      __builtin_prefetch(&sets[groups[std::min(at + (2 * kPrefetchDistance), groups.size() - 1)]]);
       if (const auto ahead = at + kPrefetchDistance; ahead < groups.size()) {
         sets[groups[ahead]].prefetch(static_cast<std::uint64_t>(values[ahead]));
       }
@@ -222,7 +223,8 @@ class DistinctSets final : public Accumulator {
 
 class ExactDistinctAggregator final : public Aggregator {
  public:
-  ExactDistinctAggregator() : Aggregator({.bytesPerGroup = sizeof(IntegerSet), .wantsCommonIds = true}) {}
+  ExactDistinctAggregator()
+      : Aggregator({.bytesPerGroup = sizeof(IntegerSet), .takesBacklog = true, .wantsCommonIds = true}) {}
 
   [[nodiscard]] ColumnPtr bindInput(ColumnPtr input) const override {
     const bool isReadAsText = isFloating(input->type()) || isArray(input->type());

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "query/aggregators/families.hpp"
+#include "query/aggregators/totals.hpp"
 #include "query/expression/cast.hpp"
 #include "segment/kernels.hpp"
 
@@ -31,11 +32,7 @@ struct Min {
   static constexpr T kStart =
       std::is_integral_v<T> ? std::numeric_limits<T>::max() : std::numeric_limits<T>::infinity();
   static T step(T least, T value) { return value < least || std::isnan(value) ? value : least; }
-  static T ofAll(std::span<const T> values)
-    requires std::is_integral_v<T>
-  {
-    return kernels::extremes(values).first;
-  }
+  static T ofAll(std::span<const T> values) { return kernels::extremes(values).first; }
 };
 
 template <class T>
@@ -43,11 +40,7 @@ struct Max {
   static constexpr T kStart =
       std::is_integral_v<T> ? std::numeric_limits<T>::min() : -std::numeric_limits<T>::infinity();
   static T step(T most, T value) { return value > most || std::isnan(value) ? value : most; }
-  static T ofAll(std::span<const T> values)
-    requires std::is_integral_v<T>
-  {
-    return kernels::extremes(values).second;
-  }
+  static T ofAll(std::span<const T> values) { return kernels::extremes(values).second; }
 };
 
 template <class Operation, std::int64_t kIdentity>
@@ -59,63 +52,32 @@ struct Bitwise {
   };
 };
 
-/// Takes valueAt(place) into the total of each place's group.
-template <class Rule, class T, class ValueAt>
-void foldIntoGroups(std::span<T> totals, GroupNumbers groups, ValueAt valueAt) {
-  constexpr std::size_t kFewGroups = 32;
-  constexpr std::size_t kCopies = 4;
-  std::size_t at = 0;
-  // With few groups each step would wait for the one before, unless rows take turns at copies of the totals.
-  if (totals.size() <= kFewGroups && groups.size() >= 4 * kCopies * kFewGroups) {
-    std::array<std::array<T, kFewGroups>, kCopies> copies{};
-    for (auto& copy : copies) {
-      copy.fill(Rule::kStart);
-    }
-    for (; at + kCopies <= groups.size(); at += kCopies) {
-      for (std::size_t copy = 0; copy < kCopies; ++copy) {
-        auto& total = copies[copy][groups[at + copy]];
-        total = Rule::step(total, valueAt(at + copy));
-      }
-    }
-    for (const auto& copy : copies) {
-      std::ranges::transform(totals, copy, totals.begin(), Rule::step);
-    }
-  }
-  const auto count = groups.size();
-#pragma GCC unroll 4
-  for (auto rest = at; rest < count; ++rest) {
-    totals[groups[rest]] = Rule::step(totals[groups[rest]], valueAt(rest));
-  }
-}
-
 class Count final : public Accumulator {
  public:
-  void resize(std::size_t groups) override { counts_.resize(groups, 0); }
+  void resize(std::size_t groups) override { counts_.resize(groups); }
 
   void add(const AggregatorBatch& /*batch*/, GroupNumbers groups) override {
-    foldIntoGroups<Sum<std::int64_t>>(std::span(counts_), groups, [](std::size_t) { return 1; });
+    counts_.add(groups, [](std::size_t) { return 1; });
   }
 
   void addToOne(const AggregatorBatch& /*batch*/, std::size_t rows, std::uint32_t group) override {
-    counts_[group] += static_cast<std::int64_t>(rows);
+    counts_.add(group, static_cast<std::int64_t>(rows));
   }
 
   void merge(const Vector& states, const DictionaryPtr& /*dictionary*/, GroupNumbers groups) override {
-    for (std::size_t at = 0; at < groups.size(); ++at) {
-      counts_[groups[at]] += states.longs[at];
-    }
+    counts_.add(groups, [counts = states.longs.data()](std::size_t at) { return counts[at]; });
   }
 
   void mergeFrom(const Accumulator& other, GroupNumbers otherGroups, GroupNumbers groups) override {
-    merge({.longs = gather(static_cast<const Count&>(other).counts_, otherGroups)}, nullptr, groups);
+    merge({.longs = static_cast<const Count&>(other).counts_.of(otherGroups)}, nullptr, groups);
   }
 
   [[nodiscard]] ColumnPtr states(GroupNumbers groups) const override {
-    return makeColumn({.longs = gather(counts_, groups)});
+    return makeColumn({.longs = counts_.of(groups)});
   }
 
  private:
-  Buffer<std::int64_t> counts_;
+  Totals<std::int64_t, Sum<std::int64_t>> counts_;
 };
 
 /// Skips nulls, and gives null for a group that has had no value.
@@ -125,7 +87,7 @@ class Fold final : public Accumulator {
   explicit Fold(bool groupsMayStayEmpty) : tracksEmpty_(groupsMayStayEmpty) {}
 
   void resize(std::size_t groups) override {
-    totals_.resize(groups, Rule::kStart);
+    totals_.resize(groups);
     empty_.resize(tracksEmpty_ ? groups : 0, 1);
   }
 
@@ -137,9 +99,9 @@ class Fold final : public Accumulator {
     const auto* numbers = valuesOf<T>(values).data();
     const auto* nulls = values.nulls.data();
     if (values.nulls.empty()) {
-      foldIntoGroups<Rule>(std::span(totals_), groups, [=](std::size_t at) { return numbers[at]; });
+      totals_.add(groups, [=](std::size_t at) { return numbers[at]; });
     } else {
-      foldIntoGroups<Rule>(std::span(totals_), groups, [=](std::size_t at) {
+      totals_.add(groups, [=](std::size_t at) {
         // Indexed, since a branch on nulls is hard to predict.
         return std::array{numbers[at], Rule::kStart}[nulls[at]];
       });
@@ -156,7 +118,7 @@ class Fold final : public Accumulator {
   void addToOne(const AggregatorBatch& batch, std::size_t /*count*/, std::uint32_t group) override {
     const auto& values = batch.values;
     const std::span<const T> numbers = valuesOf<T>(values);
-    auto total = totals_[group];
+    auto total = Rule::kStart;
     if (!values.nulls.empty()) {
       for (std::size_t at = 0; at < numbers.size(); ++at) {
         total = Rule::step(total, values.nulls[at] != 0 ? Rule::kStart : numbers[at]);
@@ -166,7 +128,7 @@ class Fold final : public Accumulator {
     } else {
       total = std::accumulate(numbers.begin(), numbers.end(), total, Rule::step);
     }
-    totals_[group] = total;
+    totals_.add(group, total);
     if (tracksEmpty_ && std::ranges::count(values.nulls, 1) < std::ssize(numbers)) {
       empty_[group] = 0;
     }
@@ -193,7 +155,7 @@ class Fold final : public Accumulator {
  private:
   [[nodiscard]] Vector totalsOf(GroupNumbers groups) const {
     Vector totals{.type = std::is_integral_v<T> ? ValueType::Long : ValueType::Double};
-    valuesOf<T>(totals) = gather(totals_, groups);
+    valuesOf<T>(totals) = totals_.of(groups);
     if (tracksEmpty_) {
       totals.nulls = gather(empty_, groups);
     }
@@ -201,7 +163,7 @@ class Fold final : public Accumulator {
   }
 
   bool tracksEmpty_;
-  Buffer<T> totals_;
+  Totals<T, Rule> totals_;
   Buffer<std::uint8_t> empty_;
 };
 

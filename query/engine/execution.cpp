@@ -1,5 +1,6 @@
 #include "query/engine/execution.hpp"
 
+#include "query/engine/leading_rows.hpp"
 #include "query/engine/merge_streams.hpp"
 #include "query/engine/operators.hpp"
 #include "query/engine/scan.hpp"
@@ -10,22 +11,6 @@ namespace {
 
 /// What a column costs in memory however few its rows.
 constexpr std::size_t kColumnOverheadBytes = 256;
-
-void noteLeaders(Plan& plan) {
-  std::ranges::for_each(plan.inputs, noteLeaders);
-  const auto* sort = plan.as<Sort>();
-  auto* aggregate = sort != nullptr ? plan.inputs.at(0).as<Aggregate>() : nullptr;
-  if (aggregate == nullptr || aggregate->phase == Aggregate::Phase::Partial || !sort->limit ||
-      sort->limitsEachBucket || sort->keys.empty()) {
-    return;
-  }
-  const auto& [column, order] = sort->keys[0];
-  const auto& all = aggregate->aggregators;
-  const auto ranking = std::ranges::find(all, column, &AggregatorSpec::name);
-  if (ranking != all.end() && (order.ordering == Ordering::Natural || order.ordering == Ordering::Numeric)) {
-    aggregate->leaders = {static_cast<std::uint32_t>(ranking - all.begin()), order.descending, *sort->limit};
-  }
-}
 
 }  // namespace
 

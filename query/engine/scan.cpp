@@ -1,5 +1,6 @@
 #include "query/engine/scan.hpp"
 
+#include "query/engine/leading_rows.hpp"
 #include "query/engine/merge_streams.hpp"
 #include "query/expression/functions.hpp"
 #include "query/filter/filter.hpp"
@@ -10,13 +11,15 @@ namespace {
 /// The matching rows of one source, a block at a time.
 class SourceScan final : public Operator {
  public:
+  /// `filter`, if given, stands for the condition.
   SourceScan(const Scan& scan, const SourceTable& source, Condition condition, const WorkContext& context,
-             bool backwards)
+             bool backwards, RowFilterPtr filter = nullptr)
       : scan_(scan),
         source_(source),
         condition_(std::move(condition)),
         context_(context),
         backwards_(backwards),
+        filter_(std::move(filter)),
         unread_(rowsToScan(source, scan.intervals)),
         rowsLeft_(scan.edgesOnly ? 1 : scan.rowsWanted.value_or(UINT64_MAX)) {
     if (!backwards) {
@@ -55,15 +58,13 @@ class SourceScan final : public Operator {
 
   Selection takeBlock() {
     auto& range = unread_.back();
-    Selection selection((backwards_ ? range.end - 1 : range.begin) / kBlockRows, source_.table.rows);
-    const auto first = selection.firstRow();
+    const auto first = (backwards_ ? range.end - 1 : range.begin) / kBlockRows * kBlockRows;
     const Range taken{std::max(range.begin, first), std::min(range.end, first + kBlockRows)};
-    selection.keep(RowMask::of({taken.begin - first, taken.end - first}));
     range = backwards_ ? Range{range.begin, taken.begin} : Range{taken.end, range.end};
     if (range.size() == 0) {
       unread_.pop_back();
     }
-    return selection;
+    return Selection::of(taken, source_.table.rows);
   }
 
   [[nodiscard]] Table read(std::span<const std::uint32_t> rows) const {
@@ -178,8 +179,11 @@ OperatorPtr makeScan(const Scan& scan, Sources sources, const WorkContext& conte
     return std::make_unique<Sequence>(mergeOverlapping(scan, sources, context, condition));
   }
   std::vector<OperatorPtr> scans;
-  for (const auto& source : sources) {
-    scans.push_back(std::make_unique<SourceScan>(scan, source, condition, context, false));
+  auto leading = leadingRows(scan, sources, condition, context);
+  leading.resize(sources.size());
+  for (auto filter = leading.begin(); const auto& source : sources) {
+    scans.push_back(
+        std::make_unique<SourceScan>(scan, source, condition, context, false, std::move(*filter++)));
     if (scan.edgesOnly) {
       scans.push_back(std::make_unique<SourceScan>(scan, source, condition, context, true));
     }

@@ -4,6 +4,7 @@
 
 #include "query/expression/coercion.hpp"
 #include "query/expression/computed_column.hpp"
+#include "segment/vector_loop.hpp"
 
 namespace henge {
 namespace {
@@ -21,7 +22,11 @@ class NumberAsNumber final : public Column {
       std::ranges::transform(values.doubles, values.longs.begin(), truncateToLong);
       values.doubles = {};
     } else if (values.type == ValueType::Long) {
-      values.doubles.assign(values.longs.begin(), values.longs.end());
+      values.doubles.resize(values.longs.size());
+      kernels::vectorLoop(values.longs.size(),
+                          [to = values.doubles.data(), from = values.longs.data()](std::size_t at) {
+                            to[at] = static_cast<double>(from[at]);
+                          });
       values.longs = {};
     }
     if (type() == ValueType::Float) {

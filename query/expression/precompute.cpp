@@ -1,21 +1,33 @@
 #include "query/expression/precompute.hpp"
 
+#include <ranges>
+
 #include "query/expression/limits.hpp"
 #include "query/expression/work_scope.hpp"
+#include "segment/vector_loop.hpp"
 
 namespace henge::expression {
 namespace {
 
 class Tabulated final : public Node {
  public:
-  Tabulated(NodePtr original, const Variable& source, Evaluated table)
+  Tabulated(NodePtr original, Evaluated table)
       : Node(table.values->shape(), {original}, table.values->dictionary()),
-        source_(std::static_pointer_cast<const Variable>(source.shared_from_this())),
-        original_(table.failed.empty() ? nullptr : std::move(original)),
-        table_(std::move(table)) {}
+        original_(table.failed.empty() ? nullptr : original),
+        table_(std::move(table)) {
+    for (const auto* source : sources()) {
+      owned_.push_back(source->shared_from_this());
+    }
+  }
 
   [[nodiscard]] Batch evaluate(Frame& frame) const override {
-    const auto& ids = frame.read(*source_).values.ids;
+    auto ids = frame.read(*sources().back()).values.ids;
+    for (const auto* source : sources() | std::views::reverse | std::views::drop(1)) {
+      kernels::vectorLoop(ids.size(), [places = ids.data(), radix = source->dictionary()->size(),
+                                       digits = frame.read(*source).values.ids.data()](std::size_t at) {
+        places[at] = (places[at] * radix) + digits[at];
+      });
+    }
     if (original_) {
       raiseFailures(frame, ids);
     }
@@ -23,10 +35,13 @@ class Tabulated final : public Node {
   }
 
   [[nodiscard]] bool isLeaf() const override { return true; }
-  [[nodiscard]] bool isTotal() const override { return !original_ && source_->isTotal(); }
+  [[nodiscard]] bool isTotal() const override {
+    return !original_ && std::ranges::all_of(owned_, &Node::isTotal);
+  }
 
   [[nodiscard]] std::optional<PerEntry> perEntry() const override {
-    return original_ ? std::nullopt : std::optional(PerEntry{source_.get(), table_.values});
+    return original_ || sources().size() > 1 ? std::nullopt
+                                             : std::optional(PerEntry{sources()[0], table_.values});
   }
 
  private:
@@ -43,7 +58,8 @@ class Tabulated final : public Node {
     }
   }
 
-  VariablePtr source_;
+  /// Keeps the sources alive.
+  std::vector<NodePtr> owned_;
   NodePtr original_;
   Evaluated table_;
 };
@@ -65,9 +81,39 @@ void internValues(Batch& batch, DictionaryBuilder& distinct) {
   }
 }
 
+void giveEntries(Frame& frame, const Selection& combinations, std::span<const Variable* const> sources) {
+  auto rest = sequence(combinations.count(), combinations.firstRow());
+  for (const auto* source : sources) {
+    Vector entries{.type = source->type(), .ids = rest};
+    for (std::size_t at = 0; source != sources.back() && at < rest.size(); ++at) {
+      entries.ids[at] %= source->dictionary()->size();
+      rest[at] /= source->dictionary()->size();
+    }
+    frame.give(*source, {std::move(entries), source->dictionary()});
+  }
+}
+
+/// How many rows a table of the node's values would have. Null if it would not pay.
+std::optional<std::size_t> tableSizeFor(const Node& node) {
+  constexpr std::size_t kLeastRowsPerCombination = 8;
+  std::size_t combinations = 1;
+  for (const auto* source : node.sources()) {
+    // Aggregators' states hardly repeat, so a table of them would save nothing.
+    if (!source->dictionary() || source->shape().multiValue || source->type() == ValueType::State) {
+      return std::nullopt;
+    }
+    combinations *= source->dictionary()->size();
+    if (node.sources().size() > 1 && (node.isTotal() || !source->column() ||
+                                      combinations > source->column()->rows() / kLeastRowsPerCombination)) {
+      return std::nullopt;
+    }
+  }
+  return combinations;
+}
+
 }  // namespace
 
-Evaluated evaluateAll(const Node& node, std::size_t rows, const Variable* entriesOf) {
+Evaluated evaluateAll(const Node& node, std::size_t rows, std::span<const Variable* const> entriesOf) {
   const bool interns = !isNumeric(node.type()) && !node.dictionary();
   Vector values{.type = node.type()};
   DictionaryBuilder distinct;
@@ -78,11 +124,7 @@ Evaluated evaluateAll(const Node& node, std::size_t rows, const Variable* entrie
     const Selection selection(block, rows);
     RowMask failedHere;
     Frame frame(selection, &failedHere);
-    if (entriesOf != nullptr) {
-      frame.give(*entriesOf,
-                 {{.type = entriesOf->type(), .ids = sequence(selection.count(), selection.firstRow())},
-                  entriesOf->dictionary()});
-    }
+    giveEntries(frame, selection, entriesOf);
     auto batch = node.evaluate(frame);
     if (interns) {
       internValues(batch, distinct);
@@ -101,7 +143,7 @@ Evaluated evaluateAll(const Node& node, std::size_t rows, const Variable* entrie
 }
 
 NodePtr precompute(NodePtr node) {
-  if (node->isLeaf() || node->sources().size() > 1) {
+  if (node->isLeaf()) {
     return node;
   }
   if (node->sources().empty()) {
@@ -110,13 +152,12 @@ NodePtr precompute(NodePtr node) {
                ? constantNode(Batch{one->readAll(), one->dictionary()}.valueAt(0), node->type())
                : node;
   }
-  const auto& source = *node->sources()[0];
-  // Aggregators' states hardly repeat, so a table of them would save nothing.
-  if (!source.dictionary() || source.shape().multiValue || source.type() == ValueType::State) {
+  const auto rows = tableSizeFor(*node);
+  if (!rows) {
     return node;
   }
-  auto table = evaluateAll(*node, source.dictionary()->size(), &source);
-  return std::make_shared<const Tabulated>(std::move(node), source, std::move(table));
+  auto table = evaluateAll(*node, *rows, node->sources());
+  return std::make_shared<const Tabulated>(std::move(node), std::move(table));
 }
 
 }  // namespace henge::expression

@@ -18,7 +18,8 @@ struct Evaluated {
   std::shared_ptr<Reservation> memory;
 };
 
-/// For all rows of the node's columns or, with `entriesOf`, for all entries of that variable's dictionary.
-Evaluated evaluateAll(const Node& node, std::size_t rows, const Variable* entriesOf = nullptr);
+/// For all rows of the node's columns or, with `entriesOf`, for all combinations of the entries of those
+/// variables' dictionaries, the first changing fastest.
+Evaluated evaluateAll(const Node& node, std::size_t rows, std::span<const Variable* const> entriesOf = {});
 
 }  // namespace henge::expression

@@ -150,7 +150,7 @@ class NumberFilter final : public ScanningFilter {
       : ScanningFilter(std::move(column)), ranges_(std::move(ranges)), orNull_(orNull) {}
 
   void narrow(Selection& selection) const override {
-    if (const auto bounds = boundsOf(selection.block())) {
+    if (const auto bounds = column().template boundsOf<T>(selection.block())) {
       const auto range = firstReaching(bounds->least);
       const bool nullable = column().shape().nullable;
       if (range == ranges_.end() || range->least > bounds->most) {
@@ -185,14 +185,6 @@ class NumberFilter final : public ScanningFilter {
       }
     }
     return mask;
-  }
-
-  [[nodiscard]] std::optional<Bounds<T>> boundsOf(std::uint32_t block) const {
-    if constexpr (std::is_integral_v<T>) {
-      return column().longBoundsOf(block);
-    } else {
-      return column().doubleBoundsOf(block);
-    }
   }
 
   [[nodiscard]] auto firstReaching(T value) const {

@@ -200,7 +200,7 @@ void RowSorter::sortBy(const ColumnPtr& column, SortOrder order) {
   const bool numeric = isNumeric(column->type());
   if (!ties_.empty() && column->shape().nullable && (numeric || order.nulls != NullPlace::Smallest)) {
     // A number takes all 64 bits of a key, so null gets a pass of its own.
-    const bool last = order.nulls == NullPlace::Smallest ? order.descending : order.nulls == NullPlace::Last;
+    const bool last = order.putsNullsLast();
     const auto values = column->take(tiedRows());
     Buffer<std::uint64_t> keys(values.rows());
     for (std::size_t row = 0; row < keys.size(); ++row) {

@@ -19,6 +19,10 @@ struct SortOrder {
   Ordering ordering = Ordering::Natural;
   bool descending = false;
   NullPlace nulls = NullPlace::Smallest;
+
+  [[nodiscard]] bool putsNullsLast() const {
+    return nulls == NullPlace::Smallest ? descending : nulls == NullPlace::Last;
+  }
 };
 HENGE_FIELDS(SortOrder, ordering, descending, nulls)
 

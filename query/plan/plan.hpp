@@ -31,6 +31,8 @@ struct Scan {
   bool inBulk = false;
   /// Only the segments that end within this time of each datasource's latest.
   std::optional<Millis> recent{};
+  /// Each node sets this for the plan that it runs, so it does not travel.
+  std::optional<Leaders> leaders{};
 };
 HENGE_FIELDS(Scan, datasources, intervals, filter, columns, order, rowsWanted, edgesOnly, inBulk, recent)
 

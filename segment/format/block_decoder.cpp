@@ -27,13 +27,24 @@ Buffer<std::uint32_t> unpackSelected(std::string_view data, const BlockHeader& h
   return values;
 }
 
-void expandRuns(std::string_view data, std::span<std::int64_t> out) {
+/// `out` has room for the selected rows.
+void expandRuns(std::string_view data, const Selection& selection, std::span<std::int64_t> out) {
   const auto runs = data.size() / (sizeof(std::int64_t) + sizeof(std::uint16_t));
   const auto values = asArray<std::int64_t>(data);
   const auto ends = asArray<std::uint16_t>(data.substr(runs * sizeof(std::int64_t)));
-  for (std::size_t run = 0, start = 0; run < runs; start = ends[run++]) {
-    std::ranges::fill(out.subspan(start, ends[run] - start), values[run]);
+  if (selection.isWhole()) {
+    for (std::size_t run = 0, start = 0; run < runs; start = ends[run++]) {
+      std::ranges::fill(out.subspan(start, ends[run] - start), values[run]);
+    }
+    return;
   }
+  std::size_t run = 0;
+  selection.mask().forEach([&, next = out.begin()](std::uint32_t row) mutable {
+    while (ends[run] <= row) {
+      ++run;
+    }
+    *next++ = values[run];
+  });
 }
 
 void sumDeltas(std::string_view data, const BlockHeader& header, std::span<std::int64_t> out) {
@@ -62,8 +73,9 @@ Buffer<std::int64_t> decodeIntegers(const SegmentFile& file, std::string_view da
       kernels::addBase(unpackSelected(data, header, selection, 0), header.base, values.data());
       return values;
     case Encoding::RunLength:
-      expandRuns(data, values);
-      break;
+      values.resize(selection.count());
+      expandRuns(data, selection, values);
+      return values;
     case Encoding::Delta:
       sumDeltas(data, header, values);
       break;

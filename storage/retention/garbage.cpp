@@ -115,7 +115,9 @@ Sweep planSweep(const Catalog& catalog, Timestamp now, Millis grace) {
   }
   // A stream's peon may be about to write to its folder.
   for (const auto& [key, stream] : catalog.streams) {
-    sweep.emptiedFolders.erase(folderOf(stream.epoch));
+    if (catalog.supervisors.contains(key.supervisor)) {
+      sweep.emptiedFolders.erase(folderOf(stream.epoch));
+    }
   }
   return sweep;
 }

@@ -5,29 +5,15 @@
 #include <limits>
 #include <numeric>
 #include <random>
+#include <ranges>
 
-#include <hwy/targets.h>
-
-#include "tests/support/assertions.hpp"
+#include "segment/vector_loop.hpp"
+#include "tests/support/instruction_sets.hpp"
 
 namespace henge::test {
 namespace {
 
 constexpr std::array<std::uint32_t, 9> kKernelLengths{0, 1, 15, 16, 17, 64, 65, kBlockRows - 1, kBlockRows};
-
-/// Runs the rest of the test once for each instruction set.
-class EachInstructionSet {
- public:
-  EachInstructionSet() : target_(GENERATE(from_range(hwy::SupportedAndGeneratedTargets()))) {
-    hwy::SetSupportedTargetsForTest(target_);
-  }
-  ~EachInstructionSet() { hwy::SetSupportedTargetsForTest(0); }
-
-  [[nodiscard]] const char* name() const { return hwy::TargetName(target_); }
-
- private:
-  std::int64_t target_;
-};
 
 template <class T>
 std::vector<T> drawFrom(const std::vector<T>& choices, std::size_t count) {
@@ -126,6 +112,77 @@ TEST_CASE("Sums and extremes agree with plain loops") {
       flat.back() = 5;
       CHECK(kernels::extremes(flat) == std::pair(std::ranges::min(flat), std::ranges::max(flat)));
     }
+  }
+}
+
+TEST_CASE("The extremes of doubles are NaN wherever one is") {
+  const EachInstructionSet instructions;
+  for (const auto length : std::span(kKernelLengths).subspan(1)) {
+    CAPTURE(instructions.name(), length);
+    const auto values = drawFrom<double>({-HUGE_VAL, -2.5, 0.1, 7, 1e300}, length);
+    CHECK(kernels::extremes(values) == std::pair(std::ranges::min(values), std::ranges::max(values)));
+    for (const auto place : {0U, length / 2, length - 1}) {
+      auto spoiled = values;
+      spoiled[place] = std::nan("");
+      const auto [least, most] = kernels::extremes(spoiled);
+      CHECK((std::isnan(least) && std::isnan(most)));
+    }
+  }
+}
+
+TEST_CASE("inSet agrees with testing each value, in sets of one vector and of many") {
+  const EachInstructionSet instructions;
+  std::mt19937 random(1);
+  for (const std::uint32_t words : {kernels::kPackedLanes, 9 * kernels::kPackedLanes}) {
+    std::vector<std::uint32_t> set(words);
+    std::ranges::generate(set, std::ref(random));
+    for (const auto length : kKernelLengths) {
+      CAPTURE(instructions.name(), words, length);
+      std::vector<std::uint32_t> values(length);
+      RowMask expected;
+      for (std::uint32_t row = 0; row < length; ++row) {
+        values[row] = random() % (32 * words);
+        expected.set(row, ((set[values[row] / 32] >> (values[row] % 32)) & 1U) != 0);
+      }
+      CHECK(kernels::inSet(values, set).words == expected.words);
+    }
+  }
+}
+
+TEST_CASE("find agrees with the standard library's") {
+  const EachInstructionSet instructions;
+  const auto letters = drawFrom<char>({'a', 'b', '\xE9'}, 300);
+  const std::string_view text(letters.data(), letters.size());
+  for (const std::size_t length : {1, 2, 3, 7, 70}) {
+    for (std::size_t start = 0; start + length <= text.size(); ++start) {
+      CAPTURE(instructions.name(), length, start);
+      const auto part = text.substr(start, length);
+      REQUIRE(kernels::find(text, part) == text.find(part));
+      REQUIRE(kernels::find(text.substr(0, start + length - 1), part) ==
+              text.substr(0, start + length - 1).find(part));
+    }
+  }
+}
+
+TEST_CASE("A vector loop takes each step once") {
+  const EachInstructionSet instructions;
+  for (const auto length : kKernelLengths) {
+    CAPTURE(instructions.name(), length);
+    Buffer<std::uint32_t> steps(length, 0);
+    kernels::vectorLoop(length, [taken = steps.data()](std::size_t at) { taken[at] += at; });
+    CHECK(std::ranges::equal(steps, std::views::iota(0U, length)));
+  }
+}
+
+TEST_CASE("Numbers sort") {
+  const EachInstructionSet instructions;
+  for (const auto length : kKernelLengths) {
+    CAPTURE(instructions.name(), length);
+    auto numbers = drawFrom<std::uint64_t>({0, 5, UINT32_MAX, UINT64_C(1) << 63U, UINT64_MAX}, length);
+    auto expected = numbers;
+    std::ranges::sort(expected);
+    kernels::sort(numbers);
+    CHECK(numbers == expected);
   }
 }
 

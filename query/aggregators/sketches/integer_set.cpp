@@ -12,7 +12,7 @@ constexpr std::size_t kBitsetAllowance = 3;
 constexpr std::size_t kMaxSlots = std::size_t{1} << 32U;
 
 std::size_t slotsFor(std::size_t count) {
-  return std::bit_ceil(std::max<std::size_t>(4, ((count * 4) + 2) / 3));
+  return std::bit_ceil(std::max<std::size_t>(8, ((count * 4) + 2) / 3));
 }
 
 }  // namespace
@@ -22,12 +22,22 @@ void IntegerSet::forEach(Visit visit) const {
   if (hasZero_) {
     visit(0);
   }
-  for (std::size_t word = 0; word < words_.size(); ++word) {
-    if (!isBitset_ && words_[word] != 0) {
-      visit(words_[word]);
+  if (isBitset_) {
+    for (std::size_t word = 0; word < words_.size(); ++word) {
+      for (auto bits = words_[word]; bits != 0; bits &= bits - 1) {
+        visit(((firstWord_ + word) * 64) + std::countr_zero(bits));
+      }
     }
-    for (auto bits = isBitset_ ? words_[word] : 0; bits != 0; bits &= bits - 1) {
-      visit(((firstWord_ + word) * 64) + std::countr_zero(bits));
+    return;
+  }
+  // A mask of the slots in use spares a branch on each, which could not be predicted.
+  for (std::size_t first = 0; first < words_.size(); first += 64) {
+    std::uint64_t used = 0;
+    for (std::size_t bit = 0; bit < std::min<std::size_t>(64, words_.size()); ++bit) {
+      used |= static_cast<std::uint64_t>(words_[first + bit] != 0) << bit;
+    }
+    for (; used != 0; used &= used - 1) {
+      visit(words_[first + std::countr_zero(used)]);
     }
   }
 }

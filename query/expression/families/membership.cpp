@@ -36,9 +36,43 @@ bool holdsAny(const std::vector<Value>& elements, const std::vector<Value>& sort
       elements, [&](const Value& element) { return std::ranges::binary_search(sorted, element, precedes); });
 }
 
+/// Null unless the subject is a long, and the array a literal of longs without null.
+NodePtr bindLongInList(const NodePtr& subject, const Node& array) {
+  constexpr std::size_t kMostPasses = 16;
+  const auto* bytes = std::get_if<std::string>(array.constant());
+  if (subject->type() != Long || array.type() != LongArray || bytes == nullptr) {
+    return nullptr;
+  }
+  std::vector<std::int64_t> sorted;
+  for (const auto& element : sortedDistinct(decodeArray(*bytes, Long))) {
+    if (isNull(element)) {
+      return nullptr;
+    }
+    sorted.push_back(std::get<std::int64_t>(element));
+  }
+  const auto test = [sorted](Vector& values) {
+    const auto subjects = std::exchange(values.longs, Buffer<std::int64_t>(values.longs.size(), 0));
+    if (sorted.size() > kMostPasses) {
+      std::ranges::transform(subjects, values.longs.begin(),
+                             [&](auto value) { return std::ranges::binary_search(sorted, value); });
+      return;
+    }
+    for (const auto element : sorted) {
+      kernels::vectorLoop(subjects.size(),
+                          [element, in = subjects.data(), found = values.longs.data()](std::size_t at) {
+                            found[at] |= static_cast<std::int64_t>(in[at] == element);
+                          });
+    }
+  };
+  return numberWise({Long}, subject, test, Kernel::Total);
+}
+
 NodePtr bindScalarInArray(const Call& call) {
   const std::vector arguments{call.scalar(0), call.array(1)};
   checkElementType(call, arguments[0]->type());
+  if (auto inList = bindLongInList(arguments[0], *arguments[1])) {
+    return inList;
+  }
   const auto prepare = [type = arguments[1]->type()](const Settings& settings) -> RowFunction {
     if (isNull(settings[0])) {
       return nullptr;

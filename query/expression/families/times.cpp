@@ -121,6 +121,32 @@ TimeField timeFieldNamed(const std::string& unit) {
   return found->second;
 }
 
+/// The field is the same throughout each local span of this length.
+Millis steadySpanOf(std::string_view unit) {
+  static const std::map<std::string_view, Millis> kSpans{
+      {"millisecond", 1ms}, {"epoch", 1s}, {"second", 1s}, {"minute", 1min}, {"hour", 1h}};
+  const auto found = kSpans.find(unit);
+  return found == kSpans.end() ? 24h : found->second;
+}
+
+/// Rows come in the order of their times, so one value of the field mostly serves many.
+void replaceByField(Vector& times, TimeField field, Millis span, const TimeZone& zone) {
+  Interval steady{};
+  std::int64_t value = 0;
+  replaceTimes(times, [&](Timestamp time) {
+    if (!steady.contains(time)) {
+      const auto local = zone.toLocal(time);
+      const auto sinceEpoch = local.time_since_epoch();
+      const auto passed = sinceEpoch - (floorDivide(sinceEpoch.count(), span.count()) * span);
+      const auto keepsOffset = [&](Millis shift) { return zone.toLocal(time + shift) == local + shift; };
+      value = field(local);
+      steady = {time - (keepsOffset(-passed) ? passed : 0ms),
+                time + (keepsOffset(span - passed - 1ms) ? span - passed : 1ms)};
+    }
+    return value;
+  });
+}
+
 Value millisOrNull(std::optional<Timestamp> time) {
   return time ? Value(toMillis(*time)) : Value();
 }
@@ -137,10 +163,11 @@ NodePtr bindTimeExtract(const Call& call) {
       };
     }));
   }
-  const auto prepare = [field, isLocal = unit != "epoch"](const Settings& settings) {
+  const auto prepare = [field, span = steadySpanOf(unit),
+                        isLocal = unit != "epoch"](const Settings& settings) {
     const auto named = TimeZone::named(zoneNameIn(settings[0]));
-    return [field, in = isLocal ? named : TimeZone()](Vector& times) {
-      replaceTimes(times, [&](Timestamp each) { return field(in.toLocal(each)); });
+    return [field, span, in = isLocal ? named : TimeZone()](Vector& times) {
+      replaceByField(times, field, span, in);
     };
   };
   auto parts = preparedNumberWise(call, {castTo(time, Long), zone}, prepare);

@@ -124,6 +124,22 @@ TEST_CASE_METHOD(Sweeper, "a stream's folder keeps what is being published when 
   CHECK(namesIn(folderOf(epoch)) == Names{"unpublished"});
 }
 
+TEST_CASE_METHOD(Sweeper, "a stream's emptied folder stays only while it has a supervisor") {
+  const bool isSupervised = GENERATE(true, false);
+  commit(PutSupervisor{{wikiStream(), "{}"}});
+  const auto epoch = commit(BeginEpoch{wikiStream()}).lastVersion;
+  auto segment = segmentOf("old", hours(0, 1));
+  segment.file.key = folderOf(epoch) + "/old";
+  commit(AppendGeneration{wikiStream(), epoch, 0, {}, {}, {segment}});
+  write(folderOf(epoch), {"old"});
+  if (!isSupervised) {
+    commit(EndSupervisor{wikiStream().supervisor});
+  }
+  load({}, {hours(0, 1)});
+  sweepAfter(kGrace);
+  CHECK(files.exists("/deep/" + folderOf(epoch)) == isSupervised);
+}
+
 TEST_CASE_METHOD(Sweeper, "uploads go when their task ends, or when none claims them") {
   auto submit = submitOf("a");
   for (const auto* folder : {"uploads/broken", "uploads/claimed"}) {
