@@ -54,10 +54,7 @@ alignas(32) constexpr auto kSetBitPlaces = [] {
 void compactLanes(std::uint32_t* values, const RowMask& mask) {
   const hn::CappedTag<std::uint32_t, 16> tag;
   std::size_t kept = 0;
-  for (std::size_t word = 0; word < RowMask::kWords; ++word) {
-    if (mask.words[word] == 0) {
-      continue;
-    }
+  mask.forEachWord([&](std::size_t word) HWY_ATTR {
     for (std::size_t bit = 0; bit < 64; bit += hn::Lanes(tag)) {
       const std::uint64_t bits = (mask.words[word] >> bit) & ((std::uint64_t{1} << hn::Lanes(tag)) - 1);
       // Compressing straight to memory is microcoded on AMD's Zen 4, and several times slower.
@@ -69,7 +66,7 @@ void compactLanes(std::uint32_t* values, const RowMask& mask) {
       hn::StoreU(packed, tag, values + kept);
       kept += __builtin_popcountll(bits);
     }
-  }
+  });
 }
 
 template <class T>

@@ -27,7 +27,8 @@ void unpack(const std::uint32_t* packed, std::uint32_t width, std::uint32_t coun
 inline std::uint32_t unpackOne(const std::uint32_t* packed, std::uint32_t width, std::uint32_t index) {
   const auto bit = (index / kPackedLanes) * width;
   const auto* word = packed + (std::size_t{bit / 32} * kPackedLanes) + (index % kPackedLanes);
-  const std::uint64_t high = (bit % 32) + width > 32 ? word[kPackedLanes] : 0;
+  // Without a branch: if the value does not go on in the lane's next word, the high bits are masked off.
+  const std::uint64_t high = word[static_cast<std::size_t>((bit % 32) + width > 32) * kPackedLanes];
   return static_cast<std::uint32_t>((((high << 32) | *word) >> (bit % 32)) &
                                     ((std::uint64_t{1} << width) - 1));
 }

@@ -43,13 +43,25 @@ struct RowMask {
   [[nodiscard]] bool test(std::uint32_t row) const { return ((words[row / 64] >> (row % 64)) & 1U) != 0; }
   void set(std::uint32_t row, bool value = true) { words[row / 64] |= std::uint64_t{value} << (row % 64); }
 
+  /// Those that are not zero. Listing them first spares a branch on each, which could not be predicted.
+  template <class Visit>
+  void forEachWord(Visit visit) const {
+    std::uint32_t used = 0;
+    for (std::uint32_t word = 0; word < kWords; ++word) {
+      used |= static_cast<std::uint32_t>(words[word] != 0) << word;
+    }
+    for (; used != 0; used &= used - 1) {
+      visit(static_cast<std::uint32_t>(std::countr_zero(used)));
+    }
+  }
+
   template <class Visit>
   void forEach(Visit visit) const {
-    for (std::uint32_t word = 0; word < kWords; ++word) {
+    forEachWord([&](std::uint32_t word) {
       for (auto bits = words[word]; bits != 0; bits &= bits - 1) {
         visit((word * 64) + static_cast<std::uint32_t>(std::countr_zero(bits)));
       }
-    }
+    });
   }
 
   RowMask& operator&=(const RowMask& other) {
@@ -90,7 +102,7 @@ class Selection {
   [[nodiscard]] bool empty() const { return count_ == 0; }
   [[nodiscard]] bool isWhole() const { return count_ == blockRows_; }
   /// So few that fetching them one by one beats decoding the block.
-  [[nodiscard]] bool isSparse() const { return count_ * 16 < blockRows_; }
+  [[nodiscard]] bool isSparse() const { return count_ * 128 < blockRows_; }
 
   void keep(const RowMask& mask) {
     mask_ &= mask;

@@ -69,8 +69,11 @@ Vector Vector::slice(std::size_t firstRow, std::size_t count) const {
   const auto first = rowStart(firstRow);
   const auto end = rowStart(firstRow + count);
   Vector part{.type = type};
-  withValues(
-      [&](auto array) { (part.*array).assign((this->*array).data() + first, (this->*array).data() + end); });
+  withValues([&](auto array) {
+    // With an allocator of ours, a vector would copy item by item.
+    (part.*array).resize(end - first);
+    std::copy_n((this->*array).data() + first, end - first, (part.*array).data());
+  });
   if (!nulls.empty()) {
     part.nulls.assign(nulls.data() + first, nulls.data() + end);
   }

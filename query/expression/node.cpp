@@ -4,6 +4,7 @@
 
 #include "query/expression/computed_column.hpp"
 #include "query/expression/limits.hpp"
+#include "segment/vector_loop.hpp"
 
 namespace henge::expression {
 namespace {
@@ -18,7 +19,11 @@ class Constant final : public Node {
 
   [[nodiscard]] Batch evaluate(Frame& frame) const override {
     Vector values{.type = type()};
-    values.withValues([&](auto array) { (values.*array).assign(frame.rows(), (one_.*array)[0]); });
+    values.withValues([&](auto array) {
+      (values.*array).resize(frame.rows());
+      kernels::vectorLoop(frame.rows(), [all = (values.*array).data(),
+                                         one = (one_.*array)[0]](std::size_t row) { all[row] = one; });
+    });
     values.nulls.assign(one_.nulls.empty() ? 0 : frame.rows(), 1);
     return {std::move(values), dictionary()};
   }
@@ -70,7 +75,8 @@ bool Variable::isTotal() const {
 }
 
 Batch Variable::evaluate(Frame& frame) const {
-  return frame.read(*this);
+  const auto& [values, dictionary] = frame.read(*this);
+  return {values.slice(0, values.rows()), dictionary};
 }
 
 const Batch& Frame::read(const Variable& variable) {

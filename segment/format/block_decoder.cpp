@@ -11,7 +11,10 @@ namespace {
 Buffer<std::uint32_t> unpackSelected(std::string_view data, const BlockHeader& header,
                                      const Selection& selection, std::uint32_t base) {
   const auto* packed = asArray<std::uint32_t>(data).data();
-  if (selection.isSparse()) {
+  // Each bit of width takes four cache lines. Once rows touch half of them, reading all in order is faster.
+  if (selection.count() < 2U * header.width) {
+    // The next block is likely next, and finding its page takes longer than reading it.
+    __builtin_prefetch(data.data() + data.size() + (data.size() / 2));
     Buffer<std::uint32_t> values(selection.count());
     auto* next = values.data();
     selection.mask().forEach(
@@ -128,6 +131,7 @@ PackedBlocks::PackedBlocks(SegmentFilePtr file, Section headers, ValueType type)
 
 Vector PackedBlocks::read(const Selection& selection) const {
   const auto& block = header(selection.block());
+  __builtin_prefetch(&block + 3);
   auto data = file_->read(block.data, blocksVerified_[selection.block()]);
   Vector values{.type = type_};
   if (block.hasNulls != 0) {
