@@ -69,6 +69,9 @@ const AggregatorSpec* RowMerger::metricNamed(const std::string& name) const {
 ColumnPtr RowMerger::column(const std::string& name) const {
   const auto* metric = metricNamed(name);
   auto all = keys_.contains(name) ? keys_.at(name) : nullptr;
+  if (!all && metric == nullptr && order_ == Order::ByTime && tables_.size() == 1) {
+    all = tables_[0].find(name);
+  }
   if (!all) {
     all = metric == nullptr ? concatenateColumn(tables_, name) : concatenateMetric(tables_, *metric);
   }
