@@ -127,7 +127,14 @@ MergedDictionary mergeSorted(std::span<const DictionaryPtr> inputs) {
 }  // namespace
 
 void remapIds(std::span<std::uint32_t> ids, std::span<const std::uint32_t> map) {
-  for (auto& id : ids) {
+  constexpr std::size_t kIdsInCache = 256 * kKiB;
+  constexpr std::size_t kPrefetchDistance = 64;
+  std::size_t at = 0;
+  for (; map.size() > kIdsInCache && at + kPrefetchDistance < ids.size(); ++at) {
+    __builtin_prefetch(&map[ids[at + kPrefetchDistance]]);
+    ids[at] = map[ids[at]];
+  }
+  for (auto& id : ids.subspan(at)) {
     id = map[id];
   }
 }

@@ -15,19 +15,6 @@ std::uint64_t hashOfKey(std::span<const std::uint64_t> key) {
   return hash;
 }
 
-/// `marks` has one for each of `numbers`.
-template <class Mark>
-Buffer<std::uint32_t> numbersMarked(const Mark* marks, Range numbers) {
-  Buffer<std::uint32_t> marked(numbers.size());
-  std::size_t count = 0;
-  for (auto number = numbers.begin; number < numbers.end; ++number) {
-    marked[count] = number;
-    count += marks[number - numbers.begin] != 0 ? 1 : 0;
-  }
-  marked.resize(count);
-  return marked;
-}
-
 }  // namespace
 
 std::size_t GroupShape::bytesPerGroup() const {
@@ -55,7 +42,7 @@ GroupTable::GroupTable(const GroupShape& shape, MemoryBudget& memory)
   if (shape.isArray) {
     numberLimit_ = static_cast<std::uint32_t>(shape.keys.keyCount().value_or(0));
     memory_.resize(numberLimit_ * shape.bytesPerGroup());
-    present_.assign(shape.rowCounter ? 0 : numberLimit_, 0);
+    present_ = Presence(shape.rowCounter ? 0 : numberLimit_);
     resizeAccumulators(numberLimit_);
   }
 }
@@ -71,10 +58,7 @@ Buffer<std::uint32_t> GroupTable::findOrAdd(std::vector<KeyCodes> parts, std::si
 
 void GroupTable::markPresent(GroupNumbers groups) {
   if (!shape_->rowCounter) {
-    auto* present = present_.data();
-    for (const auto group : groups) {
-      present[group] = 1;
-    }
+    present_.mark(groups);
   }
 }
 
@@ -201,7 +185,7 @@ Buffer<std::uint32_t> GroupTable::groupsIn(Range numbers) const {
     const auto counts = accumulators_[*shape_->rowCounter]->results(sequence(numbers.size(), numbers.begin));
     return numbersMarked(counts->readAll().longs.data(), numbers);
   }
-  return numbersMarked(&present_[numbers.begin], numbers);
+  return present_.markedIn(numbers);
 }
 
 Buffer<std::uint32_t> GroupTable::partitionsOf(GroupNumbers groups, std::size_t partitions) const {

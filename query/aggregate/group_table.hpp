@@ -4,6 +4,7 @@
 
 #include "query/aggregate/backlog.hpp"
 #include "query/aggregate/key_layout.hpp"
+#include "query/aggregate/presence.hpp"
 
 namespace henge {
 
@@ -81,8 +82,8 @@ class GroupTable {
   std::vector<Backlog> backlogs_;
   std::uint32_t numberLimit_ = 0;
 
-  /// For an array without a row counter: 1 for each group that exists.
-  Buffer<std::uint8_t> present_;
+  /// For an array without a row counter.
+  Presence present_;
 
   // For a hash table.
   Buffer<Slot> slots_;

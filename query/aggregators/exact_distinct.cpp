@@ -173,7 +173,7 @@ class DistinctSets final : public Accumulator {
 
   template <class Integer, class IsNullAt>
   void addEach(std::vector<IntegerSet>& list, const Integer* values, GroupNumbers groups, IsNullAt isNullAt) {
-    constexpr std::size_t kPrefetchDistance = 12;
+    constexpr std::size_t kPrefetchDistance = 32;
     auto* sets = sized(list).data();
     for (std::size_t at = 0; at < groups.size(); ++at) {
       __builtin_prefetch(&sets[groups[std::min(at + (2 * kPrefetchDistance), groups.size() - 1)]]);

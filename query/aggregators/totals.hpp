@@ -37,6 +37,10 @@ class Totals {
       }
     }
     auto* totals = totals_.data();
+    for (; totals_.size() > kGroupsInCache && at + kPrefetchDistance < count; ++at) {
+      __builtin_prefetch(&totals[groups[at + kPrefetchDistance]], 1);
+      totals[groups[at]] = Rule::step(totals[groups[at]], valueAt(at));
+    }
 #pragma GCC unroll 4
     for (auto rest = at; rest < count; ++rest) {
       totals[groups[rest]] = Rule::step(totals[groups[rest]], valueAt(rest));
@@ -56,6 +60,8 @@ class Totals {
  private:
   static constexpr std::size_t kFewGroups = 512;
   static constexpr std::size_t kCopies = 4;
+  static constexpr std::size_t kGroupsInCache = 256 * kKiB;
+  static constexpr std::size_t kPrefetchDistance = 64;
 
   Buffer<T> totals_;
   Buffer<T> copies_;
