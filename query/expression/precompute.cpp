@@ -95,16 +95,23 @@ void giveEntries(Frame& frame, const Selection& combinations, std::span<const Va
 
 /// How many rows a table of the node's values would have. Null if it would not pay.
 std::optional<std::size_t> tableSizeFor(const Node& node) {
-  constexpr std::size_t kLeastRowsPerCombination = 8;
+  // Most combinations may never occur, so their table has to be small beside the rows, and in bytes.
+  constexpr std::size_t kLeastRowsPerCombination = 32;
+  constexpr std::size_t kMostCombinedBytes = kMiB;
   std::size_t combinations = 1;
+  std::size_t bytesEach = 0;
   for (const auto* source : node.sources()) {
+    const auto& dictionary = source->dictionary();
     // Aggregators' states hardly repeat, so a table of them would save nothing.
-    if (!source->dictionary() || source->shape().multiValue || source->type() == ValueType::State) {
+    if (!dictionary || source->shape().multiValue || source->type() == ValueType::State) {
       return std::nullopt;
     }
-    combinations *= source->dictionary()->size();
-    if (node.sources().size() > 1 && (node.isTotal() || !source->column() ||
-                                      combinations > source->column()->rows() / kLeastRowsPerCombination)) {
+    combinations *= dictionary->size();
+    bytesEach += dictionary->heapBytes() / dictionary->size();
+    const bool isSmall = source->column() &&
+                         combinations <= source->column()->rows() / kLeastRowsPerCombination &&
+                         combinations * bytesEach <= kMostCombinedBytes;
+    if (node.sources().size() > 1 && (node.isTotal() || !isSmall)) {
       return std::nullopt;
     }
   }

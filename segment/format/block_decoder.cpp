@@ -100,6 +100,16 @@ Buffer<std::int64_t> decodeIntegers(const SegmentFile& file, std::string_view da
 Buffer<double> decodeDoubles(const SegmentFile& file, std::string_view data, const BlockHeader& header,
                              const Selection& selection, ValueType type) {
   Buffer<double> values(selection.count());
+  if (header.scale == kRawBits && header.encoding == Encoding::Plain && type == ValueType::Double) {
+    const auto stored = asArray<double>(data);
+    if (selection.isWhole()) {
+      std::ranges::copy(stored, values.begin());
+    } else {
+      selection.mask().forEach(
+          [&, next = values.begin()](std::uint32_t row) mutable { *next++ = stored[row]; });
+    }
+    return values;
+  }
   if (header.scale == kRawBits) {
     std::ranges::transform(decodeIntegers(file, data, header, selection), values.begin(), [type](auto bits) {
       return type == ValueType::Float ? std::bit_cast<float>(static_cast<std::uint32_t>(bits))

@@ -96,7 +96,8 @@ Encoding writeIntegers(ByteWriter& out, Integers values, BlockHeader& header) {
     return Encoding::FrameOfReference;
   }
   const auto compressed = compressLz4(asBytes(values));
-  const bool shrinks = compressed.size() < values.size_bytes() * 7 / 8;
+  // It makes a scan several times slower.
+  const bool shrinks = compressed.size() < values.size_bytes() * 2 / 3;
   out.raw(shrinks ? compressed : asBytes(values));
   return shrinks ? Encoding::Lz4 : Encoding::Plain;
 }

@@ -111,7 +111,7 @@ class Henge:
                 f"/druid/indexer/v1/task/{self.call('POST', '/druid/indexer/v1/task', spec)['task']}/status"
             )
             while (status := self.call("GET", route)["status"])["status"] == "RUNNING":
-                time.sleep(0.02)
+                time.sleep(0.05)
         if status["status"] != "SUCCESS":
             raise RuntimeError(status["errorMsg"])
 

@@ -126,6 +126,20 @@ TEST_CASE("Vector loops give what rows do one by one, on each instruction set") 
   }
 }
 
+TEST_CASE("A function of several texts is computed for all their combinations only if those are short") {
+  constexpr std::size_t kRows = 60'000;
+  const auto entriesFor = [&](std::size_t length) {
+    const auto texts = [&] {
+      return generated(String, kRows, [&](auto row) { return fmt::format("{:>{}}", row % 40, length); });
+    };
+    return bindExpr(parseExpression("concat(a, b)"), {kRows, {{"a", texts()}, {"b", texts()}}})
+        ->dictionary()
+        ->size();
+  };
+  CHECK(entriesFor(2) == (40 * 40) + 1);
+  CHECK(entriesFor(500) == 40 + 1);
+}
+
 TEST_CASE("Filters on packed numbers, sets of ids and substrings agree with expressions") {
   const EachInstructionSet instructions;
   CAPTURE(instructions.name());
