@@ -121,10 +121,11 @@ TimeField timeFieldNamed(const std::string& unit) {
   return found->second;
 }
 
-/// The field is the same throughout each local span of this length.
+/// The field is the same throughout each local span of this length. The epoch is rounded towards zero, so
+/// before 1970 its seconds do not begin where the clock's do.
 Millis steadySpanOf(std::string_view unit) {
   static const std::map<std::string_view, Millis> kSpans{
-      {"millisecond", 1ms}, {"epoch", 1s}, {"second", 1s}, {"minute", 1min}, {"hour", 1h}};
+      {"millisecond", 1ms}, {"epoch", 1ms}, {"second", 1s}, {"minute", 1min}, {"hour", 1h}};
   const auto found = kSpans.find(unit);
   return found == kSpans.end() ? 24h : found->second;
 }

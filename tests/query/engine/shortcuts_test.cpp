@@ -170,9 +170,11 @@ TEST_CASE("A field of many times is that of each time alone, also where the offs
   const auto* zone = GENERATE("UTC", "America/Los_Angeles", "Australia/Lord_Howe", "+05:45");
   const auto start = GENERATE(kSpringForward, std::int64_t{1'730'624'400'000},
                               std::int64_t{1'712'415'600'000}, std::int64_t{0});
-  const auto times = generated(Long, kTimes, [&](auto row) { return start + ((row - 250) * 433'700); });
-  for (const auto* unit : {"second", "minute", "hour", "day", "dow", "year"}) {
-    CAPTURE(zone, start, unit);
+  const auto step = GENERATE(250, 433'700);
+  const auto times = generated(Long, kTimes, [&](auto row) { return start + ((row - 250) * step); });
+  for (const auto* unit :
+       {"epoch", "millisecond", "second", "minute", "hour", "day", "doy", "week", "month", "year"}) {
+    CAPTURE(zone, start, step, unit);
     const auto fields = bindExpr(parseExpression(fmt::format("timestamp_extract(t, '{}', '{}')", unit, zone)),
                                  {kTimes, {{"t", times}}});
     Buffer<std::int64_t> alone;
