@@ -4,7 +4,6 @@
 #include <iostream>
 
 #include <CLI/CLI.hpp>
-#include <jemalloc/jemalloc.h>
 
 #include "apps/client/exit_code.hpp"
 #include "apps/client/terminal.hpp"
@@ -16,12 +15,6 @@
 #include "apps/henge/settings.hpp"
 #include "apps/henge/transfer/flags.hpp"
 #include "apps/henge/usage_error.hpp"
-
-/// jemalloc keeps large blocks for reuse instead of unmapping them at once, and cuts small ones out of them.
-/// Faulting a query's arrays in afresh would cost more than filling them. What lies unused for ten seconds
-/// goes back to the system.
-// NOLINTNEXTLINE(readability-identifier-naming)
-const char* malloc_conf = "oversize_threshold:0,lg_extent_max_active_fit:32,background_thread:true";
 
 namespace henge {
 namespace {
@@ -35,12 +28,6 @@ constexpr const char* kFooter = R"(Examples:
 
 Exit codes: 0 done, 1 failed, 2 bad input, 3 out of reach, 4 timed out,
 5 loaded but for bad rows, 6 not allowed, 130 interrupted)";
-
-/// jemalloc 5.3 makes its first arena before it applies oversize_threshold.
-void keepLargeBlocksOfFirstArena() {
-  std::size_t threshold = SIZE_MAX;
-  mallctl("arena.0.oversize_threshold", nullptr, nullptr, &threshold, sizeof threshold);
-}
 
 void addCommands(CLI::App& app) {
   addServeCommand(app);
@@ -105,7 +92,6 @@ int main(int count, char** arguments) {
   try {
     // A peer that hangs up is an error from the write, not the end of the server.
     std::ignore = std::signal(SIGPIPE, SIG_IGN);
-    henge::keepLargeBlocksOfFirstArena();
     const int exitCode = henge::run({arguments + 1, arguments + count});
     if (!std::cout.flush() && errno != EPIPE && exitCode == 0) {
       return henge::report("Cannot write to standard output", henge::client::kExitFailure);

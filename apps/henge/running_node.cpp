@@ -10,6 +10,7 @@
 #include "actors/node/node.hpp"
 #include "actors/runtime/carrier.hpp"
 #include "apps/henge/access_options.hpp"
+#include "apps/henge/heap_keeper.hpp"
 #include "apps/henge/networking.hpp"
 #include "apps/henge/tranquility.hpp"
 #include "apps/http/push/routes.hpp"
@@ -184,6 +185,7 @@ struct RunningNode::Parts {
         dataFolder(claimDataFolder(options)),
         server(checked.http ? std::make_unique<http::Server>(*checked.http, options.edge) : nullptr),
         memory(options.memoryBytes),
+        heapKeeper(keepHeapWithin(options.memoryBytes)),
         deepStorage(openDeepStorage(checked.deepStorage, localFileSystem(), dataFolder / "spill")),
         runtime(checked.networking.runtime),
         services{runtime,
@@ -240,6 +242,7 @@ struct RunningNode::Parts {
   const Path dataFolder;
   const std::unique_ptr<http::Server> server;
   MemoryBudget memory;
+  const std::jthread heapKeeper;
   const std::unique_ptr<DeepStorage> deepStorage;
   Random random{drawSeed()};
   CommonIdCache idCache{memory};

@@ -135,8 +135,8 @@ TableBinder::Bound TableBinder::bind(const TableRows& rows) const {
 std::vector<TableBinder::Bound> TableBinder::bindWhatFits() {
   std::vector<Bound> fitting;
   for (std::size_t bytes = 0; fitting.size() < unbound_.size();) {
-    // Tables that have weighed nothing so far are bound in ever larger batches, so that lanes seldom wait.
-    const auto batch = std::max(context_.executor.lanes(), bytes == 0 ? 4 * fitting.size() : 0);
+    // While tables weigh nothing, several to a lane spare the lanes waiting for each other.
+    const auto batch = context_.executor.lanes() * (bytes == 0 && !fitting.empty() ? 4 : 1);
     std::vector<Bound> next(std::min(unbound_.size() - fitting.size(), batch));
     parallelFor(context_.executor, next.size(), [&](std::size_t index, std::size_t) {
       context_.throwIfStopped();

@@ -2,11 +2,14 @@
 
 import json
 import re
+import statistics
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from client import QUERIES
 from events import batch_spec, local_files
+from waiting import wait_for
 
 NUMBERS = {"type": "inline", "columnNames": ["x"], "rows": [[number] for number in range(1000)]}
 MILLION_PAIRS = {
@@ -77,6 +80,23 @@ def test_a_repeated_long_text_is_written_in_bounded_memory(small_node):
             assert small_node.heap_bytes() < 128 * 2**20
     # The batch and its signature are objects too.
     assert rows == 1000 + 2
+
+
+def test_what_many_queries_have_freed_is_not_kept_past_the_limit(start_node):
+    node = start_node("--memory", "256M").await_ready()
+    query = COMMON | {
+        "queryType": "groupBy",
+        "dimensions": [{"dimension": "id", "outputType": "LONG"}],
+        "aggregations": [{"type": "count", "name": "rows"}],
+        "limitSpec": {"type": "default", "limit": 1, "columns": ["id"]},
+        "context": {"resultAsArray": True, "useResultLevelCache": False},
+    }
+    samples = []
+    with ThreadPoolExecutor(8) as pool:
+        for answer in [pool.submit(node.query, query) for _ in range(32)]:
+            wait_for(lambda waited=answer: samples.append(node.heap_bytes()) or waited.done())
+            assert answer.result() == [[0, 1]]
+    assert statistics.median(samples) < 288 * 2**20
 
 
 def test_a_dictionary_too_large_to_cache_is_decoded_once(start_node, tmp_path):
