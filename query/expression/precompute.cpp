@@ -11,7 +11,7 @@ namespace {
 
 class Tabulated final : public Node {
  public:
-  Tabulated(NodePtr original, Evaluated table)
+  Tabulated(const NodePtr& original, Evaluated table)
       : Node(table.values->shape(), {original}, table.values->dictionary()),
         original_(table.failed.empty() ? nullptr : original),
         table_(std::move(table)) {
@@ -164,7 +164,7 @@ NodePtr precompute(NodePtr node) {
     return node;
   }
   auto table = evaluateAll(*node, *rows, node->sources());
-  return std::make_shared<const Tabulated>(std::move(node), std::move(table));
+  return std::make_shared<const Tabulated>(node, std::move(table));
 }
 
 }  // namespace henge::expression

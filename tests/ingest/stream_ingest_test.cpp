@@ -108,6 +108,7 @@ TEST_CASE_METHOD(Stream, "a merge of parts keeps to the share of memory, and rew
   const auto tenth = context().memoryShare() / 10;
   const auto next = [&](const std::vector<std::size_t>& tenths, std::size_t indexed) {
     std::vector<Part> frozen;
+    frozen.reserve(tenths.size());
     for (const auto size : tenths) {
       frozen.push_back({{1}, size * tenth});
     }

@@ -42,6 +42,7 @@ TEST_CASE("spilled texts and lists come back exactly") {
   checkSpilledCopy(ValueType::State, oneToARow({"", {}, std::string(70'000, '\0')}));
   for (const std::size_t distinct : {255, 256, 70'000}) {
     std::vector<ValueList> rows;
+    rows.reserve(distinct);
     for (std::size_t row = 0; row < distinct; ++row) {
       rows.emplace_back(1 + (row % 3), std::to_string(row));
     }
