@@ -96,7 +96,11 @@ Carrier::~Carrier() {
 }
 
 void Carrier::collect(const std::function<void()>& send) {
-  Load::ofThread() != nullptr&& Load::collecting() == nullptr ? Load::ofThread() -> collect(send) : send();
+  if (Load::ofThread() != nullptr && Load::collecting() == nullptr) {
+    Load::ofThread()->collect(send);
+  } else {
+    send();
+  }
 }
 
 bool Carrier::hasLoad() const {

@@ -1,13 +1,13 @@
 #include "apps/henge/heap_keeper.hpp"
 
 #include <condition_variable>
-#include <fstream>
 #include <mutex>
 
 #include <fmt/format.h>
 #include <jemalloc/jemalloc.h>
 #include <unistd.h>
 
+#include "base/process_memory.hpp"
 #include "base/time.hpp"
 
 /// Large blocks are kept too, and small ones are cut out of them.
@@ -15,18 +15,6 @@
 const char* malloc_conf = "oversize_threshold:0,lg_extent_max_active_fit:32,background_thread:true";
 
 namespace henge {
-namespace {
-
-/// Without mapped files.
-std::size_t residentHeapBytes() {
-  std::size_t mapped = 0;
-  std::size_t resident = 0;
-  std::size_t shared = 0;
-  std::ifstream("/proc/self/statm") >> mapped >> resident >> shared;
-  return (resident - shared) * static_cast<std::size_t>(getpagesize());
-}
-
-}  // namespace
 
 std::jthread keepHeapWithin(std::size_t limitBytes) {
   // jemalloc 5.3 makes its first arena before it applies oversize_threshold.
@@ -38,7 +26,7 @@ std::jthread keepHeapWithin(std::size_t limitBytes) {
     std::condition_variable_any stopped;
     std::unique_lock lock(mutex);
     while (!stop.stop_requested()) {
-      const auto bytes = residentHeapBytes();
+      const auto bytes = privateBytesOf(getpid());
       if (bytes > limitBytes) {
         mallctl(purgeAll.c_str(), nullptr, nullptr, nullptr, 0);
       }

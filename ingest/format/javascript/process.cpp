@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <fstream>
 #include <mutex>
 #include <system_error>
 
@@ -13,6 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/process_memory.hpp"
 #include "ingest/format/event_sink.hpp"
 
 namespace henge::javascript {
@@ -61,14 +61,6 @@ int spawnWith(int socket, pid_t& id) {
                   const_cast<char**>(environment.data()));
   posix_spawn_file_actions_destroy(&actions);
   return problem;
-}
-
-std::size_t privateBytesOf(pid_t id) {
-  std::size_t mapped = 0;
-  std::size_t resident = 0;
-  std::size_t shared = 0;
-  std::ifstream(fmt::format("/proc/{}/statm", id)) >> mapped >> resident >> shared;
-  return (resident - shared) * static_cast<std::size_t>(getpagesize());
 }
 
 [[noreturn]] void failToStart(int problem) {

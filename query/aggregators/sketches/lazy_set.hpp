@@ -41,12 +41,6 @@ class LazySet {
   [[nodiscard]] const std::vector<T>& items() const { return items_; }
   [[nodiscard]] std::size_t heapBytes() const { return sizeof(T) * items_.capacity(); }
 
-  [[nodiscard]] std::vector<T> settledItems() const {
-    auto items = items_;
-    sortTail(items, sorted_);
-    return items;
-  }
-
   /// The set must be settled.
   template <class Test>
   void eraseIf(Test test) {

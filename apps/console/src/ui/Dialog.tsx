@@ -32,6 +32,16 @@ export function Dialog({ title, onClose, children }: DialogProps): JSX.Element {
   );
 }
 
+export function CloseRow({ onClose }: Pick<DialogProps, "onClose">): JSX.Element {
+  return (
+    <div className="row end">
+      <button type="button" onClick={onClose}>
+        Close
+      </button>
+    </div>
+  );
+}
+
 export function ProblemDialog({
   title,
   error,
@@ -40,11 +50,7 @@ export function ProblemDialog({
   return (
     <Dialog title={title} onClose={onClose}>
       <Problem error={error} />
-      <div className="row end">
-        <button type="button" onClick={onClose}>
-          Close
-        </button>
-      </div>
+      <CloseRow onClose={onClose} />
     </Dialog>
   );
 }

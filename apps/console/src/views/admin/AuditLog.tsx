@@ -3,7 +3,7 @@ import { type JSX, useState } from "react";
 import { useJson } from "../../api/hooks";
 import { type JsonObject, writeJson } from "../../api/json";
 import { useParameters } from "../../shell/location";
-import { Dialog } from "../../ui/Dialog";
+import { CloseRow, Dialog } from "../../ui/Dialog";
 import { SelectField, TextField } from "../../ui/fields";
 import { formatDuration, formatTime, formatValue } from "../../ui/format";
 import { Badge, Card } from "../../ui/Page";
@@ -67,11 +67,7 @@ function RecordDialog({ record, onClose }: { record: AuditRecord; onClose: () =>
         rows={Object.entries(record)}
         empty={null}
       />
-      <div className="row end">
-        <button type="button" onClick={onClose}>
-          Close
-        </button>
-      </div>
+      <CloseRow onClose={onClose} />
     </Dialog>
   );
 }
