@@ -3,10 +3,21 @@ target_link_options(henge PRIVATE LINKER:-z,relro,-z,now)
 install(TARGETS henge DESTINATION bin)
 install(FILES packaging/henge.sysusers DESTINATION lib/sysusers.d RENAME henge.conf)
 # The manual keeps its layout, so that its links work.
-install(FILES README.md DESTINATION share/doc/henge)
+install(FILES README.md ${console_notices} DESTINATION share/doc/henge)
 install(DIRECTORY docs DESTINATION share/doc/henge)
 install(FILES packaging/henge.toml DESTINATION share/henge)
 install(SCRIPT packaging/install_service.cmake)
+
+# Debian wants these at the best compression, and with no time in the header.
+function(install_compressed source destination)
+  cmake_path(GET source FILENAME name)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  execute_process(COMMAND gzip --best --no-name INPUT_FILE ${PROJECT_SOURCE_DIR}/${source}
+                  OUTPUT_FILE ${PROJECT_BINARY_DIR}/${name}.gz COMMAND_ERROR_IS_FATAL ANY)
+  install(FILES ${PROJECT_BINARY_DIR}/${name}.gz DESTINATION ${destination})
+endfunction()
+install_compressed(packaging/debian/changelog share/doc/henge)
+install_compressed(packaging/henge.1 share/man/man1)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_VERBATIM_VARIABLES ON)

@@ -22,10 +22,8 @@ KNOWN_TO_LINTIAN = {
     # The project has no licence, and no address.
     "no-copyright-file",
     "bogus-mail-host",
+    "bogus-mail-host-in-debian-changelog",
     "root-in-contact",
-    # Git and --help have these.
-    "no-changelog",
-    "no-manual-page",
     # The config may hold keys.
     "non-standard-file-perm",
 }
@@ -92,6 +90,23 @@ def serving(machine, address):
 def test_lintian_finds_only_what_is_known(package):
     found = run("lintian", "--fail-on=none", package)
     assert set(re.findall(r"^[EW]: henge: (\S+)", found, re.MULTILINE)) == KNOWN_TO_LINTIAN, found
+
+
+def test_the_changelog_the_man_page_and_the_notices_are_current(package, tmp_path):
+    run("dpkg-deb", "--extract", package, tmp_path)
+    shared, henge = tmp_path / "usr/share", tmp_path / "usr/bin/henge"
+    version = run("dpkg-deb", "--field", package, "Version").strip()
+    assert run("zcat", shared / "doc/henge/changelog.gz").startswith(f"henge ({version}) ")
+
+    commands = re.findall(r"(?m)^  (\w+)  ", run(henge, "--help"))
+    described = run("zcat", shared / "man/man1/henge.1.gz").partition(".SH COMMANDS")[2].partition(".SH")[0]
+    assert re.findall(r"\.TP\n\.B (\w+)", described) == commands != []
+
+    notices = (shared / "doc/henge/console-notices.txt").read_text().split("\n== ")[1:]
+    named = {notice.split()[0] for notice in notices}
+    libraries = json.loads((PROJECT / "apps/console/package.json").read_text())["dependencies"]
+    assert libraries.keys() - named == {"esbuild"}
+    assert all("Copyright" in notice or "Licence: Unlicense" in notice for notice in notices)
 
 
 @needs_root
