@@ -7,7 +7,6 @@ import argparse
 import contextlib
 import http.client
 import json
-import os
 import shlex
 import signal
 import socket
@@ -18,7 +17,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from launching import LaunchError, call, on_ending_signals, say, wait_for
+from launching import LaunchError, call, exit_code_of, on_ending_signals, say, wait_for
 
 NODES = {
     "master-1": "coordinator,overlord",
@@ -216,15 +215,7 @@ def main() -> int:
         help="how long a process that ends stays down (default: %(default)s)",
     )
     restart_seconds = parser.parse_args().restart_seconds
-    on_ending_signals(signal.default_int_handler)
-    try:
-        run(Path(os.environ["HENGE_BUILD_DIR"]), restart_seconds)
-    except KeyboardInterrupt:
-        print()
-    except (LaunchError, OSError) as error:
-        print(f"The cluster failed: {error}", file=sys.stderr)
-        return 1
-    return 0
+    return exit_code_of("cluster", lambda build: run(build, restart_seconds))
 
 
 if __name__ == "__main__":

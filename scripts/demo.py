@@ -5,9 +5,7 @@ scripts/demo builds the binaries, and runs this with HENGE_BUILD_DIR naming thei
 
 import argparse
 import contextlib
-import http.client
 import json
-import os
 import random
 import re
 import signal
@@ -19,7 +17,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from launching import LaunchError, call, on_ending_signals, say, wait_for
+from launching import LaunchError, call, exit_code_of, on_ending_signals, say, wait_for
 
 TOPIC = "views"
 PARTITIONS = 4
@@ -168,15 +166,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/demo", description=__doc__)
     parser.add_argument("--seconds", type=int, default=60, help="how long to stream (default: %(default)s)")
     seconds = parser.parse_args().seconds
-    on_ending_signals(signal.default_int_handler)
-    try:
-        run(Path(os.environ["HENGE_BUILD_DIR"]), seconds)
-    except KeyboardInterrupt:
-        print()
-    except (LaunchError, OSError, http.client.HTTPException) as error:
-        print(f"The demo failed: {error}", file=sys.stderr)
-        return 1
-    return 0
+    return exit_code_of("demo", lambda build: run(build, seconds))
 
 
 if __name__ == "__main__":

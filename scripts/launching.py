@@ -2,9 +2,12 @@
 
 import contextlib
 import http.client
+import os
 import signal
+import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 PATIENCE_SECONDS = 30
@@ -37,3 +40,16 @@ def say(text: str) -> None:
 def on_ending_signals(handler: Callable[[int, Any], object] | signal.Handlers) -> None:
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, handler)
+
+
+def exit_code_of(name: str, run: Callable[[Path], None]) -> int:
+    """Calls `run` with the build's folder. A signal ends it as Ctrl-C does, which is no failure."""
+    on_ending_signals(signal.default_int_handler)
+    try:
+        run(Path(os.environ["HENGE_BUILD_DIR"]))
+    except KeyboardInterrupt:
+        print()
+    except (LaunchError, OSError, http.client.HTTPException) as error:
+        print(f"The {name} failed: {error}", file=sys.stderr)
+        return 1
+    return 0

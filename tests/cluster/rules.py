@@ -6,10 +6,10 @@ import json
 
 from client import POLICY, SQL, Reply
 from events import batch_spec, data_schema, events
+from jdbc import Connection, failure_in
 from waiting import PATIENCE_SECONDS, wait_until_equal
 
 ROWS = 1000
-AVATICA = "/druid/v2/sql/avatica/"
 ANSWERED_BY = "X-Henge-Answered-By"
 TOO_MANY = (429, "Query capacity exceeded")
 ENDLESS_SUM = "SELECT SUM(a.id * b.id + c.id * d.id) FROM events a, events b, events c, events d"
@@ -67,21 +67,16 @@ class Jdbc(contextlib.AbstractContextManager):
     """A connection, which runs each statement in a new handle."""
 
     def __init__(self, client, **properties):
-        self.client = client
-        self.send("openConnection", info=properties).json()
-
-    def send(self, kind, **fields):
-        return self.client.post(AVATICA, {"request": kind, "connectionId": str(id(self))} | fields)
+        self.connection = Connection(client, str(id(self))).open(**properties)
+        self.send = self.connection.send
 
     def run(self, text):
-        statement = self.send("createStatement").json()["statementId"]
+        statement = self.connection.create()
         return self.send("prepareAndExecute", statementId=statement, sql=text, maxRowsInFirstFrame=100)
 
     def failure(self, text):
         """Gives the SQLSTATE and the message."""
-        reply = self.run(text)
-        assert reply.status == 500, reply.body
-        error = json.loads(reply.body)
+        error = failure_in(self.run(text))
         return error["sqlState"], error["errorMessage"]
 
     def __exit__(self, *_):

@@ -6,13 +6,13 @@ import signal
 import pytest
 from client import POLICY, QUERIES, SQL, SUPERVISORS, TASKS, Client
 from events import COUNT_ALL, batch_spec, events, stream_spec
+from jdbc import AVATICA, Connection
 from monitoring import AUDIT, Scrape, audit, audit_text
 from processes import ReservedPort, run_henge
 from pushes import push, push_spec
 from repl import Repl
 from waiting import wait_for, wait_until_equal
 
-AVATICA = "/druid/v2/sql/avatica/"
 RULES = "/druid/coordinator/v1/rules/events"
 DROP = [{"type": "dropForever"}]
 SECRET = "hunter2swordfish"
@@ -33,17 +33,11 @@ def states_of(change):
     return tuple(change[key] and json.loads(change[key]) for key in ("before", "after"))
 
 
-def jdbc(node, kind, **fields):
-    return node.post(AVATICA, {"request": kind, "connectionId": "audited"} | fields)
-
-
 def test_each_query_leaves_one_record(guarded):
     ann = guarded.issue("ann", read=["events"])
     native = ann.post(QUERIES, COUNT_ALL)
     ann.sql("SELECT COUNT(*) FROM events", context={"sqlQueryId": "mine"})
-    jdbc(ann, "openConnection").json()
-    statement = jdbc(ann, "createStatement").json()["statementId"]
-    jdbc(ann, "prepareAndExecute", statementId=statement, sql="SELECT id FROM events").json()
+    Connection(ann).open().run("SELECT id FROM events")
     message = ann.post_sql("SELECT nothing FROM events").error(400)
     ann.post(QUERIES, COUNT_ALL | {"dataSource": "closed"}).error(403)
 
@@ -188,7 +182,7 @@ def test_refusals_are_recorded_wherever_they_come_from(node):
     nobody, eve = Client(node.address), node.issue("eve", read=["other"])
     nobody.post_sql("SELECT 1").error(401)
     nobody.post(TASKS, b" " * 2**21).error(401)
-    assert jdbc(nobody, "openConnection", info={"password": SECRET}).status == 500
+    assert Connection(nobody).send("openConnection", info={"password": SECRET}).status == 500
     eve.get(f"{AUDIT}?token={SECRET}").error(403)
     eve.get(f"{TASKS}/{task}/log").error(403)
     eve.post(RULES, DROP).error(403)
