@@ -3,6 +3,7 @@
 #include <rocksdb/db.h>
 
 #include "base/codec.hpp"
+#include "storage/metadata_database.hpp"
 
 namespace henge {
 namespace {
@@ -33,12 +34,6 @@ constexpr std::string_view kPastAllKeys = "~";
 /// Which transaction a record was, and when.
 using CommitEntry = std::pair<TransactionId, Timestamp>;
 
-void check(const rocksdb::Status& status) {
-  if (!status.ok()) {
-    fail(ErrorKind::Unavailable, "The metadata store failed: {}", status.ToString());
-  }
-}
-
 std::string keyOf(std::string_view prefix, std::string_view id) {
   return std::string(prefix).append(id);
 }
@@ -51,37 +46,38 @@ std::string sortablePosition(Position position) {
   return fmt::format("{:020}", position.value);
 }
 
-std::optional<std::string> getBytes(rocksdb::DB& database, std::string_view prefix, std::string_view id) {
+std::optional<std::string> getBytes(MetadataDatabase& database, std::string_view prefix,
+                                    std::string_view id) {
   std::string bytes;
-  const auto status = database.Get({}, keyOf(prefix, id), &bytes);
+  const auto status = database.get()->Get({}, keyOf(prefix, id), &bytes);
   if (status.IsNotFound()) {
     return std::nullopt;
   }
-  check(status);
+  checkRocksDb(status);
   return bytes;
 }
 
 template <class T>
-std::optional<T> getEntry(rocksdb::DB& database, std::string_view prefix, std::string_view id) {
+std::optional<T> getEntry(MetadataDatabase& database, std::string_view prefix, std::string_view id) {
   const auto bytes = getBytes(database, prefix, id);
   return bytes ? std::optional(codec::decode<T>(*bytes)) : std::nullopt;
 }
 
 template <class T>
-std::vector<T> listEntries(rocksdb::DB& database, std::string_view prefix, std::string_view from = "") {
+std::vector<T> listEntries(MetadataDatabase& database, std::string_view prefix, std::string_view from = "") {
   std::vector<T> entries;
-  const std::unique_ptr<rocksdb::Iterator> cursor(database.NewIterator({}));
+  const std::unique_ptr<rocksdb::Iterator> cursor(database.get()->NewIterator({}));
   for (cursor->Seek(keyOf(prefix, from)); cursor->Valid() && cursor->key().starts_with(prefix);
        cursor->Next()) {
     entries.push_back(codec::decode<T>(cursor->value().ToStringView()));
   }
-  check(cursor->status());
+  checkRocksDb(cursor->status());
   return entries;
 }
 
 template <class T>
 void putEntry(rocksdb::WriteBatch& batch, std::string_view prefix, std::string_view id, const T& value) {
-  check(batch.Put(keyOf(prefix, id), codec::encode(value)));
+  checkRocksDb(batch.Put(keyOf(prefix, id), codec::encode(value)));
 }
 
 void addStreams(rocksdb::WriteBatch& batch, const Record& record) {
@@ -92,7 +88,7 @@ void addStreams(rocksdb::WriteBatch& batch, const Record& record) {
     putEntry(batch, kSupervisorKeys, supervisor.stream.supervisor.value, supervisor);
   }
   for (const auto& id : record.endedSupervisors) {
-    check(batch.Delete(keyOf(kSupervisorKeys, id.value)));
+    checkRocksDb(batch.Delete(keyOf(kSupervisorKeys, id.value)));
   }
   for (const auto& version : record.history) {
     putEntry(batch, kHistoryKeys, fmt::format("{}/{:020}", version.id.value, record.position.value), version);
@@ -101,7 +97,7 @@ void addStreams(rocksdb::WriteBatch& batch, const Record& record) {
     putEntry(batch, kAttachmentKeys, attachment.key, attachment);
   }
   for (const auto& key : record.droppedAttachments) {
-    check(batch.Delete(keyOf(kAttachmentKeys, key)));
+    checkRocksDb(batch.Delete(keyOf(kAttachmentKeys, key)));
   }
 }
 
@@ -110,13 +106,13 @@ void addFileLifetimes(rocksdb::WriteBatch& batch, const Record& record) {
     putEntry(batch, kGarbageKeys, garbage.path, garbage);
   }
   for (const auto& path : record.droppedGarbage) {
-    check(batch.Delete(keyOf(kGarbageKeys, path)));
+    checkRocksDb(batch.Delete(keyOf(kGarbageKeys, path)));
   }
   for (const auto& hold : record.holds) {
     putEntry(batch, kHoldKeys, hold.holder, hold);
   }
   for (const auto& holder : record.droppedHolds) {
-    check(batch.Delete(keyOf(kHoldKeys, holder)));
+    checkRocksDb(batch.Delete(keyOf(kHoldKeys, holder)));
   }
 }
 
@@ -126,14 +122,14 @@ rocksdb::WriteBatch batchFor(const Record& record) {
     putEntry(batch, prefix, id, value);
   };
   for (const auto& segment : record.segments) {
-    check(batch.Delete(keyOf(kSegmentKeys, segment.file.id.value)));
+    checkRocksDb(batch.Delete(keyOf(kSegmentKeys, segment.file.id.value)));
     if (!segment.visible().empty()) {
       put(kSegmentKeys, segment.file.id.value, segment);
     }
   }
   addStreams(batch, record);
   for (const auto& task : record.tasks) {
-    check(batch.Delete(keyOf(kRunningTaskKeys, task.id.value)));
+    checkRocksDb(batch.Delete(keyOf(kRunningTaskKeys, task.id.value)));
     put(task.state == TaskState::Running ? kRunningTaskKeys : kEndedTaskKeys, task.id.value, task);
     if (task.state != TaskState::Running) {
       put(kTaskEndKeys, sortableTime(task.ended) + task.id.value, task.id);
@@ -146,11 +142,11 @@ rocksdb::WriteBatch batchFor(const Record& record) {
     put(kLookupKeys, codec::encode(lookup.key), lookup);
   }
   for (const auto& key : record.droppedLookups) {
-    check(batch.Delete(keyOf(kLookupKeys, codec::encode(key))));
+    checkRocksDb(batch.Delete(keyOf(kLookupKeys, codec::encode(key))));
   }
   for (const auto& setting : record.settings) {
     setting.second ? put(kSettingKeys, setting.first, setting)
-                   : check(batch.Delete(keyOf(kSettingKeys, setting.first)));
+                   : checkRocksDb(batch.Delete(keyOf(kSettingKeys, setting.first)));
   }
   addFileLifetimes(batch, record);
   return batch;
@@ -158,43 +154,51 @@ rocksdb::WriteBatch batchFor(const Record& record) {
 
 /// Remembers the entry's transaction, and forgets the one that is then too old.
 void addTransaction(rocksdb::WriteBatch& batch, MetadataHead& head, const JournalEntry& entry,
-                    rocksdb::DB& database, std::uint64_t kept) {
+                    MetadataDatabase& database, std::uint64_t kept) {
   putEntry(batch, kTransactionKeys, entry.transaction.value, head.position);
   putEntry(batch, kCommitKeys, sortablePosition(head.position), CommitEntry(entry.transaction, entry.time));
   const auto oldest = sortablePosition({head.position.value - std::min(kept, head.position.value)});
   if (const auto forgotten = getEntry<CommitEntry>(database, kCommitKeys, oldest)) {
-    check(batch.Delete(keyOf(kTransactionKeys, forgotten->first.value)));
-    check(batch.Delete(keyOf(kCommitKeys, oldest)));
+    checkRocksDb(batch.Delete(keyOf(kTransactionKeys, forgotten->first.value)));
+    checkRocksDb(batch.Delete(keyOf(kCommitKeys, oldest)));
     head.forgottenUpTo = forgotten->second;
   }
 }
 
 /// Likewise. The latest is kept whatever its size.
-void addReply(rocksdb::WriteBatch& batch, MetadataHead& head, Record record, rocksdb::DB& database,
+void addReply(rocksdb::WriteBatch& batch, MetadataHead& head, Record record, MetadataDatabase& database,
               const MetadataLimits& limits) {
   record.taskSpecs.clear();
   const auto bytes = codec::encode(record);
-  check(batch.Put(keyOf(kReplyKeys, sortablePosition(head.position)), bytes));
+  checkRocksDb(batch.Put(keyOf(kReplyKeys, sortablePosition(head.position)), bytes));
   head.replyBytes += bytes.size();
   while (head.firstReply < head.position && (head.replyBytes > limits.replyBytes ||
                                              head.position.value - head.firstReply.value >= limits.replies)) {
     const auto oldest = sortablePosition(std::exchange(head.firstReply, following(head.firstReply)));
     head.replyBytes -= getBytes(database, kReplyKeys, oldest).value_or("").size();
-    check(batch.Delete(keyOf(kReplyKeys, oldest)));
+    checkRocksDb(batch.Delete(keyOf(kReplyKeys, oldest)));
   }
+}
+
+/// RocksDB takes a manifest whose end is damaged for one that a crash cut short. It may then lack some
+/// writes, and have later ones.
+bool hasGap(MetadataDatabase& database, std::uint64_t kept) {
+  const auto head = getEntry<MetadataHead>(database, kHeadKey, "");
+  if (!head || head->format != MetadataHead::kFormat) {
+    return false;
+  }
+  const auto known = std::min(kept, head->position.value);
+  const auto first = sortablePosition({head->position.value - known + 1});
+  return listEntries<CommitEntry>(database, kCommitKeys, first).size() != known;
 }
 
 }  // namespace
 
-MetadataTables::MetadataTables(const Path& folder, const MetadataLimits& limits) : limits_(limits) {
-  rocksdb::Options options;
-  options.create_if_missing = true;
-  options.keep_log_file_num = 2;
-  // RocksDB sets disk space aside for a log of this size.
-  options.write_buffer_size = 4 * kMiB;
-  rocksdb::DB* opened = nullptr;
-  check(rocksdb::DB::Open(options, folder.string(), &opened));
-  database_.reset(opened);
+MetadataTables::MetadataTables(const Path& folder, const MetadataLimits& limits)
+    : limits_(limits), database_(std::make_unique<MetadataDatabase>(folder)) {
+  if (hasGap(*database_, limits_.transactionIds)) {
+    database_->startAfresh("It lacks some of its records");
+  }
   load();
 }
 
@@ -229,14 +233,21 @@ void MetadataTables::load() {
 }
 
 void MetadataTables::clear() {
+  database_->resume();
+  rocksdb::WriteBatch batch;
+  checkRocksDb(batch.DeleteRange("", kPastAllKeys));
+  database_->write(batch);
   head_ = {};
   catalog_ = {};
-  check(database_->DeleteRange({}, database_->DefaultColumnFamily(), "", kPastAllKeys));
 }
 
 void MetadataTables::apply(const JournalEntry& entry) {
+  database_->resume();
+  auto head = getEntry<MetadataHead>(*database_, kHeadKey, "").value_or(MetadataHead());
+  if (head.position != head_.position) {
+    failAsDamagedMetadata("It has lost its latest records");
+  }
   const auto& record = entry.record;
-  auto head = head_;
   head.position = record.position;
   head.lastVersion = record.lastVersion;
   head.transaction = entry.transaction;
@@ -246,7 +257,7 @@ void MetadataTables::apply(const JournalEntry& entry) {
   addTransaction(batch, head, entry, *database_, limits_.transactionIds);
   addReply(batch, head, record, *database_, limits_);
   putEntry(batch, kHeadKey, "", head);
-  check(database_->Write({}, &batch));
+  database_->write(batch);
   head_ = std::move(head);
   catalog_.apply(record);
 }
@@ -255,7 +266,9 @@ MetadataDump MetadataTables::dump() const {
   rocksdb::ReadOptions options;
   options.fill_cache = false;
   // An iterator sees the database as it was when it was made.
-  const std::shared_ptr<rocksdb::Iterator> cursor(database_->NewIterator(options));
+  const auto& database = database_->get();
+  const std::shared_ptr<rocksdb::Iterator> cursor(
+      database->NewIterator(options), [database](const rocksdb::Iterator* ended) { delete ended; });
   cursor->SeekToFirst();
   const auto nextPiece = [cursor, limit = limits_.pieceBytes]() -> std::optional<Blob> {
     ByteWriter piece;
@@ -265,7 +278,7 @@ MetadataDump MetadataTables::dump() const {
         piece.sized(cursor->value().ToStringView());
       }
     }
-    check(cursor->status());
+    checkRocksDb(cursor->status());
     return piece.size() == 0 ? std::nullopt : std::optional(Blob(piece.take()));
   };
   return {head_, nextPiece};
@@ -278,12 +291,14 @@ void MetadataTables::restore(const MetadataDump& dump) {
       rocksdb::WriteBatch batch;
       for (ByteReader entries(piece->bytes()); entries.remaining() > 0;) {
         const auto key = entries.sized();
-        check(batch.Put(key, entries.sized()));
+        checkRocksDb(batch.Put(key, entries.sized()));
       }
-      check(database_->Write({}, &batch));
+      database_->write(batch);
     }
     // After a crash RocksDB has its writes up to some point, so if it has the head, it has all.
-    check(database_->Put({}, kHeadKey, codec::encode(dump.head)));
+    rocksdb::WriteBatch last;
+    putEntry(last, kHeadKey, "", dump.head);
+    database_->write(last);
     load();
   } catch (...) {
     clear();
@@ -292,7 +307,7 @@ void MetadataTables::restore(const MetadataDump& dump) {
 }
 
 std::string MetadataTables::location() const {
-  return database_->GetName();
+  return database_->folder().string();
 }
 
 std::optional<Position> MetadataTables::findTransaction(const TransactionId& id) const {

@@ -6,11 +6,9 @@
 
 #include "storage/journal.hpp"
 
-namespace rocksdb {
-class DB;
-}
-
 namespace henge {
+
+class MetadataDatabase;
 
 struct MetadataLimits {
   static constexpr std::uint64_t kDefaultCheckpointRecords = 1000;
@@ -55,6 +53,7 @@ struct MetadataDump {
 
 class MetadataTables {
  public:
+  /// If the folder's files are damaged, the tables begin empty.
   MetadataTables(const Path& folder, const MetadataLimits& limits);
   MetadataTables(const MetadataTables&) = delete;
   MetadataTables& operator=(const MetadataTables&) = delete;
@@ -90,7 +89,7 @@ class MetadataTables {
   void clear();
 
   MetadataLimits limits_;
-  std::unique_ptr<rocksdb::DB> database_;
+  std::unique_ptr<MetadataDatabase> database_;
   MetadataHead head_;
   Catalog catalog_;
 };
