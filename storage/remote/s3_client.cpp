@@ -1,5 +1,6 @@
 #include "storage/remote/s3_client.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <pugixml.hpp>
 #include <re2/re2.h>
 
@@ -40,18 +41,38 @@ ErrorKind errorKindOfS3Answer(long status, std::string_view code) {
 }
 
 /// Leaves out the rest of the answer, which may repeat the key and the token.
-void failUnlessExpected(Transfer& answer, const std::vector<std::string_view>& expected,
-                        const S3Settings& settings) {
-  const auto status = answer.status();
+struct S3Refusal {
+  long status = 0;
+  std::string code{};
+  std::string message{};
+  /// The bucket's, if the answer tells it.
+  std::string region{};
+};
+
+/// Null if it is a success.
+std::optional<S3Refusal> readS3Refusal(Transfer& answer) {
+  if (answer.status() < 300) {
+    return std::nullopt;
+  }
   pugi::xml_document document;
   document.load_string(answer.readAll().c_str());
   const auto error = document.child("Error");
-  const std::string_view code = error.child_value("Code");
+  S3Refusal refusal{answer.status(), error.child_value("Code"), error.child_value("Message"),
+                    answer.header("x-amz-bucket-region")};
+  if (refusal.region.empty() && refusal.code == "AuthorizationHeaderMalformed") {
+    refusal.region = error.child_value("Region");
+  }
+  return refusal;
+}
+
+void failUnlessExpected(const S3Refusal& refusal, const std::vector<std::string_view>& expected,
+                        const S3Settings& settings) {
+  const auto& [status, code, message, region] = refusal;
   if (std::ranges::find(expected, code) != expected.end()) {
     return;
   }
   fail(errorKindOfS3Answer(status, code), "S3 answered with status {}{}{}", status,
-       error ? excerpt(fmt::format(", {}: {}", code, error.child_value("Message"))) : "",
+       code.empty() ? "" : excerpt(fmt::format(", {}: {}", code, message)),
        !settings.key && status == 403
            ? fmt::format(" (no key was sent: set {}, or AWS_ACCESS_KEY_ID)", settings.keySettings)
            : "");
@@ -71,12 +92,17 @@ S3Page readS3Page(const std::string& bucket, const std::string& xml) {
   if (!isXml || !result || (result.child("IsTruncated").text().as_bool() && page.nextToken.empty())) {
     fail(ErrorKind::InvalidInput, "The answer is not a listing of S3; check the endpoint");
   }
+  // XML cannot hold every key. A store that does not encode them when asked does not say that it has.
+  const bool isEncoded = std::string_view(result.child_value("EncodingType")) == "url";
+  const auto keyOf = [isEncoded](const std::string& text) {
+    return isEncoded ? decodeUrlPart(boost::replace_all_copy(text, "+", " ")) : text;
+  };
   for (const auto& object : result.children("Contents")) {
-    page.objects.push_back({bucket, object.child_value("Key"), object.child("Size").text().as_ullong(),
+    page.objects.push_back({bucket, keyOf(object.child_value("Key")), object.child("Size").text().as_ullong(),
                             object.child_value("ETag")});
   }
   for (const auto& folder : result.children("CommonPrefixes")) {
-    page.objects.push_back({bucket, folder.child_value("Prefix")});
+    page.objects.push_back({bucket, keyOf(folder.child_value("Prefix"))});
   }
   return page;
 }
@@ -163,7 +189,7 @@ void S3Client::list(const S3Object& prefix, Depth depth, const std::function<voi
   do {
     // libcurl signs the query as it stands, so it must be in order and encoded.
     const auto query =
-        fmt::format("?{}{}list-type=2&{}prefix={}",
+        fmt::format("?{}{}encoding-type=url&list-type=2&{}prefix={}",
                     page.nextToken.empty() ? "" : "continuation-token=" + encodeUrlPart(page.nextToken) + "&",
                     depth == Depth::OneLevel ? "delimiter=%2F&" : "", limit, encodeUrlPart(prefix.key));
     page =
@@ -190,14 +216,15 @@ std::unique_ptr<Transfer> S3Client::send(const S3Object& object, const TransferR
     return session_->region;
   }();
   auto answer = sendTo(region, object, request);
-  if (const auto home = answer->header("x-amz-bucket-region");
-      answer->status() >= 300 && !home.empty() && home != region) {
+  auto refusal = readS3Refusal(*answer);
+  if (const auto home = refusal ? refusal->region : ""; !home.empty() && home != region) {
     answer = sendTo(home, object, request);
+    refusal = readS3Refusal(*answer);
     const std::scoped_lock lock(session_->mutex);
     session_->region = home;
   }
-  if (answer->status() >= 300) {
-    failUnlessExpected(*answer, expected, *settings_);
+  if (refusal) {
+    failUnlessExpected(*refusal, expected, *settings_);
     return nullptr;
   }
   return answer;

@@ -163,6 +163,14 @@ struct Transfer::State {
     return count;
   }
 
+  static std::size_t noteHeadLine(char* bytes, std::size_t /*size*/, std::size_t count,
+                                  void* state) noexcept {
+    const std::string_view line(bytes, count);
+    auto& isInHead = static_cast<State*>(state)->isInHead;
+    isInHead = line.starts_with("HTTP/") || (isInHead && line != "\r\n" && line != "\n");
+    return count;
+  }
+
   static std::size_t supply(char* bytes, std::size_t /*size*/, std::size_t room, void* erased) noexcept {
     auto& state = *static_cast<State*>(erased);
     try {
@@ -192,6 +200,12 @@ struct Transfer::State {
     }
   }
 
+  [[nodiscard]] bool isFtp() const {
+    const char* scheme = nullptr;
+    curl_easy_getinfo(easy, CURLINFO_SCHEME, &scheme);
+    return scheme != nullptr && lowerCase(scheme) == "ftp";
+  }
+
   [[nodiscard]] std::optional<std::int64_t> figure(CURLINFO which) const {
     curl_off_t value = -1;
     curl_easy_getinfo(easy, which, &value);
@@ -207,6 +221,7 @@ struct Transfer::State {
   std::string piece;
   std::size_t supplied = 0;
   std::exception_ptr supplyFailure;
+  bool isInHead = false;
   std::string received;
   std::size_t taken = 0;
   std::optional<CURLcode> outcome;
@@ -219,6 +234,8 @@ Transfer::Transfer(const TransferRequest& request, Millis timeout, const WorkCon
   state_->set(CURLOPT_NOSIGNAL, 1L);
   state_->set(CURLOPT_BUFFERSIZE, long{64 * kKiB});
   state_->set(CURLOPT_ERRORBUFFER, state_->reason.data());
+  state_->set(CURLOPT_HEADERFUNCTION, &State::noteHeadLine);
+  state_->set(CURLOPT_HEADERDATA, state_.get());
   state_->set(CURLOPT_WRITEFUNCTION, &State::receive);
   state_->set(CURLOPT_WRITEDATA, state_.get());
   curl_multi_add_handle(state_->multi, state_->easy);
@@ -289,8 +306,14 @@ void Transfer::awaitBytes() {
     }
   }
   if (*state.outcome != CURLE_OK) {
-    fail(errorKindOfTransfer(*state.outcome), "{}",
+    // In FTP a reply from 400 to 499 means that the same may work later.
+    const bool mayPass = state.isFtp() && status() / 100 == 4;
+    fail(mayPass ? ErrorKind::Unavailable : errorKindOfTransfer(*state.outcome), "{}",
          excerpt(state.reason[0] == '\0' ? curl_easy_strerror(*state.outcome) : state.reason.data()));
+  }
+  // libcurl 7.88 takes such an answer for a whole one with an empty body, unless it had come to the length.
+  if (state.isInHead) {
+    fail(ErrorKind::Unavailable, "The server hung up within the answer's headers");
   }
 }
 

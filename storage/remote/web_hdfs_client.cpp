@@ -25,6 +25,17 @@ JsonDocument readWebHdfsJson(Transfer& answer, const WebHdfsSettings& settings) 
   return document.value();
 }
 
+/// Status 403 stands for every IOException: a standby, safe mode, or a data node that is away, as well as a
+/// lack of rights. Like Hadoop's own client, this gives up at once only on the last.
+ErrorKind errorKindOfHdfsAnswer(long status, std::string_view exception) {
+  const bool isOfRights = exception.ends_with("AccessControlException") ||
+                          exception == "AuthorizationException" || exception == "SecurityException";
+  if (status == 403 && !exception.empty() && !isOfRights) {
+    return ErrorKind::Unavailable;
+  }
+  return errorKindOfStatus(status == 404 && exception != kHdfsMissing ? 400 : status);
+}
+
 void failUnlessExpected(Transfer& answer, const std::vector<std::string_view>& expected,
                         const WebHdfsSettings& settings) {
   const auto status = answer.status();
@@ -40,10 +51,7 @@ void failUnlessExpected(Transfer& answer, const std::vector<std::string_view>& e
   if (std::ranges::find(expected, exception) != expected.end()) {
     return;
   }
-  const bool passes = exception == "RetriableException" || exception == "SafeModeException" ||
-                      exception == "StandbyException";
-  const auto kind = errorKindOfStatus(status == 404 && exception != kHdfsMissing ? 400 : status);
-  fail(passes ? ErrorKind::Unavailable : kind, "HDFS answered with status {}, {}: {}", status,
+  fail(errorKindOfHdfsAnswer(status, exception), "HDFS answered with status {}, {}: {}", status,
        excerpt(exception), excerpt(message.substr(0, message.find('\n'))));
 }
 

@@ -81,6 +81,25 @@ def test_a_read_resumes(node, hdfs, closing):
     assert data_node.cuts >= 3
 
 
+def hdfs_error(exception):
+    problem = {"exception": exception, "message": "As the test wishes"}
+    return 403, [], json.dumps({"RemoteException": problem}).encode()
+
+
+def test_trouble_with_data_nodes_is_waited_out_and_a_lack_of_rights_is_not(node, hdfs, closing):
+    troubles = ["BlockMissingException", "IOException"]
+
+    def meddle(request):
+        return hdfs_error(troubles.pop()) if troubles and "op=OPEN" in request.path else request.forward()
+
+    name_nodes = {"faulty": f"http://{closing(Meddler(hdfs.name_node, meddle)).address}"}
+    file = source("hdfs://faulty/data/days/d=1/part-0", nameNodes=name_nodes)
+    assert loaded_ids(node, file, "waited") == list(range(10))
+    assert troubles == []
+    troubles.append("AccessControlException")
+    assert "AccessControlException" in failure_of(node, file)
+
+
 def test_a_user_reads_what_others_may_not(node):
     assert "Permission denied" in failure_of(node, source("/data/private", user="bob"))
     assert loaded_ids(node, source("/data/private", user="alice"), "private") == [0, 1, 2]
@@ -110,9 +129,7 @@ def test_the_contract_holds_when_answers_are_lost(hdfs, closing):
 
 
 def test_a_node_lives_on_hdfs_behind_a_dead_and_a_standby_name_node(start_node, hdfs, closing):
-    problem = {"exception": "StandbyException", "message": "Operation category READ is not supported"}
-    answer = (403, [], json.dumps({"RemoteException": problem}).encode())
-    standby = closing(Meddler(hdfs.name_node, lambda _: answer))
+    standby = closing(Meddler(hdfs.name_node, lambda _: hdfs_error("StandbyException")))
     location = f"webhdfs://{closing(ReservedPort()).address},{standby.address},{hdfs.name_node}/deep/er"
     node = start_node("--deep-storage", location, "--hdfs-user", OWNER, *COLLECTING)
 

@@ -4,6 +4,7 @@ import gzip
 from urllib.parse import quote
 
 import pytest
+from deep_storage import Meddler
 from minio import KEY, SECRET, Minio
 from remote import Cutter, event_file, failure_of, hadoop_spec, ids_of, loaded_ids
 
@@ -52,6 +53,21 @@ def test_a_listing_of_several_pages(node, minio):
     minio.put("logs/many/m[1-1000]")
     minio.put("logs/many/z", event_file(1, 2))
     assert loaded_ids(node, minio.source(prefixes=["s3://logs/many/"]), "pages") == [0, 1]
+
+
+def test_a_listing_has_the_keys_that_xml_cannot_hold(node, minio):
+    for number, name in enumerate(["\x01/a", "b\x1b + %41"]):
+        minio.put(f"logs/control/{quote(name)}", event_file(number, number + 1))
+    assert loaded_ids(node, minio.source(prefixes=["s3://logs/control/"]), "control") == [0, 1]
+
+
+def test_the_region_is_found_in_a_refusal_that_has_no_header_for_it(node, minio, closing):
+    def meddle(request):
+        status, headers, body = request.forward()
+        return status, [header for header in headers if header[0].lower() != "x-amz-bucket-region"], body
+
+    source = minio.source(closing(Meddler(minio.address, meddle)).address, prefixes=["s3://logs/days/d=2"])
+    assert loaded_ids(node, source, "region") == list(range(30, 40))
 
 
 def test_a_read_resumes(node, minio, closing):

@@ -101,6 +101,20 @@ def test_conflicts_and_errors_behind_status_200_are_tried_again(minio, bucket, c
     assert unfinished_uploads(minio, bucket) == []
 
 
+def test_a_request_of_any_kind_is_sent_again_after_slow_down(minio, bucket, closing):
+    slowed = set()
+
+    def meddle(request):
+        kind = (request.command, re.sub("=[^&]*", "", request.path.partition("?")[2]))
+        if kind in slowed:
+            return request.forward()
+        slowed.add(kind)
+        return s3_error(503, "SlowDown")
+
+    check_contract(f"s3://{bucket}", "clearing*", **variables_for(closing(Meddler(minio.address, meddle))))
+    assert {method for method, _ in slowed} == {"GET", "PUT", "POST", "DELETE"}
+
+
 def test_export_and_import_take_the_key_from_a_server_s_config(start_node, minio, bucket, tmp_path):
     source, target = start_node().await_ready(), start_node().await_ready()
     source.load(batch_spec(events(0, 20)))

@@ -25,7 +25,7 @@ http {{
   }}
 }}
 """
-# The server of `python -m pyftpdlib`, whose first transfer breaks off.
+# The server of `python -m pyftpdlib`, whose first transfer is put off, and whose second breaks off.
 FTP = """
 import sys
 from pyftpdlib.__main__ import main
@@ -45,7 +45,12 @@ class CutOnce(DTPHandler):
             return 0
         return super().send(data)
 
+def busy_once(handler, file, send=FTPHandler.ftp_RETR):
+    FTPHandler.ftp_RETR = send
+    handler.respond("450 The file is busy.")
+
 FTPHandler.dtp_handler = CutOnce
+FTPHandler.ftp_RETR = busy_once
 main(sys.argv[1:])
 """
 

@@ -85,6 +85,16 @@ def test_a_file_that_changes_between_tries_is_not_spliced(node, web, tags):
     assert f"[http://{web.address}/rows]: It changed while it was being read" in failure_of(node, source)
 
 
+def test_an_answer_that_breaks_off_in_its_headers_is_no_empty_file(node, web):
+    def half_a_head(handler):
+        handler.wfile.write(b"HTTP/1.1 200 OK\r\nServer: test\r\nContent-Le")
+
+    web.source("/second", half_a_head, answer(event_file(1000, 1010)))
+    source = web.source("/first", answer(ROWS))
+    source["uris"].append(f"http://{web.address}/second")
+    assert loaded_ids(node, source, "headless") == list(range(1010))
+
+
 def test_only_what_may_pass_is_tried_again(node, web):
     assert "/gone]: The server answered with status 404" in failure_of(
         node, web.source("/gone", answer(ROWS, 404))
