@@ -36,10 +36,11 @@ class ZooKeeperElection final : public Election {
   explicit ZooKeeperElection(ZooKeeperCandidate candidate) : candidate_(std::move(candidate)) {}
 
   Standing check(const std::set<Office>& resigned, const std::set<Office>& enters) override {
+    resigning_.insert(resigned.begin(), resigned.end());
     connect();
     Standing standing;
     for (const auto office : {Office::Coordinator, Office::Overlord}) {
-      const auto line = getInLine(office, resigned.contains(office), enters.contains(office));
+      const auto line = getInLine(office, enters.contains(office));
       if (!line.empty() && line.front().name() == candidate_.name) {
         standing.won.insert(office);
       }
@@ -67,14 +68,7 @@ class ZooKeeperElection final : public Election {
   void connect() {
     if (!session_ || is_unrecoverable(session_.get()) != ZOK ||
         failedConnects_ * kConnectPatience > kTimeoutsBeforeNewSession * candidate_.sessionTimeout) {
-      failedConnects_ = 0;
-      session_.reset();
-      session_.reset(zookeeper_init2(candidate_.servers.c_str(), noteEvent,
-                                     static_cast<int>(candidate_.sessionTimeout.count()), nullptr, this, 0,
-                                     [](const char* /*line*/) {}));
-    }
-    if (!session_) {
-      fail(ErrorKind::Unavailable, "No host of ZooKeeper [{}] is known", candidate_.servers);
+      beginSession();
     }
     std::unique_lock lock(mutex_);
     if (!stateChanged_.wait_for(lock, kConnectPatience,
@@ -85,35 +79,62 @@ class ZooKeeperElection final : public Election {
     failedConnects_ = 0;
   }
 
-  std::vector<Ballot> getInLine(Office office, bool resigns, bool enters) {
-    const auto cluster = "/henge/" + candidate_.cluster;
-    const auto folder = fmt::format("{}/{}", cluster, nameOf(office));
+  void beginSession() {
+    failedConnects_ = 0;
+    session_.reset();
+    // The client takes an IPv6 address without its brackets.
+    auto servers = candidate_.servers;
+    std::erase_if(servers, [](char letter) { return letter == '[' || letter == ']'; });
+    session_.reset(zookeeper_init2(servers.c_str(), noteEvent,
+                                   static_cast<int>(candidate_.sessionTimeout.count()), nullptr, this, 0,
+                                   [](const char* /*line*/) {}));
+    if (!session_) {
+      fail(ErrorKind::Unavailable, "No host of ZooKeeper [{}] is known", candidate_.servers);
+    }
+    // By default it looks up every server's name around each request, so that a name server which is slow
+    // or away ends the session. This leaves that to when it has no connection.
+    zoo_set_servers_resolution_delay(session_.get(), -1);
+  }
+
+  std::vector<Ballot> getInLine(Office office, bool enters) {
+    const auto folder = fmt::format("/henge/{}/{}", candidate_.cluster, nameOf(office));
+    const auto isOwn = [this](const Ballot& ballot) { return ballot.name() == candidate_.name; };
     auto line = list(folder);
-    const auto own = std::ranges::find(line, candidate_.name, &Ballot::name);
-    if (own != line.end() && resigns) {
-      require(zoo_delete(session_.get(), fmt::format("{}/{}", folder, own->node).c_str(), -1), ZNONODE);
-      line.erase(own);
-    } else if (own != line.end()) {
-      return line;
+    if (resigning_.contains(office)) {
+      // There are two if a create's reply was lost, and the next server had yet to hear of it.
+      for (const auto& ballot : line) {
+        if (isOwn(ballot)) {
+          const auto path = fmt::format("{}/{}", folder, ballot.node);
+          require(zoo_delete(session_.get(), path.c_str(), -1), ZNONODE, path);
+        }
+      }
+      std::erase_if(line, isOwn);
+      resigning_.erase(office);
     }
-    if (!enters) {
+    if (!enters || std::ranges::any_of(line, isOwn)) {
       return line;
-    }
-    for (const auto& parent : {std::string("/henge"), cluster, folder}) {
-      create(parent, ZOO_PERSISTENT);
     }
     create(fmt::format("{}/{}_{}_", folder, candidate_.name, candidate_.address), ZOO_EPHEMERAL_SEQUENTIAL);
     return list(folder);
   }
 
+  /// Makes only the folders that are missing, since a server checks the right to create one before it looks
+  /// whether it exists.
   void create(const std::string& path, int mode) {
-    require(zoo_create(session_.get(), path.c_str(), nullptr, -1, &ZOO_OPEN_ACL_UNSAFE, mode, nullptr, 0),
-            ZNODEEXISTS);
+    const auto send = [&] {
+      return zoo_create(session_.get(), path.c_str(), nullptr, -1, &ZOO_OPEN_ACL_UNSAFE, mode, nullptr, 0);
+    };
+    auto outcome = send();
+    if (outcome == ZNONODE) {
+      create(path.substr(0, path.rfind('/')), ZOO_PERSISTENT);
+      outcome = send();
+    }
+    require(outcome, ZNODEEXISTS, path);
   }
 
   std::vector<Ballot> list(const std::string& folder) {
     String_vector names{};
-    require(zoo_get_children(session_.get(), folder.c_str(), 0, &names), ZNONODE);
+    require(zoo_get_children(session_.get(), folder.c_str(), 0, &names), ZNONODE, folder);
     std::vector<Ballot> line;
     for (const auto* name : std::span(names.data, names.count)) {
       line.push_back({name});
@@ -123,13 +144,16 @@ class ZooKeeperElection final : public Election {
     return line;
   }
 
-  void require(int outcome, int harmless) const {
+  void require(int outcome, int harmless, const std::string& path) const {
     if (outcome != ZOK && outcome != harmless) {
-      fail(ErrorKind::Unavailable, "ZooKeeper at [{}] failed: {}", candidate_.servers, zerror(outcome));
+      fail(ErrorKind::Unavailable, "ZooKeeper at [{}] failed on [{}]: {}", candidate_.servers, path,
+           zerror(outcome));
     }
   }
 
   ZooKeeperCandidate candidate_;
+  /// Kept until ZooKeeper has carried it out, or a lost connection would leave this node first in line.
+  std::set<Office> resigning_;
   int failedConnects_ = 0;
   std::mutex mutex_;
   std::condition_variable stateChanged_;

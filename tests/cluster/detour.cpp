@@ -1,9 +1,13 @@
 // Preloaded into a process, this sends its TCP connections to 127.0.0.1 through the relay on the port that
 // DETOUR_PORT names, so that network.py can silence them. The relay is first told the port that was meant.
+// If DETOUR_LOOKUPS names a file, each host that the process looks up is added to it.
 #include <cstdlib>
+#include <fstream>
 #include <string>
 
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <netdb.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -35,6 +39,15 @@ int connectThroughRelay(int socket, const sockaddr_in& meant) {
 }
 
 }  // namespace
+
+extern "C" int getaddrinfo(const char* host, const char* service, const addrinfo* wanted, addrinfo** found) {
+  static const auto* const kLookups = std::getenv("DETOUR_LOOKUPS");  // NOLINT(concurrency-mt-unsafe)
+  if (kLookups != nullptr && host != nullptr) {
+    std::ofstream(kLookups, std::ios::app) << host << '\n';
+  }
+  return reinterpret_cast<decltype(&getaddrinfo)>(dlsym(RTLD_NEXT, "getaddrinfo"))(host, service, wanted,
+                                                                                   found);
+}
 
 extern "C" int connect(int socket, const sockaddr* address, socklen_t size) {
   const auto* meant = reinterpret_cast<const sockaddr_in*>(address);

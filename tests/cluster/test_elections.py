@@ -6,8 +6,11 @@ import signal
 import pytest
 from authority import Authority
 from events import batch_spec, events, stored_ids
+from network import Network
+from processes import ANY_PORT, Node
+from repl import Repl
 from waiting import wait_for, wait_until_equal
-from zookeeper import ZooKeeper
+from zookeeper import DELETE, LIST, DeletionLoser, ZooKeeper
 
 
 @pytest.fixture
@@ -101,8 +104,34 @@ def test_a_leader_outlasts_zookeeper_and_its_data(trio, zookeeper):
     append(data, 30, 40)
 
 
-def test_clusters_that_share_a_zookeeper_stay_apart(start_node, zookeeper, tmp_path):
-    nodes = [start_node("--zookeeper", zookeeper.address, "--deep-storage", tmp_path / name) for name in "ab"]
+def test_a_resignation_outlasts_a_lost_connection(start_node, zookeeper, closing, tmp_path):
+    lossy = closing(DeletionLoser(zookeeper.address))
+    storage = ("--deep-storage", tmp_path / "deep")
+    first = closing(Node(tmp_path / "first", ["--zookeeper", lossy.address, *storage]))
+    lookups = tmp_path / "lookups"
+    first.environment = closing(Network()).environment("first") | {"DETOUR_LOOKUPS": str(lookups)}
+    await_terms(first.start(), 1)
+
+    # While it has a connection, it does not depend on a name server.
+    looked_up, listed = lookups.read_text(), lossy.requests[LIST]
+    wait_for(lambda: lossy.requests[LIST] > listed + 2)
+    assert lookups.read_text() == looked_up
+
+    second = start_node("--roles", "coordinator", "--zookeeper", zookeeper.address, *storage)
+    wait_for(lambda: first.role_figures("member", "coordinator"), lambda places: "stands by" in places)
+    Repl(tmp_path, "--zookeeper", zookeeper.address, *storage).run(f"restart coordinator@{first.address}")
+    wait_for(second.log, lambda log: "leads as coordinator, from" in log)
+    assert lossy.requests[DELETE] == 2
+
+
+def test_clusters_stay_apart_in_a_zookeeper_that_gives_them_one_folder(start_node, zookeeper, tmp_path):
+    zookeeper.run("create /henge", "setAcl / world:anyone:r")
+    # The second is the same address, as IPv6 writes it.
+    addresses = {"a": zookeeper.address, "b": "[::ffff:{}]:{}".format(*zookeeper.address.split(":"))}
+    nodes = [
+        start_node("--zookeeper", address, "--deep-storage", tmp_path / name, "--listen", ANY_PORT)
+        for name, address in addresses.items()
+    ]
     for node in nodes:
         await_terms(node, 1)
         append(node.await_ready(), 0, 10)

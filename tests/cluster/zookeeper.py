@@ -1,14 +1,20 @@
 """Debian's ZooKeeper server, from the package libzookeeper-java, with its default tick."""
 
+import collections
+import contextlib
 import shutil
 import socket
 import subprocess
-from pathlib import Path
+import sys
 
 from processes import ReservedPort
-from waiting import wait_for
+from remote import Cutter, Relay
+from waiting import PATIENCE_SECONDS, wait_for
 
-JARS = ("zookeeper", "slf4j-simple")
+CLASSES = ":".join(f"/usr/share/java/{jar}.jar" for jar in ("zookeeper", "slf4j-simple", "commons-cli"))
+JAVA = ("java", "-Xmx128m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", CLASSES)
+# Kinds of request.
+DELETE, LIST = 2, 8
 
 
 class ZooKeeper:
@@ -27,11 +33,9 @@ class ZooKeeper:
         )
 
     def start(self):
-        classes = ":".join(str(Path("/usr/share/java", f"{jar}.jar")) for jar in JARS)
-        java = ["java", "-Xmx128m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", classes]
         with (self._folder / "log").open("ab") as log:
             self.process = subprocess.Popen(
-                [*java, "org.apache.zookeeper.server.ZooKeeperServerMain", self._folder / "zoo.cfg"],
+                [*JAVA, "org.apache.zookeeper.server.ZooKeeperServerMain", self._folder / "zoo.cfg"],
                 stdout=log,
                 stderr=log,
             )
@@ -48,6 +52,14 @@ class ZooKeeper:
         except OSError:
             return False
 
+    def run(self, *commands):
+        """Through ZooKeeper's own shell."""
+        shell = [*JAVA, "org.apache.zookeeper.ZooKeeperMain", "-server", self.address]
+        script = "".join(f"{command}\n" for command in (*commands, "quit"))
+        subprocess.run(
+            shell, input=script, text=True, capture_output=True, check=True, timeout=PATIENCE_SECONDS
+        )
+
     def kill(self):
         self.process.kill()
         self.process.wait()
@@ -60,3 +72,25 @@ class ZooKeeper:
         self._port.close()
         if self.process:
             self.kill()
+
+
+class RequestRelay(Relay):
+    def pass_requests(self, upstream):
+        with contextlib.suppress(OSError), self.request.makefile("rb") as requests:
+            while length := requests.read(4):
+                request = requests.read(int.from_bytes(length))
+                kind = int.from_bytes(request[4:8])
+                self.server.requests[kind] += 1
+                if kind == DELETE and self.server.requests[kind] == 1:
+                    break
+                upstream.sendall(length + request)
+            upstream.shutdown(socket.SHUT_RDWR)
+
+
+class DeletionLoser(Cutter):
+    """Stands before a ZooKeeper, counts the requests by kind, and hangs up at the first deletion."""
+
+    def __init__(self, target):
+        self.requests = collections.Counter()
+        super().__init__(target, limit=sys.maxsize)
+        self.RequestHandlerClass = RequestRelay
