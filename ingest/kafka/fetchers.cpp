@@ -37,6 +37,9 @@ std::shared_ptr<const KafkaHandle> Fetchers::makeClient(const FetchPace& pace) c
                      {"check.crcs", "true"},
                      {"fetch.error.backoff.ms", "100"},
                      {"fetch.max.bytes", "16000000"},
+                     // A larger answer closes the connection and is asked for again, which would hold up all
+                     // of the broker's partitions in silence.
+                     {"receive.message.max.bytes", std::to_string(INT32_MAX)},
                      {"queued.max.messages.kbytes", std::to_string(pace.queueBytes / 1000)},
                      {"queued.min.messages", std::to_string(pace.queueMessages)},
                      {"max.partition.fetch.bytes", std::to_string(pace.fetchBytes)},

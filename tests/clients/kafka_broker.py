@@ -137,6 +137,12 @@ class KafkaBroker:
         """As retention does."""
         results_of(self.admin.delete_records([TopicPartition(topic, partition, before)]))
 
+    def flip_stored_bit(self, topic, within):
+        """In the first partition's log, where it has these bytes."""
+        with next((self._data / f"{topic}-0").glob("*.log")).open("r+b") as log:
+            log.seek(log.read().index(within))
+            log.write(bytes([within[0] ^ 1]))
+
     def topics(self):
         """The count of partitions, by name."""
         topics = self.admin.list_topics(timeout=PATIENCE_SECONDS).topics

@@ -167,6 +167,30 @@ def test_a_backlog_larger_than_the_client_s_queues_is_read_once(stream):
     assert stream.ids() == list(range(40_001))
 
 
+def test_a_message_larger_than_the_client_takes_by_default_holds_up_nothing(stream):
+    largest = 100 << 20
+    stream.create_topic(config={"max.message.bytes": largest})
+    producer = stream.broker.producer({"message.max.bytes": largest})
+    stream.produce([event(0), event(1) | {"padding": "x" * 100_000_000}, event(2)], producer=producer)
+    stream.supervise()
+    stream.await_no_lag()
+    assert stream.ids() == [0, 1, 2]
+
+
+def test_a_message_that_fails_its_checksum_is_not_passed_over(stream):
+    stream.create_topic()
+    producer = stream.broker.producer()
+    for row in (event(0), event(1) | {"padding": "harmed"}, event(2)):
+        stream.produce([row], producer=producer)
+    stream.broker.flip_stored_bit(stream.name, b"harmed")
+    stream.supervise()
+    stream.await_problem("failed CRC32C check")
+    stream.await_ids([0])
+
+    stream.broker.flip_stored_bit(stream.name, b"iarmed")
+    stream.await_ids([0, 1, 2])
+
+
 def test_specs_change_in_mid_stream_and_deal_the_partitions_anew(stream):
     stream.create_topic(4)
     producer = stream.broker.producer()
