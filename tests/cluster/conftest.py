@@ -5,9 +5,10 @@ import itertools
 import pytest
 
 pytest.register_assert_rewrite(
-    "client", "events", "jdbc", "loads", "lookups", "processes", "remote", "tenants", "watcher"
+    "capped", "client", "events", "jdbc", "loads", "lookups", "processes", "remote", "tenants", "watcher"
 )
 
+from capped import CappedNode  # noqa: E402
 from events import PARTITIONS, TOPIC  # noqa: E402
 from loads import Loader  # noqa: E402
 from processes import MockKafka, Node, ReservedPort  # noqa: E402
@@ -54,6 +55,11 @@ def closed_port(closing):
 def start(keep, tmp_path_factory):
     """Starts a node for all the tests of a file."""
     return lambda *flags: keep(Node(tmp_path_factory.mktemp("kept") / "node", flags)).start().await_ready()
+
+
+@pytest.fixture(scope="module")
+def capped(keep, tmp_path_factory):
+    return keep(CappedNode(tmp_path_factory.mktemp("capped") / "node")).start()
 
 
 @pytest.fixture(scope="module")

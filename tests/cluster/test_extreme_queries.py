@@ -1,0 +1,190 @@
+"""Queries that are legal but extreme. Each gets the right answer or a clear error, and the node rests."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from capped import NO_ROOM, PAST_THE_CAP, ROWS, CappedNode, each, nested, repeated
+from client import QUERIES, SQL
+from events import COUNT, COUNT_ALL, query_of
+
+CUBED = "events a, events b, events c"
+SUM_OF_IDS = sum(range(ROWS))
+# Each would take minutes, and so runs out of this on any machine.
+SOON = {"timeout": 200}
+
+
+@dataclass
+class Case:
+    """The query is SQL, or makes SQL or a native query. The outcome is rows, or the words of an error."""
+
+    name: str
+    query: str | Callable
+    outcome: list | str | None = None
+
+    def post(self, node, **context):
+        query = self.query() if callable(self.query) else self.query
+        if isinstance(query, str):
+            query = {"query": query}
+        if "query" in query:
+            return node.post(SQL, query | {"resultFormat": "array", "context": context})
+        return node.post(QUERIES, query | {"context": context})
+
+
+def filtered(condition):
+    return COUNT_ALL | {"filter": condition}
+
+
+def any_of(number, condition):
+    return filtered(
+        {
+            "type": "or",
+            "fields": [json.loads(json.dumps(condition).replace("#", str(at))) for at in range(number)],
+        }
+    )
+
+
+def counted(rows):
+    return [{"timestamp": "2024-01-01T00:00:00.000Z", "result": {"rows": rows}}]
+
+
+def count_where(condition):
+    return f"SELECT COUNT(*) FROM events WHERE {condition}"
+
+
+def over_the_ages(query_type, granularity, **fields):
+    return lambda: (
+        query_of(query_type, dataSource="ends", granularity=granularity, aggregations=[COUNT]) | fields
+    )
+
+
+def within_filters(levels, condition):
+    for _ in range(levels):
+        condition = {"type": "and", "fields": [condition]}
+    return condition
+
+
+def chain_of_withs(length, body):
+    withs = ", ".join(f"t{at + 1} AS ({body.replace('@', f't{at}')})" for at in range(length))
+    return f"WITH t0 AS (SELECT id FROM events), {withs} SELECT COUNT(*) FROM t{length}"
+
+
+def sum_of_nested(text, levels):
+    return f"SELECT SUM({nested(text, levels, 'id')}) FROM events"
+
+
+@each(
+    Case("in list", count_where(f"id IN ({repeated('#', 100_000)})"), [[ROWS]]),
+    Case("or chain", count_where(repeated("id = 2 * #", 10_000, " OR ")), [[ROWS // 2]]),
+    Case("list of rows", count_where(f"(id, page) IN ({repeated('''(#, 'page-0')''', 5000)})"), [[715]]),
+    Case(
+        "case",
+        f"SELECT SUM(CASE {repeated('WHEN id = # THEN #', ROWS, ' ')} END) FROM events",
+        [[SUM_OF_IDS]],
+    ),
+    Case("values", f"SELECT COUNT(*) FROM (VALUES {repeated('(#)', 100_000)})", [[100_000]]),
+    Case(
+        "selectors",
+        lambda: any_of(20_000, {"type": "selector", "dimension": "id", "value": "#"}),
+        counted(ROWS),
+    ),
+    Case(
+        "list deep in filters",
+        lambda: filtered(within_filters(95, {"type": "in", "dimension": "id", "values": [1] * 200_000})),
+        counted(1),
+    ),
+    Case(
+        "intervals",
+        lambda: (
+            COUNT_ALL | {"intervals": [f"2024-01-01T00:00:{at / 250:06.3f}/PT0.001S" for at in range(15_000)]}
+        ),
+        counted(ROWS // 4),
+    ),
+    Case(
+        "limit and offset",
+        lambda: query_of("scan", limit=2**63 - 1, offset=2**63 - 1, batchSize=2**31 - 1),
+        [],
+    ),
+    Case("joins", "SELECT COUNT(*) FROM ends e " + repeated("JOIN ends t# ON t#.id = e.id", 190, " "), [[2]]),
+    Case(
+        "subqueries",
+        f"SELECT SUM(id) FROM {nested('(SELECT id FROM @ LIMIT 9999)', 60, 'events')}",
+        [[SUM_OF_IDS]],
+    ),
+    Case(
+        "doubled columns",
+        f"SELECT SUM(id) FROM {nested('(SELECT id + id - id AS id FROM @)', 60, 'events')}",
+        [[SUM_OF_IDS]],
+    ),
+    Case("nested COALESCE", sum_of_nested("COALESCE(@, #)", 90), [[SUM_OF_IDS]]),
+    Case("nested NULLIF", sum_of_nested("NULLIF(@, -1)", 90), [[SUM_OF_IDS]]),
+    Case("nested CASE", sum_of_nested("CASE @ WHEN 1 THEN 1 WHEN 2 THEN 2 WHEN 3 THEN 3 END", 45), [[6]]),
+    Case("nested BETWEEN", sum_of_nested("CAST(@ BETWEEN 1 AND 2 AS INT)", 45), [[2]]),
+    Case("aggregates", f"SELECT {repeated('COUNT(DISTINCT id + #)', 4000)} FROM ends", [[2] * 4000]),
+    Case(
+        "frames",
+        "SELECT MIN(x) FROM (SELECT SUM(id) OVER (ORDER BY id ROWS BETWEEN "
+        f"{2**31 - 1} PRECEDING AND {2**31 - 1} FOLLOWING) x FROM events)",
+        [[SUM_OF_IDS]],
+    ),
+    Case(
+        "largest sketches",
+        "SELECT SUM(x) FROM (SELECT APPROX_COUNT_DISTINCT_DS_HLL(page, 21) x FROM events GROUP BY id)",
+        [[ROWS]],
+    ),
+)
+def test_it_is_answered(capped, case):
+    assert case.post(capped).json() == case.outcome
+
+
+@each(
+    Case("seconds", over_the_ages("timeseries", "second"), "empty time buckets"),
+    Case("milliseconds", over_the_ages("timeseries", "none"), "empty time buckets"),
+    Case(
+        "top of each second",
+        over_the_ages("topN", "second", dimension="page", metric="rows", threshold=2**31 - 1),
+        "empty time buckets",
+    ),
+    Case(
+        "wide days",
+        over_the_ages("timeseries", "day", aggregations=[COUNT | {"name": f"c{at}"} for at in range(4000)]),
+        NO_ROOM,
+    ),
+    Case("doubled WITH", chain_of_withs(40, "SELECT * FROM @ UNION ALL SELECT * FROM @"), "limit of 250000"),
+    Case("cube", f"SELECT COUNT(*) FROM events GROUP BY CUBE ({repeated('id + #', 60)})", "limit of 4096"),
+    Case(
+        "right side",
+        f"SELECT COUNT(*) FROM ends FULL JOIN (SELECT a.id + b.id + c.id AS k FROM {CUBED}) ON id = k",
+        NO_ROOM,
+    ),
+)
+def test_it_is_refused(capped, case):
+    assert case.outcome in case.post(capped).error(400)
+    capped.check_unharmed()
+
+
+ENDLESS = [
+    Case("cross join", f"SELECT SUM(a.id * b.id % (c.id + 1)) FROM {CUBED}"),
+    Case("cross join of 60", f"SELECT COUNT(*) FROM {repeated('events t#', 60)}"),
+    Case("nothing passes", f"SELECT a.id FROM {CUBED} WHERE a.id + b.id + c.id < 0"),
+    Case("offset", f"SELECT a.id, b.id, c.id FROM {CUBED} OFFSET 9000000000000"),
+    Case("sort", f"SELECT a.id * b.id + c.id FROM {CUBED} ORDER BY 1"),
+    Case("window", f"SELECT ROW_NUMBER() OVER (ORDER BY a.id * b.id + c.id) FROM {CUBED}"),
+    Case(
+        "unnest",
+        "SELECT COUNT(*) FROM events, "
+        + repeated("UNNEST(STRING_TO_ARRAY(REPEAT(page || ',', 1000), ',')) u#(x)", 3),
+    ),
+]
+
+
+@each(*ENDLESS)
+def test_it_ends_at_its_timeout(capped, case):
+    assert "timeout" in case.post(capped, **SOON).error(504, "Query timeout")
+    capped.await_quiet()
+    capped.check_unharmed()
+
+
+def test_the_cap_bites(closing, tmp_path):
+    node = closing(CappedNode(tmp_path / "node", memory_mib=4096, headroom_mib=128 - 4096)).start()
+    assert PAST_THE_CAP in node.post_sql("SELECT REPEAT(page || id, 300000) FROM events").error(400)
