@@ -39,6 +39,11 @@ void createFolders(FileSystem& files, const Path& folder) {
 bool createDurably(FileSystem& files, const Path& path, std::string_view bytes) {
   const auto folder = folderOf(path);
   createFolders(files, folder);
+  // This needs no room on the disk. Whoever made the file had synced its bytes, but perhaps not its name.
+  if (files.exists(path)) {
+    files.sync(folder);
+    return false;
+  }
   const auto temporary = files.writeTemporary(folder, bytes);
   bool created = false;
   try {

@@ -27,8 +27,8 @@ void stopCheckpointIfAsked(const std::stop_token& cancellation) {
   }
 }
 
-Blob readCheckpointFile(DeepStorage& storage, const std::string& key) {
-  auto body = readStoredFile(storage, key, kCheckpointFormat);
+template <class T>
+T foundInCheckpoint(std::optional<T> body, const DeepStorage& storage, const std::string& key) {
   if (!body) {
     fail(ErrorKind::Corrupt, "[{}] is missing from deep storage [{}]", key, storage.location());
   }
@@ -93,7 +93,8 @@ void writeCheckpoint(DeepStorage& storage, const MetadataDump& dump, std::uint64
 
 MetadataDump openCheckpoint(DeepStorage& storage, const CheckpointName& name) {
   const auto key = name.folder + std::string(kManifestSuffix);
-  const auto manifest = codec::decode<CheckpointManifest>(readCheckpointFile(storage, key).bytes());
+  const auto manifest =
+      foundInCheckpoint(readStoredValue<CheckpointManifest>(storage, key, kCheckpointFormat), storage, key);
   if (manifest.head.position != name.position) {
     fail(ErrorKind::Corrupt, "[{}] in deep storage [{}] holds checkpoint {}", key, storage.location(),
          manifest.head.position.value);
@@ -104,7 +105,7 @@ MetadataDump openCheckpoint(DeepStorage& storage, const CheckpointName& name) {
       return std::nullopt;
     }
     const auto pieceKey = pieceKeyOf(folder, taken);
-    auto piece = readCheckpointFile(storage, pieceKey);
+    auto piece = foundInCheckpoint(readStoredFile(storage, pieceKey, kCheckpointFormat), storage, pieceKey);
     if (checksum(piece.bytes()) != checksums[taken++]) {
       fail(ErrorKind::Corrupt, "[{}] in deep storage [{}] is not the piece that its manifest names", pieceKey,
            storage.location());

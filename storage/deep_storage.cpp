@@ -119,6 +119,14 @@ class FolderStorage final : public DeepStorage {
     }
   }
 
+  void removeLeftovers(const std::string& folder) override {
+    for (const auto& key : listAll(folder)) {
+      if (key.ends_with(kTemporarySuffix)) {
+        remove(key);
+      }
+    }
+  }
+
   [[nodiscard]] std::string location() const override { return folder_.string(); }
 
  private:

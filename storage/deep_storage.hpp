@@ -24,6 +24,9 @@ class DeepStorage {
   /// Durable. Removes all in a folder and below it but the `kept` keys, and the folder too if that empties
   /// it.
   virtual void clear(const std::string& folder, const std::set<std::string>& kept) = 0;
+  /// Removes what crashed writers have left in a folder, where that does not go by itself. A create() that is
+  /// under way there may fail.
+  virtual void removeLeftovers(const std::string& /*folder*/) {}
 
   /// For messages.
   [[nodiscard]] virtual std::string location() const = 0;

@@ -32,14 +32,10 @@ bool appendToJournal(DeepStorage& storage, const JournalEntry& entry) {
 
 std::optional<JournalEntry> readJournal(DeepStorage& storage, Position position) {
   const auto key = journalKey(position);
-  const auto body = readStoredFile(storage, key, kJournalFormat);
-  if (!body) {
-    return std::nullopt;
-  }
-  auto entry = codec::decode<JournalEntry>(body->bytes());
-  if (entry.record.position != position) {
+  auto entry = readStoredValue<JournalEntry>(storage, key, kJournalFormat);
+  if (entry && entry->record.position != position) {
     fail(ErrorKind::Corrupt, "[{}] in deep storage [{}] holds record {}", key, storage.location(),
-         entry.record.position.value);
+         entry->record.position.value);
   }
   return entry;
 }

@@ -24,7 +24,7 @@ HENGE_FIELDS(JournalEntry, transaction, writer, record, time)
 /// False if that position is taken. Either way, what is there is durable afterwards.
 bool appendToJournal(DeepStorage& storage, const JournalEntry& entry);
 
-/// Null past the end, and where it was trimmed. Throws Corrupt.
+/// Null past the end, and where it was trimmed. Throws as readStoredFile does.
 std::optional<JournalEntry> readJournal(DeepStorage& storage, Position position);
 
 /// Zero if there is none.

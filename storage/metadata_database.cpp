@@ -1,8 +1,10 @@
 #include "storage/metadata_database.hpp"
 
 #include <rocksdb/db.h>
+#include <rocksdb/env.h>
 
 #include "base/bytes.hpp"
+#include "base/full_disk.hpp"
 #include "base/log.hpp"
 
 namespace henge {
@@ -45,6 +47,12 @@ rocksdb::Options metadataDatabaseOptions() {
 
 MetadataDatabase::MetadataDatabase(Path folder) : folder_(std::move(folder)) {
   auto status = open();
+  if (tellsOfFullDisk(status.ToString())) {
+    log::warning("The metadata is rebuilt in memory, and kept there until the next start: {}",
+                 status.ToString());
+    memory_.reset(rocksdb::NewMemEnv(rocksdb::Env::Default()));
+    status = open();
+  }
   if (status.ok()) {
     // Otherwise a block is checked only when it is read, which for an old task may be in a checkpoint.
     status = database_->VerifyChecksum();
@@ -59,7 +67,9 @@ MetadataDatabase::MetadataDatabase(Path folder) : folder_(std::move(folder)) {
 rocksdb::Status MetadataDatabase::open() {
   database_.reset();
   rocksdb::DB* opened = nullptr;
-  auto status = rocksdb::DB::Open(metadataDatabaseOptions(), folder_.string(), &opened);
+  auto options = metadataDatabaseOptions();
+  options.env = memory_ ? memory_.get() : options.env;
+  auto status = rocksdb::DB::Open(options, folder_.string(), &opened);
   database_.reset(opened);
   stoppage_ = status.ok() ? "" : status.ToString();
   return status;

@@ -9,6 +9,7 @@
 
 namespace rocksdb {
 class DB;
+class Env;
 class Status;
 class WriteBatch;
 }  // namespace rocksdb
@@ -17,7 +18,8 @@ namespace henge {
 
 class MetadataDatabase {
  public:
-  /// Reads all of it, and starts afresh if it is damaged.
+  /// Reads all of it, and starts afresh if it is damaged. If its disk is too full to open it, it begins empty
+  /// and stays in memory, so that the node can start.
   explicit MetadataDatabase(Path folder);
 
   /// For reading. While a copy of the pointer lives, the database cannot be opened again.
@@ -36,6 +38,8 @@ class MetadataDatabase {
   rocksdb::Status open();
 
   Path folder_;
+  /// Null while it is on disk.
+  std::shared_ptr<rocksdb::Env> memory_;
   /// Null if it could not be opened again, even to be read.
   std::shared_ptr<rocksdb::DB> database_;
   /// Why it takes no writes, or empty.

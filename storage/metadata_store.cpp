@@ -59,13 +59,32 @@ MetadataStore::MetadataStore(const Path& folder, DeepStorage& storage, std::uint
 
 void MetadataStore::checkBelongsToStorage() {
   auto last = attempt([&] { return readJournal(storage_, position()); });
+  if (!last.ok() && last.error().kind() != ErrorKind::Corrupt) {
+    throw Error(last.error());
+  }
   const auto listing = lookAtCheckpoints();
   const bool isThere = position() >= listing.keptFrom && last.ok() && last.value();
   if (isThere ? last.value()->transaction == tables_.head().transaction : restoreFrom(position(), listing)) {
     return;
   }
+  if (!last.ok() && standsInForLastRecord()) {
+    log::warning("{}; a checkpoint of the metadata takes its place", last.error().what());
+    return;
+  }
   std::ignore = last.value();
   failAsForeign();
+}
+
+/// The tables hold the only sound copy of their last record. False unless the one before shows them to be of
+/// this journal.
+bool MetadataStore::standsInForLastRecord() {
+  const Position before{position().value - 1};
+  const auto entry = readJournal(storage_, before);
+  if (!entry || tables_.findTransaction(entry->transaction) != before) {
+    return false;
+  }
+  writeCheckpoint(storage_, tables_.dump(), writer_, {});
+  return true;
 }
 
 void MetadataStore::catchUp() {
@@ -315,6 +334,13 @@ void MetadataStore::checkpoint(const std::stop_token& cancellation, Position ter
   writeCheckpoint(storage_, dump, writer, cancellation);
   newestCheckpoint_ = std::max(newestCheckpoint_.load(), dump.head.position);
   trimBehindCheckpoints(storage_, cancellation);
+}
+
+void MetadataStore::removeLeftovers(Position term) {
+  const std::scoped_lock lock(mutex_);
+  requireTerm(term);
+  storage_.removeLeftovers("journal");
+  storage_.removeLeftovers("checkpoints");
 }
 
 bool MetadataStore::isCheckpointDue() const {

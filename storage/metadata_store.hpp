@@ -42,6 +42,9 @@ class MetadataStore {
   /// Writes a checkpoint and trims the journal. Other calls go on meanwhile.
   void checkpoint(const std::stop_token& cancellation, Position term = {});
 
+  /// Removes what the writers of earlier terms left half written. Not while a checkpoint is written.
+  void removeLeftovers(Position term = {});
+
   /// A copy, whoever leads.
   [[nodiscard]] Catalog catalog() const;
 
@@ -55,6 +58,7 @@ class MetadataStore {
   static constexpr Position kNoTerm{UINT64_MAX};
 
   void checkBelongsToStorage();
+  bool standsInForLastRecord();
   void followToEnd();
   void follow();
   bool restoreFrom(Position earliest, CheckpointListing listing);

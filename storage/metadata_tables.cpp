@@ -180,11 +180,26 @@ void addReply(rocksdb::WriteBatch& batch, MetadataHead& head, Record record, Met
   }
 }
 
+/// Null if there is none. Throws Conflict if a later release wrote it.
+std::optional<MetadataHead> readHead(MetadataDatabase& database) {
+  const auto stored = getBytes(database, kHeadKey, "");
+  if (!stored) {
+    return std::nullopt;
+  }
+  // Whatever fields a later head has, it begins with their count and its format.
+  const auto format = codec::decode<std::pair<std::uint64_t, std::uint32_t>>(*stored).second;
+  if (format != MetadataHead::kFormat) {
+    fail(ErrorKind::Conflict, "The metadata in [{}] has format version {}, and this release reads version {}",
+         database.folder().string(), format, MetadataHead::kFormat);
+  }
+  return codec::decode<MetadataHead>(*stored);
+}
+
 /// RocksDB takes a manifest whose end is damaged for one that a crash cut short. It may then lack some
 /// writes, and have later ones.
 bool hasGap(MetadataDatabase& database, std::uint64_t kept) {
-  const auto head = getEntry<MetadataHead>(database, kHeadKey, "");
-  if (!head || head->format != MetadataHead::kFormat) {
+  const auto head = readHead(database);
+  if (!head) {
     return false;
   }
   const auto known = std::min(kept, head->position.value);
@@ -205,15 +220,11 @@ MetadataTables::MetadataTables(const Path& folder, const MetadataLimits& limits)
 MetadataTables::~MetadataTables() = default;
 
 void MetadataTables::load() {
-  const auto head = getEntry<MetadataHead>(*database_, kHeadKey, "");
+  const auto head = readHead(*database_);
   if (!head) {
     // A restore may have been cut short.
     clear();
     return;
-  }
-  if (head->format != MetadataHead::kFormat) {
-    fail(ErrorKind::Corrupt, "The metadata in [{}] has format version {}, and this release reads version {}",
-         location(), head->format, MetadataHead::kFormat);
   }
   const auto settings =
       listEntries<std::pair<std::string, std::optional<std::string>>>(*database_, kSettingKeys);

@@ -1,35 +1,11 @@
 #include "storage/patient_storage.hpp"
 
-#include "base/log.hpp"
-#include "base/long_wait.hpp"
-
 namespace henge {
-namespace {
-
-constexpr Millis kFirstOutagePause{100};
-constexpr Millis kLongestOutagePause{5000};
-
-}  // namespace
 
 template <class Call>
 auto PatientStorage::keepTrying(Call call) {
-  const auto start = work_.clock.steady();
-  for (auto pause = kFirstOutagePause;; pause = std::min(2 * pause, kLongestOutagePause)) {
-    try {
-      return call();
-    } catch (const Error& error) {
-      if (error.kind() != ErrorKind::Unavailable || work_.clock.steady() - start >= patience_) {
-        throw;
-      }
-      if (pause == kFirstOutagePause) {
-        auto line = fmt::format("Waiting for deep storage: {}", error.what());
-        log::warning("{}", line);
-        note_(std::move(line));
-      }
-    }
-    sleepUnlessStopped(pause, work_.cancellation);
-    work_.throwIfStopped();
-  }
+  const auto isAway = [](const Error& error) { return error.kind() == ErrorKind::Unavailable; };
+  return wait_.keepTrying("deep storage", isAway, std::move(call));
 }
 
 bool PatientStorage::create(const std::string& key, std::string_view bytes) {

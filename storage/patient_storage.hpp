@@ -1,20 +1,16 @@
 // Deep storage as a task sees it: a call waits out an outage, so that the work done so far is not lost.
 #pragma once
 
-#include "base/work_context.hpp"
 #include "storage/deep_storage.hpp"
+#include "storage/outage.hpp"
 
 namespace henge {
 
-/// How long work waits for deep storage to come back before it fails.
-inline constexpr Millis kOutagePatience = std::chrono::minutes(15);
-
 class PatientStorage final : public DeepStorage {
  public:
-  /// `note` gets a line for the user when a call begins to wait, on any thread. `work` cancels the waiting.
   PatientStorage(DeepStorage& storage, WorkContext work, std::function<void(std::string)> note,
                  Millis patience = kOutagePatience)
-      : storage_(storage), work_(std::move(work)), note_(std::move(note)), patience_(patience) {}
+      : storage_(storage), wait_{std::move(work), std::move(note), patience} {}
 
   /// True also if a try that seemed to fail has stored these bytes.
   bool create(const std::string& key, std::string_view bytes) override;
@@ -29,9 +25,7 @@ class PatientStorage final : public DeepStorage {
   auto keepTrying(Call call);
 
   DeepStorage& storage_;
-  WorkContext work_;
-  std::function<void(std::string)> note_;
-  Millis patience_;
+  OutageWait wait_;
 };
 
 }  // namespace henge

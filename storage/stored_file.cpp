@@ -25,11 +25,11 @@ std::optional<Blob> readStoredFile(DeepStorage& storage, const std::string& key,
   }
   const auto whole = file->size() > sizeof(StoredHeader);
   const auto header = whole ? loadUnaligned<StoredHeader>(file->bytes().data()) : StoredHeader{};
-  if (!whole || header.checksum != checksum(file->bytes().substr(sizeof header))) {
+  if (!whole || header.format == 0 || header.checksum != checksum(file->bytes().substr(sizeof header))) {
     fail(ErrorKind::Corrupt, "[{}] in deep storage [{}] is damaged", key, storage.location());
   }
   if (header.format != format) {
-    fail(ErrorKind::Corrupt,
+    fail(ErrorKind::Conflict,
          "[{}] in deep storage [{}] has format version {}, and this release reads version {}", key,
          storage.location(), header.format, format);
   }

@@ -49,13 +49,6 @@ std::size_t lookupBytesIn(const std::deque<Record>& records) {
 Metadata::Metadata(const Services& services, std::shared_ptr<MetadataStore> store, Position term)
     : services_(services), store_(std::move(store)), term_(term), position_(store_->position()) {}
 
-void Metadata::start() {
-  if (term_ != Position()) {
-    watchTerm();
-  }
-  checkpointIfDue();
-}
-
 template <class Work>
 void Metadata::useStore(Work work, Callback<std::invoke_result_t<Work&, MetadataStore&>> then) {
   if (calls_.size() == kMaxQueuedCalls) {
@@ -90,6 +83,19 @@ void Metadata::readTables(Reader reader,
   useStore(
       [reader = std::move(reader), term = term_](MetadataStore& store) { return store.read(reader, term); },
       std::move(then));
+}
+
+void Metadata::start() {
+  if (term_ != Position()) {
+    watchTerm();
+  }
+  // What this fails to remove goes in a later term. A checkpoint that is due follows it.
+  useStore(
+      [term = term_](MetadataStore& store) {
+        store.removeLeftovers(term);
+        return Done{};
+      },
+      [](const Result<Done>& /*removed*/) {});
 }
 
 void Metadata::afterCall(Position reached) {

@@ -1,5 +1,6 @@
 #include "actors/node/storage_identity.hpp"
 
+#include "base/digest.hpp"
 #include "base/log.hpp"
 
 namespace henge {
@@ -7,8 +8,13 @@ namespace {
 
 const std::string kStorageIdKey = "storage-id";
 
+/// Of the marks of all nodes that have had this one's address.
+std::string markPrefixOf(const NodeInfo& node) {
+  return fmt::format("nodes/{}-", digestOf(node.address.text()).value);
+}
+
 std::string markKeyOf(const NodeInfo& node) {
-  return "nodes/" + node.id.value;
+  return markPrefixOf(node) + node.id.value;
 }
 
 }  // namespace
@@ -39,9 +45,17 @@ std::string sharedStorageId(DeepStorage& storage, const std::vector<NodeInfo>& o
 }
 
 void leaveMark(const NodeInfo& node, DeepStorage& storage) {
-  if (leavesMark(node)) {
-    std::ignore = storage.create(markKeyOf(node), node.address.text());
+  if (!leavesMark(node)) {
+    return;
   }
+  // A node that was killed could not remove its own.
+  for (const auto& key : storage.list("nodes")) {
+    if (key.starts_with(markPrefixOf(node))) {
+      storage.remove(key);
+    }
+  }
+  // An empty file fits on a full disk.
+  std::ignore = storage.create(markKeyOf(node), "");
 }
 
 void removeMark(const NodeInfo& node, DeepStorage& storage) {

@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "actors/full_catalog.hpp"
 #include "actors/overlord/adoption.hpp"
 #include "base/log.hpp"
 
@@ -20,8 +21,9 @@ std::string describeMissingDisks(const Disks& disks) {
     names.append(names.empty() ? "" : ", ").append(disk.value);
   }
   return fmt::format(
-      "Acknowledged pushes are only in the logs on disks [{}], and no worker in contact has one of those in "
-      "push-log/disk-id of its --data-dir. Start that worker, or reset the supervisor to give the pushes up",
+      "Acknowledged pushes are only in the logs on disks [{}], and no worker in contact has a sound one of "
+      "those in push-log/disk-id of its --data-dir. Start such a worker, or reset the supervisor to give the "
+      "pushes up",
       names);
 }
 
@@ -187,7 +189,9 @@ void GroupKeeper::beginEpoch() {
   };
   isBeginning_ = true;
   const BeginEpoch change{order_.stream, leader_ ? leader_->disk : DiskId()};
-  supervisor_.insist(setting_.colleagues.metadata, setting_.services.commitOf(change), begun);
+  insistOnCommit(
+      supervisor_, setting_.colleagues.metadata, setting_.services.commitOf(change),
+      [this](const Error& full) { noteProblem(fmt::format("A peon cannot begin: {}", full.what())); }, begun);
 }
 
 void GroupKeeper::instructLeader() {

@@ -1,8 +1,10 @@
 #include "actors/overlord/task_runner.hpp"
 
+#include "actors/full_catalog.hpp"
 #include "actors/ingest_meter.hpp"
 #include "actors/overlord/task_queue.hpp"
 #include "base/log.hpp"
+#include "storage/outage.hpp"
 
 namespace henge {
 namespace {
@@ -64,6 +66,13 @@ void TaskRunner::report() {
   notify(overlord_, ReportTask{task_.id, task_.progress});
 }
 
+void TaskRunner::noteFullDisk(const Error& error) {
+  if (!fullSince_) {
+    fullSince_ = now();
+    note(fmt::format("Waiting for room on a disk: {}", error.what()));
+  }
+}
+
 void TaskRunner::start() {
   report();
   if (isOutOfAttempts(task_)) {
@@ -111,7 +120,8 @@ void TaskRunner::beginAttempt() {
   for (const auto& peon : peons_) {
     change.workers.insert(peon.node.id.value);
   }
-  insist(colleagues_.metadata, services_.commitOf(std::move(change)), then("beginning", begun));
+  insistOnCommit(*this, colleagues_.metadata, services_.commitOf(std::move(change)),
+                 std::bind_front(&TaskRunner::noteFullDisk, this), then("beginning", begun));
 }
 
 void TaskRunner::fetchLookups(LoadOrder order, std::set<std::string> names) {
@@ -229,10 +239,20 @@ void TaskRunner::conclude(LoadOutcome outcome) {
     end(std::move(outcome));
     return;
   }
-  const StageSegments message{task_.id, outcome.segments, task_.attempt};
   task_.progress.stage = TaskStage::Publishing;
   note(fmt::format("Waiting for historicals to load {} segments", outcome.segments.size()));
+  fullSince_.reset();
+  stage({task_.id, outcome.segments, task_.attempt}, outcome);
+}
+
+void TaskRunner::stage(const StageSegments& message, const LoadOutcome& outcome) {
   insist(colleagues_.coordinator, message, [this, message, outcome](const Result<Done>& staged) {
+    if (!staged.ok() && isDiskFull(staged.error()) && now() - fullSince_.value_or(now()) < kOutagePatience) {
+      noteFullDisk(staged.error());
+      after(kRetryPause, [this, message, outcome] { stage(message, outcome); });
+      return;
+    }
+    fullSince_.reset();
     staged_ = staged.ok() ? std::optional(message) : std::nullopt;
     end(staged.ok() ? outcome : LoadOutcome{.error = staged.error().what(), .rows = outcome.rows});
   });
@@ -246,9 +266,12 @@ void TaskRunner::commitEnd(const Commit& commit) {
   request(colleagues_.metadata, commit, [this, commit](Result<Record> record) {
     if (record.ok() || !isTransient(record.error())) {
       finish(std::move(record));
-    } else {
-      after(kRetryPause, [this, commit] { stageAgain(commit); });
+      return;
     }
+    if (isDiskFull(record.error())) {
+      noteFullDisk(record.error());
+    }
+    after(kRetryPause, [this, commit] { stageAgain(commit); });
   });
 }
 

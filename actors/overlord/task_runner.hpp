@@ -40,6 +40,8 @@ class TaskRunner final : public Actor {
   void giveUp(std::string_view reason);
   void note(std::string_view line);
   void report();
+  /// Notes only the first of a run.
+  void noteFullDisk(const Error& error);
 
   void flushStreams(std::set<std::string> datasources);
   void beginAttempt();
@@ -50,6 +52,7 @@ class TaskRunner final : public Actor {
   void takeNews(std::size_t index, LoadNews news);
   void gather();
   void conclude(LoadOutcome outcome);
+  void stage(const StageSegments& message, const LoadOutcome& outcome);
   void end(LoadOutcome outcome);
   void commitEnd(const Commit& commit);
   void stageAgain(const Commit& commit);
@@ -64,6 +67,8 @@ class TaskRunner final : public Actor {
   std::vector<Peon> peons_;
   std::vector<LoadOrder> orders_;
   bool isConcluded_ = false;
+  /// Since when the step under way has waited for room on a disk.
+  std::optional<SteadyTime> fullSince_;
   /// What historicals have loaded for the commit.
   std::optional<StageSegments> staged_;
 };

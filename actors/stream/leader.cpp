@@ -1,5 +1,6 @@
 #include "actors/stream/leader.hpp"
 
+#include "actors/full_catalog.hpp"
 #include "actors/ingest_meter.hpp"
 #include "actors/stream/topic_feed.hpp"
 #include "ingest/stream/batch_halves.hpp"
@@ -45,9 +46,9 @@ void Leader::makeFeed(const StreamEntry& stream, bool isResumed) {
   using enum PushFeed::Inheritance;
   const auto whereListed = isResumed ? InMemory : InLog;
   replica_.addStarts({{logPartitionOf(stream.key), Offset()}});
-  auto pushes =
-      std::make_unique<PushFeed>(setting_, replica_, listed_.empty() ? None : whereListed,
-                                 PushFeed::Hooks{[this] { advance(); }, [this] { disownDamagedLog(); }});
+  auto pushes = std::make_unique<PushFeed>(
+      setting_, replica_, listed_.empty() ? None : whereListed,
+      PushFeed::Hooks{[this] { advance(); }, std::bind_front(&Leader::disownDamagedLog, this)});
   pushes_ = pushes.get();
   feed_ = std::move(pushes);
 }
@@ -268,7 +269,15 @@ void Leader::list(Disks disks, std::function<void()> then) {
     setting_.peon.cancel(timer);
     then();
   };
+  const auto whenFull = [this](const Error& full) {
+    setting_.noteProblem(listingProblem_, full);
+    if (pushes_ != nullptr) {
+      // Pushes that are still among the batches are not in the log.
+      pushes_->refuseAll({ErrorKind::ResourceLimit, full.what()}, !std::exchange(batches_, {}).empty());
+    }
+  };
   const auto committed = [this, disks = std::move(disks), goOn](Result<Record> record) {
+    listingProblem_.reset();
     if (!record.ok()) {
       setting_.end(record.error().what());
     } else if (std::exchange(listed_, disks).empty()) {
@@ -280,8 +289,9 @@ void Leader::list(Disks disks, std::function<void()> then) {
       goOn();
     }
   };
-  setting_.peon.insist(setting_.colleagues.metadata,
-                       setting_.services.commitOf(ListLogCopies{order.stream, epoch_, copies}), committed);
+  insistOnCommit(setting_.peon, setting_.colleagues.metadata,
+                 setting_.services.commitOf(ListLogCopies{order.stream, epoch_, copies}), whenFull,
+                 committed);
 }
 
 /// A disk that is away stays listed until there is a push that it lacks.
@@ -300,10 +310,11 @@ void Leader::updateListing() {
 }
 
 /// Under its new name no worker has the disk, so another copy leads, or the supervisor says what is missing.
-void Leader::disownDamagedLog() {
+void Leader::disownDamagedLog(const Path& file) {
   auto disks = listed_;
   disks.erase(setting_.disk);
-  disks.insert({setting_.disk.value + " (damaged)"});
+  disks.insert({fmt::format("{} (damaged) at {}", setting_.disk.value, file.string())});
+  log::error("Supervisor [{}]: the push log [{}] is damaged", setting_.name(), file.string());
   list(std::move(disks), [this] { setting_.end("its push log is damaged"); });
 }
 
@@ -401,7 +412,7 @@ StreamProgress Leader::progress() const {
   replica_.describe(progress);
   feed_->describe(progress);
   publisher_.describe(progress);
-  for (const auto& problem : {haltedBy_, ingestProblem_, handoffProblem_}) {
+  for (const auto& problem : {haltedBy_, ingestProblem_, listingProblem_, handoffProblem_}) {
     if (problem) {
       progress.problems.push_back(*problem);
     }

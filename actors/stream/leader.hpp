@@ -63,7 +63,7 @@ class Leader {
   void finishStep();
   void list(Disks disks, std::function<void()> then);
   void updateListing();
-  void disownDamagedLog();
+  void disownDamagedLog(const Path& file);
 
   ReportStream composeReport();
   [[nodiscard]] Millis patienceFor(const StreamDirective& directive) const;
@@ -104,6 +104,7 @@ class Leader {
   bool isEnding_ = false;
 
   std::optional<std::string> ingestProblem_;
+  std::optional<std::string> listingProblem_;
   std::optional<std::string> handoffProblem_;
   /// Reading has stopped for good, until the spec changes.
   std::optional<std::string> haltedBy_;

@@ -1,5 +1,6 @@
 #include "actors/stream/publisher.hpp"
 
+#include "actors/full_catalog.hpp"
 #include "base/crash_point.hpp"
 #include "ingest/build/segment_builder.hpp"
 #include "ingest/stream/reject_files.hpp"
@@ -15,6 +16,20 @@ std::uint64_t rowsIn(const std::vector<SegmentEntry>& segments) {
     rows += segment.rows;
   }
   return rows;
+}
+
+/// No record has been offered these, and each try would else add more of them to a disk that is nearly full.
+void removeFilesOfFailedTries(DeepStorage& storage, const SegmentNumbering& numbering, std::uint32_t first) {
+  if (numbering.files == first) {
+    return;
+  }
+  for (const auto& key : storage.list(folderOf(numbering.version))) {
+    const Path path(key);
+    // Receipts go by the generation's number, and the next try finds its own.
+    if (path.extension() != ".receipts" && parseLong(path.stem().string()).value_or(-1) >= first) {
+      storage.remove(key);
+    }
+  }
 }
 
 AppendGeneration upload(const Generation& generation, const StreamKey& stream, const StreamSpec& spec,
@@ -56,11 +71,14 @@ void Publisher::publish() {
   setting_.peon.offload(
       setting_.services.runtime.drivers(),
       [generation = firstUnpublished(), stream = setting_.order.stream, spec = setting_.spec,
-       numbering = numbering_,
-       context = setting_.ingestion()] { return upload(generation, stream, *spec, *numbering, context); },
+       numbering = numbering_, first = filesOffered_, context = setting_.ingestion()] {
+        removeFilesOfFailedTries(context.deepStorage, *numbering, first);
+        return upload(generation, stream, *spec, *numbering, context);
+      },
       [this](Result<AppendGeneration> change) {
         if (change.ok()) {
           crashPoint("after-upload");
+          filesOffered_ = numbering_->files;
           setting_.noteEvent("merged", next_, rowsIn(change.value().segments));
           commit(std::move(change.value()));
           return;
@@ -74,20 +92,21 @@ void Publisher::publish() {
 }
 
 void Publisher::commit(AppendGeneration change) {
-  setting_.peon.insist(setting_.colleagues.metadata, setting_.services.commitOf(std::move(change)),
-                       [this](Result<Record> record) {
-                         if (!record.ok()) {
-                           setting_.end(record.error().what());
-                           return;
-                         }
-                         crashPoint("after-publish");
-                         next_ = record.value().streams.at(0).generation;
-                         lost_ = record.value().streams.at(0).lost;
-                         problem_.reset();
-                         isAtWork_ = false;
-                         publish();
-                         published_();
-                       });
+  const auto whenFull = [this](const Error& full) { setting_.noteProblem(problem_, full); };
+  insistOnCommit(setting_.peon, setting_.colleagues.metadata, setting_.services.commitOf(std::move(change)),
+                 whenFull, [this](Result<Record> record) {
+                   if (!record.ok()) {
+                     setting_.end(record.error().what());
+                     return;
+                   }
+                   crashPoint("after-publish");
+                   next_ = record.value().streams.at(0).generation;
+                   lost_ = record.value().streams.at(0).lost;
+                   problem_.reset();
+                   isAtWork_ = false;
+                   publish();
+                   published_();
+                 });
 }
 
 void Publisher::describe(StreamProgress& progress) const {

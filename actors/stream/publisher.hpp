@@ -31,6 +31,8 @@ class Publisher {
   std::vector<LostRange> lost_;
   std::function<void()> published_;
   std::shared_ptr<SegmentNumbering> numbering_;
+  /// How many of the numbering's files were taken up to the last commit that was sent.
+  std::uint32_t filesOffered_ = 0;
   bool isAtWork_ = false;
   std::optional<std::string> problem_;
 };

@@ -15,6 +15,7 @@ constexpr std::uint64_t kMaxHeldLogBytes = 16 * kLogBytesPerGeneration;
 struct Recovered {
   Receipts receipts;
   LogRange range;
+  Path lastDamaged;
 };
 
 }  // namespace
@@ -41,7 +42,7 @@ void PushFeed::recover(std::vector<Attachment> attachments) {
       log->clear();
     }
     return Recovered{loadReceipts(attachments, stream, groups, storage),
-                     inheritance == Inheritance::InLog ? log->recover() : LogRange()};
+                     inheritance == Inheritance::InLog ? log->recover() : LogRange(), log->lastDamaged()};
   };
   setting_.peon.offload(setting_.services.runtime.drivers(), work, [this](Result<Recovered> recovered) {
     if (!recovered.ok()) {
@@ -49,7 +50,7 @@ void PushFeed::recover(std::vector<Attachment> attachments) {
       return;
     }
     if (recovered.value().range.from > next()) {
-      hooks_.damaged();
+      hooks_.damaged(recovered.value().lastDamaged);
       return;
     }
     problem_.reset();
@@ -66,6 +67,15 @@ void PushFeed::close() {
   isClosed_ = true;
   while (!waiting_.empty()) {
     popWaiting().reply(PushOutcome{Verdict::Moved});
+  }
+}
+
+void PushFeed::refuseAll(const Error& error, bool withTaken) {
+  for (; withTaken && !taken_.empty(); taken_.pop_front()) {
+    taken_.front().reply(error);
+  }
+  while (!waiting_.empty()) {
+    popWaiting().reply(error);
   }
 }
 

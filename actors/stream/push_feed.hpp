@@ -16,7 +16,7 @@ class PushFeed final : public Feed {
   struct Hooks {
     std::function<void()> changed;
     /// The log has a gap where such pushes should be.
-    std::function<void()> damaged;
+    std::function<void(const Path&)> damaged;
   };
 
   PushFeed(const PeonSetting& setting, const Replica& replica, Inheritance inheritance, Hooks hooks)
@@ -34,6 +34,9 @@ class PushFeed final : public Feed {
   void noteBrokersKnowLeader() { isKnown_ = true; }
 
   void offer(MessageBatch events, const Reply<PushOutcome>& reply);
+  /// Answers the pushes that wait, none of which is stored. `withTaken` says that the taken ones are not
+  /// either.
+  void refuseAll(const Error& error, bool withTaken);
   [[nodiscard]] bool hasWaiting() const { return !waiting_.empty(); }
 
  private:

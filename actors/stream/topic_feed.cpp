@@ -1,5 +1,6 @@
 #include "actors/stream/topic_feed.hpp"
 
+#include "actors/full_catalog.hpp"
 #include "actors/stream/partition_reader.hpp"
 #include "base/log.hpp"
 #include "ingest/kafka/findings.hpp"
@@ -87,17 +88,19 @@ void TopicFeed::addPartitions(const AddPartitions& change) {
   if (std::exchange(isAdding_, true)) {
     return;
   }
-  peon_.insist(setting_.colleagues.metadata, services_.commitOf(change), [this](Result<Record> record) {
-    isAdding_ = false;
-    if (!record.ok()) {
-      noteTopicProblem(record.error().what());
-      return;
-    }
-    stream_ = record.value().streams.at(0);
-    replica_.addStarts(stream_.offsets);
-    addLanes(stream_.offsets);
-    startReaders();
-  });
+  const auto whenFull = [this](const Error& full) { noteTopicProblem(full.what()); };
+  insistOnCommit(peon_, setting_.colleagues.metadata, services_.commitOf(change), whenFull,
+                 [this](Result<Record> record) {
+                   isAdding_ = false;
+                   if (!record.ok()) {
+                     noteTopicProblem(record.error().what());
+                     return;
+                   }
+                   stream_ = record.value().streams.at(0);
+                   replica_.addStarts(stream_.offsets);
+                   addLanes(stream_.offsets);
+                   startReaders();
+                 });
 }
 
 void TopicFeed::addLanes(const Offsets& starts) {

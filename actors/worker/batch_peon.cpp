@@ -1,5 +1,6 @@
 #include "actors/worker/batch_peon.hpp"
 
+#include "storage/patient_files.hpp"
 #include "storage/patient_storage.hpp"
 
 namespace henge {
@@ -25,12 +26,13 @@ void BatchPeon::on(RunOrder message) {
   const auto report = [peon = self().address](const TaskStep& step) {
     post(peon, [step](Actor& actor) { dynamic_cast<BatchPeon&>(actor).add(step); });
   };
-  const auto storage = std::make_shared<PatientStorage>(
-      usual.deepStorage, usual.work, [report](std::string line) { report({.note = std::move(line)}); });
-  IngestContext context{usual.work, usual.files, usual.spillFolder, *storage, usual.maxTimeChunks, report};
+  const auto noteWait = [report](std::string line) { report({.note = std::move(line)}); };
+  const auto storage = std::make_shared<PatientStorage>(usual.deepStorage, usual.work, noteWait);
+  const auto files = std::make_shared<PatientFiles>(usual.files, OutageWait{usual.work, noteWait});
+  IngestContext context{usual.work, *files, usual.spillFolder, *storage, usual.maxTimeChunks, report};
   offload(
       services_.runtime.drivers(),
-      [order = std::move(message.order), context = std::move(context), storage] {
+      [order = std::move(message.order), context = std::move(context), storage, files] {
         return runTask(order, context);
       },
       [this](Result<LoadOutcome> outcome) {

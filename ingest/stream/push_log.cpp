@@ -24,10 +24,15 @@ std::uint32_t checksumOfHeader(const FrameHeader& header) {
   return checksum({reinterpret_cast<const char*>(&header), offsetof(FrameHeader, ownChecksum)});
 }
 
-std::string frameOf(const std::vector<MessageBatch>& pushes) {
+LogRange rangeOf(const std::vector<MessageBatch>& pushes) {
+  return {pushes.front().from, pushes.back().to};
+}
+
+template <class... Values>
+std::string frameOf(const Values&... values) {
   ByteWriter out;
   out.fixed(FrameHeader{});
-  codec::write(out, pushes);
+  (codec::write(out, values), ...);
   // The header is filled in afterwards, which spares a copy of the body.
   auto frame = out.take();
   const auto body = std::string_view(frame).substr(sizeof(FrameHeader));
@@ -39,11 +44,13 @@ std::string frameOf(const std::vector<MessageBatch>& pushes) {
   return frame;
 }
 
-/// Passes over frames that are torn or damaged. If one mattered, that shows as a gap in the offsets.
+/// Passes over frames that are torn or damaged, and calls `lose` for the seal of such a one.
 void readFrames(FileSystem& files, const Path& path,
-                const std::function<void(std::vector<MessageBatch>)>& take) {
+                const std::function<void(std::vector<MessageBatch>)>& take,
+                const std::function<void(LogRange)>& lose) {
   const auto file = files.map(path);
   const auto bytes = file.bytes();
+  std::optional<LogRange> unsealed;
   for (auto at = bytes.find(kFrameTag);
        at != std::string_view::npos && at + sizeof(FrameHeader) < bytes.size();
        at = bytes.find(kFrameTag, at)) {
@@ -58,7 +65,14 @@ void readFrames(FileSystem& files, const Path& path,
     }
     const auto body = bytes.substr(at + sizeof header, header.bytes);
     if (body.size() == header.bytes && checksum(body) == header.checksum) {
-      take(codec::decode<std::vector<MessageBatch>>(body));
+      ByteReader in(body);
+      if (auto pushes = codec::read<std::vector<MessageBatch>>(in); !pushes.empty()) {
+        unsealed = rangeOf(pushes);
+        take(std::move(pushes));
+      } else if (const auto sealed = codec::read<LogRange>(in);
+                 std::exchange(unsealed, std::nullopt) != sealed) {
+        lose(sealed);
+      }
     }
     at += sizeof header + body.size();
   }
@@ -77,10 +91,6 @@ std::vector<std::uint64_t> logFileNumbers(FileSystem& files, const Path& folder)
     }
   }
   return numbers;
-}
-
-LogRange rangeOf(const std::vector<MessageBatch>& pushes) {
-  return {pushes.front().from, pushes.back().to};
 }
 
 }  // namespace
@@ -105,6 +115,14 @@ void PushLog::note(LogRange frame) {
   held = {held.from < held.to ? held.from : frame.from, frame.to};
 }
 
+/// Of a frame in the last file. Nothing before its end can be had without a gap.
+void PushLog::noteLost(LogRange frame) {
+  for (auto& file : written_) {
+    file.held = {};
+  }
+  written_.back().lostUpTo = frame.to;
+}
+
 LogRange PushLog::recover() {
   const auto lock = takeTurn();
   createFolders(files_, folder_);
@@ -114,16 +132,27 @@ LogRange PushLog::recover() {
     nextFile_ = number + 1;
     const auto& path = written_.emplace_back(File{folder_ / logFileName(number)}).path;
     files_.sync(path);
-    readFrames(files_, path, [&](const std::vector<MessageBatch>& pushes) { note(rangeOf(pushes)); });
+    readFrames(
+        files_, path, [&](const std::vector<MessageBatch>& pushes) { note(rangeOf(pushes)); },
+        std::bind_front(&PushLog::noteLost, this));
   }
   files_.sync(folder_);
   std::optional<LogRange> range;
-  for (const auto& [path, held] : written_) {
+  Offset lost;
+  for (const auto& [path, held, lostUpTo] : written_) {
+    lost = lostUpTo.value_or(lost);
     if (held.from < held.to) {
       range = {range.value_or(held).from, held.to};
     }
   }
-  return range.value_or(LogRange());
+  return range.value_or(LogRange{lost, lost});
+}
+
+Path PushLog::lastDamaged() {
+  const auto lock = takeTurn();
+  const auto file = std::ranges::find_if(written_.rbegin(), written_.rend(),
+                                         [](const File& known) { return known.lostUpTo.has_value(); });
+  return file == written_.rend() ? folder_ : file->path;
 }
 
 void PushLog::clear() {
@@ -166,8 +195,12 @@ void PushLog::append(const std::vector<MessageBatch>& pushes) {
   }
   crashPoint("after-log-sync");
   note(rangeOf(pushes));
-  const auto before = room == 0 ? kLogFileBytes : room;
-  roomBytes_ = before - std::min(before, frame.size());
+  // The pushes are durable without it, so it is not synced, and a failure only ends the file.
+  const auto seal = frameOf(std::vector<MessageBatch>(), rangeOf(pushes));
+  if (attempt([&] { files_.append(path, seal); }).ok()) {
+    const auto before = room == 0 ? kLogFileBytes : room;
+    roomBytes_ = before - std::min(before, frame.size() + seal.size());
+  }
 }
 
 std::vector<MessageBatch> PushLog::read(Offset from) {
@@ -178,12 +211,13 @@ std::vector<MessageBatch> PushLog::read(Offset from) {
   if (file == written_.end()) {
     return found;
   }
-  readFrames(files_, file->path, [&](std::vector<MessageBatch> pushes) {
+  const auto take = [&](std::vector<MessageBatch> pushes) {
     while (!found.empty() && found.back().from >= pushes.front().from) {
       found.pop_back();
     }
     std::ranges::move(pushes, std::back_inserter(found));
-  });
+  };
+  readFrames(files_, file->path, take, [&](LogRange /*lost*/) { found.clear(); });
   std::erase_if(found,
                 [&](const MessageBatch& push) { return push.from < from || push.from >= file->held.to; });
   if (std::ssize(found) != file->held.to.value - from.value) {
@@ -194,8 +228,10 @@ std::vector<MessageBatch> PushLog::read(Offset from) {
 
 void PushLog::trim(Offset published) {
   const auto lock = takeTurn();
-  const auto needed = std::ranges::find_if(
-      written_, [&](const File& file) { return file.held.to > std::max(published, file.held.from); });
+  // Without a damaged file, the log would pass for one that lacks nothing.
+  const auto needed = std::ranges::find_if(written_, [&](const File& file) {
+    return file.held.to > std::max(published, file.held.from) || file.lostUpTo > published;
+  });
   removeFirst(static_cast<std::size_t>(needed - written_.begin()));
 }
 

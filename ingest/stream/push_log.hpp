@@ -4,6 +4,9 @@
 // (a tag that ends in the version, a length, the checksums of the body and of itself), then the pushes. No
 // file is written to again after a restart or a failure, so a torn frame is always the last of its file. A
 // frame takes the place of all that earlier ones hold from its first offset on.
+//
+// Once a frame is synced, a seal follows it: a frame of no pushes, which repeats its offsets. So an
+// unreadable frame is torn if it has no seal, and damaged if it has one.
 #pragma once
 
 #include <atomic>
@@ -39,6 +42,8 @@ class PushLog {
   /// One of these two comes first. What recover() finds is durable, even if its writer never synced it.
   LogRange recover();
   void clear();
+  /// Where to look if the range begins too late: the last file with a damaged frame, or else the folder.
+  Path lastDamaged();
 
   /// Durable when it returns, and surely not logged after ResourceLimit. The offsets are consecutive.
   void append(const std::vector<MessageBatch>& pushes);
@@ -54,10 +59,13 @@ class PushLog {
     Path path;
     /// Of what no later frame has taken the place of.
     LogRange held{};
+    /// Where its last damaged frame ended.
+    std::optional<Offset> lostUpTo{};
   };
 
   std::unique_lock<std::mutex> takeTurn();
   void note(LogRange frame);
+  void noteLost(LogRange frame);
   void removeFirst(std::size_t count);
 
   FileSystem& files_;

@@ -3,12 +3,34 @@
 #include <charconv>
 
 #include "base/digest.hpp"
+#include "base/log.hpp"
 #include "storage/stored_file.hpp"
 
 namespace henge {
 namespace {
 
 constexpr std::uint32_t kReceiptsFormat = 1;
+
+/// An empty file is how an operator gives up the keys of a damaged one, without which no push could be taken.
+std::vector<Receipt> readReceipts(DeepStorage& storage, const std::string& key) {
+  std::string problem = fmt::format("[{}] is missing from deep storage [{}]", key, storage.location());
+  try {
+    if (auto receipts = readStoredValue<std::vector<Receipt>>(storage, key, kReceiptsFormat)) {
+      return std::move(*receipts);
+    }
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Corrupt) {
+      throw;
+    }
+    problem = error.what();
+  }
+  if (const auto file = storage.read(key); !file || file->size() > 0) {
+    fail(ErrorKind::Corrupt, "{}. Put back a copy of it, or an empty file to give up its idempotency keys",
+         problem);
+  }
+  log::warning("[{}] is empty, so a push that is sent again with one of its keys counts twice", key);
+  return {};
+}
 
 }  // namespace
 
@@ -52,11 +74,7 @@ Receipts loadReceipts(const std::vector<Attachment>& attachments, const StreamKe
     if (attachment.kind != Attachment::Kind::Receipts || attachment.stream.datasource != stream.datasource) {
       continue;
     }
-    const auto body = readStoredFile(storage, attachment.key, kReceiptsFormat);
-    if (!body) {
-      fail(ErrorKind::Corrupt, "[{}] is missing from deep storage [{}]", attachment.key, storage.location());
-    }
-    for (const auto& receipt : codec::decode<std::vector<Receipt>>(body->bytes())) {
+    for (const auto& receipt : readReceipts(storage, attachment.key)) {
       if (groupOf(receipt.key, groups) == stream.group) {
         receipts.add(receipt);
       }

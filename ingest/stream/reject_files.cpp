@@ -40,13 +40,13 @@ std::vector<Attachment> storeRejects(const Rejects& rejects, SegmentNumbering& n
 }
 
 RejectedMessages loadRejects(const Attachment& file, DeepStorage& storage) {
-  const auto body = readStoredFile(storage, file.key, kRejectsFormat);
-  if (!body) {
+  auto messages = readStoredValue<RejectedMessages>(storage, file.key, kRejectsFormat);
+  if (!messages) {
     fail(ErrorKind::Conflict,
          "[{}] has gone from deep storage [{}], perhaps by another request for these events; try again",
          file.key, storage.location());
   }
-  return codec::decode<RejectedMessages>(body->bytes());
+  return std::move(*messages);
 }
 
 }  // namespace henge

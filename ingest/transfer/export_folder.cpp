@@ -86,8 +86,8 @@ void writeExport(DeepStorage& storage, const ExportManifest& manifest,
 }
 
 ExportManifest readExportManifest(DeepStorage& storage) {
-  if (const auto body = readStoredFile(storage, kExportManifestKey, kExportFormat)) {
-    return codec::decode<ExportManifest>(body->bytes());
+  if (auto manifest = readStoredValue<ExportManifest>(storage, kExportManifestKey, kExportFormat)) {
+    return std::move(*manifest);
   }
   if (storage.list(kExportFilesFolder).empty()) {
     fail(ErrorKind::NotFound, "[{}] holds no export", storage.location());

@@ -22,6 +22,29 @@ std::string smallSegment() {
                           {"wide", columnOf(ValueType::Long, wide)}}});
 }
 
+/// Has a column in each encoding, and one of floats.
+std::string segmentOfEachEncoding() {
+  constexpr std::size_t kRows = 64;
+  using enum format::Encoding;
+  const std::map<format::Encoding, ValueMaker> makers{
+      {Constant, [](auto, auto) -> Value { return std::int64_t{7}; }},
+      {RunLength, [](auto row, auto) -> Value { return (row / 32) << 40; }},
+      {FrameOfReference, [](auto, auto any) -> Value { return any % 100; }},
+      {Delta, [](auto row, auto any) -> Value { return (row * 1000) + (any % 4); }},
+      {Lz4, [](auto row, auto) -> Value { return (row % 3) << 50; }},
+      {Plain, [](auto, auto any) -> Value { return any; }}};
+  Table table{kRows, {}};
+  for (const auto& [encoding, make] : makers) {
+    const auto column = columnOf(ValueType::Long, makeValues(kRows, make));
+    REQUIRE(StoredCopy(column).firstBlock().encoding == encoding);
+    table.columns.emplace_back(std::to_string(table.columns.size()), column);
+  }
+  const auto sevenths = makeValues(
+      kRows, [](auto row, auto) -> Value { return static_cast<double>(static_cast<float>(row) / 7); });
+  table.columns.emplace_back("float", columnOf(ValueType::Float, sevenths));
+  return segmentBytesOf(table);
+}
+
 void writeIndexOf(ByteWriter& out, const Column& column) {
   for (std::uint32_t id = 0; column.index() != nullptr && id < column.dictionary()->size(); ++id) {
     const auto rows = column.index()->rowCount(id);
@@ -52,7 +75,7 @@ std::string readEverything(std::string bytes) {
 }
 
 TEST_CASE("A changed byte anywhere is corrupt or harmless padding") {
-  const auto bytes = smallSegment();
+  const auto bytes = GENERATE(true, false) ? smallSegment() : segmentOfEachEncoding();
   const auto expected = readEverything(bytes);
   const int bits = GENERATE(0x01, 0x80, 0xFF);
   for (std::size_t offset = 0; offset < bytes.size(); ++offset) {

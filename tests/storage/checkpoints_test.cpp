@@ -108,6 +108,28 @@ TEST_CASE_METHOD(Checkpointed, "one damaged file is made up for by the others") 
   CHECK(everythingIn(open("empty")) == all);
 }
 
+TEST_CASE_METHOD(Checkpointed, "a checkpoint with any byte changed is refused by the name of that file") {
+  fill();
+  const auto path = fileOf(0, GENERATE(as<std::string>{}, ".manifest", "/0.piece"));
+  const auto name = listCheckpoints(*journal).finished.at(0);
+  const std::string sound(files.map(path).bytes());
+  for (std::size_t at = 0; at < sound.size(); ++at) {
+    auto damaged = sound;
+    damaged[at] ^= 0x10;
+    replaceFile(path, damaged);
+    CHECK_THROWS_WITH(verifyCheckpoint(*journal, name, {}), Catch::Contains(path.filename().string()));
+  }
+}
+
+TEST_CASE_METHOD(Checkpointed, "a file of a later format is not passed over as a damaged one is") {
+  fill();
+  const auto path =
+      std::array{fileOf(0, ".manifest"), fileOf(0, "/1.piece"), pathOf(10)}.at(GENERATE(0, 1, 2));
+  replaceFile(path, "\2" + std::string(files.map(path).bytes().substr(1)));
+  CHECK_FAILS(open("empty"), Conflict,
+              path.filename().string() + "] in deep storage [/deep] has format version 2, and this release");
+}
+
 TEST_CASE_METHOD(Checkpointed, "a disk gets past a bad record by a later checkpoint") {
   submitAll({"a"});
   auto leader = open("leader");

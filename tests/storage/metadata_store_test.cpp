@@ -1,5 +1,8 @@
 #include "storage/metadata_store.hpp"
 
+#include <rocksdb/db.h>
+
+#include "storage/stored_file.hpp"
 #include "tests/storage/stores.hpp"
 
 namespace henge::test {
@@ -180,17 +183,75 @@ TEST_CASE_METHOD(Stores, "a record that is changed or cut at any byte is refused
     changed[at] ^= 0x10;
     for (const auto& bad : {changed, good.substr(0, at)}) {
       overwrite(1, bad);
-      CHECK_FAILS(readJournal(*journal, {1}), Corrupt, "01.record] in deep storage [/deep]");
+      CHECK_THROWS_WITH(readJournal(*journal, {1}), Catch::Contains("01.record] in deep storage [/deep]"));
     }
   }
   CHECK_FAILS(open("empty"), Corrupt, "is damaged");
+}
+
+TEST_CASE_METHOD(Stores, "a damaged last record is never dropped, and the tables that have it make it good") {
+  submitAll({"a", "b"});
+  const auto all = everythingIn(open("first"));
+  auto damaged = recordAt(2);
+  damaged.back() ^= 0x10;
+  overwrite(2, damaged);
+  CHECK_FAILS(open("empty"), Corrupt, "02.record] in deep storage [/deep] is damaged");
+  CHECK(everythingIn(open("first")) == all);
+  CHECK(everythingIn(open("empty")) == all);
+}
+
+TEST_CASE_METHOD(Stores, "tables of another journal do not stand in for a damaged record") {
+  submitAll({"a", "b"});
+  files.remove(pathOf(1));
+  files.remove(pathOf(2));
+  {
+    auto other = open("other");
+    submit(other, "c");
+    submit(other, "d");
+  }
+  overwrite(2, "damaged");
+  CHECK_FAILS(open("first"), Corrupt, "02.record] in deep storage [/deep] is damaged");
+  CHECK(journal->list("checkpoints").empty());
+}
+
+TEST_CASE_METHOD(Stores, "tables of a later format are refused by their version, and stay as they are") {
+  submitAll({"a"});
+  const auto exchangeHead = [&](const std::string& head) {
+    rocksdb::DB* opened = nullptr;
+    REQUIRE(rocksdb::DB::Open({}, (folder.path() / "first").string(), &opened).ok());
+    const std::unique_ptr<rocksdb::DB> database(opened);
+    std::string before;
+    REQUIRE((database->Get({}, "head", &before).ok() && database->Put({}, "head", head).ok()));
+    return before;
+  };
+  // It counts more fields than this release knows.
+  const auto later = codec::encode(std::pair(99U, 2U));
+  const auto own = exchangeHead(later);
+  CHECK_FAILS(open("first"), Conflict, "/first] has format version 2, and this release reads version 1");
+  CHECK(exchangeHead(own) == later);
+  CHECK(taskIn(open("first"), "a"));
+}
+
+TEST_CASE_METHOD(Stores, "what a crashed writer left half written goes, and its records stay") {
+  submitAll({"a"});
+  std::ignore = files.writeTemporary("/deep/journal", "half");
+  open("first").removeLeftovers();
+  CHECK(files.list("/deep/journal") == std::vector{pathOf(1).filename().string()});
 }
 
 TEST_CASE_METHOD(Stores, "a journal that cannot be followed to its end is refused") {
   submitAll({"a", "b", "c", "d"});
   SECTION("a newer format") {
     overwrite(2, "\2" + recordAt(2).substr(1));
-    CHECK_FAILS(open("empty"), Corrupt, "has format version 2, and this release reads version 1");
+    CHECK_FAILS(open("empty"), Conflict, "has format version 2, and this release reads version 1");
+  }
+  SECTION("a field that a later release has added") {
+    auto body = recordAt(2).substr(8) + '\0';
+    ++body[0];
+    files.remove(pathOf(2));
+    createStoredFile(*journal, pathOf(2).lexically_relative("/deep"), 1, body);
+    CHECK_FAILS(open("empty"), Conflict,
+                "02.record] in deep storage [/deep] cannot be read: The data was written");
   }
   SECTION("a record under another's name") {
     overwrite(2, recordAt(3));

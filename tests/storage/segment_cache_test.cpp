@@ -1,5 +1,6 @@
 #include "storage/segment_cache.hpp"
 
+#include "segment/format/layout.hpp"
 #include "segment/segment_writer.hpp"
 #include "tests/support/assertions.hpp"
 #include "tests/support/columns.hpp"
@@ -95,6 +96,15 @@ TEST_CASE_METHOD(CachedSegment, "a file that is damaged in deep storage is not c
   ++file.checksum;
   CHECK_FAILS(openCache().open(file), Corrupt, "[segments/1/0.henge] in deep storage [/deep] is damaged");
   CHECK(openCache().keys().empty());
+}
+
+TEST_CASE_METHOD(CachedSegment, "a segment of a later format is refused by its version, and stays stored") {
+  bytes[bytes.size() - sizeof(format::Trailer) + offsetof(format::Trailer, version)] = 2;
+  const SegmentFile later{file.id, "segments/1/1.henge", bytes.size(), checksum(bytes)};
+  deepStorage->create(later.key, bytes);
+  CHECK_FAILS(openCache().open(later), Corrupt,
+              "1.henge] has format version 2, and this release reads version 1");
+  CHECK(deepStorage->read(later.key).value_or(Blob()).bytes() == bytes);
 }
 
 TEST_CASE_METHOD(CachedSegment, "a fetch that is interrupted at any step leaves a whole copy or nothing") {

@@ -8,6 +8,11 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
+/// Where the frame or seal begins that ends a log's file.
+std::size_t startOfLastFrame(const std::string& bytes) {
+  return bytes.rfind("\xFFHL");
+}
+
 struct LogOnDisk {
   LogOnDisk() { log->clear(); }
 
@@ -102,7 +107,7 @@ TEST_CASE_METHOD(LogOnDisk, "a frame that is torn at any byte is gone whole, and
   const auto file = lastFile();
   const auto kept = bytesOf(file).size();
   append(1, {"b", "c"});
-  const auto whole = bytesOf(file);
+  const auto whole = bytesOf(file).substr(0, startOfLastFrame(bytesOf(file)));
   const bool isZeroFilled = GENERATE(false, true);
   for (auto size = kept; size <= whole.find_last_not_of('\0'); ++size) {
     rewrite(file, whole.substr(0, size) + std::string(isZeroFilled ? whole.size() - size : 0, '\0'));
@@ -123,20 +128,49 @@ TEST_CASE_METHOD(LogOnDisk, "events that look like a frame are not taken for one
   CHECK(reopen() == Texts{"0:a"});
 }
 
-TEST_CASE_METHOD(LogOnDisk, "a flipped byte before the last frame shows as a log that begins too late") {
-  append(0, {"a"});
-  const auto file = lastFile();
-  const auto begin = bytesOf(file).size();
-  append(1, {"b"});
-  const auto end = bytesOf(file).size();
-  append(2, {"c"});
-  const auto whole = bytesOf(file);
-  for (auto at = begin; at < end; ++at) {
-    auto damaged = whole;
-    damaged[at] ^= 0x10;
-    rewrite(file, damaged);
-    REQUIRE(reopen() == Texts{"2:c"});
+TEST_CASE_METHOD(LogOnDisk, "a flipped byte in any frame shows as a log that begins too late") {
+  const Texts all{"0:a", "1:b", "2:c"};
+  // For each byte, the first offset that can be had without it.
+  std::vector<std::int64_t> firstLeft;
+  for (std::int64_t offset = 0; offset < std::ssize(all); ++offset) {
+    append(offset, {all[offset].substr(2)});
+    firstLeft.resize(startOfLastFrame(bytesOf(lastFile())), offset + 1);
+    firstLeft.resize(bytesOf(lastFile()).size(), 0);
   }
+  const auto file = lastFile();
+  const auto whole = bytesOf(file);
+  const int bits = GENERATE(0x01, 0x80, 0xFF);
+  for (std::size_t at = 0; at < whole.size(); ++at) {
+    CAPTURE(at, bits);
+    auto damaged = whole;
+    damaged[at] = static_cast<char>(damaged[at] ^ bits);
+    rewrite(file, damaged);
+    REQUIRE(reopen() == Texts(all.begin() + firstLeft[at], all.end()));
+    REQUIRE(log->recover() == LogRange{{firstLeft[at]}, {3}});
+    REQUIRE(log->lastDamaged() == (firstLeft[at] > 0 ? file : folder()));
+  }
+}
+
+TEST_CASE_METHOD(LogOnDisk, "a damaged frame does not bring back the pushes whose place it took") {
+  append(0, {"never acknowledged"});
+  append(0, {"acknowledged"});
+  append(1, {"b"});
+  auto bytes = bytesOf(lastFile());
+  bytes[bytes.rfind("acknowledged")] = 'A';
+  rewrite(lastFile(), bytes);
+  CHECK(reopen() == Texts{"1:b"});
+}
+
+TEST_CASE_METHOD(LogOnDisk, "a damaged file stays until what it has lost is published") {
+  append(0, {"first", "second"});
+  auto bytes = bytesOf(lastFile());
+  bytes[bytes.find("second")] = 'S';
+  rewrite(lastFile(), bytes);
+  reopen();
+  log->trim({1});
+  CHECK(log->recover() == LogRange{{2}, {2}});
+  log->trim({2});
+  CHECK(files.list(folder()).empty());
 }
 
 TEST_CASE_METHOD(LogOnDisk, "damage that comes after recovery is an error") {
@@ -155,7 +189,8 @@ TEST_CASE_METHOD(LogOnDisk, "a log of a later format is refused by its version")
   ByteWriter ownChecksum;
   ownChecksum.fixed(checksum(bytes.substr(0, 12)));
   rewrite(lastFile(), bytes.replace(12, 4, ownChecksum.bytes()));
-  CHECK_FAILS(reopen(), Corrupt, "has format version 2, and this release reads version 1");
+  CHECK_FAILS(reopen(), Corrupt, "00.log] has format version 2, and this release reads version 1");
+  CHECK(bytesOf(lastFile()) == bytes);
 }
 
 TEST_CASE_METHOD(LogOnDisk, "a frame takes the place of all from its first offset on") {

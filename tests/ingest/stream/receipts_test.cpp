@@ -49,6 +49,26 @@ TEST_CASE("published receipts go to the group that has their keys now") {
   CHECK_FAILS(loadReceipts({attachment}, second, 2, *storage), Corrupt, "is missing");
 }
 
+TEST_CASE("a file of receipts with any byte changed is refused by name, and an empty one has no keys") {
+  MemoryFileSystem files;
+  const auto storage = openFolderStorage(files, "/deep");
+  auto attachment = storeReceipts({{.key = {2}, .time = kPushed}}, {kPushed}, 0, *storage);
+  attachment.stream = {"events", {"events"}};
+  const auto loadFrom = [&](std::string_view bytes) {
+    storage->remove(attachment.key);
+    storage->create(attachment.key, bytes);
+    return loadReceipts({attachment}, attachment.stream, 1, *storage);
+  };
+  const std::string sound(storage->read(attachment.key).value_or(Blob()).bytes());
+  REQUIRE(loadFrom(sound).find({2}, kPushed) != nullptr);
+  for (std::size_t at = 0; at < sound.size(); ++at) {
+    auto damaged = sound;
+    damaged[at] ^= 0x10;
+    CHECK_THROWS_WITH(loadFrom(damaged), Catch::Contains(attachment.key));
+  }
+  CHECK(loadFrom("").find({2}, kPushed) == nullptr);
+}
+
 TEST_CASE("keys that differ in one letter stand for different pushes") {
   CHECK(pushKeyOf("order-1") == pushKeyOf("order-1"));
   CHECK(pushKeyOf("order-1") != pushKeyOf("order-2"));

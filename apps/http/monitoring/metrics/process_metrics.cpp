@@ -46,6 +46,10 @@ void reportProcess(Metrics& metrics, const Services& services) {
   using enum Metric::Type;
   reportMemory(metrics, services.memory);
   reportIngestion(metrics);
+  std::error_code unknown;
+  if (const auto space = std::filesystem::space(services.spillFolder, unknown); !unknown) {
+    metrics.add({"henge_disk_free_bytes", Gauge, "Room on the disk of --data-dir."}, {}, space.available);
+  }
   metrics.add({"process_cpu_seconds_total", Counter, "User and system time of all threads."}, {},
               static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
   for (const auto& actor : services.runtime.listActors()) {
