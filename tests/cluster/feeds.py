@@ -79,10 +79,11 @@ class LoadFeed(Feed):
     pause_seconds = 1.5
 
     def _send(self, rows):
-        task = f"from-{rows[0]['id']}"
-        spec = batch_spec(rows, append=True, schema=self.schema) | {"id": task}
+        self._run(f"from-{rows[0]['id']}", batch_spec(rows, append=True, schema=self.schema))
+
+    def _run(self, task, spec):
         # 409 says that an earlier try got through.
-        submitted = self._insist("POST", TASKS, spec)
+        submitted = self._insist("POST", TASKS, spec | {"id": task})
         assert submitted.status in (200, 409), submitted.body
         status = wait_for(
             lambda: self._insist("GET", f"{TASKS}/{task}/status").json()["status"],

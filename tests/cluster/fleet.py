@@ -46,12 +46,10 @@ class Member(Node):
 class Fleet:
     def __init__(self, keep, folder):
         self.network = keep(Network())
-        self.minio = keep(Minio(folder / "minio")).start()
-        self.minio.put(BUCKET)
         self.zookeeper = keep(ZooKeeper(folder / "zookeeper")).start()
         self.streams = []
         authority = Authority(folder / "authority")
-        shared = ["--zookeeper", self.zookeeper.address, *self.minio.flags(LOCATION)]
+        shared = ["--zookeeper", self.zookeeper.address, *self.open_deep_storage(keep, folder)]
         shared += ["--memory", "512M", "--capacity", "1G", "--checkpoint-records", str(CHECKPOINT_RECORDS)]
         self.nodes = []
         for role, name in ((role, f"{role}-{number}") for role in ROLES for number in (1, 2)):
@@ -62,6 +60,12 @@ class Fleet:
         self.brokers = self.having("broker")
         self.front = self.brokers[0]
         self.await_health()
+
+    def open_deep_storage(self, keep, folder):
+        """Returns the nodes' flags for it."""
+        self.minio = keep(Minio(folder / "minio")).start()
+        self.minio.put(BUCKET)
+        return self.minio.flags(LOCATION)
 
     def having(self, role):
         return [node for node in self.nodes if node.role == role]

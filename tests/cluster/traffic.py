@@ -61,11 +61,11 @@ class Reader:
 
 
 class Traffic:
-    def __init__(self, fleet, kafka):
+    def __init__(self, fleet, kafka, *more_feeds):
         self._fleet = fleet
         self.streamed = KafkaFeed(fleet.brokers, kafka)
         self.pushed = PushFeed(fleet.brokers)
-        self.feeds = [self.streamed, self.pushed, LoadFeed(fleet.brokers)]
+        self.feeds = [self.streamed, self.pushed, LoadFeed(fleet.brokers), *more_feeds]
         self._readers = [Reader(broker, feed) for broker in fleet.brokers for feed in self.feeds]
         self._faults = []
         fleet.streams = [fleet.front.supervise(feed.spec) for feed in (self.streamed, self.pushed)]
@@ -108,6 +108,10 @@ class Traffic:
     def _await_each(self, is_done, feeds=None):
         readers = [r for r in self._readers if r.broker.upsets % 2 == 0 and r.feed in (feeds or self.feeds)]
         wait_until_equal(lambda: self._check_faults() or [r.name for r in readers if not is_done(r)], [])
+
+    def answers(self):
+        """How many have been checked."""
+        return sum(reader.answers for reader in self._readers)
 
     def await_answers(self, count=1):
         """Of each datasource, from each broker in service."""
