@@ -53,8 +53,6 @@ class InputFormat {
 
   /// What each message that is not empty must begin with.
   [[nodiscard]] virtual EnvelopeRequest envelopeRequest() const { return {}; }
-  /// The format of what follows an envelope. Null if none is wanted.
-  [[nodiscard]] virtual std::shared_ptr<const InputFormat> withoutEnvelopes() const { return nullptr; }
 };
 
 using InputFormatPtr = std::shared_ptr<const InputFormat>;

@@ -160,19 +160,6 @@ ColumnPtr castColumn(ColumnPtr column, ValueType type) {
   return std::make_shared<const NumberAsNumber>(std::move(column), type);
 }
 
-std::size_t bytesToCast(const Column& column, ValueType type) {
-  if (column.type() != type && (isArray(column.type()) || isArray(type))) {
-    return column.valueCount() * sizeof(std::uint32_t);
-  }
-  if (isNumeric(column.type()) == isNumeric(type)) {
-    return 0;
-  }
-  if (isNumeric(type)) {
-    return column.dictionary()->size() * (sizeof(double) + 1);
-  }
-  return isNarrowLong(column) ? 0 : column.rows() * sizeof(std::uint32_t);
-}
-
 ValueType commonType(ValueType left, ValueType right) {
   if (left == right) {
     return left;

@@ -9,9 +9,6 @@ namespace henge {
 /// text, or a number if it has one element. Throws InvalidInput for aggregator states.
 ColumnPtr castColumn(ColumnPtr column, ValueType type);
 
-/// What castColumn's result will hold in memory, apart from its dictionary.
-std::size_t bytesToCast(const Column& column, ValueType type);
-
 /// The type that holds the values of both.
 ValueType commonType(ValueType left, ValueType right);
 

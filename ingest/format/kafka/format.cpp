@@ -57,8 +57,6 @@ class KafkaFormat final : public InputFormat {
     return {.isWanted = true, .withKey = key_ != nullptr, .withHeaders = headerEncoding_ != nullptr};
   }
 
-  [[nodiscard]] InputFormatPtr withoutEnvelopes() const override { return value_; }
-
   [[nodiscard]] BlockReader readFile(ByteStream& /*stream*/, std::string name, std::size_t /*blockBytes*/,
                                      const FormatContext& /*context*/) const override {
     fail(ErrorKind::InvalidInput, "[{}] is a file, which the kafka format cannot read", name);
