@@ -7,6 +7,7 @@
 #include <boost/archive/iterators/binary_from_base64.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
 #include <boost/locale/encoding_utf.hpp>
+#include <fmt/format.h>
 
 namespace henge {
 
@@ -37,6 +38,10 @@ std::string excerpt(std::string_view text, std::size_t maxBytes) {
 
 std::string_view withoutByteOrderMark(std::string_view text) {
   return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
+std::string counted(std::uint64_t count, std::string_view thing) {
+  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
 }
 
 std::string toBase64(std::string_view bytes) {

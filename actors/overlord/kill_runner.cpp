@@ -1,6 +1,7 @@
 #include "actors/overlord/kill_runner.hpp"
 
 #include "base/log.hpp"
+#include "base/text.hpp"
 #include "ingest/task/kill_task.hpp"
 
 namespace henge {
@@ -43,7 +44,7 @@ void KillRunner::killBatches(const KillOrder& order) {
 
 void KillRunner::end(std::optional<std::string> error) {
   commitStep(EndTask{task_.id, task_.attempt, {.error = std::move(error)}}, [this] {
-    log::info("Task [{}] killed {} segments", task_.id.value, task_.kills.segments);
+    log::info("Task [{}] killed {}", task_.id.value, counted(task_.kills.segments, "segment"));
     stop();
   });
 }

@@ -4,6 +4,7 @@
 #include "actors/ingest_meter.hpp"
 #include "actors/overlord/task_queue.hpp"
 #include "base/log.hpp"
+#include "base/text.hpp"
 #include "storage/outage.hpp"
 
 namespace henge {
@@ -106,7 +107,7 @@ void TaskRunner::beginAttempt() {
       return;
     }
     if (!task_.reads.empty()) {
-      note(fmt::format("Reading {} segments", task_.inputs.size()));
+      note(fmt::format("Reading {}", counted(task_.inputs.size(), "segment")));
     }
     insist(
         colleagues_.metadata, GetTaskSpec{task_.id},
@@ -218,7 +219,7 @@ void TaskRunner::gather() {
         if (!next.ok()) {
           conclude({.error = next.error().what(), .rows = task_.progress.rows()});
         } else if (auto* orders = std::get_if<std::vector<LoadOrder>>(&next.value())) {
-          note(fmt::format("Another round begins, on {} peons", orders->size()));
+          note(fmt::format("Another round begins, on {}", counted(orders->size(), "peon")));
           runRound(std::move(*orders));
         } else {
           conclude(std::get<LoadOutcome>(std::move(next.value())));
@@ -240,7 +241,7 @@ void TaskRunner::conclude(LoadOutcome outcome) {
     return;
   }
   task_.progress.stage = TaskStage::Publishing;
-  note(fmt::format("Waiting for historicals to load {} segments", outcome.segments.size()));
+  note(fmt::format("Waiting for historicals to load {}", counted(outcome.segments.size(), "segment")));
   fullSince_.reset();
   stage({task_.id, outcome.segments, task_.attempt}, outcome);
 }
@@ -310,8 +311,9 @@ void TaskRunner::finish(Result<Record> record) {
     return;
   }
   IngestMeter::ofProcess().addLoaded(task);
-  log::info("Task [{}] loaded {} rows into {} segments", task.id.value,
-            task.rows.processed + task.rows.processedWithError, task.segmentsPublished);
+  log::info("Task [{}] loaded {} into {}", task.id.value,
+            counted(task.rows.processed + task.rows.processedWithError, "row"),
+            counted(task.segmentsPublished, "segment"));
   insist(colleagues_.coordinator, AwaitQueryable{record.value().position},
          [this](const Result<Done>& /*switched*/) { stop(); });
 }

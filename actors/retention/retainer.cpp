@@ -1,6 +1,7 @@
 #include "actors/retention/retainer.hpp"
 
 #include "base/log.hpp"
+#include "base/text.hpp"
 #include "storage/placement/coordinator_config.hpp"
 #include "storage/retention/garbage.hpp"
 #include "storage/retention/rule_book.hpp"
@@ -31,7 +32,7 @@ void Retainer::applyRules() {
       log::warning("The retention rules could not be applied: {}", record.error().what());
       return;
     }
-    log::info("The retention rules marked {} segments unused", record.value().segments.size());
+    log::info("The retention rules marked {} unused", counted(record.value().segments.size(), "segment"));
     rulesApplied_ = record.value().position;
     applyRules();
   });

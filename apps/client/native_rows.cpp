@@ -125,7 +125,8 @@ void NativeRows::addSegment(const ExactJson& segment) {
 
 void NativeRows::print(const ColumnNames& names, const Row& row) {
   if (names.size() != row.size()) {
-    fail(ErrorKind::Internal, "A row of the answer has {} cells for {} columns", row.size(), names.size());
+    fail(ErrorKind::Internal, "A row of the answer has {} for {}", counted(row.size(), "cell"),
+         counted(names.size(), "column"));
   }
   if (names != columns_) {
     columns_ = names;

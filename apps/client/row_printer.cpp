@@ -64,7 +64,7 @@ class TablePrinter final : public RowPrinter {
     if (!page_.empty() || rows_ == 0) {
       drawPage();
     }
-    out_ += fmt::format("({} {})\n", rows_, rows_ == 1 ? "row" : "rows");
+    out_ += fmt::format("({})\n", counted(rows_, "row"));
   }
 
  private:

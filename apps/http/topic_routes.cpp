@@ -1,6 +1,7 @@
 // Writes posted events into a Kafka topic, for producers that have only HTTP.
 #include "apps/http/gateway.hpp"
 #include "base/json_writer.hpp"
+#include "base/text.hpp"
 #include "ingest/produce/topic_owner.hpp"
 #include "ingest/produce/topic_writers.hpp"
 
@@ -32,8 +33,8 @@ Response deliveryResponse(const Delivery& delivery) {
     return {out.endObject().endObject().take()};
   }
   const auto message =
-      fmt::format("{}. Of {} events, {} were written, {} were not, and {} may have been",
-                  delivery.cause->what(), received, sent, delivery.count(Unsent), delivery.count(Uncertain));
+      fmt::format("{}. Of {}, {} were written, {} were not, and {} may have been", delivery.cause->what(),
+                  counted(received, "event"), sent, delivery.count(Unsent), delivery.count(Uncertain));
   return topicErrorResponse({delivery.cause->kind(), message},
                             {{"sentEvents", delivery.numbersOf(Sent)},
                              {"unsentEvents", delivery.numbersOf(Unsent)},

@@ -119,8 +119,7 @@ void greet(const ReplOptions& options, const RunningNode& node, const Cluster& c
   const auto& facts = node.info().facts;
   if (joins(options.node)) {
     const auto others = cluster.directory().nodes.size() - 1;
-    Session::note(
-        fmt::format("Henge " HENGE_VERSION ", joined to {} {}.", others, others == 1 ? "node" : "nodes"));
+    Session::note(fmt::format("Henge " HENGE_VERSION ", joined to {}.", counted(others, "node")));
   } else {
     Session::note(fmt::format("Henge " HENGE_VERSION ", in this process and at {}.", http::urlOf(facts)));
     Session::note(options.node.dataDir.empty() ? "Its data is deleted when you leave; --data-dir keeps it."

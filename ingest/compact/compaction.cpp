@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "base/iso_time.hpp"
+#include "base/text.hpp"
 #include "ingest/build/fetch_segment.hpp"
 #include "ingest/build/inventory.hpp"
 #include "ingest/build/part_store.hpp"
@@ -56,7 +57,7 @@ class Compaction {
     const auto layoutOf = [&](const SegmentEntry& segment) { return layoutAfter(settings_, segment); };
     const auto families = familiesOf(chunk.segments, layoutOf, Rollups::Join);
     context_.report({.phase = "compacting",
-                     .note = fmt::format("Compacting {} segments of {}", chunk.segments.size(),
+                     .note = fmt::format("Compacting {} of {}", counted(chunk.segments.size(), "segment"),
                                          formatInterval(chunk.interval))});
     if (families.size() > 1) {
       context_.report(

@@ -1,6 +1,7 @@
 #include "ingest/sample/format_guess.hpp"
 
 #include "base/json_writer.hpp"
+#include "base/text.hpp"
 #include "ingest/format/avro/container.hpp"
 #include "ingest/format/cell_writer.hpp"
 #include "ingest/format/delimited/row_splitter.hpp"
@@ -163,11 +164,10 @@ void refuseShortHeader(const GuessTable& table, std::string_view name) {
   for (const auto& row : table.rows) {
     const auto unnamed = std::span(row.cells).subspan(std::min(row.cells.size(), header.cells.size()));
     if (!std::ranges::all_of(unnamed, &std::string::empty)) {
-      fail(
-          ErrorKind::InvalidInput,
-          "The header at line {} of [{}] has {} cells, but line {} has {}. Name every column, and put quotes "
-          "around a cell that holds the delimiter; or if the first lines are a title, set skipHeaderRows",
-          header.line + 1, name, header.cells.size(), row.line + 1, row.cells.size());
+      fail(ErrorKind::InvalidInput,
+           "The header at line {} of [{}] has {}, but line {} has {}. Name every column, and put quotes "
+           "around a cell that holds the delimiter; or if the first lines are a title, set skipHeaderRows",
+           header.line + 1, name, counted(header.cells.size(), "cell"), row.line + 1, row.cells.size());
     }
   }
 }

@@ -1,6 +1,7 @@
 #include "ingest/sample/proposal.hpp"
 
 #include "base/json_copy.hpp"
+#include "base/text.hpp"
 #include "ingest/parse/row_builder.hpp"
 #include "ingest/sample/format_guess.hpp"
 #include "ingest/sample/sample_reading.hpp"
@@ -160,9 +161,9 @@ class Proposal {
       const auto& first = report.samples[0];
       ambiguities_.push_back(
           {"tuningConfig.maxParseExceptions",
-           fmt::format("Of {} rows, {} would be left out and {} kept with an error. At {}: {}", events,
-                       report.unparseable, report.processedWithError, excerpt(first.place, kKiB),
-                       first.problem)});
+           fmt::format("Of {}, {} would be left out and {} kept with an error. At {}: {}",
+                       counted(events, "row"), report.unparseable, report.processedWithError,
+                       excerpt(first.place, kKiB), first.problem)});
     }
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/json_writer.hpp"
+#include "base/text.hpp"
 #include "ingest/parse/time_guess.hpp"
 #include "ingest/parse/timestamp.hpp"
 #include "ingest/parse/timestamp_spec.hpp"
@@ -170,8 +171,8 @@ void writeDimensions(JsonWriter& out, const Profile& profile, const FieldProfile
   if (!traits.isWhole) {
     const auto lost = wholes.empty() ? "" : ", and any fraction in " + listOfNames(wholes);
     ambiguities.push_back({"dimensionsSpec.dimensions",
-                           fmt::format("Only {} rows were read. Fields that first come later will be lost{}",
-                                       profile.events, lost)});
+                           fmt::format("The sample has only {}. Fields that first come later will be lost{}",
+                                       counted(profile.events, "row"), lost)});
   }
 }
 

@@ -20,8 +20,8 @@ std::string ExternalCheck::conclude() const {
   if (report_.processed + report_.processedWithError == 0) {
     if (report_.unparseable > 0) {
       const auto& first = report_.samples.at(0);
-      fail(ErrorKind::InvalidInput, "{}: None of {} rows could be parsed. The first is at {}: {}",
-           kParseFault, report_.unparseable, first.place, first.problem);
+      fail(ErrorKind::InvalidInput, "{}: None of {} could be parsed. The first is at {}: {}", kParseFault,
+           counted(report_.unparseable, "row"), first.place, first.problem);
     }
     return "An external table has no rows";
   }

@@ -1,5 +1,6 @@
 #include "ingest/sql/external_input.hpp"
 
+#include "base/text.hpp"
 #include "ingest/sql/external_check.hpp"
 #include "ingest/task/input_blocks.hpp"
 #include "ingest/task/reported_file.hpp"
@@ -36,7 +37,7 @@ FormatContext formatContextOf(const sql::ExternalTable& table, const WorkContext
 }
 
 std::vector<InputFile> announced(std::vector<InputFile> files, const IngestContext& context) {
-  TaskStep step{.note = fmt::format("Reading {} files", files.size())};
+  TaskStep step{.note = fmt::format("Reading {}", counted(files.size(), "file"))};
   for (auto& file : files) {
     step.bytesFound += file.bytes.value_or(0);
     file = reportedFile(std::move(file), context);

@@ -1,6 +1,7 @@
 #include "ingest/task/batch_load.hpp"
 
 #include "base/codec.hpp"
+#include "base/text.hpp"
 #include "ingest/build/fetch_segment.hpp"
 #include "ingest/build/inventory.hpp"
 #include "ingest/build/part_store.hpp"
@@ -104,7 +105,7 @@ BlockReader readOwnBlocks(const FileShare& share, const BatchSpec& spec, std::si
 void parseStoredRows(BatchParse& parse, const BatchSpec& spec, const std::vector<SegmentEntry>& segments,
                      std::size_t blockBytes, const IngestContext& context) {
   checkStoredInput(*spec.stored, spec.schema, segments);
-  TaskStep step{.phase = "reading", .note = fmt::format("Reading {} segments", segments.size())};
+  TaskStep step{.phase = "reading", .note = fmt::format("Reading {}", counted(segments.size(), "segment"))};
   for (const auto& segment : segments) {
     step.bytesFound += segment.file.bytes;
   }
@@ -135,7 +136,7 @@ std::string parseInput(BatchParse& parse, const BatchSpec& spec, const LoadOrder
     step.bytesFound += share.file.bytes.value_or(0);
   }
   step.note = fmt::format(
-      "Reading {} files, {} of them in splits that other peons share", own.files.size(),
+      "Reading {}, {} of them in splits that other peons share", counted(own.files.size(), "file"),
       std::ranges::count_if(own.files, [](const auto& share) { return share.splitBytes.has_value(); }));
   context.report(step);
   parse.run({own.files.size(),

@@ -86,8 +86,8 @@ Intervals replacedOfChunk(const Interval& chunk, const BatchSpec& spec) {
 
 void checkBadRows(const RowReport& report, const Tuning& tuning) {
   if (const auto bad = report.unparseable + report.processedWithError; bad > tuning.maxBadRows) {
-    fail(ErrorKind::InvalidInput, "{} rows were bad, and maxParseExceptions allows {}. {}", bad,
-         tuning.maxBadRows, describeFirstBadRow(report));
+    fail(ErrorKind::InvalidInput, "{} {} bad, and maxParseExceptions allows {}. {}", counted(bad, "row"),
+         bad == 1 ? "was" : "were", tuning.maxBadRows, describeFirstBadRow(report));
   }
 }
 

@@ -1,5 +1,7 @@
 #include "ingest/task/splits.hpp"
 
+#include "base/text.hpp"
+
 namespace henge {
 namespace {
 
@@ -62,8 +64,8 @@ std::string fingerprintOf(std::span<const InputFile> files) {
     listing.varint(file.bytes.value_or(0));
     bytes += file.bytes.value_or(0);
   }
-  return fmt::format("{} files of {} bytes, with the checksum {:08x}", files.size(), bytes,
-                     checksum(listing.take()));
+  return fmt::format("{} of {}, with the checksum {:08x}", counted(files.size(), "file"),
+                     counted(bytes, "byte"), checksum(listing.take()));
 }
 
 }  // namespace henge

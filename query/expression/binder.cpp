@@ -105,8 +105,8 @@ NodePtr Binder::bind(const Expr& expr) {
 NodePtr Binder::bindCall(const Expr& expr) {
   const auto* function = findFunction(expr.name);
   if (function == nullptr || expr.arguments.size() < function->arity.least) {
-    fail(ErrorKind::InvalidInput, "There is no function [{}] of {} arguments", excerpt(expr.name),
-         expr.arguments.size());
+    fail(ErrorKind::InvalidInput, "There is no function [{}] of {}", excerpt(expr.name),
+         counted(expr.arguments.size(), "argument"));
   }
   auto node = function->bind(Call(expr, *this));
   // A check runs without a deadline, so it leaves lambdas unevaluated, even over literals.

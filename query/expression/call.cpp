@@ -1,5 +1,6 @@
 #include "query/expression/call.hpp"
 
+#include "base/text.hpp"
 #include "query/expression/binder.hpp"
 #include "query/expression/coercion.hpp"
 #include "query/expression/precompute.hpp"
@@ -15,7 +16,7 @@ NodePtr withoutFloats(NodePtr node) {
 
 const Expr& Call::argument(std::size_t at) const {
   if (at >= size()) {
-    reject(fmt::format("needs at least {} arguments", at + 1));
+    reject(fmt::format("needs at least {}", counted(at + 1, "argument")));
   }
   return expr_->arguments[at];
 }
@@ -89,7 +90,7 @@ Lambda Call::lambda(std::size_t at, std::vector<VariablePtr> variables) const {
   // A lambda may ignore all its inputs, as in map(() -> 1, list).
   if (expr.kind != Expr::Kind::Lambda ||
       (expr.arguments.size() != 1 && expr.arguments.size() != variables.size() + 1)) {
-    reject(fmt::format("argument {} must be a lambda of {} variables", at + 1, variables.size()));
+    reject(fmt::format("argument {} must be a lambda of {}", at + 1, counted(variables.size(), "variable")));
   }
   auto body = withoutFloats(binder_->bindBody(expr, variables));
   return {std::move(variables), std::move(body)};

@@ -1,4 +1,5 @@
 #include "base/array.hpp"
+#include "base/text.hpp"
 #include "query/native/datasource_parser.hpp"
 #include "query/native/filter_parser.hpp"
 
@@ -71,7 +72,8 @@ Table readInlineTable(const JsonField& field) {
   for (const auto& row : field["rows"].required().items()) {
     auto cells = row.items();
     if (cells.size() != names.size()) {
-      row.reject(fmt::format("has {} values, but there are {} columnNames", cells.size(), names.size()));
+      row.reject(
+          fmt::format("has {}, but there are {} columnNames", counted(cells.size(), "value"), names.size()));
     }
     for (std::size_t at = 0; at < names.size(); ++at) {
       columns[at].push_back(std::move(cells[at]));

@@ -80,8 +80,8 @@ void finish(TaskEntry& task, const std::optional<std::string>& error, Timestamp 
     peon.rows.samples.clear();
   }
   const auto success = task.effect == TaskEffect::Kill
-                           ? fmt::format("SUCCESS: killed {} segments", task.kills.segments)
-                           : fmt::format("SUCCESS: published {} segments", task.segmentsPublished);
+                           ? fmt::format("SUCCESS: killed {}", counted(task.kills.segments, "segment"))
+                           : fmt::format("SUCCESS: published {}", counted(task.segmentsPublished, "segment"));
   task.progress.note(now, error ? "FAILED: " + *error : success);
 }
 

@@ -22,6 +22,12 @@ TEST_CASE("lowerCase and trim leave other characters alone") {
   CHECK(trim("  ").empty());
 }
 
+TEST_CASE("Only one of a thing is singular") {
+  CHECK(counted(0, "file") == "0 files");
+  CHECK(counted(1, "file") == "1 file");
+  CHECK(counted(21, "question mark") == "21 question marks");
+}
+
 TEST_CASE("An excerpt is valid UTF-8 whatever it is cut from") {
   CHECK(excerpt("abc", 3) == "abc");
   CHECK(excerpt("ab\xC3\xBC", 3) == "ab...");

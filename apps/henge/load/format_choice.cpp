@@ -130,10 +130,10 @@ std::string describeFormat(const FormatGuess& format) {
   if (format.delimiter != (format.type == "csv" ? "," : "\t")) {
     text += fmt::format(", parted by [{}]", format.delimiter);
   }
-  text +=
-      format.columns.empty() ? ", with a header" : ", " + counted(format.columns.size(), "cell") + " a row";
+  text += format.columns.empty() ? ", with a header"
+                                 : ", " + readableCount(format.columns.size(), "cell") + " a row";
   if (format.linesToSkip > 0) {
-    text += ", after " + counted(format.linesToSkip, "line");
+    text += ", after " + readableCount(format.linesToSkip, "line");
   }
   return format.decimalSeparator == "," ? text + ", with decimal commas" : text;
 }

@@ -93,8 +93,8 @@ class Load {
     const auto flawed = counts["processedWithError"].integer(0);
     const auto rows = counts["processed"].integer(0) + flawed;
     const auto segments = payload["segmentsPublished"].integer(0);
-    notes_.say(fmt::format("Loaded {} into [{}], in {}.", counted(rows, "row"), datasource,
-                           counted(segments, "segment")));
+    notes_.say(fmt::format("Loaded {} into [{}], in {}.", readableCount(rows, "row"), datasource,
+                           readableCount(segments, "segment")));
     JsonWriter out;
     out.beginObject().key("task").text(task.id).key("datasource").text(datasource).key("rows").integer(rows);
     for (const auto& [key, meaning] :
@@ -104,7 +104,7 @@ class Load {
       const auto count = counts[key].integer(0);
       out.key(key).integer(count);
       if (count > 0) {
-        notes_.say(fmt::format("{}: {}.", meaning, counted(count, "row")));
+        notes_.say(fmt::format("{}: {}.", meaning, readableCount(count, "row")));
       }
     }
     out.key("segments").integer(segments).key("badRows").beginArray();

@@ -118,7 +118,7 @@ LocalFiles::LocalFiles(const std::vector<std::string>& paths, const client::Serv
 void LocalFiles::checkUploadLimits() const {
   if (files_.size() > UploadWriter::kMaxFiles) {
     fail(ErrorKind::ResourceLimit, "One load takes {} at most, not {}; pack them in a zip or tar archive",
-         counted(UploadWriter::kMaxFiles, "file"), withThousands(files_.size()));
+         readableCount(UploadWriter::kMaxFiles, "file"), withThousands(files_.size()));
   }
   checkUploadBytes(totalBytes_);
 }

@@ -60,7 +60,7 @@ std::string withThousands(std::uint64_t count) {
                       : fmt::format("{},{:03}", withThousands(count / 1000), count % 1000);
 }
 
-std::string counted(std::uint64_t count, std::string_view thing) {
+std::string readableCount(std::uint64_t count, std::string_view thing) {
   return fmt::format("{} {}{}", withThousands(count), thing, count == 1 ? "" : "s");
 }
 

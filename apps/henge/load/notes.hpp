@@ -33,6 +33,6 @@ class Notes {
 /// Such as "39,244".
 std::string withThousands(std::uint64_t count);
 /// Such as "1 row" or "39,244 rows".
-std::string counted(std::uint64_t count, std::string_view thing);
+std::string readableCount(std::uint64_t count, std::string_view thing);
 
 }  // namespace henge::loading

@@ -242,8 +242,8 @@ LoadSpec makeSpec(LocalFiles& files, const StoredColumns& stored, const LoadOpti
   chooseChunks(choices, survey.profile.events, options);
   LoadSpec spec{specOf(choices, options), options.datasource, effectOf(choices, options)};
   describeTask(specWithUploads(spec.json, {}), UINT64_MAX);
-  notes.say(fmt::format("Read:     {} in {}", counted(survey.profile.events, "row"),
-                        counted(survey.files, "file")));
+  notes.say(fmt::format("Read:     {} in {}", readableCount(survey.profile.events, "row"),
+                        readableCount(survey.files, "file")));
   sayChoices(choices, options, notes);
   for (const auto& doubt : doubts) {
     notes.say("Check:    " + describeDoubt(doubt));

@@ -132,7 +132,7 @@ std::optional<TimeChoice> chooseTime(const Survey& survey, const FormatGuess& fo
     if (2 * time.rows <= survey.profile.events && options.timeFormat.empty()) {
       fail(ErrorKind::InvalidInput,
            "Only {} of {} have a time in column [{}]. Name it with --time-column to leave the rest out, {}",
-           withThousands(time.rows), counted(survey.profile.events, "row"), column, kOtherTime);
+           withThousands(time.rows), readableCount(survey.profile.events, "row"), column, kOtherTime);
     }
     noteOtherTimes(survey, time, doubts);
   }

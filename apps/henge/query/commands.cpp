@@ -154,8 +154,8 @@ int runSqlCommand(const QueryCommandOptions& options) {
   // What is wrong with a statement is left for the server to say, which may be of another release.
   auto parsed = attempt([&] { return sql::parseStatement(statement); });
   if (parsed.ok() && options.parameters.size() > parsed.value().parameters.size()) {
-    fail(ErrorKind::InvalidInput, "--param is given {} times, for {} question marks",
-         options.parameters.size(), parsed.value().parameters.size());
+    fail(ErrorKind::InvalidInput, "--param is given {}, for {}", counted(options.parameters.size(), "time"),
+         counted(parsed.value().parameters.size(), "question mark"));
   }
   auto run = runOf(options, sqlRequestOf(statement, options));
   return run.exitCodeOf([&] {

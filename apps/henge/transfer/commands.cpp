@@ -27,9 +27,6 @@ std::unique_ptr<DeepStorage> openPlace(const TransferOptions& options, DeepStora
 }
 
 std::string describe(const DatasourceContents& contents) {
-  const auto counted = [](std::size_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-  };
   std::uint64_t bytes = 0;
   for (const auto& segment : contents.segments) {
     bytes += segment.file.bytes;

@@ -1,5 +1,7 @@
 #include "apps/http/avatica/connections.hpp"
 
+#include "base/text.hpp"
+
 namespace henge::http::avatica {
 
 void Statement::prepare(Prepared prepared) {
@@ -90,9 +92,9 @@ std::shared_ptr<ResultSet> Connections::resultOf(const std::string& connection, 
   const auto found = statements.find(id);
   if (found == statements.end() || !found->second.result()) {
     fail(ErrorKind::NotFound,
-         "The result set is gone: it was closed, was not read for {} seconds (--jdbc-idle-seconds), or the "
+         "The result set is gone: it was closed, was not read for {} (--jdbc-idle-seconds), or the "
          "node has restarted. Execute the statement again",
-         limits_.idleSeconds);
+         counted(limits_.idleSeconds, "second"));
   }
   found->second.lastUsed = gateway_.now();
   return found->second.result();
@@ -122,9 +124,9 @@ void Connections::sweep() {
   const auto idleSince = now - std::chrono::seconds(limits_.idleSeconds);
   const auto unreadSince = now - std::chrono::seconds(limits_.unreadSeconds);
   const Error displaced(ErrorKind::Cancelled,
-                        fmt::format("The query was ended because its rows were not read for {} seconds "
+                        fmt::format("The query was ended because its rows were not read for {} "
                                     "(--jdbc-unread-seconds) while other queries waited to run",
-                                    limits_.unreadSeconds));
+                                    counted(limits_.unreadSeconds, "second")));
   for (auto& [connectionId, connection] : connections_) {
     for (auto& [id, statement] : connection.statements) {
       const auto& result = statement.result();

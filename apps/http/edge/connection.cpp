@@ -9,6 +9,7 @@
 #include "apps/http/edge/exchange_queue.hpp"
 #include "apps/http/edge/wire.hpp"
 #include "apps/http/errors.hpp"
+#include "base/text.hpp"
 
 namespace henge::http {
 namespace {
@@ -135,8 +136,8 @@ class Connection {
       return errorResponse(400, "This port takes HTTPS, and the request came as plain HTTP; use https://");
     }
     if (!seat_.isGranted()) {
-      return tryAgainResponse(fmt::format("This node is at its limit of {} connections (--max-connections)",
-                                          service_.seats.limit()));
+      return tryAgainResponse(fmt::format("This node is at its limit of {} (--max-connections)",
+                                          counted(service_.seats.limit(), "connection")));
     }
     return service_.isStopping ? Refusal(tryAgainResponse("This node is stopping")) : std::nullopt;
   }

@@ -4,6 +4,7 @@
 #include "apps/http/monitoring/metrics/scrape.hpp"
 #include "apps/http/monitoring/monitor.hpp"
 #include "base/log.hpp"
+#include "base/text.hpp"
 
 namespace henge::http {
 namespace {
@@ -64,7 +65,7 @@ class Feeds::Run : public std::enable_shared_from_this<Run> {
   void tick() {
     schedule();
     if (dropped_ > droppedLogged_) {
-      log::warning("Feed [{}] has dropped {} records", name_, dropped_ - droppedLogged_);
+      log::warning("Feed [{}] has dropped {}", name_, counted(dropped_ - droppedLogged_, "record"));
       droppedLogged_ = dropped_;
     }
     records() == RecordFeed::Records::Metrics ? scrape(gateway_, later(&Run::addMetrics)) : seal();

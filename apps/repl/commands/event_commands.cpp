@@ -5,6 +5,7 @@
 #include "apps/repl/commands/command.hpp"
 #include "apps/repl/forms/traits.hpp"
 #include "base/iso_time.hpp"
+#include "base/text.hpp"
 
 namespace henge::repl {
 namespace {
@@ -65,8 +66,8 @@ class EventReader {
       return false;
     }
     if (std::exchange(next_[node.id], page.value().next) > 0 && page.value().missed > 0) {
-      Session::note(
-          fmt::format("{} events of node [{}] came too fast to be seen", page.value().missed, nameOf(node)));
+      Session::note(fmt::format("{} of node [{}] came too fast to be seen",
+                                counted(page.value().missed, "event"), nameOf(node)));
     }
     for (const auto& event : page.value().events) {
       const auto topic = static_cast<std::size_t>(event.topic);

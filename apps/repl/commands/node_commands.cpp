@@ -4,6 +4,7 @@
 #include "apps/repl/actor_list.hpp"
 #include "apps/repl/commands/command.hpp"
 #include "base/iso_time.hpp"
+#include "base/text.hpp"
 #include "storage/remote/url.hpp"
 
 namespace henge::repl {
@@ -105,9 +106,9 @@ void drainSegments(const NodeInfo& node, const Cluster& cluster) {
   const auto list = cluster.ask(cluster.find(&NodeInfo::coordinator), ListSegments{});
   if (const auto left = holdingsIn(list)[node.id].segments; left > 0) {
     fail(ErrorKind::Conflict,
-         "Node [{}] still has {} segments: the others lack room, or maxSegmentsToMove is 0. `undrain` takes "
+         "Node [{}] still has {}: the others lack room, or maxSegmentsToMove is 0. `undrain` takes "
          "the order back",
-         nameOf(node), left);
+         nameOf(node), counted(left, "segment"));
   }
 }
 

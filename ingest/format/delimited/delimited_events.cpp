@@ -2,13 +2,14 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "ingest/format/delimited/column_names.hpp"
 
 namespace henge {
 namespace {
 
 std::string describeCellCount(const DelimitedRow& row, std::size_t columns) {
-  return fmt::format("The row has {} cells for {} columns{}", row.cells.size(), columns,
+  return fmt::format("The row has {} for {}{}", counted(row.cells.size(), "cell"), counted(columns, "column"),
                      row.lines > 1 ? fmt::format(", and its quotes join {} lines", row.lines) : "");
 }
 

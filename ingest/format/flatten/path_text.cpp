@@ -84,8 +84,8 @@ std::optional<std::string> PathText::takeQuoted() {
 }
 
 void PathText::complain(std::string_view problem) const {
-  fail(ErrorKind::InvalidInput, "[{}] cannot be read after {} characters: {}{}", excerpt(whole_),
-       whole_.size() - rest_.size(), problem, advice_);
+  fail(ErrorKind::InvalidInput, "[{}] cannot be read after {}: {}{}", excerpt(whole_),
+       counted(whole_.size() - rest_.size(), "character"), problem, advice_);
 }
 
 }  // namespace henge

@@ -1,5 +1,6 @@
 #include "ingest/source/kinds/file_tree.hpp"
 
+#include "base/text.hpp"
 #include "ingest/source/kinds/glob.hpp"
 #include "ingest/source/kinds/kinds.hpp"
 
@@ -72,8 +73,8 @@ class FileSearch {
       }
     }
     if (folders > 0) {
-      context_.report(
-          {.note = fmt::format("The {} folders in [{}] are not read; add /* to read them", folders, path)});
+      context_.report({.note = fmt::format("[{}] has {}, whose files are not read; add /* to read them", path,
+                                           counted(folders, "folder"))});
     }
   }
 

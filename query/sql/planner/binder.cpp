@@ -17,7 +17,7 @@ bool isRow(const ast::Node& node) {
   return node.kind == NodeKind::Call && node.name == "ROW";
 }
 
-Typed counted(const Binder& binder, const Typed& value, ast::Position position) {
+Typed charged(const Binder& binder, const Typed& value, ast::Position position) {
   binder.planning->grow({.terms = termsOf(value.expr)}, position);
   return value;
 }
@@ -27,7 +27,7 @@ std::optional<Typed> findAlias(const Binder& binder, const ast::Node& node) {
     return std::nullopt;
   }
   const auto* alias = findAttribute(node, *binder.aliases);
-  return alias == nullptr ? std::nullopt : std::optional(counted(binder, alias->value, node.position));
+  return alias == nullptr ? std::nullopt : std::optional(charged(binder, alias->value, node.position));
 }
 
 Typed bindName(const Binder& binder, const ast::Node& name) {
@@ -36,7 +36,7 @@ Typed bindName(const Binder& binder, const ast::Node& name) {
       failAt(name.position, "Expression '{}' is not being grouped; add it to GROUP BY, or aggregate it",
              dotted(name.path));
     }
-    return counted(binder, attribute->value, name.position);
+    return charged(binder, attribute->value, name.position);
   }
   if (auto outer = bindOuterName(binder, name)) {
     return std::move(*outer);
@@ -50,13 +50,13 @@ Typed bindRowComparison(const Binder& binder, const ast::Node& node) {
   std::vector<Typed> alternatives;
   for (const auto& row : std::span(node.arguments).subspan(1)) {
     if (!isRow(row) || row.arguments.size() != left.size()) {
-      failAt(row.position, "A row of {} values is needed here", left.size());
+      failAt(row.position, "A row of {} is needed here", counted(left.size(), "value"));
     }
     std::vector<Typed> equalities;
     equalities.reserve(left.size());
     for (std::size_t at = 0; at < left.size(); ++at) {
       equalities.push_back(binder.call(
-          "=", {counted(binder, left[at], row.position), binder.bind(row.arguments[at])}, row.position));
+          "=", {charged(binder, left[at], row.position), binder.bind(row.arguments[at])}, row.position));
     }
     alternatives.push_back(left.size() == 1 ? std::move(equalities[0])
                                             : binder.call("AND", std::move(equalities), row.position));
@@ -105,7 +105,7 @@ Typed bindCase(const Binder& binder, const ast::Node& node, std::vector<Typed> a
     const auto subject = std::move(arguments[0]);
     arguments.erase(arguments.begin());
     for (std::size_t at = 0; at + 1 < arguments.size(); at += 2) {
-      arguments[at] = binder.call("=", {counted(binder, subject, node.position), std::move(arguments[at])},
+      arguments[at] = binder.call("=", {charged(binder, subject, node.position), std::move(arguments[at])},
                                   node.position);
     }
   }
@@ -208,11 +208,11 @@ Typed Binder::bind(const ast::Node& node) const {
   }
   switch (node.kind) {
     case NodeKind::Literal:
-      return counted(*this, {Expr::literal(node.value), node.type}, node.position);
+      return charged(*this, {Expr::literal(node.value), node.type}, node.position);
     case NodeKind::Name:
       return bindName(*this, node);
     case NodeKind::Parameter:
-      return counted(*this, planning->valueOf(node), node.position);
+      return charged(*this, planning->valueOf(node), node.position);
     case NodeKind::Call:
       return bindCall(*this, node);
     case NodeKind::Cast:

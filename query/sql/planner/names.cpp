@@ -115,15 +115,16 @@ std::optional<std::size_t> ordinalOf(const ast::Node& node, std::size_t count) {
   }
   const auto ordinal = std::get<std::int64_t>(node.value);
   if (ordinal < 1 || std::cmp_greater(ordinal, count)) {
-    failAt(node.position, "Ordinal {} is out of range: the select list has {} columns", ordinal, count);
+    failAt(node.position, "Ordinal {} is out of range: the select list has {}", ordinal,
+           counted(count, "column"));
   }
   return ordinal - 1;
 }
 
 void applyAlias(Attributes& attributes, const ast::Alias& alias, ast::Position position) {
   if (!alias.columns.empty() && alias.columns.size() != attributes.size()) {
-    failAt(position, "The alias '{}' names {} columns, but its table has {}", excerpt(alias.name),
-           alias.columns.size(), attributes.size());
+    failAt(position, "The alias '{}' names {}, but its table has {}", excerpt(alias.name),
+           counted(alias.columns.size(), "column"), attributes.size());
   }
   for (std::size_t at = 0; at < attributes.size(); ++at) {
     attributes[at].qualifier = alias.name.empty() ? attributes[at].qualifier : alias.name;

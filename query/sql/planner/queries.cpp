@@ -49,7 +49,8 @@ Relation planValues(const ast::Rows& values, Scope scope) {
   checkListLength(width, "A row of VALUES", values.rows[0].at(0).position);
   for (const auto& row : values.rows) {
     if (row.size() != width) {
-      failAt(row.at(0).position, "This row of VALUES has {} values, but the first has {}", row.size(), width);
+      failAt(row.at(0).position, "This row of VALUES has {}, but the first has {}",
+             counted(row.size(), "value"), width);
     }
   }
   Table table{values.rows.size()};

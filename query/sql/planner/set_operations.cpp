@@ -1,4 +1,5 @@
 // UNION ALL, and UNION, INTERSECT and EXCEPT, which also remove duplicates.
+#include "base/text.hpp"
 #include "query/filter/conditions.hpp"
 #include "query/sql/planner/queries.hpp"
 
@@ -64,8 +65,8 @@ Relation planSetOperation(const ast::SetOperation& operation, Scope scope, ast::
   for (const auto& query : operation.parts) {
     const auto width = parts.emplace_back(planQuery(*query, scope)).attributes.size();
     if (width != parts[0].attributes.size()) {
-      failAt(query->position, "This query has {} columns, but the one that it is combined with has {}", width,
-             parts[0].attributes.size());
+      failAt(query->position, "This query has {}, but the one that it is combined with has {}",
+             counted(width, "column"), parts[0].attributes.size());
     }
   }
   blaming(position, [&] { convertToCommonTypes(parts, planning.settings()); });

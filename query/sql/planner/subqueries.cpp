@@ -1,5 +1,6 @@
 #include "query/sql/planner/subqueries.hpp"
 
+#include "base/text.hpp"
 #include "query/filter/conditions.hpp"
 #include "query/sql/planner/queries.hpp"
 #include "query/sql/planner/windows.hpp"
@@ -126,8 +127,8 @@ Typed bindInSubquery(const Binder& binder, Relation inner, const Correlation& co
     std::ranges::move(binder.bindAll(membersOf(argument)), std::back_inserter(sought));
   }
   if (sought.size() != inner.attributes.size()) {
-    failAt(node.position, "IN compares {} values with a subquery of {} columns", sought.size(),
-           inner.attributes.size());
+    failAt(node.position, "IN compares {} with a subquery of {}", counted(sought.size(), "value"),
+           counted(inner.attributes.size(), "column"));
   }
   for (std::size_t at = 0; at < sought.size(); ++at) {
     blaming(node.position,

@@ -89,7 +89,7 @@ TEST_CASE("Lambdas are applied to arrays and multi-value rows") {
       fold((x, sum) -> x, <LONG>[], 9) => 9
       cartesian_fold((a, b, sum) -> sum + a * b, [1, 2], [10, 20], n) => 93 | null | 88 | 90
       map(x -> [1], [1]) => ! element cannot be of type ARRAY<LONG>
-      map((a, b) -> a, [1]) => ! must be a lambda of 1 variables
+      map((a, b) -> a, [1]) => ! must be a lambda of 1 variable
       map(1, [1]) => ! must be a lambda
       map(x -> 1 / x, [1, 0]) => ! by zero)x");
 }

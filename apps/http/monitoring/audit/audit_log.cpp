@@ -3,6 +3,7 @@
 #include "apps/http/monitoring/audit/records.hpp"
 #include "base/json_writer.hpp"
 #include "base/log.hpp"
+#include "base/text.hpp"
 
 namespace henge::http {
 namespace {
@@ -129,7 +130,7 @@ void AuditLog::writePending() {
   lock.unlock();
 
   if (overflowed > 0) {
-    log::warning("The audit log fell behind, and lost {} records", overflowed);
+    log::warning("The audit log fell behind, and lost {}", counted(overflowed, "record"));
   }
   for (const auto shelf : {Shelf::Administration, Shelf::Changes, Shelf::Refusals, Shelf::Queries}) {
     std::vector<std::string> records;
