@@ -234,18 +234,21 @@ Value JsonField::number() const {
   return number;
 }
 
-std::int64_t JsonField::integer(std::int64_t least) const {
+std::int64_t JsonField::integer(std::int64_t least, std::int64_t most) const {
   const auto given = number();
   const auto* fractional = std::get_if<double>(&given);
   const auto whole = std::get<std::int64_t>(convert(given, ValueType::Long));
   if ((fractional != nullptr && *fractional != std::trunc(*fractional)) || whole < least) {
     reject(fmt::format("must be a whole number of at least {}, not [{}]", least, excerpt(text())));
   }
+  if (whole > most) {
+    reject(fmt::format("must be at most {}", most));
+  }
   return whole;
 }
 
-std::int64_t JsonField::integerOr(std::int64_t fallback, std::int64_t least) const {
-  return present() ? integer(least) : fallback;
+std::int64_t JsonField::integerOr(std::int64_t fallback, std::int64_t least, std::int64_t most) const {
+  return present() ? integer(least, most) : fallback;
 }
 
 bool JsonField::flagOr(bool fallback) const {

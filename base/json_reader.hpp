@@ -47,8 +47,9 @@ class JsonField {
   [[nodiscard]] std::vector<std::string> texts() const;
   /// A long or a double.
   [[nodiscard]] Value number() const;
-  [[nodiscard]] std::int64_t integer(std::int64_t least) const;
-  [[nodiscard]] std::int64_t integerOr(std::int64_t fallback, std::int64_t least) const;
+  [[nodiscard]] std::int64_t integer(std::int64_t least, std::int64_t most = INT64_MAX) const;
+  [[nodiscard]] std::int64_t integerOr(std::int64_t fallback, std::int64_t least,
+                                       std::int64_t most = INT64_MAX) const;
   [[nodiscard]] bool flagOr(bool fallback) const;
 
   [[noreturn]] void reject(std::string_view problem) const;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -27,6 +28,15 @@ class JsonWriter {
   JsonWriter& flag(bool value) { return token(value ? "true" : "false"); }
   JsonWriter& null() { return token("null"); }
   JsonWriter& value(const Value& value);
+  /// A list, of the text that `textOf` gives for each item.
+  template <class Items, class TextOf = std::identity>
+  JsonWriter& texts(const Items& items, TextOf textOf = {}) {
+    beginArray();
+    for (const auto& item : items) {
+      text(std::invoke(textOf, item));
+    }
+    return endArray();
+  }
   /// One JSON value, as it is.
   JsonWriter& token(std::string_view json);
   /// Anything, as it is, with no comma before or after it.

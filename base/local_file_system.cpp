@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
-#include <random>
 #include <system_error>
 
 #include <fcntl.h>
@@ -9,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/entropy.hpp"
 #include "base/error.hpp"
 #include "base/file_system.hpp"
 #include "base/mapped_pages.hpp"
@@ -53,8 +53,7 @@ class OpenFile {
 class LocalFileSystem final : public FileSystem {
  public:
   Path writeTemporary(const Path& folder, std::string_view bytes) override {
-    std::random_device entropy;
-    auto path = folder / fmt::format("{:08x}{:08x}{}", entropy(), entropy(), kTemporarySuffix);
+    auto path = folder / fmt::format("{:016x}{}", drawEntropy(), kTemporarySuffix);
     const OpenFile file(path, O_WRONLY | O_CREAT | O_EXCL);
     if (const int code = file.write(bytes); code != 0) {
       ::unlink(path.c_str());

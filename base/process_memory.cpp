@@ -7,12 +7,15 @@
 
 namespace henge {
 
-std::size_t privateBytesOf(pid_t process) {
-  std::size_t mapped = 0;
+ProcessMemory memoryOf(pid_t process) {
+  std::size_t unused = 0;
   std::size_t resident = 0;
   std::size_t shared = 0;
-  std::ifstream(fmt::format("/proc/{}/statm", process)) >> mapped >> resident >> shared;
-  return (resident - shared) * static_cast<std::size_t>(getpagesize());
+  std::size_t data = 0;
+  std::ifstream pages(fmt::format("/proc/{}/statm", process));
+  pages >> unused >> resident >> shared >> unused >> unused >> data;
+  const auto pageBytes = static_cast<std::size_t>(getpagesize());
+  return {resident * pageBytes, (resident - shared) * pageBytes, data * pageBytes};
 }
 
 }  // namespace henge

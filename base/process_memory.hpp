@@ -7,7 +7,15 @@
 
 namespace henge {
 
-/// Resident, without mapped files. Zero if there is no such process.
-std::size_t privateBytesOf(pid_t process);
+struct ProcessMemory {
+  std::size_t residentBytes = 0;
+  /// Resident, without mapped files.
+  std::size_t privateBytes = 0;
+  /// Its heap and stacks, resident or not.
+  std::size_t dataBytes = 0;
+};
+
+/// All zero if there is no such process.
+ProcessMemory memoryOf(pid_t process);
 
 }  // namespace henge

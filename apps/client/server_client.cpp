@@ -1,8 +1,7 @@
 #include "apps/client/server_client.hpp"
 
-#include <condition_variable>
-
 #include "base/json_reader.hpp"
+#include "base/long_wait.hpp"
 #include "base/text.hpp"
 #include "storage/remote/transfer.hpp"
 
@@ -79,9 +78,11 @@ std::optional<std::string> ServerClient::tryToUndo(const char* method, const std
 }
 
 void ServerClient::pause(Millis duration) const {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, cancellation_, duration, [] { return false; });
+  sleepUnlessStopped(duration, cancellation_);
+  throwIfCancelled();
+}
+
+void ServerClient::throwIfCancelled() const {
   if (cancellation_.stop_requested()) {
     fail(ErrorKind::Cancelled, "Cancelled");
   }

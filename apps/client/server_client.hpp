@@ -34,6 +34,7 @@ class ServerClient {
 
   /// Throws Cancelled.
   void pause(Millis duration) const;
+  void throwIfCancelled() const;
 
  private:
   std::unique_ptr<ServerAnswer> openUnless(const std::stop_token& cancellation, const ServerCall& call);

@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "apps/henge/number_flag.hpp"
 #include "apps/http/edge/options.hpp"
 
 namespace henge {
@@ -13,17 +14,12 @@ inline void addEdgeFlags(CLI::App& command, http::EdgeOptions& options) {
       ->type_name("FILE");
   command.add_option("--https-key", options.keyFile, "Its private key")->type_name("FILE");
   command.add_flag("--allow-open-http", options.allowsOpen, "Let --http go beyond loopback without tokens");
-  command
-      .add_option("--max-connections", options.maxConnections,
-                  "How many --http keeps open; by default 1024, or half of `ulimit -n` if that is less")
-      ->check(CLI::Range(1, 1'000'000).description(""))
-      ->type_name("N")
+  addNumberFlag(command, "--max-connections", options.maxConnections,
+                "How many --http keeps open; by default 1024, or half of `ulimit -n` if that is less", 1,
+                1'000'000)
       ->default_str("");
-  command
-      .add_option("--slow-client-seconds", options.slowClientSeconds,
-                  "When a client that stalls in its request or its answer is cut off")
-      ->check(CLI::Range(1, 86'400).description(""))
-      ->type_name("N");
+  addNumberFlag(command, "--slow-client-seconds", options.slowClientSeconds,
+                "When a client that stalls in its request or its answer is cut off", 1, 86'400);
 }
 
 }  // namespace henge

@@ -1,12 +1,10 @@
 #include "apps/henge/heap_keeper.hpp"
 
-#include <condition_variable>
-#include <mutex>
-
 #include <fmt/format.h>
 #include <jemalloc/jemalloc.h>
 #include <unistd.h>
 
+#include "base/long_wait.hpp"
 #include "base/process_memory.hpp"
 #include "base/time.hpp"
 
@@ -22,15 +20,12 @@ std::jthread keepHeapWithin(std::size_t limitBytes) {
   mallctl("arena.0.oversize_threshold", nullptr, nullptr, &threshold, sizeof threshold);
   return std::jthread([limitBytes](const std::stop_token& stop) {
     const auto purgeAll = fmt::format("arena.{}.purge", MALLCTL_ARENAS_ALL);
-    std::mutex mutex;
-    std::condition_variable_any stopped;
-    std::unique_lock lock(mutex);
     while (!stop.stop_requested()) {
-      const auto bytes = privateBytesOf(getpid());
+      const auto bytes = memoryOf(getpid()).privateBytes;
       if (bytes > limitBytes) {
         mallctl(purgeAll.c_str(), nullptr, nullptr, nullptr, 0);
       }
-      stopped.wait_for(lock, stop, bytes > limitBytes / 2 ? 20ms : 100ms, [] { return false; });
+      sleepUnlessStopped(bytes > limitBytes / 2 ? 20ms : 100ms, stop);
     }
   });
 }

@@ -14,6 +14,7 @@
 #include "apps/henge/networking.hpp"
 #include "apps/henge/tranquility.hpp"
 #include "apps/http/push/routes.hpp"
+#include "base/entropy.hpp"
 #include "base/log.hpp"
 #include "ingest/kafka/clusters.hpp"
 #include "storage/policy/routes.hpp"
@@ -118,11 +119,6 @@ Path claimDataFolder(const ServeOptions& options) {
   createFolders(localFileSystem(), options.dataDir);
   lockDataFolder(options.dataDir);
   return options.dataDir;
-}
-
-std::uint64_t drawSeed() {
-  std::random_device entropy;
-  return (std::uint64_t{entropy()} << 32U) | entropy();
 }
 
 void screenCaller(http::Gateway& gateway, const http::Request& head, const http::Responder& refuse) {
@@ -244,7 +240,7 @@ struct RunningNode::Parts {
   MemoryBudget memory;
   const std::jthread heapKeeper;
   const std::unique_ptr<DeepStorage> deepStorage;
-  Random random{drawSeed()};
+  Random random{drawEntropy()};
   CommonIdCache idCache{memory};
   Runtime runtime;
   const Services services;

@@ -7,6 +7,7 @@
 #include "apps/henge/audit_flags.hpp"
 #include "apps/henge/deep_storage_flags.hpp"
 #include "apps/henge/edge_flags.hpp"
+#include "apps/henge/number_flag.hpp"
 #include "apps/henge/serve.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -42,7 +43,7 @@ inline CLI::Validator sizeOfAtLeast(const std::string& least) {
 
 inline void addJdbcFlags(CLI::App& command, http::avatica::Limits& limits) {
   const auto add = [&](const char* name, auto& limit, const char* purpose, int most) {
-    command.add_option(name, limit, purpose)->check(CLI::Range(1, most).description(""))->type_name("N");
+    addNumberFlag(command, name, limit, purpose, 1, most);
   };
   add("--max-jdbc-connections", limits.connections, "How many this node keeps open", 10'000);
   add("--max-jdbc-statements", limits.statements, "How many each connection may have open", 1000);
@@ -52,26 +53,15 @@ inline void addJdbcFlags(CLI::App& command, http::avatica::Limits& limits) {
 }
 
 inline void addUpkeepFlags(CLI::App& command, ServeOptions& options) {
-  command
-      .add_option("--upkeep-seconds", options.upkeepSeconds,
-                  "How often retention, balancing, file collection and automatic compaction run")
-      ->check(CLI::Range(1, 86'400).description(""))
-      ->type_name("N");
-  command
-      .add_option("--collect-grace-seconds", options.collectGraceSeconds,
-                  "How long deep storage keeps a file that is no longer needed")
-      ->check(CLI::Range(0, 365 * 86'400).description(""))
-      ->type_name("N");
-  command
-      .add_option("--segment-lifetime-seconds", options.segmentLifetimeSeconds,
-                  "How long a lost historical's segments wait for it before they go to others")
-      ->check(CLI::Range(0, 365 * 86'400).description(""))
-      ->type_name("N");
-  command
-      .add_option("--checkpoint-records", options.checkpointRecords,
-                  "How many changes of the catalog lie between its checkpoints")
-      ->check(CLI::Range(1, 1'000'000).description(""))
-      ->type_name("N");
+  addNumberFlag(command, "--upkeep-seconds", options.upkeepSeconds,
+                "How often retention, balancing, file collection and automatic compaction run", 1, 86'400);
+  addNumberFlag(command, "--collect-grace-seconds", options.collectGraceSeconds,
+                "How long deep storage keeps a file that is no longer needed", 0, 365 * 86'400);
+  addNumberFlag(command, "--segment-lifetime-seconds", options.segmentLifetimeSeconds,
+                "How long a lost historical's segments wait for it before they go to others", 0,
+                365 * 86'400);
+  addNumberFlag(command, "--checkpoint-records", options.checkpointRecords,
+                "How many changes of the catalog lie between its checkpoints", 1, 1'000'000);
 }
 
 inline void addClusterFlags(CLI::App& command, ClusterOptions& options) {
@@ -91,10 +81,8 @@ inline void addClusterFlags(CLI::App& command, ClusterOptions& options) {
       ->type_name("FILE");
   command.add_flag("--allow-plain-cluster", options.allowsPlain,
                    "Let --listen go beyond loopback without TLS");
-  command
-      .add_option("--node-timeout-seconds", options.nodeTimeoutSeconds, "When a silent node counts as lost")
-      ->check(CLI::Range(2, 600).description(""))
-      ->type_name("N");
+  addNumberFlag(command, "--node-timeout-seconds", options.nodeTimeoutSeconds,
+                "When a silent node counts as lost", 2, 600);
 }
 
 inline void addAccessFlags(CLI::App& command, AccessFlags& flags) {
@@ -138,13 +126,10 @@ inline void addNodeFlags(CLI::App& command, ServeOptions& options) {
       ->transform(sizeOfAtLeast("1K"))
       ->type_name("SIZE")
       ->default_str("");
-  command
-      .add_option("--task-slots", options.taskSlots, "How many loads, and compactions, a worker runs at once")
-      ->check(CLI::Range(1, 4).description(""))
-      ->type_name("N");
-  command.add_option("--max-time-chunks", options.maxTimeChunks, "How many one task may cover")
-      ->check(CLI::Range(1, 1'000'000).description(""))
-      ->type_name("N");
+  addNumberFlag(command, "--task-slots", options.taskSlots,
+                "How many loads, and compactions, a worker runs at once", 1, 4);
+  addNumberFlag(command, "--max-time-chunks", options.maxTimeChunks, "How many one task may cover", 1,
+                1'000'000);
   command
       .add_option("--broker-tiers", options.brokerTiers,
                   "The only tiers that a broker reads; the earlier first")
@@ -157,15 +142,12 @@ inline void addNodeFlags(CLI::App& command, ServeOptions& options) {
       ->type_name("NAME");
   command.add_option("--memcached", options.memcached, "Where brokers share cached answers")
       ->type_name("HOST:PORT");
-  command
-      .add_option("--max-running-queries", options.maxRunningQueries,
-                  "How many a broker runs at once; by default one for each 32M of --memory, from 4 to 32")
-      ->check(CLI::Range(1, 256).description(""))
-      ->type_name("N")
+  addNumberFlag(command, "--max-running-queries", options.maxRunningQueries,
+                "How many a broker runs at once; by default one for each 32M of --memory, from 4 to 32", 1,
+                256)
       ->default_str("");
-  command.add_option("--max-queued-queries", options.maxQueuedQueries, "How many more may wait")
-      ->check(CLI::Range(0, 10'000).description(""))
-      ->type_name("N");
+  addNumberFlag(command, "--max-queued-queries", options.maxQueuedQueries, "How many more may wait", 0,
+                10'000);
   command
       .add_option("--tranquility", options.tranquility, "A Tranquility config, whose datasources are to run")
       ->type_name("FILE");
@@ -208,9 +190,7 @@ inline void addLogFlags(CLI::App& command, log::Output& output) {
       ->transform(sizeOfAtLeast("1K"))
       ->type_name("SIZE")
       ->default_str(fmt::format("{}M", log::Output::kUsualFileBytes >> 20U));
-  command.add_option("--log-files", output.olderFiles, "How many older files are kept beside it")
-      ->check(CLI::Range(1, 1000).description(""))
-      ->type_name("N")
+  addNumberFlag(command, "--log-files", output.olderFiles, "How many older files are kept beside it", 1, 1000)
       ->default_str(std::to_string(log::Output::kUsualOlderFiles));
 }
 

@@ -1,6 +1,7 @@
 #include "apps/http/lookup_json.hpp"
 
 #include "base/json_reader.hpp"
+#include "ingest/format/text_lines.hpp"
 #include "query/expression/lookup_table.hpp"
 #include "query/native/extraction_parser.hpp"
 
@@ -13,7 +14,7 @@ LookupEntry readLookupSpec(LookupKey key, const JsonField& spec) {
     spec.reject("a lookup and its tier need names");
   }
   // They are written into JSON again, and a path may hold any bytes.
-  if (excerpt(key.name, key.name.size()) != key.name || excerpt(key.tier, key.tier.size()) != key.tier) {
+  if (!isUtf8(key.name) || !isUtf8(key.tier)) {
     fail(ErrorKind::InvalidInput, "The names of a lookup and its tier must be UTF-8");
   }
   auto version = spec["version"].text();

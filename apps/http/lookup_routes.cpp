@@ -77,12 +77,7 @@ std::set<std::string> tiersToList(const Call& call, const Lookups& lookups) {
 }
 
 void sendNames(const Call& call, const std::set<std::string>& names) {
-  JsonWriter out;
-  out.beginArray();
-  for (const auto& name : names) {
-    out.text(name);
-  }
-  call.respond({out.endArray().take()});
+  call.respond({JsonWriter().texts(names).take()});
 }
 
 void getLookupTiers(const Call& call, std::string&& /*body*/) {
@@ -136,11 +131,7 @@ void writeLoadStatus(JsonWriter& out, const LookupEntry& lookup, const LookupsBy
   }
   out.beginObject().key("loaded").flag(pending.empty());
   if (detailed) {
-    out.key("pendingNodes").beginArray();
-    for (const auto& node : pending) {
-      out.text(node);
-    }
-    out.endArray();
+    out.key("pendingNodes").texts(pending);
   }
   out.endObject();
 }

@@ -11,11 +11,15 @@ void listNodes(const Call& call, std::string&& /*body*/) {
   JsonWriter out;
   out.beginArray();
   for (const auto& node : call.gateway.directory().nodes) {
-    out.beginObject().key("id").text(node.id.value).key("name").text(nameOf(node)).key("roles").beginArray();
-    for (const auto& role : describeRoles(node)) {
-      out.text(role);
-    }
-    out.endArray().key("tier").value(node.historical ? Value(node.tier) : Value());
+    out.beginObject()
+        .key("id")
+        .text(node.id.value)
+        .key("name")
+        .text(nameOf(node))
+        .key("roles")
+        .texts(describeRoles(node))
+        .key("tier")
+        .value(node.historical ? Value(node.tier) : Value());
     out.key("brokerPool").value(node.broker && !node.brokerPool.empty() ? Value(node.brokerPool) : Value());
     out.key("taskSlots")
         .count(node.worker ? node.taskSlots : 0)

@@ -19,12 +19,7 @@ Value wholeOf(std::uint64_t number) {
 }
 
 std::string namesAsJson(const std::vector<std::string>& names) {
-  JsonWriter out;
-  out.beginArray();
-  for (const auto& name : names) {
-    out.text(name);
-  }
-  return out.endArray().take();
+  return JsonWriter().texts(names).take();
 }
 
 const NodeInfo* findNode(const ClusterFacts& facts, const std::optional<NodeId>& id) {

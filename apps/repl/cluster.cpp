@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t kMaxAnswerBytes = 16 * kMiB;
 constexpr std::size_t kShortestIdPrefix = 4;
+constexpr Millis kConditionPause = 10ms;
 
 bool goesBy(const NodeInfo& node, std::string_view name) {
   const auto isAt = [&](const Endpoint& address) {
@@ -40,6 +41,17 @@ void Cluster::within(Millis limit, const std::function<std::string()>& complaint
     }
     throw Error(ErrorKind::Timeout, complaint());
   }
+}
+
+void Cluster::awaitCondition(Millis limit, const std::string& complaint,
+                             const std::function<bool(const Cluster&)>& holds) const {
+  within(
+      limit, [&] { return complaint; },
+      [&](const Cluster& limited) {
+        while (!holds(limited)) {
+          limited.pause(kConditionPause);
+        }
+      });
 }
 
 Directory Cluster::directory() const {

@@ -24,6 +24,10 @@ class Cluster {
   void within(Millis limit, const std::function<std::string()>& complaint,
               const std::function<void(const Cluster&)>& work) const;
   void pause(Millis duration) const { routes().pause(duration); }
+  void throwIfCancelled() const { routes().throwIfCancelled(); }
+  /// Within the limit, as above, asks again and again until the condition holds.
+  void awaitCondition(Millis limit, const std::string& complaint,
+                      const std::function<bool(const Cluster&)>& holds) const;
   [[nodiscard]] const std::stop_token& cancellation() const { return cancellation_; }
 
   [[nodiscard]] Directory directory() const;
@@ -51,7 +55,7 @@ class Cluster {
   template <class T>
   Result<T> await(Pending<T> pending) const {
     while (pending.wait_for(kCancellationPoll) != std::future_status::ready) {
-      pause(0ms);
+      throwIfCancelled();
     }
     return pending.get();
   }

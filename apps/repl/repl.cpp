@@ -71,15 +71,7 @@ std::optional<Script> scriptOf(const ReplOptions& options, const Session& sessio
 }
 
 void awaitBriefly(const Cluster& cluster, const std::function<bool(const Cluster&)>& holds) {
-  std::ignore = attempt([&] {
-    cluster.within(
-        kSettlePatience, [] { return ""; },
-        [&](const Cluster& limited) {
-          while (!holds(limited)) {
-            limited.pause(kStartPause);
-          }
-        });
-  });
+  std::ignore = attempt([&] { cluster.awaitCondition(kSettlePatience, "", holds); });
 }
 
 /// Fails once every address has been tried in vain, rather than dial on as a server does.

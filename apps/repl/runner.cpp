@@ -42,7 +42,7 @@ void Runner::execute(const std::vector<Statement>& statements) {
   for (auto statement = statements.begin(); statement != statements.end() && !session_.exitCode;
        ++statement) {
     try {
-      cluster.pause(0ms);
+      cluster.throwIfCancelled();
       auto value = statement->run({session_, cluster});
       if (value.kind != Json::Kind::Null || statement->printsNull) {
         session_.print(value, statement->drawing);

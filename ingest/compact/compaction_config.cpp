@@ -7,6 +7,7 @@
 #include "ingest/compact/compact_spec.hpp"
 #include "ingest/spec/specs.hpp"
 #include "ingest/task/task.hpp"
+#include "storage/audit.hpp"
 
 namespace henge {
 namespace {
@@ -65,11 +66,7 @@ void writeInputSpec(JsonWriter& out, const CompactionJob& job) {
   if (job.segments.empty()) {
     out.key("type").text("interval").key("interval").text(formatInterval(job.interval));
   } else {
-    out.key("type").text("segments").key("segments").beginArray();
-    for (const auto& id : job.segments) {
-      out.text(id.value);
-    }
-    out.endArray();
+    out.key("type").text("segments").key("segments").texts(job.segments, &SegmentId::value);
   }
   out.endObject();
 }
@@ -86,12 +83,8 @@ JsonMembers configFor(const std::string& datasource, const CompactionRule& rule,
 }  // namespace
 
 Settings settingsUnder(const Settings& settings, std::string_view prefix) {
-  Settings found;
-  for (auto at = settings.lower_bound(std::string(prefix));
-       at != settings.end() && at->first.starts_with(prefix); ++at) {
-    found.emplace(at->first.substr(prefix.size()), at->second);
-  }
-  return found;
+  const auto found = findSettings(prefix, settings);
+  return {found.begin(), found.end()};
 }
 
 CompactionConfig readCompactionConfig(std::string_view json) {

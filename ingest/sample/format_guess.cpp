@@ -320,9 +320,7 @@ std::optional<FormatGuess> guessFormatOfText(ByteStream& stream, const std::stri
 
 void writeAnyTexts(JsonWriter& out, std::string_view key, const std::vector<std::string>& texts) {
   if (!texts.empty()) {
-    out.key(key).beginArray();
-    std::ranges::for_each(texts, [&](const auto& text) { out.text(text); });
-    out.endArray();
+    out.key(key).texts(texts);
   }
 }
 

@@ -118,9 +118,8 @@ class Proposal {
           .key("message")
           .text(message)
           .key("alternatives")
-          .beginArray();
-      std::ranges::for_each(alternatives, [&](const auto& value) { out.text(value); });
-      out.endArray().endObject();
+          .texts(alternatives)
+          .endObject();
     }
     return out.endArray().endObject().take();
   }

@@ -11,22 +11,13 @@ namespace {
 constexpr std::int64_t kMaxSampledRows = 5000;
 constexpr Millis kMaxSampleTime = 60s;
 
-std::int64_t readAtMost(const JsonField& field, std::int64_t fallback, std::int64_t least,
-                        std::int64_t most) {
-  const auto value = field.integerOr(fallback, least);
-  if (value > most) {
-    field.reject(fmt::format("must be at most {}", most));
-  }
-  return value;
-}
-
 SampleLimits readSampleLimits(const JsonField& field) {
   const auto lower = [](std::size_t& limit, const JsonField& given) {
     limit = given.textOr("0") == "0" ? limit : std::min<std::size_t>(limit, readByteCount(given));
   };
   SampleLimits limits;
-  limits.rows = readAtMost(field["numRows"], static_cast<std::int64_t>(limits.rows), 1, kMaxSampledRows);
-  const Millis time{readAtMost(field["timeoutMs"], limits.time.count(), INT64_MIN, kMaxSampleTime.count())};
+  limits.rows = field["numRows"].integerOr(static_cast<std::int64_t>(limits.rows), 1, kMaxSampledRows);
+  const Millis time{field["timeoutMs"].integerOr(limits.time.count(), INT64_MIN, kMaxSampleTime.count())};
   // To Druid that means no limit.
   limits.time = time <= 0ms ? kMaxSampleTime : time;
   lower(limits.memoryBytes, field["maxBytesInMemory"]);

@@ -2,6 +2,7 @@
 
 #include "base/iso_time.hpp"
 #include "base/json_time.hpp"
+#include "base/json_writer.hpp"
 #include "ingest/parse/timestamp_spec.hpp"
 #include "ingest/parse/transform_lookups.hpp"
 #include "query/expression/parser.hpp"
@@ -173,6 +174,11 @@ std::string readName(const JsonField& field) {
                              kMaxNameBytes));
   }
   return name;
+}
+
+std::string checkedDatasourceName(std::string_view name) {
+  const JsonDocument named(JsonWriter().beginObject().key("dataSource").text(name).endObject().take());
+  return readName(named.root()["dataSource"]);
 }
 
 void readColumns(const JsonField& field, DataSchema& schema) {

@@ -84,5 +84,7 @@ TransformSpec readTransformSpec(const JsonField& field);
 
 /// The name of a datasource, task or supervisor, by Druid's rules.
 std::string readName(const JsonField& field);
+/// The same for a datasource's name that did not come in a spec.
+std::string checkedDatasourceName(std::string_view name);
 
 }  // namespace henge

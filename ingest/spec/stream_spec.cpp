@@ -15,14 +15,6 @@ Millis readPeriodOrNever(const JsonField& field) {
   return field.textOr("") == "P2147483647D" ? Millis::max() : readDurationOr(field, Millis::max());
 }
 
-std::uint32_t readPeonCount(const JsonField& field, std::int64_t most) {
-  const auto count = field.integerOr(1, 1);
-  if (count > most) {
-    field.reject(fmt::format("must be at most {}", most));
-  }
-  return static_cast<std::uint32_t>(count);
-}
-
 StreamKind readStreamKind(const JsonField& root, const JsonField& body) {
   static const Choices<StreamKind> kKinds{{"kafka", StreamKind::Kafka}, {"push", StreamKind::Push}};
   static const Choices<bool> kKafka{{"kafka", true}, {"KafkaTuningConfig", true}};
@@ -117,8 +109,8 @@ StreamSpec readStreamSpec(std::string_view json) {
   spec.supervisor = {.stream = {datasource, {root["id"].present() ? readName(root["id"]) : datasource}},
                      .spec = std::string(withoutByteOrderMark(json)),
                      .kind = kind,
-                     .groups = readPeonCount(io["taskCount"], kMaxGroups),
-                     .replicas = readPeonCount(io["replicas"], kMaxReplicas),
+                     .groups = static_cast<std::uint32_t>(io["taskCount"].integerOr(1, 1, kMaxGroups)),
+                     .replicas = static_cast<std::uint32_t>(io["replicas"].integerOr(1, 1, kMaxReplicas)),
                      .suspended = root["suspended"].flagOr(false)};
   return spec;
 }

@@ -88,10 +88,7 @@ Tuning readTuning(const JsonField& field, const JsonField& context, Tuning defau
     tuning.maxBadRows = static_cast<std::uint64_t>(field["maxParseExceptions"].integer(0));
   }
   if (const auto limit = field["maxRejectedBytes"]; limit.present()) {
-    tuning.maxRejectedBytes = static_cast<std::uint64_t>(limit.integer(0));
-    if (tuning.maxRejectedBytes > kMostRejectedBytes) {
-      limit.reject(fmt::format("must be at most {}", kMostRejectedBytes));
-    }
+    tuning.maxRejectedBytes = static_cast<std::uint64_t>(limit.integer(0, kMostRejectedBytes));
   }
   if (context["maxTimeChunks"].present()) {
     tuning.maxTimeChunks = context["maxTimeChunks"].integer(1);

@@ -57,11 +57,8 @@ std::string writeSqlSpec(const SqlSpec& spec, const TaskId& id) {
   for (const auto& [name, schema] : spec.schemas) {
     writeSchema(out.key(name), schema);
   }
-  out.endObject().key("lookups").beginArray();
-  for (const auto& name : spec.lookups) {
-    out.text(name);
-  }
-  return out.endArray().endObject().take();
+  out.endObject().key("lookups").texts(spec.lookups);
+  return out.endObject().take();
 }
 
 SqlSpec readSqlSpec(const JsonField& root) {

@@ -35,9 +35,7 @@ struct SqlLoad {
   ~SqlLoad() = default;
 
   static void checkTarget(const sql::ast::Ingestion& ingestion) {
-    const JsonDocument document(
-        JsonWriter().beginObject().key("dataSource").text(ingestion.target).endObject().take());
-    if (const auto name = attempt([&] { return readName(document.root()["dataSource"]); }); !name.ok()) {
+    if (const auto name = attempt([&] { return checkedDatasourceName(ingestion.target); }); !name.ok()) {
       throw sql::ast::SqlError(ingestion.targetPosition, name.error().what());
     }
   }

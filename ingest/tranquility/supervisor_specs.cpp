@@ -19,11 +19,7 @@ constexpr std::string_view kFoundByKey = "useTopicAsDataSource";
 void writeKafkaSource(JsonWriter& out, const TranquilityDatasource& source, const TopicRoute& route) {
   out.key("topicPattern").text(route.pattern);
   if (!route.excluded.empty()) {
-    out.key("excludedTopicPatterns").beginArray();
-    for (const auto& pattern : route.excluded) {
-      out.text(pattern);
-    }
-    out.endArray();
+    out.key("excludedTopicPatterns").texts(route.excluded);
   }
   out.key("useEarliestOffset").flag(route.startsAtEarliest);
   auto properties = source.kafkaProperties();

@@ -84,9 +84,7 @@ DatasourceContents withoutSecrets(DatasourceContents contents) {
 }
 
 DatasourceContents checkedForImport(DatasourceContents contents) {
-  const JsonDocument named(
-      JsonWriter().beginObject().key("dataSource").text(contents.name).endObject().take());
-  contents.name = readName(named.root()["dataSource"]);
+  contents.name = checkedDatasourceName(contents.name);
   checkSegments(contents);
   checkSupervisors(contents);
   if (contents.rules) {

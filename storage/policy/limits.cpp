@@ -11,11 +11,7 @@ constexpr std::int64_t kMostQueriesCounted = 1'000'000;
 constexpr Millis kLongestRatePeriod = 31 * kDay;
 
 std::int64_t readQueryCount(const JsonField& field) {
-  const auto count = field.integer(1);
-  if (count > kMostQueriesCounted) {
-    field.reject(fmt::format("must be at most {}", kMostQueriesCounted));
-  }
-  return count;
+  return field.integer(1, kMostQueriesCounted);
 }
 
 std::optional<QueryRate> readQueryRate(const JsonField& root) {

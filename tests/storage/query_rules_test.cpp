@@ -1,19 +1,10 @@
 #include "base/iso_time.hpp"
 #include "storage/policy/allowances.hpp"
-#include "storage/policy/policy.hpp"
+#include "tests/storage/policies.hpp"
 #include "tests/support/assertions.hpp"
 
 namespace henge::test {
 namespace {
-
-/// Each entry is "KIND/NAME" and its JSON.
-Policy policyOf(const std::map<std::string, std::string>& entries) {
-  std::map<std::string, std::string> settings;
-  for (const auto& [name, json] : entries) {
-    settings.emplace("policy/" + name, json);
-  }
-  return Policy::read(settings);
-}
 
 bool isBlocked(const std::string& rule, const JudgedQuery& query) {
   const auto policy = policyOf({{"blocks/rule", rule}});

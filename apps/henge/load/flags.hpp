@@ -45,15 +45,6 @@ class LoadFlagGroup {
   const char* heading_;
 };
 
-/// Leaves out what each flag excludes, which for --spec is nearly all the others.
-class LoadHelp final : public CLI::Formatter {
- public:
-  std::string make_option_opts(const CLI::Option* option) const override {
-    const auto text = Formatter::make_option_opts(option);
-    return text.substr(0, text.find(" Excludes:"));
-  }
-};
-
 inline void addLoadFormatFlags(const LoadFlagGroup& add, LoadOptions& options) {
   add.choice("--format", "NAME", options.format, "csv, tsv, json or avro", {"csv", "tsv", "json", "avro"});
   add.value("--encoding", "NAME", options.encoding, "Such as windows-1252; by default UTF-8");
@@ -89,7 +80,6 @@ inline void addLoadSchemaFlags(const LoadFlagGroup& add, LoadOptions& options) {
 
 /// The files, and every flag but --url.
 inline void addLoadFlags(CLI::App& command, LoadOptions& options) {
-  command.formatter(std::make_shared<LoadHelp>());
   command.add_option("files", options.files, "Files, archives or folders; - for standard input")
       ->type_name("FILE")
       ->required();

@@ -61,7 +61,7 @@ class CancellableStream final : public ByteStream {
       : source_(source), server_(server) {}
 
   std::size_t read(std::span<char> buffer) override {
-    server_.pause(0ms);
+    server_.throwIfCancelled();
     return source_.read(buffer);
   }
 
@@ -79,7 +79,7 @@ class LocalFiles::Stream final : public ByteStream {
       : files_(files), name_(file.name), stored_(file.open()), leftBytes_(file.bytes.value_or(0)) {}
 
   std::size_t read(std::span<char> buffer) override {
-    files_.server_.pause(0ms);
+    files_.server_.throwIfCancelled();
     const auto wanted = std::min<std::uint64_t>(buffer.size(), leftBytes_);
     if (stored_->read(buffer.first(wanted)) < wanted) {
       fail(ErrorKind::InvalidInput, "[{}] became shorter while it was read", name_);
@@ -146,7 +146,7 @@ void LocalFiles::addFolder(const Path& folder) {
   std::set<std::string> passedOver;
   try {
     for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
-      server_.pause(0ms);
+      server_.throwIfCancelled();
       if (isClutter(*entry) || entry->is_other() || (entry->is_directory() && entry->is_symlink())) {
         passedOver.insert(entry->path());
         entry.disable_recursion_pending();
@@ -198,7 +198,7 @@ void LocalFiles::addPipe(const std::string& path) {
   }
   std::uint64_t bytes = 0;
   for (std::optional<std::string> piece; out && out.is_open() && (piece = awaitPiece(pipe.number, name));) {
-    server_.pause(0ms);
+    server_.throwIfCancelled();
     bytes += piece->size();
     checkUploadBytes(bytes);
     notes_.showProgress("Receiving", bytes);

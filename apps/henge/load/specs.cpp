@@ -116,9 +116,7 @@ void writeDimensionsSpec(JsonWriter& out, const std::vector<ColumnChoice>& colum
   out.endArray();
   // With no dimension listed, all fields would be discovered.
   if (columns.empty()) {
-    out.key("dimensionExclusions").beginArray();
-    std::ranges::for_each(options.excluded, [&](const auto& name) { out.text(name); });
-    out.endArray();
+    out.key("dimensionExclusions").texts(options.excluded);
   }
   out.endObject();
 }

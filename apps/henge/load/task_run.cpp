@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "apps/henge/load/upload_form.hpp"
+#include "base/entropy.hpp"
 #include "base/json_writer.hpp"
 #include "ingest/source/upload.hpp"
 #include "storage/remote/url.hpp"

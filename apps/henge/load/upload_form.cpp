@@ -1,9 +1,8 @@
 #include "apps/henge/load/upload_form.hpp"
 
-#include <random>
-
 #include "apps/client/terminal.hpp"
 #include "base/bytes.hpp"
+#include "base/entropy.hpp"
 
 namespace henge::loading {
 namespace {
@@ -45,11 +44,6 @@ std::string UploadForm::nextPiece() {
 
 std::string UploadForm::headOf(std::string_view disposition) const {
   return fmt::format("\r\n--{}\r\nContent-Disposition: form-data; {}\r\n\r\n", boundary_, disposition);
-}
-
-std::string randomName() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
 }
 
 }  // namespace henge::loading

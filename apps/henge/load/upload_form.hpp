@@ -30,7 +30,4 @@ class UploadForm {
   bool hasEnded_ = false;
 };
 
-/// Of 128 bits, in hexadecimal.
-std::string randomName();
-
 }  // namespace henge::loading

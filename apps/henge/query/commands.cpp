@@ -12,6 +12,7 @@
 #include "apps/client/user_text.hpp"
 #include "apps/henge/query/query_run.hpp"
 #include "base/json_reader.hpp"
+#include "ingest/format/text_lines.hpp"
 #include "query/sql/syntax/parser.hpp"
 
 namespace henge {
@@ -85,7 +86,7 @@ ExactJson sqlRequestOf(const std::string& statement, const QueryCommandOptions& 
     parameter.member("value") = ExactJson::ofText(value);
   }
   applyContextFlags(request, options);
-  if (const auto json = request.plain(); excerpt(json, json.size()) != json) {
+  if (!isUtf8(request.plain())) {
     fail(ErrorKind::InvalidInput, "An argument is not UTF-8 text");
   }
   return request;

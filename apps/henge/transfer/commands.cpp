@@ -4,6 +4,7 @@
 
 #include "apps/client/server_client.hpp"
 #include "apps/client/terminal.hpp"
+#include "base/entropy.hpp"
 #include "base/json_reader.hpp"
 #include "ingest/supervisor/stored_spec.hpp"
 #include "ingest/task/secrets.hpp"
@@ -125,8 +126,7 @@ void exportDatasource(const TransferOptions& options) {
   client::ServerClient server(client::httpTransport(options.server));
   const auto place = openPlace(options, DeepStorageUse::Write);
   checkHoldsNoExport(*place);
-  std::random_device entropy;
-  ExportManifest manifest{(std::uint64_t{entropy()} << 32U) | entropy()};
+  ExportManifest manifest{drawEntropy()};
   const auto path = fmt::format("/henge/v1/datasources/{}/exports/{:016x}", encodeUrlPart(options.datasource),
                                 manifest.attempt);
   auto copied = attempt([&] {

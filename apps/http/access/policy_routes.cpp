@@ -119,11 +119,7 @@ void getOwnRights(const Call& call, std::string&& /*body*/) {
   for (const auto& [right, names] : {std::pair{Right::Read, &caller.rights.read},
                                      {Right::Write, &caller.rights.write},
                                      {Right::Admin, &caller.rights.admin}}) {
-    out.key(nameOf(right)).beginArray();
-    for (const auto& pattern : names->patterns) {
-      out.text(pattern);
-    }
-    out.endArray();
+    out.key(nameOf(right)).texts(names->patterns);
   }
   out.key("privileges").beginArray();
   for (const auto privilege : {Privilege::Monitor, Privilege::Sources, Privilege::JavaScript}) {

@@ -48,12 +48,10 @@ Response failureOf(std::string_view message, int code, std::string_view sqlState
 
 /// A protobuf field of bytes: its number and wire type, its length as a varint, and the bytes.
 std::string protobufField(unsigned number, std::string_view bytes) {
-  std::string field(1, static_cast<char>((number << 3U) | 2U));
-  auto length = bytes.size();
-  for (; length >= 0x80; length >>= 7U) {
-    field += static_cast<char>(length | 0x80U);
-  }
-  return field.append(1, static_cast<char>(length)).append(bytes);
+  ByteWriter field;
+  field.varint((number << 3U) | 2U);
+  field.sized(bytes);
+  return field.take();
 }
 
 }  // namespace

@@ -1,4 +1,6 @@
 // The web console's files. They hold no data, so they need no token.
+#include <boost/algorithm/string/replace.hpp>
+
 #include "apps/http/gateway.hpp"
 #include "base/digest.hpp"
 
@@ -16,13 +18,8 @@ constexpr std::string_view kContentPolicy =
 
 /// Its links change with the files' contents, so browsers may keep those for good.
 std::string versionedPage() {
-  constexpr std::string_view kMark = "{version}";
   const auto version = digestOf(fmt::format("{}{}{}", kConsoleIcon, kConsoleScript, kConsoleStyles)).value;
-  std::string page = kConsolePage;
-  for (auto at = page.find(kMark); at != std::string::npos; at = page.find(kMark)) {
-    page.replace(at, kMark.size(), version);
-  }
-  return page;
+  return boost::replace_all_copy(std::string(kConsolePage), "{version}", version);
 }
 
 void getConsolePage(const Call& call, std::string&& /*body*/) {

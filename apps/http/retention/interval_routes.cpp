@@ -79,11 +79,7 @@ void writeDatasourceIntervals(JsonWriter& out, const Call& call, const Inventory
   } else if (!call.innerId.empty()) {
     writeSegments(out, within, false);
   } else {
-    out.beginArray();
-    for (const auto& [interval, segments] : byInterval(within)) {
-      out.text(formatInterval(interval));
-    }
-    out.endArray();
+    out.texts(byInterval(within), [](const auto& entry) { return formatInterval(entry.first); });
   }
 }
 

@@ -62,11 +62,9 @@ bool showsRowsIn(const SegmentEntry& segment, const Interval& interval) {
 
 void writeWithServers(JsonWriter& out, const SegmentEntry& segment, const Inventory& inventory) {
   writeSegment(out.beginObject().key("metadata"), segment);
-  out.key("servers").beginArray();
-  for (const auto* node : inventory.serversOf(segment)) {
-    out.text(node->facts.httpAddress());
-  }
-  out.endArray().endObject();
+  out.key("servers").texts(inventory.serversOf(segment),
+                           [](const auto* node) { return node->facts.httpAddress(); });
+  out.endObject();
 }
 
 }  // namespace henge::http

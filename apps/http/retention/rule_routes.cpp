@@ -25,18 +25,12 @@ void getRules(const Call& call, std::string&& /*body*/) {
   });
 }
 
-/// By the same rules as in a spec.
-std::string datasourceInPath(const Call& call) {
-  const JsonDocument named(JsonWriter().beginObject().key("dataSource").text(call.id).endObject().take());
-  return readName(named.root()["dataSource"]);
-}
-
 void postRules(const Call& call, std::string&& body) {
   if (call.id == kDefaultRules) {
     call.caller->requireClusterAdmin("the default rules");
   }
   commitPosted(call, [call, body = std::move(body)] {
-    return PutRules{datasourceInPath(call), writeRules(readRules(body)), excerpt(call.author),
+    return PutRules{checkedDatasourceName(call.id), writeRules(readRules(body)), excerpt(call.author),
                     excerpt(call.comment, kKiB)};
   });
 }

@@ -11,22 +11,6 @@ namespace {
 /// Of Druid's own format. Its clients expect the field.
 constexpr std::int64_t kBinaryVersion = 9;
 
-void writeTexts(JsonWriter& out, const std::vector<std::string>& texts) {
-  out.beginArray();
-  for (const auto& text : texts) {
-    out.text(text);
-  }
-  out.endArray();
-}
-
-std::string joinedByCommas(const std::vector<std::string>& names) {
-  std::string joined;
-  for (const auto& name : names) {
-    joined.append(joined.empty() ? "" : ",").append(name);
-  }
-  return joined;
-}
-
 void writeRangeEnd(JsonWriter& out, const std::vector<Value>& values) {
   if (values.empty()) {
     out.null();
@@ -52,13 +36,12 @@ std::string shardSpecOf(const SegmentId& id, const PartitionBounds& partition) {
     case PartitionBounds::Kind::Hashed:
       out.text("hashed").key("partitionNum").integer(nameOf(id).partition);
       out.key("partitions").count(partition.count).key("bucketId").count(partition.number);
-      writeTexts(out.key("numBuckets").count(partition.count).key("partitionDimensions"),
-                 partition.dimensions);
+      out.key("numBuckets").count(partition.count).key("partitionDimensions").texts(partition.dimensions);
       // Without one, Druid's tools do not assume that they can work out a row's bucket.
       out.key("partitionFunction").null();
       break;
     case PartitionBounds::Kind::Range:
-      writeTexts(out.text("range").key("dimensions"), partition.dimensions);
+      out.text("range").key("dimensions").texts(partition.dimensions);
       writeRangeEnd(out.key("start"), partition.start);
       writeRangeEnd(out.key("end"), partition.end);
       out.key("partitionNum").integer(nameOf(id).partition).key("numCorePartitions").count(partition.count);
@@ -75,9 +58,9 @@ std::string compactionStateOf(const PartitionBounds& partition, const RollupSpec
     out.text("dynamic");
   } else {
     out.text(partition.kind == PartitionBounds::Kind::Hashed ? "hashed" : "range");
-    writeTexts(out.key("partitionDimensions"), partition.dimensions);
+    out.key("partitionDimensions").texts(partition.dimensions);
   }
-  writeTexts(out.endObject().key("dimensionsSpec").beginObject().key("dimensions"), dimensions);
+  out.endObject().key("dimensionsSpec").beginObject().key("dimensions").texts(dimensions);
   out.endObject().key("metricsSpec").beginArray();
   for (const auto& metric : rollup.metrics) {
     native::writeCombiningAggregator(out, metric);
@@ -99,7 +82,10 @@ void writeSegmentMembers(JsonWriter& out, const SegmentEntry& segment) {
   out.key("dataSource").text(segment.datasource).key("interval").text(formatInterval(segment.interval));
   out.key("version").text(nameOf(file.id).version);
   out.key("loadSpec").beginObject().key("type").text("henge").key("key").text(file.key).endObject();
-  out.key("dimensions").text(joinedByCommas(dimensions)).key("metrics").text(joinedByCommas(metrics));
+  out.key("dimensions")
+      .text(fmt::to_string(fmt::join(dimensions, ",")))
+      .key("metrics")
+      .text(fmt::to_string(fmt::join(metrics, ",")));
   out.key("shardSpec").token(shardSpecOf(file.id, segment.partition));
   if (segment.compactedAs != 0) {
     out.key("lastCompactionState").token(compactionStateOf(segment.partition, segment.rollup, dimensions));

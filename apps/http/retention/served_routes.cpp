@@ -1,4 +1,6 @@
 // Druid's API for the datasources and segments that historicals serve.
+#include <ranges>
+
 #include "apps/http/retention/inventory.hpp"
 #include "base/iso_time.hpp"
 
@@ -75,11 +77,8 @@ void writeServedSegment(JsonWriter& out, const Call& call, const Inventory& inve
 }
 
 void writeTiers(JsonWriter& out, const Call& /*call*/, const Inventory& inventory) {
-  out.beginArray();
-  for (const auto& [tier, sizes] : byTier(inventory.served, inventory)) {
-    out.text(tier);
-  }
-  out.endArray();
+  const auto tiers = byTier(inventory.served, inventory);
+  out.texts(std::views::keys(tiers));
 }
 
 }  // namespace

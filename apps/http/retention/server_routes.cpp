@@ -1,4 +1,6 @@
 // Druid's API for historicals: what each serves, its tier, and its load queue.
+#include <ranges>
+
 #include "apps/http/retention/inventory.hpp"
 #include "base/iso_time.hpp"
 
@@ -117,11 +119,7 @@ void writeOneTier(JsonWriter& out, const Call& call, const Inventory& inventory)
     }
   }
   if (!call.parameters.contains("simple")) {
-    out.beginArray();
-    for (const auto& [name, intervals] : datasources) {
-      out.text(name);
-    }
-    out.endArray();
+    out.texts(std::views::keys(datasources));
     return;
   }
   out.beginObject();

@@ -80,12 +80,8 @@ void sendTaskLog(const Call& call, const TaskEntry& task) {
 /// Those that have not since been replaced or killed.
 void sendTaskSegments(const Call& call, const TaskEntry& task) {
   const auto send = [](const Call& found, const std::vector<SegmentEntry>& segments) {
-    JsonWriter out;
-    out.beginArray();
-    for (const auto& segment : segments) {
-      out.text(segment.file.id.value);
-    }
-    found.respond({out.endArray().take()});
+    found.respond(
+        {JsonWriter().texts(segments, [](const auto& segment) { return segment.file.id.value; }).take()});
   };
   const SegmentFilter made{.datasource = task.datasource,
                            .versions = std::set{formatTime(task.attempt.value)}};

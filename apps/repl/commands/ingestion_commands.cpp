@@ -130,7 +130,7 @@ Json listSupervisors(const Arguments& arguments) {
   for (auto& row : rows.items) {
     // It may have been terminated since.
     auto status = attempt([&] { return statusOfSupervisor(arguments.cluster, row["id"].text); });
-    arguments.cluster.pause(0ms);
+    arguments.cluster.throwIfCancelled();
     row.member("lag") = status.ok() ? status.value()["aggregateLag"] : Json();
     row.member("rowsInMemory") = status.ok() ? status.value()["rowsInMemory"] : Json();
   }

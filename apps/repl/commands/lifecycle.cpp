@@ -17,21 +17,11 @@ struct PlacedRole {
   NodeInfo node;
 };
 
-template <class Condition>
-void awaitChange(const Cluster& cluster, const std::string& complaint, Condition holds) {
-  cluster.within(
-      kRequestTimeout, [&] { return complaint; },
-      [&](const Cluster& limited) {
-        while (!holds(limited)) {
-          limited.pause(kNewsPause);
-        }
-      });
-}
-
 void awaitRole(const PlacedRole& placed, bool isThere, const Cluster& cluster) {
-  awaitChange(cluster, "The node has not told the others of the change", [&](const Cluster& limited) {
-    return hasRole(limited.findNode(placed.node.id.value), placed.role) == isThere;
-  });
+  cluster.awaitCondition(kRequestTimeout, "The node has not told the others of the change",
+                         [&](const Cluster& limited) {
+                           return hasRole(limited.findNode(placed.node.id.value), placed.role) == isThere;
+                         });
 }
 
 void stopRole(const PlacedRole& placed, const Cluster& cluster) {
@@ -60,8 +50,9 @@ void restartChild(const NamedActor& actor, const ActorList& before, const Cluste
     return other.info.kind == actor.info.kind && other.info.label == actor.info.label &&
            before.at(other.info.actor.address) == nullptr;
   };
-  awaitChange(cluster, fmt::format("{} has stopped, and none has been started in its place", actor.name()),
-              [&](const Cluster& limited) { return std::ranges::any_of(ActorList(limited).all(), isHeir); });
+  cluster.awaitCondition(
+      kRequestTimeout, fmt::format("{} has stopped, and none has been started in its place", actor.name()),
+      [&](const Cluster& limited) { return std::ranges::any_of(ActorList(limited).all(), isHeir); });
 }
 
 }  // namespace

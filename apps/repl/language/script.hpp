@@ -40,5 +40,7 @@ std::optional<std::vector<Statement>> parseScript(const ScriptText& text, const 
 
 /// Whether a statement that begins with the word is SQL.
 bool beginsSql(std::string_view word);
+/// Between such quotes, with those within it doubled.
+std::string sqlQuoted(const std::string& text, const std::string& quote);
 
 }  // namespace henge::repl

@@ -7,10 +7,6 @@
 namespace henge::repl {
 namespace {
 
-std::string sqlQuoted(const std::string& text, const std::string& quote) {
-  return quote + boost::replace_all_copy(text, quote, quote + quote) + quote;
-}
-
 /// A list gives its items, for IN.
 std::string sqlLiteralOf(const Json& value) {
   if (value.kind == Json::Kind::List && !value.items.empty()) {
@@ -66,6 +62,10 @@ bool isQuotedVariable(std::string_view text, const std::set<std::string>& variab
 }
 
 }  // namespace
+
+std::string sqlQuoted(const std::string& text, const std::string& quote) {
+  return quote + boost::replace_all_copy(text, quote, quote + quote) + quote;
+}
 
 Evaluate Parser::sqlText(bool endsWithLine) {
   std::vector<Evaluate> parts;

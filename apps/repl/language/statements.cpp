@@ -144,7 +144,7 @@ Statement Parser::failure() {
   }
   return {.run = [work = commandOrExpression()](const Context& context) {
     const auto outcome = attempt([&] { return work(context); });
-    context.cluster.pause(0ms);
+    context.cluster.throwIfCancelled();
     if (outcome.ok()) {
       fail(ErrorKind::Conflict, "The command was to fail, and did not");
     }

@@ -1,7 +1,6 @@
 #include "apps/repl/terminal/completion.hpp"
 
 #include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/split.hpp>
 
 #include "actors/node/directory.hpp"
@@ -188,10 +187,7 @@ std::string spelledSafely(const std::string& word, bool isInSql) {
     return isNameLetter(letter) ||
            (!isInSql && std::string_view("-./:@=~+").find(letter) != std::string_view::npos);
   };
-  const std::string quote = isInSql ? "\"" : "'";
-  return std::ranges::all_of(word, isPlain)
-             ? word
-             : quote + boost::replace_all_copy(word, quote, quote + quote) + quote;
+  return std::ranges::all_of(word, isPlain) ? word : sqlQuoted(word, isInSql ? "\"" : "'");
 }
 
 }  // namespace

@@ -117,7 +117,7 @@ std::unique_ptr<Process> Process::borrow(const Source& source) {
 }
 
 void Process::giveBack(std::unique_ptr<Process> process) {
-  if (privateBytesOf(process->id_) > kMaxIdleBytes) {
+  if (memoryOf(process->id_).privateBytes > kMaxIdleBytes) {
     return;
   }
   process->received_ = Buffer<char>();

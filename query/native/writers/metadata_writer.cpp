@@ -134,11 +134,7 @@ class MetadataWriter final : public ResultWriter {
     for (const auto& segment : segments) {
       intervals.push_back(segment.description.interval);
     }
-    out().beginArray();
-    for (const auto& interval : condense(std::move(intervals))) {
-      out().text(formatInterval(interval));
-    }
-    out().endArray();
+    out().texts(condense(std::move(intervals)), formatInterval);
   }
 
   void writeColumn(const ColumnReport& column) {

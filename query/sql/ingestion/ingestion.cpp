@@ -160,11 +160,7 @@ PlannedQuery explained(const PlannedIngestion& ingestion) {
   out.key("targetDataSource").text(ingestion.datasource);
   writeGranularity(out.key("partitionedBy"), ingestion.segmentGranularity);
   if (!ingestion.clusteredBy.empty()) {
-    out.key("clusteredBy").beginArray();
-    for (const auto& name : ingestion.clusteredBy) {
-      out.text(name);
-    }
-    out.endArray();
+    out.key("clusteredBy").texts(ingestion.clusteredBy);
   }
   if (ingestion.overwritten) {
     std::string chunks;

@@ -97,11 +97,7 @@ class TableArguments {
 
 void writeList(JsonWriter& out, std::string_view name, const std::vector<std::string>& texts) {
   if (!texts.empty()) {
-    out.key(name).beginArray();
-    for (const auto& text : texts) {
-      out.text(text);
-    }
-    out.endArray();
+    out.key(name).texts(texts);
   }
 }
 

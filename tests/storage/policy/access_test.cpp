@@ -1,17 +1,9 @@
 #include <catch2/catch.hpp>
 
-#include "storage/policy/policy.hpp"
+#include "tests/storage/policies.hpp"
 
-namespace henge {
+namespace henge::test {
 namespace {
-
-Policy policyOf(const std::map<std::string, std::string>& entries) {
-  std::map<std::string, std::string> settings;
-  for (const auto& [key, json] : entries) {
-    settings.emplace(std::string(kPolicySettings) + key, json);
-  }
-  return Policy::read(settings);
-}
 
 bool isInRange(std::string_view range, std::string_view address) {
   return IpRange::parse(range).contains(parseIpAddress(address).value());
@@ -88,4 +80,4 @@ TEST_CASE("an entry that cannot be read is named, and a secret is not shown") {
 }
 
 }  // namespace
-}  // namespace henge
+}  // namespace henge::test

@@ -1,11 +1,11 @@
 #include "apps/http/monitoring/metrics/process_metrics.hpp"
 
 #include <ctime>
-#include <fstream>
 
 #include <unistd.h>
 
 #include "actors/ingest_meter.hpp"
+#include "base/process_memory.hpp"
 
 namespace henge::http {
 namespace {
@@ -18,11 +18,9 @@ void reportMemory(Metrics& metrics, const MemoryBudget& memory) {
               reserved);
   metrics.add({"henge_cache_bytes", Gauge, "What caches hold of the budget."}, {},
               std::max(memory.usedBytes(), reserved) - reserved);
-  std::uint64_t virtualPages = 0;
-  std::uint64_t residentPages = 0;
-  if (std::ifstream("/proc/self/statm") >> virtualPages >> residentPages) {
+  if (const auto resident = memoryOf(getpid()).residentBytes; resident > 0) {
     metrics.add({"process_resident_memory_bytes", Gauge, "Resident memory, with mapped segments."}, {},
-                residentPages * getpagesize());
+                resident);
   }
 }
 

@@ -1,7 +1,6 @@
 // The JavaScript process. The kernel enforces its caps, so they also hold inside the engine's own routines.
 #include <atomic>
 #include <csignal>
-#include <cstdio>
 
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -9,6 +8,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "base/process_memory.hpp"
 #include "ingest/format/javascript/engine/engine.hpp"
 
 namespace henge::javascript {
@@ -36,12 +36,11 @@ void limit(int resource, rlim_t most) {
 }
 
 std::size_t dataBytesNow() {
-  std::size_t pages = 0;
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen("/proc/self/statm", "r"), std::fclose);
-  if (!file || std::fscanf(file.get(), "%*u %*u %*u %*u %*u %zu", &pages) != 1) {
+  const auto bytes = memoryOf(getpid()).dataBytes;
+  if (bytes == 0) {
     _exit(1);
   }
-  return pages * static_cast<std::size_t>(getpagesize());
+  return bytes;
 }
 
 void confine() {
