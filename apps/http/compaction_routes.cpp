@@ -84,7 +84,7 @@ void postCompactionConfig(const Call& call, std::string&& body) {
                              commitCompactionSettings(listed, updatesForConfig(listed, config, settings));
                            });
   };
-  call.gateway.offload(call.gateway.services().runtime.drivers(), read, call.unlessFailed(store));
+  call.offload(read, store);
 }
 
 /// As in Druid, its history goes with it.
@@ -121,8 +121,8 @@ JsonDocument compactionParameters(const Call& call, const std::map<std::string, 
   JsonWriter out;
   out.beginObject();
   for (const auto& [parameter, field] : fieldNames) {
-    if (const auto given = call.parameters.find(parameter); given != call.parameters.end()) {
-      out.key(field).text(excerpt(given->second));
+    if (const auto given = call.parameter(parameter)) {
+      out.key(field).text(excerpt(*given));
     }
   }
   return JsonDocument(out.endObject().take());
@@ -177,9 +177,7 @@ void updateCompactionLimits(const Call& call, const JsonDocument& changes) {
 }
 
 void postCompactionLimits(const Call& call, std::string&& body) {
-  call.gateway.offload(
-      call.gateway.services().runtime.drivers(), [body = std::move(body)] { return JsonDocument(body); },
-      call.unlessFailed(updateCompactionLimits));
+  call.offload([body = std::move(body)] { return JsonDocument(body); }, updateCompactionLimits);
 }
 
 void postCompactionSlots(const Call& call, std::string&& /*body*/) {

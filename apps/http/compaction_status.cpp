@@ -31,10 +31,8 @@ CompactionStatuses compactionStatusesIn(const Record& snapshot, const std::strin
 void withCompactionStatuses(const Call& call, const std::string& only,
                             void (*send)(const Call&, const CompactionStatuses&)) {
   const auto judge = [only, send](const Call& asked, CatalogNews news) {
-    asked.gateway.offload(
-        asked.gateway.services().runtime.drivers(),
-        [only, news = std::move(news)] { return compactionStatusesIn(news.records.at(0), only); },
-        asked.unlessFailed(send));
+    asked.offload([only, news = std::move(news)] { return compactionStatusesIn(news.records.at(0), only); },
+                  send);
   };
   call.gateway.request(call.gateway.metadata(), FollowCatalog{}, call.unlessFailed(judge));
 }
@@ -53,15 +51,10 @@ void writeCompactionStatus(JsonWriter& out, const CompactionStatuses::value_type
   out.endObject();
 }
 
-std::string datasourceParameter(const Call& call) {
-  const auto given = call.parameters.find("dataSource");
-  return given == call.parameters.end() ? "" : given->second;
-}
-
 }  // namespace
 
 void getCompactionStatuses(const Call& call, std::string&& /*body*/) {
-  withCompactionStatuses(call, datasourceParameter(call),
+  withCompactionStatuses(call, call.parameter("dataSource").value_or(""),
                          [](const Call& asked, const CompactionStatuses& statuses) {
                            JsonWriter out;
                            out.beginObject().key("latestStatus").beginArray();
@@ -81,7 +74,7 @@ void getCompactionStatus(const Call& call, std::string&& /*body*/) {
 }
 
 void getCompactionProgress(const Call& call, std::string&& /*body*/) {
-  const auto datasource = datasourceParameter(call);
+  const auto datasource = call.parameter("dataSource").value_or("");
   if (datasource.empty()) {
     fail(ErrorKind::InvalidInput, "Parameter [dataSource] is required");
   }

@@ -1,87 +1,18 @@
 #include "apps/http/gateway.hpp"
 
-#include <array>
-#include <charconv>
-
 #include "apps/http/access/guard.hpp"
 #include "apps/http/avatica/connections.hpp"
 #include "apps/http/monitoring/audit/changes.hpp"
 #include "apps/http/monitoring/monitor.hpp"
 #include "apps/http/push/intake.hpp"
 #include "apps/http/push/leaders.hpp"
+#include "apps/http/route_match.hpp"
 #include "apps/http/traffic/traffic.hpp"
 #include "base/text.hpp"
 #include "ingest/produce/topic_writers.hpp"
 
 namespace henge::http {
 namespace {
-
-std::vector<std::pair<std::string, std::string>> readParameters(std::string_view query) {
-  std::vector<std::pair<std::string, std::string>> parameters;
-  while (!query.empty()) {
-    const auto pair = query.substr(0, query.find('&'));
-    const auto name = pair.substr(0, pair.find('='));
-    parameters.emplace_back(percentDecoded(name),
-                            percentDecoded(pair.substr(std::min(pair.size(), name.size() + 1))));
-    query.remove_prefix(std::min(query.size(), pair.size() + 1));
-  }
-  return parameters;
-}
-
-using PathIds = std::array<std::string, 2>;
-
-/// What stands for each star, which is empty if there is none. Null if the path does not match.
-std::optional<PathIds> matchPath(std::string_view pattern, std::string_view path) {
-  PathIds ids;
-  for (auto& id : ids) {
-    const auto star = pattern.find('*');
-    if (star == std::string_view::npos) {
-      break;
-    }
-    const auto end = std::min(path.size(), path.find('/', star));
-    if (end <= star || !path.starts_with(pattern.substr(0, star))) {
-      return std::nullopt;
-    }
-    id = percentDecoded(path.substr(star, end - star));
-    pattern.remove_prefix(star + 1);
-    path.remove_prefix(end);
-  }
-  return path == pattern ? std::optional(ids) : std::nullopt;
-}
-
-struct Match {
-  /// Null if there is none.
-  const Route* route = nullptr;
-  PathIds ids{};
-  /// Of the routes that have the path.
-  std::string otherMethods{};
-};
-
-Match matchRoute(const std::vector<Route>& routes, const Request& request) {
-  std::string_view path = request.path;
-  path.remove_suffix(path.size() > 1 && path.ends_with('/') ? 1 : 0);
-  Match match;
-  for (const auto& route : routes) {
-    auto ids = matchPath(route.path, path);
-    if (ids && route.method == request.method) {
-      return {&route, std::move(*ids)};
-    }
-    if (ids && match.otherMethods.find(route.method) == std::string::npos) {
-      match.otherMethods.append(match.otherMethods.empty() ? "" : ", ").append(route.method);
-    }
-  }
-  return match;
-}
-
-Response missingRouteResponse(const Match& match, std::string_view path) {
-  path.remove_suffix(path.ends_with('/') ? 1 : 0);
-  if (match.otherMethods.empty()) {
-    return errorResponse({ErrorKind::NotFound, fmt::format("There is no route [{}]", excerpt(path))});
-  }
-  auto response = errorResponse(405, fmt::format("[{}] takes {}", excerpt(path), match.otherMethods));
-  response.headers.emplace_back("Allow", match.otherMethods);
-  return response;
-}
 
 template <class P>
 Ref<P> requireRole(Ref<P> actor, std::string_view role) {
@@ -92,34 +23,6 @@ Ref<P> requireRole(Ref<P> actor, std::string_view role) {
 }
 
 }  // namespace
-
-std::string percentDecoded(std::string_view text) {
-  std::string decoded;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const auto digits = text.substr(at + 1, 2);
-    std::uint8_t byte = 0;
-    const bool escaped = text[at] == '%' && digits.size() == 2 &&
-                         std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end();
-    decoded += escaped ? static_cast<char>(byte) : text[at];
-    at += escaped ? 2 : 0;
-  }
-  return decoded;
-}
-
-std::vector<std::string> Call::values(const std::string& parameter) const {
-  std::vector<std::string> values;
-  for (auto& [name, value] : readParameters(query)) {
-    if (name == parameter) {
-      values.push_back(std::move(value));
-    }
-  }
-  return values;
-}
-
-bool Call::flag(const std::string& parameter, bool fallback) const {
-  const auto given = parameters.find(parameter);
-  return given == parameters.end() ? fallback : lowerCase(given->second) == "true";
-}
 
 Gateway::Gateway(const Services& services, avatica::Limits jdbcLimits, AccessOptions access,
                  const AuditOptions& audit)
@@ -246,11 +149,15 @@ void Gateway::take(const Route& route, Call call, Request request) {
   }
 }
 
-Ref<BrokerProtocol> Gateway::broker() const {
+const NodeInfo* Gateway::ownNode() const {
   const auto own = std::ranges::find(directory_.nodes, node_, &NodeInfo::id);
-  return requireRole(
-      own != directory_.nodes.end() && own->broker ? own->broker : directory_.find(&NodeInfo::broker),
-      "broker");
+  return own == directory_.nodes.end() ? nullptr : &*own;
+}
+
+Ref<BrokerProtocol> Gateway::broker() const {
+  const auto* own = ownNode();
+  return requireRole(own != nullptr && own->broker ? own->broker : directory_.find(&NodeInfo::broker),
+                     "broker");
 }
 
 Ref<OverlordProtocol> Gateway::overlord() const {

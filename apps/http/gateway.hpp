@@ -2,11 +2,9 @@
 #pragma once
 
 #include "actors/services.hpp"
-#include "apps/http/access/caller.hpp"
-#include "apps/http/access/need.hpp"
 #include "apps/http/access/options.hpp"
 #include "apps/http/avatica/limits.hpp"
-#include "apps/http/errors.hpp"
+#include "apps/http/call.hpp"
 #include "apps/http/monitoring/options.hpp"
 
 namespace henge {
@@ -19,61 +17,11 @@ namespace avatica {
 class Connections;
 }
 
-class Gateway;
 class Guard;
 class Monitor;
 class PushIntake;
 class PushLeaders;
 class Traffic;
-
-/// One request on its way through a route.
-struct Call {
-  Gateway& gateway;
-  Responder respond;
-  CallerPtr caller;
-  /// What stood for the first and second star in the route's path, decoded.
-  std::string id{};
-  std::string innerId{};
-  /// Of the query string, decoded. One without a value has the empty text.
-  std::map<std::string, std::string> parameters{};
-  /// These are as in the Request.
-  std::string query{};
-  std::stop_token abandoned{};
-  std::string contentType{};
-  BodyReader readBody{};
-  std::string author{};
-  std::string comment{};
-  std::string contentEncoding{};
-  std::string idempotencyKey{};
-
-  /// Of a parameter that may be repeated, in their order.
-  [[nodiscard]] std::vector<std::string> values(const std::string& parameter) const;
-
-  /// As in Druid, a parameter that is given is true only if it says so.
-  [[nodiscard]] bool flag(const std::string& parameter, bool fallback) const;
-
-  /// A callback that passes a value on to `next`, and a failure, or what `next` throws, to the client.
-  template <class Next>
-  [[nodiscard]] auto unlessFailed(Next next) const {
-    return [call = *this, next = std::move(next)](auto result) {
-      try {
-        next(call, std::move(result.value()));
-      } catch (...) {
-        call.respond(errorResponse(currentError()));
-      }
-    };
-  }
-};
-
-struct Route {
-  std::string_view method;
-  /// A star matches one segment. A trailing slash in the request makes no difference.
-  std::string_view path;
-  void (*handle)(const Call& call, std::string&& body);
-  Need need = Need::ClusterAdmin;
-  /// Whether it honours a Content-Encoding, which the others are spared.
-  bool unpacksBody = false;
-};
 
 std::vector<Route> queryRoutes();
 std::vector<Route> sqlRoutes();
@@ -101,8 +49,6 @@ std::vector<Route> monitoringRoutes();
 std::vector<Route> unsupportedRoutes();
 std::vector<Route> nodeRoutes();
 std::vector<Route> consoleRoutes();
-
-std::string percentDecoded(std::string_view text);
 
 /// The release of Druid that Henge follows, then its own.
 std::string reportedVersion();
@@ -142,6 +88,8 @@ class Gateway final : public Actor {
   /// This node's own broker is preferred to those of others.
   void setNode(NodeId node);
   [[nodiscard]] const NodeId& node() const { return node_; }
+  /// Null until the directory has it.
+  [[nodiscard]] const NodeInfo* ownNode() const;
 
   // These throw Unavailable if the cluster has none.
   [[nodiscard]] Ref<BrokerProtocol> broker() const;
@@ -189,5 +137,10 @@ class Gateway final : public Actor {
   Directory directory_;
   std::size_t requests_ = 0;
 };
+
+template <class Work, class Next>
+void Call::offload(Work work, Next next) const {
+  gateway.offload(gateway.services().runtime.drivers(), std::move(work), unlessFailed(std::move(next)));
+}
 
 }  // namespace henge::http

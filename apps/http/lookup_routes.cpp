@@ -15,18 +15,6 @@ LookupFilter filterOf(const Call& call) {
   return {unlessEmpty(call.id), unlessEmpty(call.innerId)};
 }
 
-/// Tables are large, so they are written off the gateway's thread.
-void sendWritten(const Call& call, std::function<void(JsonWriter&)> write) {
-  call.gateway.offload(
-      call.gateway.services().runtime.drivers(),
-      [write = std::move(write)] {
-        JsonWriter out;
-        write(out);
-        return out.take();
-      },
-      call.unlessFailed([](const Call& written, std::string json) { written.respond({std::move(json)}); }));
-}
-
 void withStoredLookups(const Call& call, const ListLookups& wanted,
                        std::function<void(const Lookups&)> next) {
   call.gateway.request(
@@ -53,15 +41,14 @@ void changeLookups(const Call& call, Change change, std::string answer = {}) {
 void postLookups(const Call& call, std::string&& body) {
   const auto json = Blob(std::move(body));
   const auto filter = filterOf(call);
-  call.gateway.offload(
-      call.gateway.services().runtime.drivers(),
+  call.offload(
       [json, filter] {
         return filter.name ? std::vector{readLookup({*filter.name, *filter.tier}, json.bytes())}
                            : readLookupTiers(json.bytes());
       },
-      call.unlessFailed([json, filter](const Call& parsed, std::vector<LookupEntry> lookups) {
+      [json, filter](const Call& parsed, std::vector<LookupEntry> lookups) {
         changeLookups(parsed, PutLookups{std::move(lookups)}, std::string(filter.name ? "" : json.bytes()));
-      }));
+      });
 }
 
 void deleteLookups(const Call& call, std::string&& /*body*/) {
@@ -87,7 +74,7 @@ void getLookupTiers(const Call& call, std::string&& /*body*/) {
 
 void getLookupSpecs(const Call& call, std::string&& /*body*/) {
   withStoredLookups(call, {filterOf(call), true}, [call](const Lookups& lookups) {
-    sendWritten(call, [lookups, filter = filterOf(call)](JsonWriter& out) {
+    sendWrittenLater(call, [lookups, filter = filterOf(call)](JsonWriter& out) {
       writeLookups(out, lookups, filter, writeLookupSpec);
     });
   });
@@ -169,30 +156,31 @@ void writeTierState(JsonWriter& out, const LookupsByNode& loaded, const std::str
 void getAllNodeStates(const Call& call, std::string&& /*body*/) {
   const bool detailed = call.flag("detailed", true);
   withStoredLookups(call, {}, [call, detailed](const Lookups& stored) {
-    withLoadedLookups(call, {{}, detailed},
-                      [call, detailed, tiers = tiersToList(call, stored)](LookupsByNode loaded) {
-                        sendWritten(call, [detailed, tiers, loaded = std::move(loaded)](JsonWriter& out) {
-                          out.beginObject();
-                          for (const auto& tier : tiers) {
-                            writeTierState(out.key(tier), loaded, tier, detailed);
-                          }
-                          out.endObject();
-                        });
-                      });
+    withLoadedLookups(
+        call, {{}, detailed}, [call, detailed, tiers = tiersToList(call, stored)](LookupsByNode loaded) {
+          sendWrittenLater(call, [detailed, tiers, loaded = std::move(loaded)](JsonWriter& out) {
+            out.beginObject();
+            for (const auto& tier : tiers) {
+              writeTierState(out.key(tier), loaded, tier, detailed);
+            }
+            out.endObject();
+          });
+        });
   });
 }
 
 void getNodeStates(const Call& call, std::string&& /*body*/) {
   withLoadedLookups(call, {{call.id}, true}, [call](LookupsByNode loaded) {
-    sendWritten(call, [tier = call.id, node = call.innerId, loaded = std::move(loaded)](JsonWriter& out) {
-      if (node.empty()) {
-        writeTierState(out, loaded, tier, true);
-      } else if (loaded.contains(node)) {
-        writeNodeState(out, loaded.at(node), tier, true);
-      } else {
-        fail(ErrorKind::NotFound, "There is no node [{}] with a broker", excerpt(node));
-      }
-    });
+    sendWrittenLater(call,
+                     [tier = call.id, node = call.innerId, loaded = std::move(loaded)](JsonWriter& out) {
+                       if (node.empty()) {
+                         writeTierState(out, loaded, tier, true);
+                       } else if (loaded.contains(node)) {
+                         writeNodeState(out, loaded.at(node), tier, true);
+                       } else {
+                         fail(ErrorKind::NotFound, "There is no node [{}] with a broker", excerpt(node));
+                       }
+                     });
   });
 }
 
@@ -202,7 +190,7 @@ void introspectLookup(const Call& call, std::string&& /*body*/) {
   call.gateway.request(call.gateway.broker(), ListLookups{filter, true},
                        call.unlessFailed([filter](const Call& found, const Lookups& lookups) {
                          filter.requireFound(lookups);
-                         sendWritten(found, [lookup = *findLookup(lookups, found.id)](JsonWriter& out) {
+                         sendWrittenLater(found, [lookup = *findLookup(lookups, found.id)](JsonWriter& out) {
                            writeLookupTable(out, lookup, kPart);
                          });
                        }));

@@ -9,12 +9,11 @@ namespace henge::http {
 template <class P>
 const NodeInfo& ownNodeWith(const Gateway& gateway, Ref<P> NodeInfo::* role,
                             ErrorKind ifLacking = ErrorKind::NotFound) {
-  const auto& nodes = gateway.directory().nodes;
-  const auto own = std::ranges::find(nodes, gateway.node(), &NodeInfo::id);
-  if (own == nodes.end()) {
+  const auto* own = gateway.ownNode();
+  if (own == nullptr) {
     fail(ErrorKind::Unavailable, "This node is still starting");
   }
-  if (!((*own).*role)) {
+  if (!(own->*role)) {
     fail(ifLacking, "This node has no {}", P::kRole);
   }
   return *own;

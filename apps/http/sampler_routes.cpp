@@ -104,14 +104,12 @@ void postSample(const Call& call, std::string&& body) {
     }
     fetchSampleSegments(same, request);
   };
-  call.gateway.offload(call.gateway.services().runtime.drivers(), read, call.unlessFailed(admit));
+  call.offload(read, admit);
 }
 
 void postProposal(const Call& call, std::string&& body) {
   call.caller->requireSomeWrite();
-  const auto file = call.parameters.find("file");
-  auto propose = [caller = call.caller, body = std::move(body),
-                  name = file == call.parameters.end() ? std::nullopt : std::optional(file->second)](
+  auto propose = [caller = call.caller, body = std::move(body), name = call.parameter("file")](
                      const IngestContext& context, const KafkaConnector& connect) {
     return name ? proposeSpecForFile(*name, body, context)
                 : readAs(*caller, [&] { return proposeSpec(body, context, connect); });

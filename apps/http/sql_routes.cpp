@@ -4,6 +4,7 @@
 #include "apps/http/traffic/forwarding.hpp"
 #include "query/sql/request/posted_query.hpp"
 #include "query/sql/writers/row_writers.hpp"
+#include "storage/remote/url.hpp"
 
 namespace henge::http {
 namespace {
@@ -20,7 +21,7 @@ std::optional<sql::PostedQuery> readSqlBody(std::string_view contentType, std::s
   // plus.
   if (type == kFormType && body.find(' ') == std::string::npos) {
     std::ranges::replace(body, '+', ' ');
-    return sql::readPostedText(percentDecoded(body));
+    return sql::readPostedText(decodeUrlPart(body));
   }
   const bool isText = type == "text/plain" || type == kFormType || type.empty();
   return isText ? std::optional(sql::readPostedText(body)) : std::nullopt;
@@ -83,12 +84,11 @@ void answerSql(const Call& call, const sql::AnswerShape& shape, SqlOutcome outco
 }
 
 void planPostedSql(const Call& call, std::string body, SqlUse use, SqlAnswerer answer) {
-  call.gateway.offload(
-      call.gateway.services().runtime.drivers(),
+  call.offload(
       [type = call.contentType, body = std::move(body)]() mutable {
         return readSqlBody(type, std::move(body));
       },
-      call.unlessFailed([use, answer](const Call& read, std::optional<sql::PostedQuery> posted) {
+      [use, answer](const Call& read, std::optional<sql::PostedQuery> posted) {
         if (!posted) {
           read.respond(errorResponse(
               415, fmt::format("Content-Type [{}] is not supported; use application/json, text/plain or {}",
@@ -99,7 +99,7 @@ void planPostedSql(const Call& call, std::string body, SqlUse use, SqlAnswerer a
           answer(read, shape, std::move(outcome));
         };
         planSql(read, std::move(posted->request), use, then);
-      }));
+      });
 }
 
 std::vector<Route> sqlRoutes() {

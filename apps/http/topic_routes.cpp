@@ -57,11 +57,10 @@ void requireWriteOnReaders(const Caller& caller, std::vector<SupervisorEntry> su
 }
 
 void keepChosenSupervisor(std::vector<SupervisorEntry>& supervisors, const Call& call) {
-  if (const auto chosen = call.parameters.find("supervisor"); chosen != call.parameters.end()) {
-    std::erase_if(supervisors,
-                  [&](const auto& entry) { return entry.stream.supervisor.value != chosen->second; });
+  if (const auto chosen = call.parameter("supervisor")) {
+    std::erase_if(supervisors, [&](const auto& entry) { return entry.stream.supervisor.value != *chosen; });
     if (supervisors.empty()) {
-      fail(ErrorKind::NotFound, "There is no supervisor [{}]", excerpt(chosen->second));
+      fail(ErrorKind::NotFound, "There is no supervisor [{}]", excerpt(*chosen));
     }
   }
 }

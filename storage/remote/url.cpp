@@ -48,7 +48,8 @@ std::string encodeUrlPath(std::string_view path) {
 
 std::string decodeUrlPart(std::string_view text) {
   int size = 0;
-  const CurlText decoded(curl_easy_unescape(nullptr, std::string(text).c_str(), 0, &size), curl_free);
+  const CurlText decoded(curl_easy_unescape(nullptr, std::string(text).c_str(), std::ssize(text), &size),
+                         curl_free);
   return {decoded.get(), static_cast<std::size_t>(size)};
 }
 

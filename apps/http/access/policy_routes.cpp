@@ -8,11 +8,15 @@
 namespace henge::http {
 namespace {
 
-std::string prefixOfKind(const std::string& kind) {
+void checkPolicyKind(const std::string& kind) {
   const auto kinds = policyKinds();
   if (std::ranges::find(kinds, kind) == kinds.end()) {
     fail(ErrorKind::NotFound, "The policy has {}, but no [{}]", fmt::join(kinds, ", "), excerpt(kind));
   }
+}
+
+std::string prefixOfKind(const std::string& kind) {
+  checkPolicyKind(kind);
   return fmt::format("{}{}/", kPolicySettings, kind);
 }
 
@@ -57,7 +61,7 @@ void getPolicyEntry(const Call& call, std::string&& /*body*/) {
 }
 
 PutPolicy changeOf(const Call& call, std::optional<std::string> json) {
-  prefixOfKind(call.id);
+  checkPolicyKind(call.id);
   if (json && json->size() > kMaxPolicyEntryBytes) {
     fail(ErrorKind::ResourceLimit, "An entry of the policy may have {} KiB", kMaxPolicyEntryBytes / kKiB);
   }

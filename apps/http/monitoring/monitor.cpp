@@ -6,8 +6,7 @@
 namespace henge::http {
 
 void Monitor::noteDirectory() {
-  const auto& nodes = gateway_.directory().nodes;
-  if (const auto own = std::ranges::find(nodes, gateway_.node(), &NodeInfo::id); own != nodes.end()) {
+  if (const auto* own = gateway_.ownNode()) {
     node_ = nameOf(*own);
     hasHttpPort_ = own->facts.port != 0;
   }

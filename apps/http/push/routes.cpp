@@ -104,8 +104,7 @@ void postEvents(const Call& call, std::string&& body) {
   static const std::map<std::string, bool> kIsAsync{
       {"true", true}, {"1", true}, {"yes", true}, {"false", false}, {"0", false}, {"no", false}, {"", false}};
   call.caller->requireSomeWrite();
-  const auto given = call.parameters.find("async");
-  const auto isAsync = kIsAsync.find(given == call.parameters.end() ? "" : lowerCase(given->second));
+  const auto isAsync = kIsAsync.find(lowerCase(call.parameter("async").value_or("")));
   if (isAsync == kIsAsync.end()) {
     call.respond(pushRefusal(400, "The parameter async takes true or false"));
     return;

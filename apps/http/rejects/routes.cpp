@@ -1,6 +1,5 @@
 // Lists, replays and discards the events that a supervisor dropped or could not parse.
 #include "apps/http/rejects/request.hpp"
-#include "apps/http/retention/segment_calls.hpp"
 #include "base/iso_time.hpp"
 #include "base/json_writer.hpp"
 #include "base/text.hpp"

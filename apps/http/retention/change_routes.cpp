@@ -66,12 +66,9 @@ void markUsed(const Call& call, SegmentFilter filter) {
 
 template <void (*kMark)(const Call&, SegmentFilter)>
 void markByBody(const Call& call, std::string&& body) {
-  call.gateway.offload(
-      call.gateway.services().runtime.drivers(),
-      [datasource = call.id, body = std::move(body)] {
-        return readSegmentFilter(datasource, JsonDocument(body).root());
-      },
-      call.unlessFailed(kMark));
+  call.offload([datasource = call.id,
+                body = std::move(body)] { return readSegmentFilter(datasource, JsonDocument(body).root()); },
+               kMark);
 }
 
 template <void (*kMark)(const Call&, SegmentFilter)>
@@ -104,9 +101,8 @@ void deleteDatasource(const Call& call, std::string&& /*body*/) {
     // Druid would ignore these, and put the whole datasource out of use.
     fail(ErrorKind::InvalidInput,
          "Parameter [interval] goes with kill=true; to put an interval out of use, post it to markUnused");
-  } else if (const auto kill = call.parameters.find("kill");
-             kill != call.parameters.end() && lowerCase(kill->second) != "false") {
-    fail(ErrorKind::InvalidInput, "Parameter [kill] must be true or false, not [{}]", excerpt(kill->second));
+  } else if (const auto kill = call.parameter("kill"); kill && lowerCase(*kill) != "false") {
+    fail(ErrorKind::InvalidInput, "Parameter [kill] must be true or false, not [{}]", excerpt(*kill));
   } else {
     markUnused(call, {call.id});
   }

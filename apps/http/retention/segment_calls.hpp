@@ -21,19 +21,6 @@ std::vector<Route> segmentChangeRoutes();
 /// Of the datasource in the path, or of all if it has none.
 SegmentFilter segmentsInPath(const Call& call);
 
-/// Also takes an underscore for the slash, as a path needs. Throws InvalidInput.
-Interval parseUrlInterval(std::string text);
-
-// These are null if the query string lacks the parameter, and throw InvalidInput.
-std::optional<Interval> intervalParameter(const Call& call);
-std::optional<std::size_t> countParameter(const Call& call, const std::string& name);
-
-/// Throws InvalidInput if the query string lacks it.
-const std::string& requiredParameter(const Call& call, const std::string& name);
-
-/// The lists can be long, so `write` runs off the gateway's thread. If it writes nothing, the status is 204.
-void sendWrittenLater(const Call& call, std::function<void(JsonWriter&)> write);
-
 void keepReadable(Segments& segments, const Caller& caller);
 
 /// By datasource, then interval, version and partition.

@@ -48,7 +48,7 @@ void commitPosted(const Call& call, std::function<Change()> read) {
         parsed.gateway.metadata(), parsed.gateway.services().commitOf(std::move(change)),
         parsed.unlessFailed([](const Call& stored, const Record&) { stored.respond({}); }));
   };
-  call.gateway.offload(call.gateway.services().runtime.drivers(), std::move(read), call.unlessFailed(commit));
+  call.offload(std::move(read), commit);
 }
 
 }  // namespace henge::http

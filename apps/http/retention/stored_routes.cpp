@@ -100,8 +100,7 @@ void writeAllSegments(JsonWriter& out, const Call& call, Segments& segments) {
 
 /// Pages go by the text of the ids, as Druid's do.
 void keepPage(Segments& segments, const Call& call) {
-  const auto given = call.parameters.find("sortOrder");
-  const auto order = given == call.parameters.end() ? "asc" : lowerCase(given->second);
+  const auto order = lowerCase(call.parameter("sortOrder").value_or("asc"));
   if (order != "asc" && order != "desc") {
     fail(ErrorKind::InvalidInput, "Parameter [sortOrder] must be ASC or DESC, not [{}]", excerpt(order));
   }
@@ -109,8 +108,8 @@ void keepPage(Segments& segments, const Call& call) {
     return ascends ? left < right : right < left;
   };
   std::ranges::sort(segments, precedes, [](const SegmentEntry& segment) { return segment.file.id; });
-  if (const auto last = call.parameters.find("lastSegmentId"); last != call.parameters.end()) {
-    std::erase_if(segments, [&](const auto& segment) { return !precedes({last->second}, segment.file.id); });
+  if (const auto last = call.parameter("lastSegmentId")) {
+    std::erase_if(segments, [&](const auto& segment) { return !precedes({*last}, segment.file.id); });
   }
   segments.resize(std::min(segments.size(), countParameter(call, "limit").value_or(SIZE_MAX)));
 }

@@ -27,9 +27,8 @@ void sendSupervisorId(const Call& call) {
 }
 
 void sendWhenWritten(const Call& call, std::function<std::string()> write) {
-  call.gateway.offload(
-      call.gateway.services().runtime.drivers(), std::move(write),
-      call.unlessFailed([](const Call& asked, std::string body) { asked.respond({std::move(body)}); }));
+  call.offload(std::move(write),
+               [](const Call& asked, std::string body) { asked.respond({std::move(body)}); });
 }
 
 }  // namespace henge::http

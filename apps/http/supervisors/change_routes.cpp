@@ -46,8 +46,7 @@ void compareWithStored(const PostedSpec& spec, const Call& call) {
       }
       return supervisor;
     };
-    found.gateway.offload(found.gateway.services().runtime.drivers(), read,
-                          found.unlessFailed(storeUnlessSame));
+    found.offload(read, storeUnlessSame);
   };
   call.gateway.request(call.gateway.metadata(), ReadSupervisor{{call.id}}, call.unlessFailed(compare));
 }
@@ -59,9 +58,7 @@ void postSupervisor(const Call& call, std::string&& body) {
     named.id = stream.supervisor.value;
     checkSupervisor(named, Right::Write, stream, std::bind_front(compareWithStored, spec));
   };
-  call.gateway.offload(
-      call.gateway.services().runtime.drivers(), [spec] { return streamNamedIn(*spec); },
-      call.unlessFailed(checkEarlier));
+  call.offload([spec] { return streamNamedIn(*spec); }, checkEarlier);
 }
 
 template <bool kSuspended>

@@ -70,14 +70,14 @@ void getReport(const Call& call, std::string&& /*body*/) {
 }
 
 std::size_t versionsWanted(const Call& call) {
-  const auto given = call.parameters.find("count");
-  if (given == call.parameters.end()) {
+  const auto given = call.parameter("count");
+  if (!given) {
     return SIZE_MAX;
   }
-  const auto count = parseLong(given->second).value_or(0);
+  const auto count = parseLong(*given).value_or(0);
   if (count < 1) {
     fail(ErrorKind::InvalidInput, "Parameter [count] must be a whole number above zero, not [{}]",
-         excerpt(given->second));
+         excerpt(*given));
   }
   return static_cast<std::size_t>(count);
 }

@@ -85,10 +85,9 @@ void resetOffsets(const Call& call, std::string&& body) {
     resetOnceKnown(asked, offsets, asked.gateway.now() + kDiscoveryPatience);
   };
   withStoredSupervisor(call, [parsed, body = std::move(body)](const Call& found, SupervisorEntry supervisor) {
-    found.gateway.offload(
-        found.gateway.services().runtime.drivers(),
+    found.offload(
         [body, supervisor = std::move(supervisor)] { return StreamOutline(supervisor).readNewOffsets(body); },
-        found.unlessFailed(parsed));
+        parsed);
   });
 }
 

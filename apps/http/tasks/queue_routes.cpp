@@ -42,7 +42,7 @@ std::string_view runnerStatusNamed(const std::string& state) {
 
 TaskFilter readTaskFilter(const Call& call) {
   TaskFilter filter;
-  for (auto [name, value] : call.parameters) {
+  for (const auto& [name, value] : call.parameters) {
     if (name == "state") {
       filter.state = runnerStatusNamed(value);
     } else if (name == "datasource") {
@@ -50,14 +50,9 @@ TaskFilter readTaskFilter(const Call& call) {
     } else if (name == "type") {
       filter.type = value;
     } else if (name == "createdTimeInterval") {
-      std::ranges::replace(value, '_', '/');
-      filter.created = parseInterval(value);
+      filter.created = parseUrlInterval(value);
     } else if (name == "max" || name == "n") {
-      filter.maxComplete = parseLong(value).value_or(-1);
-      if (filter.maxComplete < 0) {
-        fail(ErrorKind::InvalidInput, "Parameter [{}] must be a whole number of at least 0, not [{}]", name,
-             excerpt(value));
-      }
+      filter.maxComplete = static_cast<std::int64_t>(countParameter(call, name).value());
     }
   }
   return filter;
@@ -129,7 +124,7 @@ void postTaskStatuses(const Call& call, std::string&& body) {
     }
     return ids;
   };
-  call.gateway.offload(call.gateway.services().runtime.drivers(), read, call.unlessFailed(sendStatusesOf));
+  call.offload(read, sendStatusesOf);
 }
 
 }  // namespace

@@ -18,11 +18,9 @@ void postTask(const Call& call, std::string&& body) {
     return PostTask{{describeTaskAs(*caller, body, maxTimeChunks), body}};
   };
   const auto answer = [](const Call& posted, const TaskId& id) { sendName(posted, "task", id.value); };
-  call.gateway.offload(call.gateway.services().runtime.drivers(), read,
-                       call.unlessFailed([answer](const Call& parsed, PostTask task) {
-                         parsed.gateway.request(parsed.gateway.overlord(), std::move(task),
-                                                parsed.unlessFailed(answer));
-                       }));
+  call.offload(read, [answer](const Call& parsed, PostTask task) {
+    parsed.gateway.request(parsed.gateway.overlord(), std::move(task), parsed.unlessFailed(answer));
+  });
 }
 
 void getTaskPayload(const Call& call, std::string&& /*body*/) {
@@ -32,9 +30,7 @@ void getTaskPayload(const Call& call, std::string&& /*body*/) {
     masked.respond({out.endObject().take()});
   };
   const auto mask = [send](const Call& found, std::string spec) {
-    found.gateway.offload(
-        found.gateway.services().runtime.drivers(),
-        [spec = std::move(spec)] { return specWithoutSecrets(spec); }, found.unlessFailed(send));
+    found.offload([spec = std::move(spec)] { return specWithoutSecrets(spec); }, send);
   };
   call.gateway.request(call.gateway.metadata(), GetTaskSpec{{call.id}}, call.unlessFailed(mask));
 }
@@ -63,11 +59,10 @@ void sendTaskProgress(const Call& call, const TaskEntry& task) {
 
 /// A negative offset counts from the end.
 void sendTaskLog(const Call& call, const TaskEntry& task) {
-  const auto given = call.parameters.find("offset");
-  const auto offset = parseLong(given == call.parameters.end() ? "0" : given->second);
+  const auto given = call.parameter("offset").value_or("0");
+  const auto offset = parseLong(given);
   if (!offset) {
-    fail(ErrorKind::InvalidInput, "Parameter [offset] must be a whole number, not [{}]",
-         excerpt(given->second));
+    fail(ErrorKind::InvalidInput, "Parameter [offset] must be a whole number, not [{}]", excerpt(given));
   }
   const auto& log = task.progress.log;
   const auto start =

@@ -18,8 +18,7 @@ constexpr std::size_t kMostForwardings = 4;
 /// The marks of the nodes that have forwarded the query, each with a dot after it, and now this one's.
 std::string trailOf(const Call& call, const std::string& cluster) {
   const auto& mark = call.gateway.traffic().mark;
-  const auto given = call.parameters.find("via");
-  const auto trail = given == call.parameters.end() ? "" : given->second;
+  const auto trail = call.parameter("via").value_or("");
   if (trail.find(mark) != std::string::npos || trail.size() >= kMostForwardings * (mark.size() + 1)) {
     fail(ErrorKind::Conflict,
          "The routes form a loop: the query was not sent on to cluster [{}], since it has been here before "

@@ -21,10 +21,8 @@ void sendContents(const Call& call, DatasourceContents contents) {
     }
     return Response{.body = std::move(bytes), .contentType = kBinaryType};
   };
-  call.gateway.offload(call.gateway.services().runtime.drivers(), std::move(write),
-                       call.unlessFailed([](const Call& written, Response response) {
-                         written.respond(std::move(response));
-                       }));
+  call.offload(std::move(write),
+               [](const Call& written, Response response) { written.respond(std::move(response)); });
 }
 
 template <class Next>

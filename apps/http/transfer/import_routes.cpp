@@ -160,9 +160,7 @@ void beginImport(const Call& call, std::string&& body) {
     gateway.request(gateway.metadata(), gateway.services().commitOf(beginningOf(contents)),
                     checked.unlessFailed(sendVersion));
   };
-  call.gateway.offload(
-      call.gateway.services().runtime.drivers(),
-      [body = std::move(body)] { return checkedForImport(readContents(body)); }, call.unlessFailed(begin));
+  call.offload([body = std::move(body)] { return checkedForImport(readContents(body)); }, begin);
 }
 
 void commitImport(const Call& call, FinishImport change) {
@@ -199,7 +197,7 @@ void finishImport(const Call& call, std::string&& body) {
     nameForImport(change.contents, version);
     return change;
   };
-  call.gateway.offload(call.gateway.services().runtime.drivers(), read, call.unlessFailed(loadImport));
+  call.offload(read, loadImport);
 }
 
 void abandonImport(const Call& call, std::string&& /*body*/) {

@@ -101,9 +101,8 @@ class Uploader final : public Actor {
 
 void postUpload(const Call& call, std::string&& /*body*/) {
   call.caller->requireSomeWrite();
-  const auto& nodes = call.gateway.directory().nodes;
-  const auto own = std::ranges::find(nodes, call.gateway.node(), &NodeInfo::id);
-  if (own == nodes.end()) {
+  const auto* own = call.gateway.ownNode();
+  if (own == nullptr) {
     fail(ErrorKind::Unavailable, "This node has not joined its cluster yet");
   }
   if (own->storageId.empty()) {

@@ -112,8 +112,7 @@ class Scrape : public std::enable_shared_from_this<Scrape> {
     const auto& directory = gateway_.directory();
     metrics_.add({"henge_coordinator_in_contact", Gauge, "1 if this node has contact with a coordinator."},
                  {}, directory.find(&NodeInfo::coordinator) ? 1 : 0);
-    if (const auto own = std::ranges::find(directory.nodes, gateway_.node(), &NodeInfo::id);
-        own != directory.nodes.end()) {
+    if (const auto* own = gateway_.ownNode()) {
       askRoles(*own);
     }
     gateway_.monitor().queryMeter().checkNames(std::bind_front(&Scrape::answered, shared_from_this()));
