@@ -1,6 +1,7 @@
 #include "query/aggregate/aggregation.hpp"
 
-#include "query/aggregate/group_runs.hpp"
+#include "query/aggregate/group_lane.hpp"
+#include "query/aggregate/group_output.hpp"
 #include "query/aggregate/leaders.hpp"
 #include "query/aggregate/table_binder.hpp"
 #include "query/expression/work_scope.hpp"
@@ -13,23 +14,10 @@ constexpr std::size_t kMostMorselBlocks = 64;
 constexpr std::size_t kLeastMorselBlocks = 16;
 /// Lanes end together if each takes this many.
 constexpr std::size_t kMorselsPerLane = 12;
-constexpr std::uint32_t kOutputRows = 16 * kBlockRows;
-constexpr std::size_t kOutputStateBytes = 2 * kMiB;
-/// A hash table doubles as it grows, and merging the lanes' tables copies them.
-constexpr std::size_t kHashCopies = 3;
-/// Up to here, finding rows' groups in one table beats writing them to runs.
-constexpr std::size_t kGroupsBeforeRuns = 12 * GroupTable::kGroupsInCache;
 
 struct Morsel {
   std::size_t table;
   Range rows;
-};
-
-/// What one thread has grouped.
-struct Lane {
-  std::unique_ptr<GroupTable> groups;
-  GroupRuns runs;
-  std::size_t runBytes = 0;
 };
 
 std::size_t rowsOf(std::span<const TableRows> tables) {
@@ -67,24 +55,27 @@ class Aggregation {
         output_(output),
         bound_(binder.bindNext()),
         morsels_(morselsOf(bound_.rows, context.executor.lanes())),
-        lanes_(std::min(context.executor.lanes(), morsels_.size())),
+        laneCount_(std::min(context.executor.lanes(), morsels_.size())),
         shape_(chooseShape(binder.aggregators())),
-        isAll_(binder.done()) {}
+        laneSetting_{spec, shape_, context, overflow, laneCount_},
+        isAll_(binder.done()) {
+    std::generate_n(std::back_inserter(lanes_), laneCount_, [this] { return GroupLane(laneSetting_); });
+  }
 
   std::vector<Table> run() {
     parallelFor(context_.executor, morsels_.size(),
                 [&](std::size_t index, std::size_t lane) { addMorsel(morsels_[index], lanes_[lane]); });
-    std::erase_if(lanes_, [](const Lane& lane) { return !lane.groups && lane.runs.empty(); });
+    std::erase_if(lanes_, std::mem_fn(&GroupLane::empty));
     const bool sheds = !isAll_ || !overflow_.empty();
-    const bool hasRuns = std::ranges::any_of(lanes_, [](const Lane& lane) { return !lane.runs.empty(); });
+    const bool hasRuns = std::ranges::any_of(lanes_, &GroupLane::hasRuns);
     parallelFor(sheds || hasRuns || !shape_.isFixedSize() ? context_.executor : oneThread_, lanes_.size(),
                 [&](std::size_t lane, std::size_t) {
                   if (sheds) {
-                    shed(lanes_[lane]);
+                    lanes_[lane].shed();
                   } else if (hasRuns) {
-                    closeRun(lanes_[lane]);
+                    lanes_[lane].closeRun();
                   } else {
-                    lanes_[lane].groups->settle();
+                    lanes_[lane].groups().settle();
                   }
                 });
     if (sheds) {
@@ -116,9 +107,9 @@ class Aggregation {
     const auto keys = shape.keys.keyCount().value_or(UINT64_MAX);
     const auto rows = keys > kOutputRows && keys <= kGiB ? estimatePassingRows() : rowsOf(bound_.rows);
     // Every lane clears and reads its whole array, which must not cost more than hashing the rows would.
-    const auto worthwhile = std::max<std::size_t>(kOutputRows, 8 * rows / lanes_.size());
+    const auto worthwhile = std::max<std::size_t>(kOutputRows, 8 * rows / laneCount_);
     shape.isArray = keys <= std::min(worthwhile, kGiB) &&
-                    (keys == 1 || !overflow_.isTooMuch((lanes_.size() + 1) * keys * shape.bytesPerGroup()));
+                    (keys == 1 || !overflow_.isTooMuch((laneCount_ + 1) * keys * shape.bytesPerGroup()));
     // Counts are slower to read back than marks.
     if (keys > rows / 16) {
       shape.rowCounter.reset();
@@ -141,94 +132,31 @@ class Aggregation {
     return rowsOf(bound_.rows) * passed / tried;
   }
 
-  void addMorsel(const Morsel& morsel, Lane& lane) {
+  void addMorsel(const Morsel& morsel, GroupLane& lane) {
     context_.throwIfStopped();
     const expression::WorkScope scope(context_);
     for (const auto piece : cutRange(morsel.rows, kBlockRows)) {
-      if (!lane.groups) {
-        lane.groups = std::make_unique<GroupTable>(shape_, context_.memory);
-        if (!lane.runs.empty()) {
-          lane.groups->makeRoom(GroupTable::kGroupsInCache);
-        }
-      }
       aggregateBlock(bound_.tables[morsel.table], Selection::of(piece, bound_.rows[morsel.table].table.rows),
-                     shape_.keys, *lane.groups, context_.memory);
-      keepSmall(lane);
+                     shape_.keys, lane.groups(), context_.memory);
+      lane.keepSmall();
     }
-  }
-
-  void keepSmall(Lane& lane) {
-    const auto copies = shape_.isArray ? lanes_.size() + 1 : kHashCopies * lanes_.size();
-    if (const auto bytes = lane.groups->grownBytes();
-        bytes > 0 && overflow_.isTooMuch((bytes * copies) + (lane.runBytes * lanes_.size()))) {
-      shed(lane);
-      return;
-    }
-    const auto most = lane.runs.empty() ? kGroupsBeforeRuns : GroupTable::kGroupsInCache - kBlockRows;
-    if (shape_.isArray || !shape_.isFixedSize() || lane.groups->numberLimit() <= most) {
-      return;
-    }
-    closeRun(lane);
-    if (overflow_.isTooMuch(2 * lane.runBytes * lanes_.size())) {
-      // Runs repeat each other's groups, so merged they may fit for a good while.
-      forEachPartition(lane, [&](GroupTable& merged) { addRun(lane, merged); });
-      if (overflow_.isTooMuch(3 * lane.runBytes * lanes_.size())) {
-        shed(lane);
-      }
-    }
-  }
-
-  void addRun(Lane& lane, GroupTable& groups) {
-    lane.runBytes +=
-        lane.runs.emplace_back(std::make_unique<GroupRun>(groups, shape_, context_.memory))->heapBytes();
-  }
-
-  void closeRun(Lane& lane) {
-    if (const auto groups = std::move(lane.groups)) {
-      addRun(lane, *groups);
-    }
-  }
-
-  /// Takes the lane's runs, and gives `use` their groups.
-  void forEachPartition(Lane& lane, const std::function<void(GroupTable&)>& use) {
-    const auto runs = std::exchange(lane.runs, {});
-    lane.runBytes = 0;
-    for (std::size_t partition = 0; partition < GroupRun::kPartitions && !runs.empty(); ++partition) {
-      context_.throwIfStopped();
-      use(*mergePartition(runs, partition, shape_, context_.memory));
-    }
-  }
-
-  void shed(Lane& lane) {
-    const auto handOver = [&](GroupTable& groups) {
-      groups.settle();
-      for (const auto piece : piecesOf(groups)) {
-        if (const auto numbers = groups.groupsIn(piece); !numbers.empty()) {
-          overflow_.add(tableOf(groups, numbers, true));
-        }
-      }
-    };
-    if (const auto groups = std::move(lane.groups)) {
-      handOver(*groups);
-    }
-    forEachPartition(lane, handOver);
   }
 
   /// Threads cannot share states that grow, but each can have a small array for its partition of them.
-  [[nodiscard]] bool mergesInPlace() const {
-    const auto places = lanes_[0].groups->numberLimit();
+  [[nodiscard]] bool mergesInPlace() {
+    const auto places = lanes_[0].groups().numberLimit();
     return lanes_.size() == 1 ||
            (shape_.isArray && (shape_.isFixedSize() || places == 1 || places > kOutputRows));
   }
 
   /// In arrays a group has the same place in every lane, so ranges of places merge independently.
   void mergeByPlace() {
-    auto& merged = *lanes_[0].groups;
+    auto& merged = lanes_[0].groups();
     const auto pieces = piecesOf(merged);
     parallelFor(shape_.isFixedSize() ? context_.executor : oneThread_, pieces.size(),
                 [&](std::size_t piece, std::size_t) {
-                  for (const auto& other : std::span(lanes_).subspan(1)) {
-                    merged.merge(*other.groups, other.groups->groupsIn(pieces[piece]));
+                  for (auto& other : std::span(lanes_).subspan(1)) {
+                    merged.merge(other.groups(), other.groups().groupsIn(pieces[piece]));
                   }
                   emit(merged, pieces[piece]);
                 });
@@ -237,8 +165,8 @@ class Aggregation {
   void mergeByPartition() {
     parallelFor(context_.executor, lanes_.size(), [&](std::size_t partition, std::size_t) {
       GroupTable merged(shape_, context_.memory);
-      for (const auto& lane : lanes_) {
-        const auto& own = *lane.groups;
+      for (auto& lane : lanes_) {
+        const auto& own = lane.groups();
         for (const auto piece : piecesOf(own)) {
           context_.throwIfStopped();
           if (const auto groups = own.inPartition(own.groupsIn(piece), partition, lanes_.size());
@@ -254,7 +182,7 @@ class Aggregation {
   void mergeRuns() {
     GroupRuns runs;
     for (auto& lane : lanes_) {
-      std::ranges::move(lane.runs, std::back_inserter(runs));
+      std::ranges::move(lane.takeRuns(), std::back_inserter(runs));
     }
     parallelFor(context_.executor, GroupRun::kPartitions, [&](std::size_t partition, std::size_t) {
       emitAll(*mergePartition(runs, partition, shape_, context_.memory));
@@ -267,34 +195,6 @@ class Aggregation {
     }
   }
 
-  /// Fewer groups to a table where their states are large.
-  static std::vector<Range> piecesOf(const GroupTable& groups) {
-    const auto fitting = kOutputStateBytes * groups.numberLimit() / (groups.grownBytes() + 1);
-    return cutRange({0, groups.numberLimit()}, std::clamp<std::size_t>(fitting, 1, kOutputRows));
-  }
-
-  [[nodiscard]] Table tableOf(GroupTable& source, GroupNumbers groups, bool asStates) const {
-    context_.throwIfStopped();
-    Table table{groups.size()};
-    const auto keys = shape_.keys.unpack(source.keysOf(groups));
-    auto key = keys.begin();
-    if (!spec_.granularity.isAll()) {
-      table.set(kBucketColumn, *key++);
-    }
-    for (const auto& named : spec_.keys) {
-      table.set(named.name, *key++);
-    }
-    for (std::size_t at = 0; at < spec_.aggregators.size(); ++at) {
-      const auto& aggregator = spec_.aggregators[at];
-      const auto& accumulator = source.accumulator(at);
-      table.set(aggregator.name, asStates ? accumulator.states(groups) : accumulator.results(groups));
-      if (aggregator.keepsState && !asStates) {
-        table.set(stateColumnOf(aggregator.name), accumulator.states(groups));
-      }
-    }
-    return table;
-  }
-
   void emit(GroupTable& source, Range numbers) {
     auto groups = source.groupsIn(numbers);
     for (std::size_t at = 0; spec_.leaders && at < spec_.aggregators.size(); ++at) {
@@ -305,7 +205,8 @@ class Aggregation {
     if (groups.empty()) {
       return;
     }
-    auto table = tableOf(source, groups, spec_.phase == Aggregate::Phase::Partial);
+    context_.throwIfStopped();
+    auto table = tableOf(spec_, shape_, source, groups, spec_.phase == Aggregate::Phase::Partial);
     const std::scoped_lock lock(resultsMutex_);
     output_.grow(table.decodedBytes());
     results_.push_back(std::move(table));
@@ -317,8 +218,10 @@ class Aggregation {
   Reservation& output_;
   BoundTables bound_;
   std::vector<Morsel> morsels_;
-  std::vector<Lane> lanes_;
+  std::size_t laneCount_;
   GroupShape shape_;
+  GroupLane::Setting laneSetting_;
+  std::vector<GroupLane> lanes_;
   /// False if more tables are still to be bound.
   bool isAll_;
   InlineExecutor oneThread_;

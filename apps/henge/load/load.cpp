@@ -1,5 +1,6 @@
 #include "apps/henge/load/load.hpp"
 
+#include "apps/henge/load/flag_checks.hpp"
 #include "apps/henge/load/flag_terms.hpp"
 #include "apps/henge/load/task_run.hpp"
 #include "base/json_writer.hpp"

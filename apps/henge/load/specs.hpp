@@ -12,9 +12,6 @@ struct LoadSpec {
   std::string effect;
 };
 
-/// Refuses what the server would, in the flags alone, so that a slip costs no reading.
-void checkFlags(const LoadOptions& options);
-
 /// Reads all the files, and says what it chose. Blocks.
 LoadSpec makeSpec(LocalFiles& files, const StoredColumns& stored, const LoadOptions& options, Notes& notes);
 
