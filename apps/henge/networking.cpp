@@ -48,8 +48,7 @@ void checkExposure(const Networking& networking, const ClusterOptions& options) 
       !options.allowsPlain) {
     fail(ErrorKind::InvalidInput,
          "{} goes beyond loopback, where anyone could read and change all data. Give --tls-cert, --tls-key "
-         "and "
-         "--tls-ca, or on a trusted network --allow-plain-cluster",
+         "and --tls-ca, or on a trusted network --allow-plain-cluster",
          isLoopback(*networking.listen) ? "--join" : "--listen");
   }
 }
@@ -89,8 +88,7 @@ void checkHttpExposure(const Endpoint& http, const http::EdgeOptions& edge, bool
   if (!requiresTokens && !edge.allowsOpen) {
     fail(ErrorKind::InvalidInput,
          "--http goes beyond loopback, where anyone could read and change all data. Give --admin-token-file "
-         "or "
-         "--require-tokens, or on a trusted network --allow-open-http");
+         "or --require-tokens, or on a trusted network --allow-open-http");
   }
   if (requiresTokens && !edge.isHttps()) {
     log::warning(

@@ -180,8 +180,7 @@ class SqlPlanning : public std::enable_shared_from_this<SqlPlanning> {
     if (job_->use != SqlUse::Query || job_->statement.ingestion) {
       fail(ErrorKind::InvalidInput,
            "Datasource [{}] is routed to cluster [{}], and {} not forwarded; post a query to /druid/v2/sql, "
-           "or "
-           "use that cluster",
+           "or use that cluster",
            excerpt(*sources.datasources.begin()), cluster,
            job_->use == SqlUse::Jdbc ? "JDBC is" : "INSERT and REPLACE are");
     }

@@ -47,8 +47,7 @@ void checkMetricHasInput(const AggregatorSpec& metric, const DataSchema& schema,
     if (columns.contains(metric.name) && !columns.contains(name) && !isTransformed(schema, name)) {
       fail(ErrorKind::InvalidInput,
            "Metric [{0}] reads [{1}], which the stored rows do not have; to keep their [{0}], use a [{2}] "
-           "with "
-           "the fieldName [{0}]",
+           "with the fieldName [{0}]",
            excerpt(metric.name), excerpt(name), combinerOf(metric).function);
     }
   }

@@ -127,8 +127,7 @@ std::string describeUnlikelyMillis(const KnownField& time) {
   }
   return fmt::format(
       "The timestamp field [{}] holds [{}], which the format [auto] reads as milliseconds; {}, or use "
-      "[millis] "
-      "if that is meant",
+      "[millis] if that is meant",
       excerpt(time.name), digits,
       format.empty() ? std::string(kDayCountRemedy)
                      : fmt::format("set timestampSpec.format to [{}]", format));

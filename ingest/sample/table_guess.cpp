@@ -85,8 +85,7 @@ GuessTable chooseDelimiter(std::string_view text, std::string_view name, const F
     }
     fail(ErrorKind::InvalidInput,
          "[{}] is neither JSON, Avro nor a table of two or more columns. Give an inputFormat, such as regex "
-         "or "
-         "javascript. It begins: {}",
+         "or javascript. It begins: {}",
          name, excerpt(text));
   }
   if (tables[1].evenness().first == tables[0].fit.first) {

@@ -35,8 +35,7 @@ std::string ExternalCheck::conclude() const {
   if (!otherFields_.empty() && std::ranges::count(hasField_, true) == 0) {
     fail(ErrorKind::InvalidInput,
          "{}: The input has none of the declared columns, such as [{}]. Its first field is [{}]; check the "
-         "names, and "
-         "the format's delimiter and header",
+         "names, and the format's delimiter and header",
          kParseFault, excerpt(table_.columns[0].field.name), excerpt(otherFields_[0]));
   }
   return missing.empty() ? ""

@@ -35,8 +35,7 @@ ColumnPtr storedColumnOf(const Table& table, const sql::Output& output) {
   } else if (values.type != ValueType::String) {
     fail(ErrorKind::InvalidInput,
          "ColumnTypeNotSupported: Column [{}] is computed from a multi-value string, and has several values "
-         "in a row. "
-         "Only text can; use UNNEST or a function of the whole list",
+         "in a row. Only text can; use UNNEST or a function of the whole list",
          excerpt(output.field.name));
   } else if (!isArray(given->type())) {
     sortEachRow(values, *column->dictionary());
@@ -120,8 +119,7 @@ void ResultStore::checkTimes(const Vector& times) const {
     if (times.isNullAt(row)) {
       fail(ErrorKind::InvalidInput,
            "InsertTimeNull: A row has null for __time. TIME_PARSE gives null for text that does not fit its "
-           "pattern; "
-           "give it another, or leave such rows out with WHERE");
+           "pattern; give it another, or leave such rows out with WHERE");
     }
     const auto time = fromMillis(times.longs[row]);
     if (!kYears.contains(time)) {
@@ -134,8 +132,7 @@ void ResultStore::checkTimes(const Vector& times) const {
         std::ranges::none_of(*allowed, [&](const Interval& interval) { return interval.contains(time); })) {
       fail(ErrorKind::InvalidInput,
            "InsertTimeOutOfBounds: A row's __time, [{}], is outside OVERWRITE WHERE; widen that, or leave "
-           "such rows "
-           "out with WHERE",
+           "such rows out with WHERE",
            formatTime(time));
     }
   }

@@ -112,8 +112,7 @@ class Collector final : public Accumulator {
     if (collection.arrayBytes > rule_.maxBytes) {
       fail(ErrorKind::ResourceLimit,
            "The values that a group collects exceed {} bytes. Give ARRAY_AGG, ARRAY_CONCAT_AGG or STRING_AGG "
-           "a "
-           "larger size as its last argument",
+           "a larger size as its last argument",
            rule_.maxBytes);
     }
   }

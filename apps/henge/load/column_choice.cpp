@@ -88,8 +88,7 @@ ValueType typeBesideStored(const FieldProfile& field, ValueType own, std::string
   if (own == ValueType::String) {
     fail(ErrorKind::InvalidInput,
          "[{0}] holds numbers in the datasource, but here {1}. Add --type {0}={2} to store null for what is "
-         "no "
-         "number, or --type {0}=string to make the whole column text",
+         "no number, or --type {0}=string to make the whole column text",
          field.name,
          field.texts > 0 ? fmt::format("text such as [{}]", field.firstText) : "lists or very long numbers",
          storedType == ValueType::Long ? numberTypeOf(field) : "double");

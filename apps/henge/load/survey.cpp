@@ -86,8 +86,7 @@ class SurveySink final : public EventSink {
     if (options_.encoding.empty() && problem == "The text is not UTF-8") {
       fail(ErrorKind::InvalidInput,
            "At {} {}: The text is not UTF-8. Name its encoding, such as --encoding windows-1252, or leave "
-           "such "
-           "rows out with --encoding utf-8",
+           "such rows out with --encoding utf-8",
            place.source, place.number);
     }
     if (problem.find("NaN and Infinity") != std::string::npos) {

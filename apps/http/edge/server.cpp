@@ -26,8 +26,7 @@ std::size_t connectionLimitOf(const EdgeOptions& options) {
   if (options.maxConnections > most) {
     fail(ErrorKind::InvalidInput,
          "--max-connections may be half of the limit on open files, which is {}; raise that with `ulimit -n` "
-         "or "
-         "the service's LimitNOFILE",
+         "or the service's LimitNOFILE",
          files.rlim_cur);
   }
   return options.maxConnections > 0 ? options.maxConnections : std::min(kUsualMaxConnections, most);

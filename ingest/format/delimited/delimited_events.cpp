@@ -67,8 +67,7 @@ void DelimitedEvents::readRow(const DelimitedRow& row, const EventPlace& place) 
             [](auto cell, const auto& name) { return cell.empty() || isColumnName(cell, name); })) {
       refuse(row, place,
              "This header has other columns, or the columns in another order. Set findColumnsFromHeader, and "
-             "keep "
-             "each table in a file of its own");
+             "keep each table in a file of its own");
     }
     return;
   }

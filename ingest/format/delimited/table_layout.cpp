@@ -112,8 +112,7 @@ class LayoutSearch {
       if (isReorderedHeader(std::span(row.cells).first(row.usedCells()), stated_.columns)) {
         fail(ErrorKind::InvalidInput,
              "skipHeaderRows drops [{}] from [{}], a header with the columns in another order. List the "
-             "columns "
-             "in that order, or set findColumnsFromHeader",
+             "columns in that order, or set findColumnsFromHeader",
              excerpt(line), lines_.name());
       }
       isTable =

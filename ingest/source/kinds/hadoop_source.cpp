@@ -173,8 +173,7 @@ std::vector<InputFile> listHadoopFiles(const HadoopInput& input, const IngestCon
   if (found.empty()) {
     fail(ErrorKind::InvalidInput,
          "[{}] has no file to read; empty files, names that start with a dot or an underscore, and the "
-         "folders "
-         "in a folder are left out",
+         "folders in a folder are left out",
          excerpt(input.globs.front().text));
   }
   std::vector<InputFile> files;

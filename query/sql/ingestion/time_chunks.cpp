@@ -65,12 +65,10 @@ Granularity planPartitioning(const ast::Node& partitionedBy, planner::Planning& 
   const auto granularity = standardGranularity(
       planner::blaming(partitionedBy.position, [&] { return spellingOf(partitionedBy, planning); }));
   if (!granularity) {
-    ast::failAt(
-        partitionedBy.position,
-        "PARTITIONED BY takes HOUR, DAY, MONTH, YEAR, ALL, FLOOR(__time TO unit), TIME_FLOOR(__time, "
-        "period), or "
-        "a period: 'PT1S', 'PT1M', 'PT5M', 'PT10M', 'PT15M', 'PT30M', 'PT1H', 'PT6H', 'PT8H', 'P1D', 'P1W', "
-        "'P1M', 'P3M' or 'P1Y'");
+    ast::failAt(partitionedBy.position,
+                "PARTITIONED BY takes HOUR, DAY, MONTH, YEAR, ALL, FLOOR(__time TO unit), TIME_FLOOR(__time, "
+                "period), or a period: 'PT1S', 'PT1M', 'PT5M', 'PT10M', 'PT15M', 'PT30M', 'PT1H', 'PT6H', "
+                "'PT8H', 'P1D', 'P1W', 'P1M', 'P3M' or 'P1Y'");
   }
   return *granularity;
 }

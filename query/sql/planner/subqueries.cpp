@@ -197,8 +197,7 @@ std::optional<Typed> bindOuterName(const Binder& binder, const ast::Node& name) 
   if (binder.correlation == nullptr || !hasName(enclosing.back())) {
     failAt(name.position,
            "Column '{}' is of an outer query. A subquery can read that only in its own WHERE clause, and "
-           "only from "
-           "the query right around it",
+           "only from the query right around it",
            dotted(name.path));
   }
   auto outer = *enclosing.back();

@@ -122,8 +122,7 @@ std::string_view periodOfUnit(std::string_view unit) {
   if (found == kPeriods.end()) {
     fail(ErrorKind::InvalidInput,
          "The unit must be MILLISECOND, SECOND, MINUTE, HOUR, DAY, WEEK, MONTH, QUARTER, YEAR, DECADE, "
-         "CENTURY or "
-         "MILLENNIUM, not [{}]",
+         "CENTURY or MILLENNIUM, not [{}]",
          excerpt(unit));
   }
   return found->second;
