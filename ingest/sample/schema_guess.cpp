@@ -170,9 +170,10 @@ void writeDimensions(JsonWriter& out, const Profile& profile, const FieldProfile
   }
   if (!traits.isWhole) {
     const auto lost = wholes.empty() ? "" : ", and any fraction in " + listOfNames(wholes);
-    ambiguities.push_back({"dimensionsSpec.dimensions",
-                           fmt::format("The sample has only {}. Fields that first come later will be lost{}",
-                                       counted(profile.events, "row"), lost)});
+    ambiguities.push_back(
+        {"dimensionsSpec.dimensions",
+         fmt::format("Only {} {} read. Fields that first come later will be lost{}",
+                     counted(profile.events, "row"), profile.events == 1 ? "was" : "were", lost)});
   }
 }
 
