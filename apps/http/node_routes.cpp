@@ -11,15 +11,9 @@ void listNodes(const Call& call, std::string&& /*body*/) {
   JsonWriter out;
   out.beginArray();
   for (const auto& node : call.gateway.directory().nodes) {
-    out.beginObject()
-        .key("id")
-        .text(node.id.value)
-        .key("name")
-        .text(nameOf(node))
-        .key("roles")
-        .texts(describeRoles(node))
-        .key("tier")
-        .value(node.historical ? Value(node.tier) : Value());
+    out.beginObject().key("id").text(node.id.value).key("name").text(nameOf(node));
+    out.key("roles").texts(describeRoles(node));
+    out.key("tier").value(node.historical ? Value(node.tier) : Value());
     out.key("brokerPool").value(node.broker && !node.brokerPool.empty() ? Value(node.brokerPool) : Value());
     out.key("taskSlots")
         .count(node.worker ? node.taskSlots : 0)

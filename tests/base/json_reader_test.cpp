@@ -57,12 +57,14 @@ TEST_CASE("A JSON null is absent and scalars are coerced") {
   CHECK(root["all"].texts() == std::vector<std::string>{"1", "2.5", "false"});
 }
 
-TEST_CASE("A JSON integer must be whole and large enough") {
+TEST_CASE("A JSON integer must be whole and within its bounds") {
   const JsonDocument document(R"({"whole": 1e3, "part": 1.5, "nan": "NaN", "huge": 18446744073709551615})");
   const auto root = document.root();
   CHECK(root["whole"].integer(1000) == 1000);
   CHECK(root["huge"].integer(0) == INT64_MAX);
   CHECK_FAILS(root["whole"].integer(1001), InvalidInput, "at least 1001");
+  CHECK(root["whole"].integer(0, 1000) == 1000);
+  CHECK_FAILS(root["whole"].integerOr(5, 0, 999), InvalidInput, "at most 999");
   CHECK_FAILS(root["part"].integer(0), InvalidInput, "whole number");
   CHECK_FAILS(root["nan"].integer(0), InvalidInput, "whole number");
 }

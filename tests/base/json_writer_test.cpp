@@ -1,5 +1,6 @@
 #include "base/json_writer.hpp"
 
+#include <array>
 #include <cmath>
 
 #include "base/json_reader.hpp"
@@ -29,6 +30,13 @@ TEST_CASE("Any text is written so that it reads back") {
   JsonWriter out;
   out.beginObject().key(text).text(text).endObject();
   CHECK(JsonDocument(out.take()).root()[text].text() == text);
+}
+
+TEST_CASE("A list of texts is written from the items, or from what is made of each") {
+  JsonWriter out;
+  out.texts(std::vector<std::string>()).texts(std::array{"a", "b"});
+  out.texts(std::array{ValueType::Long}, typeName);
+  CHECK(out.take() == R"([],["a","b"],["LONG"])");
 }
 
 TEST_CASE("Only a final backslash is spelled out") {

@@ -215,3 +215,10 @@ def test_no_route_shows_a_secret(node, name, closed_port):
 )
 def test_a_bad_request_names_its_cause(node, method, route, body, status, cause):
     assert cause in node.call(method, f"{INDEXER}/{route}", body).error(status)
+
+
+def test_a_log_speaks_of_one_file_and_one_segment_in_the_singular(node, name):
+    task = node.load(spec_for(name, [event(0)]))
+    log = node.get(f"{TASKS}/{task}/log").body.decode()
+    assert "Reading 1 file," in log
+    assert log.endswith("SUCCESS: published 1 segment\n")

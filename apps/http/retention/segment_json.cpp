@@ -82,10 +82,8 @@ void writeSegmentMembers(JsonWriter& out, const SegmentEntry& segment) {
   out.key("dataSource").text(segment.datasource).key("interval").text(formatInterval(segment.interval));
   out.key("version").text(nameOf(file.id).version);
   out.key("loadSpec").beginObject().key("type").text("henge").key("key").text(file.key).endObject();
-  out.key("dimensions")
-      .text(fmt::to_string(fmt::join(dimensions, ",")))
-      .key("metrics")
-      .text(fmt::to_string(fmt::join(metrics, ",")));
+  out.key("dimensions").text(fmt::to_string(fmt::join(dimensions, ",")));
+  out.key("metrics").text(fmt::to_string(fmt::join(metrics, ",")));
   out.key("shardSpec").token(shardSpecOf(file.id, segment.partition));
   if (segment.compactedAs != 0) {
     out.key("lastCompactionState").token(compactionStateOf(segment.partition, segment.rollup, dimensions));

@@ -1,6 +1,7 @@
 #include "apps/http/transfer/file_receiver.hpp"
 
 #include "actors/node/storage_identity.hpp"
+#include "apps/http/body_receiver.hpp"
 
 namespace henge::http {
 namespace {
@@ -42,16 +43,13 @@ class SpooledFile {
 };
 
 /// Sees one file through. The next piece is read only when the last has been dealt with.
-class FileReceiver final : public Actor {
+class FileReceiver final : public BodyReceiver {
  public:
-  using Speaks = Protocol<>;
-
   FileReceiver(const Call& call, ImportedFile file)
-      : services_(call.gateway.services()),
+      : BodyReceiver(call),
+        services_(call.gateway.services()),
         metadata_(call.gateway.metadata()),
         directory_(call.gateway.directory()),
-        readBody_(call.readBody),
-        respond_(call.respond),
         version_(file.version),
         key_(std::move(file.key)),
         checksum_(file.checksum) {}
@@ -67,15 +65,7 @@ class FileReceiver final : public Actor {
     };
   }
 
-  void readPiece() {
-    readBody_([address = self().address](std::optional<std::string> piece) {
-      post(address, [piece = std::move(piece)](Actor& actor) mutable {
-        static_cast<FileReceiver&>(actor).take(std::move(piece));
-      });
-    });
-  }
-
-  void take(std::optional<std::string> piece) {
+  void take(std::optional<std::string> piece) override {
     if (!piece) {
       answer(errorResponse({ErrorKind::Cancelled, "The upload broke off"}));
     } else if (piece->empty()) {
@@ -99,16 +89,9 @@ class FileReceiver final : public Actor {
 
   void acknowledge() { answer({"{}"}); }
 
-  void answer(Response response) {
-    respond_(std::move(response));
-    stop();
-  }
-
   const Services& services_;
   Ref<MetadataProtocol> metadata_;
   Directory directory_;
-  BodyReader readBody_;
-  Responder respond_;
   Version version_;
   std::string key_;
   std::size_t checksum_;

@@ -3,7 +3,7 @@
 //   BeginUpload -> (a piece of the body -> deep storage)* -> PostTask
 //
 // The catalog hears of the folder first, so that it is collected even if this node dies halfway.
-#include "apps/http/gateway.hpp"
+#include "apps/http/body_receiver.hpp"
 #include "apps/http/upload/load_form.hpp"
 #include "base/json_writer.hpp"
 
@@ -11,16 +11,13 @@ namespace henge::http {
 namespace {
 
 /// Sees one upload through. The next piece is read only when the last has been dealt with.
-class Uploader final : public Actor {
+class Uploader final : public BodyReceiver {
  public:
-  using Speaks = Protocol<>;
-
   explicit Uploader(const Call& call)
-      : services_(call.gateway.services()),
+      : BodyReceiver(call),
+        services_(call.gateway.services()),
         metadata_(call.gateway.metadata()),
         overlord_(call.gateway.overlord()),
-        readBody_(call.readBody),
-        respond_(call.respond),
         folder_(fmt::format("uploads/{:016x}{:016x}", services_.random.next(), services_.random.next())),
         form_(std::make_shared<LoadForm>(services_, call.caller, call.contentType, folder_)) {}
 
@@ -37,15 +34,7 @@ class Uploader final : public Actor {
     return [this](const Result<T>& step) { step.ok() ? readPiece() : giveUp(step.error()); };
   }
 
-  void readPiece() {
-    readBody_([address = self().address](std::optional<std::string> piece) {
-      post(address, [piece = std::move(piece)](Actor& actor) mutable {
-        static_cast<Uploader&>(actor).take(std::move(piece));
-      });
-    });
-  }
-
-  void take(std::optional<std::string> piece) {
+  void take(std::optional<std::string> piece) override {
     if (!piece) {
       giveUp({ErrorKind::Cancelled, "The upload broke off"});
     } else if (now() >= deadline_) {
@@ -84,16 +73,9 @@ class Uploader final : public Actor {
         [this, error](const Result<Done>&) { answer(errorResponse(error)); });
   }
 
-  void answer(Response response) {
-    respond_(std::move(response));
-    stop();
-  }
-
   const Services& services_;
   Ref<MetadataProtocol> metadata_;
   Ref<OverlordProtocol> overlord_;
-  BodyReader readBody_;
-  Responder respond_;
   std::string folder_;
   std::shared_ptr<LoadForm> form_;
   SteadyTime deadline_;

@@ -1,4 +1,5 @@
 #include "storage/deep_storage_options.hpp"
+#include "storage/remote/url.hpp"
 #include "tests/support/assertions.hpp"
 #include "tests/support/memory_file_system.hpp"
 
@@ -69,6 +70,13 @@ TEST_CASE("a folder lists no half-written file, and clears it") {
   CHECK(storage->list("f") == std::vector<std::string>{"f/a"});
   storage->clear("f", {});
   CHECK_FALSE(files.exists("/deep/f"));
+}
+
+TEST_CASE("A URL's part is decoded whole, and a stray percent sign stays") {
+  using namespace std::string_literals;
+  CHECK(decodeUrlPart("a%20b+%c3%BC%2 %zz%") == "a b+\xC3\xBC%2 %zz%");
+  CHECK(decodeUrlPart("a\0%00b"s) == "a\0\0b"s);
+  CHECK(decodeUrlPart("").empty());
 }
 
 }  // namespace
