@@ -58,6 +58,14 @@ JsonWriter& JsonWriter::value(const Value& value) {
   return isNull(value) ? null() : text(std::get<std::string>(value));
 }
 
+JsonWriter& JsonWriter::values(std::span<const Value> list) {
+  beginArray();
+  for (const auto& item : list) {
+    value(item);
+  }
+  return endArray();
+}
+
 JsonWriter& JsonWriter::token(std::string_view json) {
   if (needsComma_) {
     out_ += ',';

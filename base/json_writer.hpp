@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -28,6 +29,7 @@ class JsonWriter {
   JsonWriter& flag(bool value) { return token(value ? "true" : "false"); }
   JsonWriter& null() { return token("null"); }
   JsonWriter& value(const Value& value);
+  JsonWriter& values(std::span<const Value> list);
   /// A list, of the text that `textOf` gives for each item.
   template <class Items, class TextOf = std::identity>
   JsonWriter& texts(const Items& items, TextOf textOf = {}) {

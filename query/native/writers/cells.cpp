@@ -39,11 +39,7 @@ void Cells::Decoded::writeValue(JsonWriter& out, std::size_t at) const {
   } else if (values.type == ValueType::State) {
     out.text(exportState(bytes));
   } else {
-    out.beginArray();
-    for (const auto& element : decodeArray(bytes, elementTypeOf(values.type))) {
-      out.value(element);
-    }
-    out.endArray();
+    out.values(decodeArray(bytes, elementTypeOf(values.type)));
   }
 }
 

@@ -62,11 +62,7 @@ void writeParameter(JsonWriter& out, const Parameter& parameter) {
   out.beginObject().key("type").text(nameOf({parameter.type.kind})).key("value");
   const auto* millis = std::get_if<std::int64_t>(&parameter.value);
   if (parameter.elements) {
-    out.beginArray();
-    for (const auto& element : *parameter.elements) {
-      out.value(element);
-    }
-    out.endArray();
+    out.values(*parameter.elements);
   } else if (parameter.type.kind == TypeKind::Date && millis != nullptr) {
     out.integer(floorDivide(*millis, kDay.count()));
   } else {

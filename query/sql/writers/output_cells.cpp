@@ -101,12 +101,7 @@ ColumnPtr readAsDeclared(ColumnPtr column, const Field& field) {
 }
 
 std::string arrayAsJson(std::string_view bytes, ValueType type) {
-  JsonWriter out;
-  out.beginArray();
-  for (const auto& element : decodeArray(bytes, elementTypeOf(type))) {
-    out.value(element);
-  }
-  return out.endArray().take();
+  return JsonWriter().values(decodeArray(bytes, elementTypeOf(type))).take();
 }
 
 OutputCells::OutputCells(const Table& table, const Output& output) {
