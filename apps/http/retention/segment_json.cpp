@@ -1,5 +1,7 @@
 #include "apps/http/retention/segment_json.hpp"
 
+#include <fmt/format.h>
+
 #include "base/iso_time.hpp"
 #include "base/json_time.hpp"
 #include "query/native/aggregator_parser.hpp"
