@@ -103,8 +103,8 @@ class FolderStorage final : public DeepStorage {
     identity_.noteRemoving();
     if (files_.exists(path) && (!files_.isFolder(path) || files_.list(path).empty())) {
       files_.remove(path);
-      files_.sync(path.parent_path());
     }
+    syncRemovalsIn(path.parent_path());
     identity_.check();
   }
 
@@ -114,6 +114,7 @@ class FolderStorage final : public DeepStorage {
         files_.isFolder(folder_ / key) ? clear(key, kept) : remove(key);
       }
     }
+    syncRemovalsIn(folder_ / folder);
     if (!folder.empty()) {
       remove(folder);
     }
@@ -137,6 +138,13 @@ class FolderStorage final : public DeepStorage {
     auto result = work();
     identity_.check();
     return result;
+  }
+
+  /// Also if this call removed nothing, since an earlier one may have failed between removing and syncing.
+  void syncRemovalsIn(const Path& folder) {
+    if (!unlessMissing(folder, [&] { files_.sync(folder); }) && folder.has_relative_path()) {
+      syncRemovalsIn(folder.parent_path());
+    }
   }
 
   /// Another node may delete the path at any moment.

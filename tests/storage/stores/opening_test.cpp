@@ -34,6 +34,24 @@ TEST_CASE("a folder that is only to be read is not created") {
   CHECK_FALSE(files.exists("/backup"));
 }
 
+TEST_CASE("a removal that is tried again is durable, wherever the first try failed") {
+  const auto changes = GENERATE(range(0, 6));
+  const bool clears = GENERATE(false, true);
+  MemoryFileSystem files;
+  const auto storage = openFolderStorage(files, "/deep");
+  REQUIRE(storage->create("segments/1/gone", "bytes"));
+  REQUIRE(storage->create("segments/1/kept", "bytes"));
+  const auto remove = [&] {
+    clears ? storage->clear("segments/1", {"segments/1/kept"}) : storage->remove("segments/1/gone");
+  };
+  files.failAfter(changes);
+  std::ignore = attempt(remove);
+  files.failAfter(SIZE_MAX);
+  remove();
+  files.losePower();
+  CHECK(storage->list("segments/1") == std::vector<std::string>{"segments/1/kept"});
+}
+
 TEST_CASE("a folder is unavailable while it is not the one that was opened") {
   MemoryFileSystem files;
   const auto storage = openFolderStorage(files, "/deep");
