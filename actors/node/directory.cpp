@@ -16,16 +16,23 @@ void checkFitsIn(const NodeInfo& node, const std::vector<NodeInfo>& others) {
            "The nodes at {} and {} have different deep storages; --deep-storage must be the same on both",
            other.address.text(), node.address.text());
     }
-    if (!node.disk.value.empty() && node.disk == other.disk) {
+    const bool bothCoordinate = node.standsFor.coordinator && other.standsFor.coordinator;
+    const bool bothOversee = node.standsFor.overlord && other.standsFor.overlord;
+    const bool areRivals =
+        (bothCoordinate || bothOversee) && !(node.standsFor.isByElection && other.standsFor.isByElection);
+    const bool shareDisk = !node.disk.value.empty() && node.disk == other.disk;
+    // A machine that loses power closes no link, and may be back before that is noticed.
+    if ((shareDisk || areRivals) && node.address.port != 0 && node.address == other.address) {
+      fail(ErrorKind::Unavailable, "The node that was at {} before has yet to time out", node.address.text());
+    }
+    if (shareDisk) {
       fail(
           ErrorKind::InvalidInput,
           "The nodes at {} and {} have the same push-log/disk-id. If one's --data-dir is a copy, stop it and "
           "delete its push-log, or it will take over streams without their latest pushes",
           other.address.text(), node.address.text());
     }
-    const bool bothCoordinate = node.standsFor.coordinator && other.standsFor.coordinator;
-    const bool bothOversee = node.standsFor.overlord && other.standsFor.overlord;
-    if ((bothCoordinate || bothOversee) && !(node.standsFor.isByElection && other.standsFor.isByElection)) {
+    if (areRivals) {
       fail(ErrorKind::InvalidInput,
            "The nodes at {} and {} both have the {} role; give both --zookeeper, or leave it out of one's "
            "--roles",

@@ -13,6 +13,8 @@ constexpr Millis kTakeOverTimeout = 3s;
 /// Longer than a rival that has died stays in line.
 constexpr Millis kLonelinessPatience = 15s;
 
+/// For so long a coordinator that is cut off may have its brokers take their views for the latest.
+constexpr Millis kUnsurePatience = 10s;
 constexpr std::array kOffices{Office::Coordinator, Office::Overlord};
 
 Role roleOf(Office office) {
@@ -33,6 +35,7 @@ void Offices::start() {
   lastAdmitted_ = lastSawCandidate_ = member_.now();
   check();
   followCatalog();
+  stepDownIfUnsure();
 }
 
 void Offices::withdraw(Role role) {
@@ -72,6 +75,7 @@ void Offices::check() {
 }
 
 void Offices::follow(const Standing& standing) {
+  lastAssured_ = member_.now();
   noteRivals(standing);
   inLine_ = standing.inLine;
   won_ = standing.won;
@@ -131,6 +135,25 @@ void Offices::followCatalog() {
         logIfNew(catalogProblem_, caughtUp);
         again();
       });
+}
+
+void Offices::stepDownIfUnsure() {
+  member_.after(kCatchUpPeriod, [this] { stepDownIfUnsure(); });
+  const auto now = member_.now();
+  if (!leads(Office::Coordinator) || now - lastAssured_ < kCatchUpPeriod) {
+    return;
+  }
+  if (now - lastAssured_ > kUnsurePatience) {
+    stepDown(Office::Coordinator, "it reaches neither ZooKeeper nor deep storage");
+  } else if (!std::exchange(isConfirmingTerm_, true)) {
+    member_.offload(
+        services_.runtime.drivers(),
+        [store = roles_.metadataStore(), term = own_.coordinatorTerm] { store->confirmTerm(term); },
+        [this, now](const Result<Done>& confirmed) {
+          isConfirmingTerm_ = false;
+          lastAssured_ = confirmed.ok() ? std::max(lastAssured_, now) : lastAssured_;
+        });
+  }
 }
 
 void Offices::takeOver(Office office) {

@@ -5,6 +5,7 @@
 //
 // A node that the other candidates refuse must not lead, so it gets in line only once it is in contact with
 // one. A leader that loses only ZooKeeper goes on leading, since whoever replaces it fences it first.
+// A coordinator that loses deep storage too would never learn of that, so it steps down.
 #pragma once
 
 #include "actors/node/roles.hpp"
@@ -40,6 +41,7 @@ class Offices {
   void noteRivals(const Standing& standing);
   void takeWhatIsWon();
   void followCatalog();
+  void stepDownIfUnsure();
   void takeOver(Office office);
   void begin(Office office, Result<Position> term);
   void stepDown(Office office, std::string_view reason);
@@ -56,6 +58,9 @@ class Offices {
   /// When it last had no rivals, or was in contact with one.
   SteadyTime lastAdmitted_;
   SteadyTime lastSawCandidate_;
+  /// When ZooKeeper or deep storage would last have told it of a successor.
+  SteadyTime lastAssured_;
+  bool isConfirmingTerm_ = false;
   std::set<Office> inLine_;
   std::set<Office> won_;
   std::set<Office> beingTaken_;
