@@ -16,6 +16,8 @@ class LongWait {
    public:
     virtual ~Pool() = default;
     virtual void noteWaiting(bool isWaiting) = 0;
+    /// True if it has, as only a simulation can.
+    virtual bool passTime(std::chrono::milliseconds /*pause*/) { return false; }
   };
 
   /// Null during a wait, so that waits can nest.
@@ -43,6 +45,9 @@ class LongWait {
 };
 
 inline void sleepUnlessStopped(std::chrono::milliseconds pause, const std::stop_token& cancellation) {
+  if (auto* pool = LongWait::poolOfThread(); pool != nullptr && pool->passTime(pause)) {
+    return;
+  }
   const LongWait waiting;
   std::mutex mutex;
   std::unique_lock lock(mutex);

@@ -22,6 +22,17 @@ foreach(library IN LISTS test_folders)
   add_dependencies(unit_tests ${target})
 endforeach()
 
+# The seeded simulation, which is optimised like the product because it runs for long.
+add_executable(henge-simulate EXCLUDE_FROM_ALL)
+henge_sources(henge-simulate simulation ALONE simulation/main.cpp)
+target_link_libraries(henge-simulate PRIVATE henge_actors CLI11::CLI11 PkgConfig::jemalloc)
+add_dependencies(unit_tests henge-simulate)
+
+foreach(first 1 51 101 151)
+  add_test(NAME "simulation:50 seeds from ${first}" COMMAND henge-simulate --first ${first} --seeds 50)
+endforeach()
+add_test(NAME "simulation:A seed replays exactly" COMMAND henge-simulate --seeds 20 --replay)
+
 foreach(preloaded detour sync_recorder)
   add_library(${preloaded} MODULE EXCLUDE_FROM_ALL cluster/${preloaded}.cpp)
   set_target_properties(${preloaded} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})

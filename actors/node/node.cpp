@@ -27,7 +27,7 @@ std::shared_ptr<Election> electionFor(const NodeInfo& node, const NodeOptions& o
   for (const auto& server : options.zookeeper) {
     candidate.servers.append(candidate.servers.empty() ? "" : ",").append(server.text());
   }
-  return makeZooKeeperElection(std::move(candidate));
+  return options.makeElection(std::move(candidate));
 }
 
 }  // namespace

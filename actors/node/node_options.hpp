@@ -5,6 +5,7 @@
 #include "actors/broker/tiers.hpp"
 #include "actors/node/peers.hpp"
 #include "query/cache/memcached.hpp"
+#include "storage/election/election.hpp"
 #include "storage/metadata_tables.hpp"
 
 namespace henge {
@@ -34,6 +35,7 @@ struct NodeOptions {
   /// May be null.
   Ref<GatewayProtocol> gateway{};
   std::string brokerPool{};
+  std::function<std::unique_ptr<Election>(ZooKeeperCandidate)> makeElection = makeZooKeeperElection;
 };
 
 }  // namespace henge

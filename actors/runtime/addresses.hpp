@@ -9,7 +9,7 @@
 #include <caf/actor_control_block.hpp>
 #include <caf/actor_system_config.hpp>
 
-#include "messages/protocol.hpp"
+#include "actors/runtime/simulator.hpp"
 
 namespace henge::wire {
 
@@ -28,6 +28,8 @@ struct Addressee {
   caf::strong_actor_ptr local{};
   /// Of an alias, which has no name, the address that it stands for.
   std::atomic<Address> target{};
+  /// Of a local actor.
+  ProcessNumber process = 0;
 };
 
 /// Follows an alias. Null for a null address, and for an alias that stands for none.
@@ -39,8 +41,8 @@ inline std::shared_ptr<const Addressee> addresseeOf(const Address& address) {
 /// Has one Address for each actor, so that addresses compare as pointers. Thread-safe.
 class AddressBook {
  public:
-  /// `local` counts only when the name is new.
-  Address addressOf(const ActorName& name, caf::strong_actor_ptr local = nullptr) {
+  /// `local` and `process` count only when the name is new.
+  Address addressOf(const ActorName& name, caf::strong_actor_ptr local = nullptr, ProcessNumber process = 0) {
     const std::scoped_lock lock(mutex_);
     if (addresses_.size() >= sweepAt_) {
       std::erase_if(addresses_, [](const auto& entry) { return entry.second.expired(); });
@@ -49,7 +51,7 @@ class AddressBook {
     auto& known = addresses_[name];
     auto address = known.lock();
     if (!address) {
-      known = address = std::make_shared<Addressee>(name, std::move(local));
+      known = address = std::make_shared<Addressee>(name, std::move(local), Address(), process);
     }
     return address;
   }

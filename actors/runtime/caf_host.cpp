@@ -23,19 +23,18 @@ void post(const Address& actor, std::function<void(Actor&)> action) {
   }
 }
 
-bool isInProcess(const Address& actor) {
-  const auto addressee = wire::addresseeOf(actor);
-  return addressee && addressee->local;
-}
-
 CafHost::CafHost(caf::scheduled_actor& actor, const HostEnvironment& environment, Spawnable role)
     : actor_(actor),
       environment_(environment),
-      address_(environment.addresses.addressOf({actor.node(), actor.id()}, actor.ctrl())),
+      process_(environment.simulator != nullptr ? environment.simulator->runningProcess() : 0),
+      address_(environment.addresses.addressOf({actor.node(), actor.id()}, actor.ctrl(), process_)),
       role_(std::move(role)) {
   if (environment.links != nullptr) {
     // That is where CAF looks for the receiver of a message from another node.
     actor.home_system().registry().put(actor.id(), caf::strong_actor_ptr(actor.ctrl()));
+  }
+  if (environment.hosts != nullptr) {
+    environment.hosts->emplace(actor.id(), this);
   }
 }
 
@@ -43,10 +42,13 @@ CafHost::~CafHost() {
   stopped_ = true;
   role_.actor.reset();
   waits_.clear();
+  if (environment_.hosts != nullptr) {
+    environment_.hosts->erase(actor_.id());
+  }
 }
 
 void CafHost::start() {
-  actor_.set_down_handler([this](const caf::down_msg& down) { endWaitsOn(down.source.get()); });
+  actor_.set_down_handler([this](const caf::down_msg& down) { noteDown(down.source.get()); });
   // By default a stray error or message ends the actor that gets it.
   actor_.set_error_handler([](const caf::error&) {});
   role_.actor->attach(*this);
@@ -57,13 +59,11 @@ void CafHost::run(const wire::Call& call) {
   guard([&] { call.action(*role_.actor); });
 }
 
-void CafHost::dispatch(std::size_t messageNumber, Result<Erased> message, ErasedCallback sendAnswer) {
+void CafHost::dispatch(caf::actor_id asker, std::size_t messageNumber, Result<Erased> message,
+                       ErasedCallback sendAnswer) {
   const auto answer = std::make_shared<PendingAnswer>(
-      [this, messageNumber, send = std::move(sendAnswer)](Result<Erased> result) {
-        if (!loses(messageNumber)) {
-          send(std::move(result));
-        }
-      });
+      environment_.simulator != nullptr ? throughSimulator(asker, messageNumber, std::move(sendAnswer))
+                                        : std::move(sendAnswer));
   try {
     role_.handlers[messageNumber](*role_.actor, message.value().get(), answer);
   } catch (...) {
@@ -71,38 +71,60 @@ void CafHost::dispatch(std::size_t messageNumber, Result<Erased> message, Erased
   }
 }
 
-bool CafHost::canReach(const Address& other) const {
-  const auto addressee = wire::addresseeOf(other);
-  return addressee && (addressee->local ||
-                       (environment_.links != nullptr && environment_.links->reaches(addressee->name.node)));
+ErasedCallback CafHost::throughSimulator(caf::actor_id asker, std::size_t messageNumber,
+                                         ErasedCallback sendAnswer) const {
+  const auto host = environment_.hosts->find(asker);
+  const Transit route{process_, host == environment_.hosts->end() ? process_ : host->second->process_,
+                      environment_.messageTypes[messageNumber].name};
+  return [route, simulator = environment_.simulator, send = std::move(sendAnswer)](Result<Erased> answer) {
+    auto transit = route;
+    transit.answer = answer.ok() ? answer.value().get() : nullptr;
+    transit.arrive = [send, answer = std::move(answer)] { send(answer); };
+    simulator->send(transit);
+  };
 }
 
-caf::strong_actor_ptr CafHost::handleOf(const Address& other) const {
+bool CafHost::canReach(const Address& other) const {
+  const auto addressee = wire::addresseeOf(other);
+  if (addressee && addressee->local) {
+    return environment_.simulator == nullptr || environment_.simulator->hasLink(process_, addressee->process);
+  }
+  return addressee && environment_.links != nullptr && environment_.links->reaches(addressee->name.node);
+}
+
+CafHost::Peer CafHost::peerAt(const Address& other) const {
   const auto addressee = wire::addresseeOf(other);
   if (addressee && !addressee->local && environment_.links != nullptr) {
-    return environment_.links->handleOf(addressee->name);
+    return {environment_.links->handleOf(addressee->name)};
   }
-  return addressee ? addressee->local : nullptr;
+  return addressee && canReach(other) ? Peer{addressee->local, addressee->process} : Peer();
 }
 
 void CafHost::request(const Address& to, std::string_view role, std::size_t messageNumber, Erased message,
                       Millis timeout, ErasedCallback then) {
   const auto& type = environment_.messageTypes[messageNumber];
-  const auto peer = handleOf(to);
+  const auto peer = peerAt(to);
   const auto ticket = begin({std::move(then), now() + timeout, peer, type.name, role});
   if (!wire::addresseeOf(to)) {
     post(address(), [this, ticket, role](Actor&) {
       end(ticket, Error(ErrorKind::Unavailable, fmt::format("No node in contact has the {}", role)));
     });
-  } else if (!peer) {
+  } else if (!peer.handle) {
     post(address(), [this, ticket](Actor&) { endUnreachable(ticket); });
-  } else if (!loses(messageNumber)) {
+  } else {
     const auto id = actor_.new_request_id(caf::message_priority::normal);
+    waits_.at(ticket).answerId = id.response_id();
     actor_.add_multiplexed_response_handler(
         id.response_id(),
         type.expectAnswer([this, ticket](Result<Erased> answer) { end(ticket, std::move(answer)); },
                           [this, ticket] { endUnreachable(ticket); }));
-    peer->enqueue(actor_.ctrl(), id, type.wrap(std::move(message)), nullptr);
+    auto enqueue = [to = peer.handle, from = caf::strong_actor_ptr(actor_.ctrl()), id,
+                    wrapped = type.wrap(std::move(message))]() mutable {
+      to->enqueue(std::move(from), id, std::move(wrapped), nullptr);
+    };
+    environment_.simulator != nullptr
+        ? environment_.simulator->send({process_, peer.process, type.name, nullptr, std::move(enqueue)})
+        : enqueue();
   }
 }
 
@@ -122,10 +144,10 @@ Ticket CafHost::after(Millis delay, std::function<void()> action) {
 }
 
 Ticket CafHost::watch(const Address& other, std::function<void()> whenDown) {
-  const auto peer = handleOf(other);
+  const auto peer = peerAt(other);
   const auto ticket =
       begin({.then = [whenDown = std::move(whenDown)](const auto&) { whenDown(); }, .peer = peer});
-  if (other && !peer) {
+  if (other && !peer.handle) {
     post(address(), [this, ticket](Actor&) { endUnreachable(ticket); });
   }
   return ticket;
@@ -144,8 +166,8 @@ void CafHost::stop() {
 
 Ticket CafHost::begin(Wait wait) {
   const Ticket ticket{++lastTicket_.value};
-  if (wait.peer && monitored_.emplace(wait.peer.get(), wait.peer).second) {
-    actor_.monitor(wait.peer);
+  if (wait.peer.handle && monitored_.emplace(wait.peer.handle.get(), wait.peer).second) {
+    actor_.monitor(wait.peer.handle);
   }
   if (wait.deadline) {
     deadlines_.emplace(*wait.deadline, ticket);
@@ -162,6 +184,15 @@ void CafHost::end(Ticket ticket, Result<Erased> result) {
     cancel(ticket);
     guard([&] { then(std::move(result)); });
   }
+}
+
+void CafHost::giveUp(Ticket ticket, Error reason) {
+  // CAF keeps the handler of an answer until one comes, and searches all that it keeps.
+  if (const auto id = waits_.at(ticket).answerId; id.is_response()) {
+    actor_.ctrl()->enqueue(nullptr, id, caf::make_message(caf::make_error(caf::sec::request_timeout)),
+                           nullptr);
+  }
+  end(ticket, std::move(reason));
 }
 
 /// A CAF timer cannot be cancelled and keeps its actor in memory, so there are few, and none is long.
@@ -185,16 +216,37 @@ void CafHost::endOverdueWaits() {
   while (!deadlines_.empty() && deadlines_.begin()->first <= time) {
     const auto ticket = deadlines_.begin()->second;
     const auto& wait = waits_.at(ticket);
-    end(ticket,
-        Error(ErrorKind::Timeout, fmt::format("The {} did not answer {} in time", wait.role, wait.what)));
+    giveUp(ticket,
+           Error(ErrorKind::Timeout, fmt::format("The {} did not answer {} in time", wait.role, wait.what)));
   }
   armTimer();
+}
+
+void CafHost::noteDown(const void* peer) {
+  if (environment_.simulator == nullptr) {
+    endWaitsOn(peer);
+  } else if (const auto known = monitored_.find(peer); known != monitored_.end()) {
+    // It must not overtake the peer's last answers.
+    const auto arrive = [this, self = address_, handle = known->second.handle] {
+      post(self, [this, handle](Actor&) { endWaitsOn(handle.get()); });
+    };
+    environment_.simulator->send({.from = known->second.process, .to = process_, .arrive = arrive});
+  }
+}
+
+void CafHost::noteLinkBroken(ProcessNumber other) {
+  std::erase_if(monitored_, [&](const auto& peer) { return peer.second.process == other; });
+  for (const auto& [ticket, wait] : waits_) {
+    if (wait.peer.handle && wait.peer.process == other) {
+      post(address_, [this, ticket](Actor&) { endUnreachable(ticket); });
+    }
+  }
 }
 
 void CafHost::endWaitsOn(const void* peer) {
   std::vector<Ticket> ended;
   for (const auto& [ticket, wait] : waits_) {
-    if (wait.peer.get() == peer) {
+    if (wait.peer.handle.get() == peer) {
       ended.push_back(ticket);
     }
   }
@@ -206,8 +258,8 @@ void CafHost::endWaitsOn(const void* peer) {
 
 void CafHost::endUnreachable(Ticket ticket) {
   if (const auto wait = waits_.find(ticket); wait != waits_.end()) {
-    end(ticket,
-        Error(ErrorKind::Unavailable, fmt::format("The {} is down, or out of contact", wait->second.role)));
+    giveUp(ticket, Error(ErrorKind::Unavailable,
+                         fmt::format("The {} is down, or out of contact", wait->second.role)));
   }
 }
 
@@ -218,11 +270,10 @@ void CafHost::guard(const std::function<void()>& action) const {
     }
   } catch (...) {
     log::error("An actor failed in a callback: {}", currentError().what());
+    if (environment_.simulator != nullptr) {
+      environment_.simulator->noteBug(currentError());
+    }
   }
-}
-
-bool CafHost::loses(std::size_t messageNumber) const {
-  return environment_.loses && environment_.loses(environment_.messageTypes[messageNumber].name);
 }
 
 }  // namespace henge

@@ -19,13 +19,18 @@ struct MessageType {
   caf::behavior (*expectAnswer)(ErasedCallback then, std::function<void()> whenDown);
 };
 
+class CafHost;
+using HostsById = std::map<caf::actor_id, CafHost*>;
+
 struct HostEnvironment {
   const Clock& clock;
   std::vector<MessageType> messageTypes;
-  std::function<bool(std::string_view)> loses;
   wire::AddressBook& addresses;
   /// Null unless the node is networked.
   const Links* links = nullptr;
+  /// Both are null unless it is simulated.
+  Simulator* simulator = nullptr;
+  HostsById* hosts = nullptr;
 };
 
 class CafHost final : public ActorHost {
@@ -37,7 +42,8 @@ class CafHost final : public ActorHost {
 
   void start();
   void run(const wire::Call& call);
-  void dispatch(std::size_t messageNumber, Result<Erased> message, ErasedCallback sendAnswer);
+  void dispatch(caf::actor_id asker, std::size_t messageNumber, Result<Erased> message,
+                ErasedCallback sendAnswer);
 
   [[nodiscard]] Address address() const override { return address_; }
   [[nodiscard]] bool canReach(const Address& other) const override;
@@ -50,29 +56,44 @@ class CafHost final : public ActorHost {
   void cancel(Ticket ticket) override;
   void stop() override;
 
+  // For simulations.
+  [[nodiscard]] ProcessNumber process() const { return process_; }
+  void noteLinkBroken(ProcessNumber other);
+
  private:
+  struct Peer {
+    /// Null if the actor is out of reach.
+    caf::strong_actor_ptr handle{};
+    ProcessNumber process = 0;
+  };
+
   /// Something that the role waits for. It ends with a result, at its deadline, or when its peer goes down.
   struct Wait {
     ErasedCallback then;
     std::optional<SteadyTime> deadline{};
-    caf::strong_actor_ptr peer{};
+    Peer peer{};
     std::string_view what{};
     std::string_view role{};
+    /// Of the answer, if a request was sent.
+    caf::message_id answerId{};
   };
 
-  /// Null if the actor is out of reach.
-  [[nodiscard]] caf::strong_actor_ptr handleOf(const Address& other) const;
+  [[nodiscard]] Peer peerAt(const Address& other) const;
+  [[nodiscard]] ErasedCallback throughSimulator(caf::actor_id asker, std::size_t messageNumber,
+                                                ErasedCallback sendAnswer) const;
+  void noteDown(const void* peer);
   Ticket begin(Wait wait);
   void end(Ticket ticket, Result<Erased> result);
+  void giveUp(Ticket ticket, Error reason);
   void armTimer();
   void endOverdueWaits();
   void endWaitsOn(const void* peer);
   void endUnreachable(Ticket ticket);
   void guard(const std::function<void()>& action) const;
-  [[nodiscard]] bool loses(std::size_t messageNumber) const;
 
   caf::scheduled_actor& actor_;
   const HostEnvironment& environment_;
+  ProcessNumber process_;
   Address address_;
   Spawnable role_;
   bool stopped_ = false;
@@ -80,7 +101,7 @@ class CafHost final : public ActorHost {
   std::map<Ticket, Wait> waits_;
   std::set<std::pair<SteadyTime, Ticket>> deadlines_;
   std::set<SteadyTime> armed_;
-  std::map<const void*, caf::strong_actor_ptr> monitored_;
+  std::map<const void*, Peer> monitored_;
 };
 
 }  // namespace henge

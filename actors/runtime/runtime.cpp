@@ -2,7 +2,6 @@
 
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
-#include <caf/scheduler/test_coordinator.hpp>
 #include <caf/typed_event_based_actor.hpp>
 #include <sched.h>
 
@@ -10,6 +9,7 @@
 #include "actors/runtime/caf_host.hpp"
 #include "actors/runtime/carrier.hpp"
 #include "actors/runtime/roster.hpp"
+#include "actors/runtime/test_scheduling.hpp"
 #include "base/text.hpp"
 #include "messages/type_names.hpp"
 
@@ -98,8 +98,9 @@ class TypedRole final : public wire::TypedHandle<Messages...>::base {
     return {[this](const wire::Call& call) { host_->run(call); },
             [this](wire::Request<Messages>& request) {
               using Answer = wire::Answer<typename Messages::Answer>;
+              const auto asker = this->current_sender() ? this->current_sender()->id() : 0;
               auto promise = this->template make_response_promise<Answer>();
-              host_->dispatch(kMessageNumber<Messages>, request.open(),
+              host_->dispatch(asker, kMessageNumber<Messages>, request.open(),
                               [promise](Result<Erased> answer) mutable {
                                 promise.deliver(Answer{wire::Parcel::of(std::move(answer))});
                               });
@@ -172,53 +173,48 @@ struct Configuration : wire::ConfigurationWithAddresses {
   }
 };
 
-/// Follows CAF's test scheduler, from a fixed date.
-class SimulatedClock final : public Clock {
- public:
-  explicit SimulatedClock(caf::actor_clock& clock) : clock_(clock) {}
-
-  [[nodiscard]] Timestamp now() const override {
-    return Timestamp(std::chrono::days(20'000)) + steady().time_since_epoch();
-  }
-  [[nodiscard]] SteadyTime steady() const override { return std::chrono::floor<Millis>(clock_.now()); }
-
- private:
-  caf::actor_clock& clock_;
-};
-
 }  // namespace runtime
 
 using namespace runtime;
 
+bool isInProcess(const Address& actor) {
+  const auto addressee = wire::addresseeOf(actor);
+  const auto asker = wire::addresseeOf(runningActor);
+  return addressee && addressee->local && (!asker || asker->process == addressee->process);
+}
+
 struct Runtime::System {
   System(Options options, TlsContext tls)
-      : simulated(options.mode == Mode::Simulated),
-        configuration(options.mode, options.nodeTimeout),
+      : configuration(options.mode, options.nodeTimeout),
         caf(configuration),
-        simulatedClock(caf.clock()),
-        environment{simulated ? static_cast<Clock&>(simulatedClock) : systemClock,
-                    describeMessages(AllMessages()), std::move(options.loses), configuration.addresses},
+        simulation(options.mode == Mode::Simulated ? std::make_unique<TestScheduling>(caf) : nullptr),
+        environment{simulation ? static_cast<Clock&>(*simulation) : systemClock,
+                    describeMessages(AllMessages()), configuration.addresses},
         io(caf, kIoThreads),
         diallers(caf, kDiallerThreads),
         drivers(caf, 16 + (2 * usableCores())),
         queries(caf, kQueryThreads),
         compute(caf, usableCores()),
-        scheduler(choose(compute), environment.clock) {
+        scheduler(forLoops(), environment.clock) {
     if (options.mode == Mode::Networked) {
       environment.links = &links.emplace(caf, configuration.addresses, std::move(tls));
+    } else if (simulation) {
+      environment.simulator = options.simulator != nullptr ? options.simulator : &plainSimulator;
+      environment.hosts = &simulation->hosts();
     }
   }
 
-  Executor& choose(ActorPool& pool) { return simulated ? static_cast<Executor&>(inlineExecutor) : pool; }
-  caf::scheduler::test_coordinator& testScheduler() {
-    return dynamic_cast<caf::scheduler::test_coordinator&>(caf.scheduler());
+  Executor& forJobs(ActorPool& pool) const {
+    return simulation ? static_cast<Executor&>(*environment.simulator) : pool;
   }
+  Executor& forLoops() { return simulation ? static_cast<Executor&>(inlineExecutor) : compute; }
 
-  bool simulated;
   Configuration configuration;
   caf::actor_system caf;
   SystemClock systemClock;
-  SimulatedClock simulatedClock;
+  Simulator plainSimulator;
+  /// Null unless it is simulated.
+  std::unique_ptr<TestScheduling> simulation;
   HostEnvironment environment;
   Roster roster;
   InlineExecutor inlineExecutor;
@@ -242,10 +238,8 @@ Runtime::~Runtime() {
 
 void Runtime::shutDown() {
   system_->roster.stopAll();
-  if (system_->simulated) {
-    system_->testScheduler().run();
-    system_->testScheduler().clock().cancel_all();
-    system_->testScheduler().run();
+  if (system_->simulation) {
+    system_->simulation->finish();
     return;
   }
   if (system_->links) {
@@ -283,23 +277,23 @@ void Runtime::pointErasedAlias(const Address& alias, const Address& target) {
 }
 
 Executor& Runtime::io() {
-  return system_->choose(system_->io);
+  return system_->forJobs(system_->io);
 }
 
 Executor& Runtime::diallers() {
-  return system_->choose(system_->diallers);
+  return system_->forJobs(system_->diallers);
 }
 
 Executor& Runtime::drivers() {
-  return system_->choose(system_->drivers);
+  return system_->forJobs(system_->drivers);
 }
 
 Executor& Runtime::compute() {
-  return system_->choose(system_->compute);
+  return system_->forLoops();
 }
 
 Executor& Runtime::queries() {
-  return system_->choose(system_->queries);
+  return system_->forJobs(system_->queries);
 }
 
 CoreScheduler& Runtime::scheduler() {
@@ -319,17 +313,18 @@ void Runtime::acceptFor(const Ref<MemberProtocol>& member) {
 }
 
 Ref<MemberProtocol> Runtime::connect(const Endpoint& endpoint, const Ref<MemberProtocol>& expected) {
+  if (system_->simulation) {
+    return system_->environment.simulator->connect(endpoint, expected);
+  }
   return {system_->links.value().connect(endpoint, expected.address)};
 }
 
 void Runtime::simulate(Millis duration) {
-  constexpr Millis kStep = 10ms;
-  auto& scheduler = system_->testScheduler();
-  scheduler.run();
-  for (; duration > 0ms; duration -= kStep) {
-    scheduler.advance_time(kStep);
-    scheduler.run();
-  }
+  system_->simulation->run(duration);
+}
+
+SimulatedActors& Runtime::simulatedActors() {
+  return *system_->simulation;
 }
 
 }  // namespace henge

@@ -7,6 +7,9 @@
 
 namespace henge {
 
+class SimulatedActors;
+class Simulator;
+
 /// A role with its types erased.
 struct Spawnable {
   using Handler = void (*)(Actor& actor, void* message, const std::shared_ptr<PendingAnswer>& answer);
@@ -45,8 +48,8 @@ class Runtime {
     };
 
     Mode mode = Mode::Alone;
-    /// Asked of each request and answer, by the message's type name. For tests.
-    std::function<bool(std::string_view message)> loses{};
+    /// For Mode::Simulated. May be null.
+    Simulator* simulator = nullptr;
     /// For Mode::Networked.
     std::optional<TlsFiles> tls{};
     Millis nodeTimeout = 10s;
@@ -108,7 +111,9 @@ class Runtime {
   /// InvalidInput for a refusal, Conflict if `expected` is given and another node is there, or Unavailable.
   Ref<MemberProtocol> connect(const Endpoint& endpoint, const Ref<MemberProtocol>& expected = {});
 
+  // These need Mode::Simulated.
   void simulate(Millis duration);
+  SimulatedActors& simulatedActors();
 
  private:
   struct System;

@@ -9,11 +9,16 @@ constexpr int kStepTries = 2;
 
 }  // namespace
 
+std::vector<Followers::Member>::const_iterator Followers::findMember(
+    const Ref<StreamPeonProtocol>& peon) const {
+  return std::ranges::find(members_, peon, [](const Member& member) { return member.place.peon; });
+}
+
 void Followers::want(const std::vector<PlacedPeon>& peons) {
   joiners_.clear();
   // The supervisor may reach one that this node does not, and each try to join would end a generation.
   std::ranges::copy_if(peons, std::back_inserter(joiners_), [&](const PlacedPeon& place) {
-    return !members_.contains(place.peon.address) && setting_.peon.canReach(place.peon);
+    return findMember(place.peon) == members_.end() && setting_.peon.canReach(place.peon);
   });
 }
 
@@ -44,7 +49,7 @@ void Followers::admit(Member member) {
     drop(peon, "it is down, or out of contact");
     lost_();
   });
-  members_.emplace(peon.address, std::move(member));
+  members_.push_back(std::move(member));
 }
 
 void Followers::replicate(const Step& step, std::function<void()> then) {
@@ -54,7 +59,7 @@ void Followers::replicate(const Step& step, std::function<void()> then) {
   }
   then_ = std::move(then);
   unanswered_ = members_.size();
-  for (auto& [address, member] : members_) {
+  for (auto& member : members_) {
     send(member.place.peon, {epoch_, ++member.steps, step}, kStepTries);
   }
 }
@@ -79,10 +84,11 @@ void Followers::send(const Ref<StreamPeonProtocol>& peon, const ApplyStep& step,
 }
 
 void Followers::drop(const Ref<StreamPeonProtocol>& peon, std::string_view reason) {
-  if (const auto member = members_.extract(peon.address)) {
-    setting_.peon.cancel(member.mapped().watch);
+  if (const auto member = findMember(peon); member != members_.end()) {
+    setting_.peon.cancel(member->watch);
     log::warning("Supervisor [{}] goes on without its replica on node [{}]: {}", setting_.name(),
-                 member.mapped().place.node.value, reason);
+                 member->place.node.value, reason);
+    members_.erase(member);
   }
 }
 
@@ -94,7 +100,7 @@ void Followers::noteAnswer() {
 
 std::set<NodeId> Followers::holdingRowsFrom(std::uint64_t generation, const Disks& disks) const {
   std::set<NodeId> nodes;
-  for (const auto& [address, member] : members_) {
+  for (const auto& member : members_) {
     if (member.firstGeneration <= generation && (disks.empty() || disks.contains(member.place.disk))) {
       nodes.insert(member.place.node);
     }
@@ -104,7 +110,7 @@ std::set<NodeId> Followers::holdingRowsFrom(std::uint64_t generation, const Disk
 
 Disks Followers::holdingPushesFrom(Offset offset) const {
   Disks disks;
-  for (const auto& [address, member] : members_) {
+  for (const auto& member : members_) {
     if (member.firstPush <= offset) {
       disks.insert(member.place.disk);
     }

@@ -35,6 +35,7 @@ class Followers {
     Ticket watch{};
   };
 
+  [[nodiscard]] std::vector<Member>::const_iterator findMember(const Ref<StreamPeonProtocol>& peon) const;
   void admit(Member member);
   void send(const Ref<StreamPeonProtocol>& peon, const ApplyStep& step, int triesLeft);
   void drop(const Ref<StreamPeonProtocol>& peon, std::string_view reason);
@@ -44,7 +45,7 @@ class Followers {
   Version epoch_;
   std::function<void()> lost_;
   std::vector<PlacedPeon> joiners_;
-  std::map<Address, Member> members_;
+  std::vector<Member> members_;
   std::size_t unanswered_ = 0;
   std::function<void()> then_;
 };

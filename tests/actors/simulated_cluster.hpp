@@ -3,6 +3,7 @@
 
 #include "actors/node/node.hpp"
 #include "actors/overlord/overlord.hpp"
+#include "actors/runtime/simulator.hpp"
 #include "base/log.hpp"
 #include "ingest/task/task.hpp"
 #include "query/native/native_query.hpp"
@@ -87,7 +88,7 @@ struct Machine {
   std::optional<NodeInfo> node;
 };
 
-class SimulatedCluster {
+class SimulatedCluster : private Simulator {
  public:
   /// The roles that are `apart` each have a node of their own, and so can be stopped.
   explicit SimulatedCluster(std::uint64_t seed, std::size_t workers = 1, const std::set<Role>& apart = {})
@@ -105,7 +106,7 @@ class SimulatedCluster {
   }
   SimulatedCluster(const SimulatedCluster&) = delete;
   SimulatedCluster& operator=(const SimulatedCluster&) = delete;
-  ~SimulatedCluster() { runtime_.shutDown(); }
+  ~SimulatedCluster() override { runtime_.shutDown(); }
 
   NodeInfo start(std::set<Role> roles) {
     const auto folder = folder_.path() / std::to_string(++nodes_);
@@ -268,6 +269,12 @@ class SimulatedCluster {
   }
 
  private:
+  void send(const Transit& transit) override {
+    if (transit.message.empty() || !loses(transit.message)) {
+      transit.arrive();
+    }
+  }
+
   /// The test's own questions always get through. So does the start of a peon, which if repeated fences the
   /// first as a crash would.
   bool loses(std::string_view message) {
@@ -292,7 +299,7 @@ class SimulatedCluster {
   std::string alwaysLost_;
   std::uint64_t queries_ = 0;
   std::map<std::string, std::function<void()>> traps_;
-  Runtime runtime_{{Runtime::Options::Mode::Simulated, [this](auto message) { return loses(message); }}};
+  Runtime runtime_{{Runtime::Options::Mode::Simulated, this}};
   std::shared_ptr<MemoryKafka> kafka_ = std::make_shared<MemoryKafka>();
   Services services_{runtime_,
                      memory_,

@@ -157,6 +157,7 @@ PLANS = {
         },
         setup=f"{SERVE} --http-hosts old; {LOAD}; serve new 127.0.0.2:8888 --http-hosts new",
     ),
+    "testing": Plan({"scripts/simulate": Skip("takes minutes")}),
     "benchmark": Plan({"scripts/bench": Skip("takes from minutes to hours")}),
     "clients": Plan(
         {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/file_system.hpp"
 
@@ -28,12 +29,12 @@ class MemoryFileSystem final : public FileSystem {
     isFull_ = isFull;
   }
 
-  /// Goes back to the names and the bytes that were synced.
-  void losePower() {
+  /// Goes back to the names and the bytes that were synced. With `luck`, some of the others stay too.
+  void losePower(Random* luck = nullptr) {
     const std::scoped_lock lock(mutex_);
     changesLeft_.reset();
-    revert(*root_);
-    revert(*working_);
+    revert(*root_, luck);
+    revert(*working_, luck);
   }
 
   Path writeTemporary(const Path& folder, std::string_view bytes) override {
@@ -120,11 +121,17 @@ class MemoryFileSystem final : public FileSystem {
     std::map<std::string, std::shared_ptr<Node>> syncedNames{};
   };
 
-  static void revert(Node& node) {
+  static void revert(Node& node, Random* luck) {
+    if (luck != nullptr && luck->next() % 2 == 0) {
+      const auto unsynced = node.bytes.size() - node.syncedBytes.size();
+      const auto lost = luck->next() % (unsynced + 1);
+      node.syncedBytes = Blob(std::string(node.bytes.bytes().substr(0, node.bytes.size() - lost)));
+      node.syncedNames = node.names;
+    }
     node.bytes = node.syncedBytes;
     node.names = node.syncedNames;
     for (const auto& [name, child] : node.names) {
-      revert(*child);
+      revert(*child, luck);
     }
   }
 
