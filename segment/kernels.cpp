@@ -1,5 +1,8 @@
 #include "segment/kernels.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "segment/vector_loop.hpp"
 
 // Highway compiles this file once per instruction set. Those that add little over a neighbour are left out.
@@ -184,8 +187,12 @@ std::pair<double, double> doubleExtremes(std::span<const double> values) {
     highs = hn::Max(highs, some);
     nans = hn::Or(nans, hn::IsNaN(some));
   }
-  double least = hn::GetLane(hn::MinOfLanes(tag, lows));
-  double most = hn::GetLane(hn::MaxOfLanes(tag, highs));
+  // Highway's emulated MinOfLanes and MaxOfLanes are wrong where all lanes are infinite.
+  std::array<double, 8> lanes{};
+  hn::StoreU(lows, tag, lanes.data());
+  double least = *std::min_element(lanes.begin(), lanes.begin() + hn::Lanes(tag));
+  hn::StoreU(highs, tag, lanes.data());
+  double most = *std::max_element(lanes.begin(), lanes.begin() + hn::Lanes(tag));
   bool anyNaN = !hn::AllFalse(tag, nans);
   for (const double value : values.subspan(index)) {
     least = value < least ? value : least;

@@ -1,9 +1,10 @@
 #include "ingest/transfer/contents.hpp"
 
-#include "base/codec.hpp"
+#include "base/foreign_reader.hpp"
 #include "ingest/compact/compaction_config.hpp"
 #include "ingest/spec/specs.hpp"
 #include "ingest/task/secrets.hpp"
+#include "segment/format/verification.hpp"
 #include "storage/retention/rules.hpp"
 
 namespace henge {
@@ -66,7 +67,7 @@ std::string writeContents(const DatasourceContents& contents) {
 
 DatasourceContents readContents(std::string_view bytes) {
   try {
-    if (ByteReader in(bytes); in.varint() == kContentsFormat) {
+    if (codec::ForeignReader in(bytes); in.varint() == kContentsFormat) {
       return codec::read<DatasourceContents>(in);
     }
   } catch (const Error& error) {
@@ -74,6 +75,16 @@ DatasourceContents readContents(std::string_view bytes) {
   }
   fail(ErrorKind::InvalidInput,
        "The datasource's description is in another format; use the henge command of the server's release");
+}
+
+void checkImportedSegment(const Blob& bytes, std::string_view origin) {
+  try {
+    const auto footer = format::verifySegment(bytes, origin);
+    codec::ForeignReader in(footer.description);
+    codec::read<SegmentDescription>(in);
+  } catch (const Error& error) {
+    fail(ErrorKind::InvalidInput, "The file is not a segment that Henge wrote. {}", error.what());
+  }
 }
 
 DatasourceContents withoutSecrets(DatasourceContents contents) {

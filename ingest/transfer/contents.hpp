@@ -9,6 +9,9 @@ std::string writeContents(const DatasourceContents& contents);
 /// Throws InvalidInput.
 DatasourceContents readContents(std::string_view bytes);
 
+/// Reads all of a file that an import brings. Throws InvalidInput, naming `origin`.
+void checkImportedSegment(const Blob& bytes, std::string_view origin);
+
 /// With the secrets in the supervisors' specs masked, as wherever a spec is shown.
 DatasourceContents withoutSecrets(DatasourceContents contents);
 

@@ -247,5 +247,8 @@ def test_the_routes_refuse_what_the_commands_would_not_send(node):
     renamed = contents.replace(b"events", b"copied")
     begun = node.post("/henge/v1/imports", renamed).json()["import"]
     assert "checksum" in node.post(f"/henge/v1/files/imports/{begun}/0?checksum=1", b"x").error(400)
+    # The checksum is that of no bytes.
+    forged = node.post(f"/henge/v1/files/imports/{begun}/0?checksum={0x38D394C2}", b"")
+    assert "not a segment that Henge wrote" in forged.error(400)
     assert node.post(f"/henge/v1/imports/{begun}", renamed).status != 200
     assert node.get(f"{COORDINATOR}/metadata/datasources").json() == ["events"]

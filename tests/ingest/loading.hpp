@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "ingest/task/batch_load.hpp"
+#include "segment/format/verification.hpp"
 #include "segment/segment_reader.hpp"
 #include "tests/support/assertions.hpp"
 #include "tests/support/columns.hpp"
@@ -95,7 +96,9 @@ struct Loader {
   Lines read(const std::vector<SegmentEntry>& segments) {
     Lines lines;
     for (const auto& entry : segments) {
-      const auto segment = openSegment(deepStorage->read(entry.file.key).value(), entry.file.key, memory);
+      const auto bytes = deepStorage->read(entry.file.key).value();
+      format::verifySegment(bytes, entry.file.key);
+      const auto segment = openSegment(bytes, entry.file.key, memory);
       std::ranges::move(linesOf(segment.table), std::back_inserter(lines));
     }
     return lines;

@@ -3,6 +3,7 @@
 #include <cfloat>
 #include <cmath>
 
+#include "segment/format/verification.hpp"
 #include "tests/segment/stored_segment.hpp"
 #include "tests/support/assertions.hpp"
 
@@ -118,6 +119,9 @@ void checkRoundTrip(ValueType type, const std::vector<ValueList>& rows) {
     const auto last = static_cast<std::uint32_t>(rows.size() - 1);
     const std::array picked{last, 0U, last / 2, last};
     CHECK(identical(rowsOf(column.take(picked), column), pickRows(rows, picked)));
+    const auto times = constantColumn(INT64_C(0), ValueType::Long, rows.size());
+    const Blob file(segmentBytesOf({rows.size(), {{"__time", times}, {"x", original}}}));
+    CHECK_NOTHROW(format::verifySegment(file, "memory"));
   }
 }
 

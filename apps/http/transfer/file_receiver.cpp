@@ -2,6 +2,7 @@
 
 #include "actors/node/storage_identity.hpp"
 #include "apps/http/body_receiver.hpp"
+#include "ingest/transfer/contents.hpp"
 
 namespace henge::http {
 namespace {
@@ -30,6 +31,7 @@ class SpooledFile {
     if (checksum(file.bytes()) != expectedChecksum) {
       fail(ErrorKind::InvalidInput, "The file does not match its checksum");
     }
+    checkImportedSegment(file, key);
     // It is sent again if the answer was lost.
     if (!storage.create(key, file.bytes()) && storage.read(key).value_or(Blob()).bytes() != file.bytes()) {
       fail(ErrorKind::Conflict, "[{}] already exists in deep storage [{}]", key, storage.location());
