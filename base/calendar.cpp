@@ -7,6 +7,7 @@
 #include <cctz/time_zone.h>
 
 #include "base/iso_time.hpp"
+#include "base/text.hpp"
 
 namespace henge {
 namespace {
@@ -15,6 +16,7 @@ namespace {
 // calendar repeats every 400 years, so dates are moved into range by whole cycles.
 constexpr std::int64_t kCycleYears = 400;
 constexpr std::int64_t kCycleDays = 146'097;
+constexpr std::size_t kLongestZoneName = 40;
 constexpr Millis kMeanMonth = std::chrono::months(1);
 
 std::chrono::year yearInCycle(std::int64_t year) {
@@ -93,11 +95,13 @@ TimeZone TimeZone::named(std::string_view given) {
     return TimeZone(*offset);
   }
   // cctz would open any path, and "localtime" would make answers depend on the machine.
-  const bool isName = !name.empty() && name[0] >= 'A' && name[0] <= 'Z' &&
-                      name.find_first_of(std::string_view(".:\0", 3)) == std::string_view::npos;
+  // It also keeps each name that it was ever asked for, and the rules again for each spelling of a path.
+  const bool isName = !name.empty() && name.size() <= kLongestZoneName && name[0] >= 'A' && name[0] <= 'Z' &&
+                      name.find_first_of(std::string_view(".:\0", 3)) == std::string_view::npos &&
+                      name.find("//") == std::string::npos;
   Rules rules;
   if (!isName || !cctz::load_time_zone(name, &rules.zone)) {
-    fail(ErrorKind::InvalidInput, "Unknown time zone [{}]", given);
+    fail(ErrorKind::InvalidInput, "Unknown time zone [{}]", excerpt(given));
   }
   TimeZone zone;
   zone.rules_ = std::make_shared<const Rules>(rules);

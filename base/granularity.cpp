@@ -1,5 +1,7 @@
 #include "base/granularity.hpp"
 
+#include "base/error.hpp"
+
 namespace henge {
 namespace {
 
@@ -43,6 +45,10 @@ TimeBuckets::TimeBuckets(const Granularity& granularity) : zone_(TimeZone::named
   const LocalTime localOrigin(period_ == Period{.weeks = 1} ? -3 * kDay : 0ms);
   origin_ = granularity.origin.value_or(zone_.toInstant(localOrigin));
 
+  // From there, the distance to any time and a period more still fit 64 bits.
+  if (origin_ < fromMillis(INT64_MIN / 4) || origin_ > fromMillis(INT64_MAX / 4)) {
+    fail(ErrorKind::InvalidInput, "The origin of a granularity must lie within 73 million years of 1970");
+  }
   const bool isExact = length_ == period_.exact;
   if (isExact && !zone_.isFixed() && !granularity.origin && (length_ == 1h || length_ == 1min)) {
     rule_ = Rule::WallClock;

@@ -60,8 +60,10 @@ void ActorPool::wakeWorker(std::unique_lock<std::mutex>& lock) {
   }
   if (idle_.empty() && !closed_) {
     const auto number = workers_.size();
+    // For a function without arguments, CAF 0.17 dereferences null.
     workers_.push_back(system_.spawn<caf::detached>(
-        [this, number]() -> caf::behavior { return {[this, number](caf::tick_atom) { drain(number); }}; }));
+        [this](std::size_t own) -> caf::behavior { return {[this, own](caf::tick_atom) { drain(own); }}; },
+        number));
     idle_.push_back(number);
   }
   if (!idle_.empty()) {

@@ -35,6 +35,12 @@ class JsonFormat final : public InputFormat {
     LineBlocks lines(stream, std::move(name), blockBytes);
     const bool isArray = isStrict() && startsArrayOfEvents(lines.peekBytes(4 * kKiB));
     auto rule = isArray ? objectArrayRule(lines.name()) : objectSequenceRule();
+    if (features_.comments || features_.hashComments) {
+      // A block that began within a comment would take the events in it.
+      rule.wholeLength = [this, whole = rule.wholeLength](std::string_view text, std::int64_t line) {
+        return whole(withBlankComments(text, features_), line);
+      };
+    }
     return readBlocks(std::move(lines), std::move(rule),
                       [this](std::string_view text, EventPlace place, EventSink& sink) {
                         std::string strict;

@@ -44,6 +44,14 @@ std::string frameOf(const Values&... values) {
   return frame;
 }
 
+/// Each takes up one offset.
+bool areConsecutive(const std::vector<MessageBatch>& pushes) {
+  return std::ranges::all_of(pushes, [next = pushes.front().from](const MessageBatch& push) mutable {
+    return push.from == std::exchange(next, push.to) && Offset{} <= push.from && push.from < push.to &&
+           push.to.value - push.from.value == 1;
+  });
+}
+
 /// Passes over frames that are torn or damaged, and calls `lose` for the seal of such a one.
 void readFrames(FileSystem& files, const Path& path,
                 const std::function<void(std::vector<MessageBatch>)>& take,
@@ -67,6 +75,9 @@ void readFrames(FileSystem& files, const Path& path,
     if (body.size() == header.bytes && checksum(body) == header.checksum) {
       ByteReader in(body);
       if (auto pushes = codec::read<std::vector<MessageBatch>>(in); !pushes.empty()) {
+        if (!areConsecutive(pushes)) {
+          fail(ErrorKind::Corrupt, "The push log [{}] is damaged", path.string());
+        }
         unsealed = rangeOf(pushes);
         take(std::move(pushes));
       } else if (const auto sealed = codec::read<LogRange>(in);

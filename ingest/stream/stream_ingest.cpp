@@ -42,6 +42,9 @@ BatchOutcome parseBatch(const MessageBatch& batch, const StreamSpec& spec, const
   const auto source = placeOf(batch, spec);
   std::size_t begin = 0;
   for (const auto& message : batch.messages) {
+    if (begin + message.bytes + kInputPadding > batch.payloads.size()) {
+      fail(ErrorKind::Corrupt, "The bytes of {} {} are missing", source, message.offset.value);
+    }
     parse(batch.payloads.bytes().substr(begin, message.bytes), {source, message.offset.value});
     begin += message.bytes;
   }

@@ -1,10 +1,23 @@
 #include "query/expression/expr.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/array.hpp"
 
 namespace henge {
+namespace {
+
+/// By its bits, since NaN is the same literal as NaN, and 1 / -0.0 is not 1 / 0.0.
+bool isSameLiteral(const Value& left, const Value& right) {
+  const auto* one = std::get_if<double>(&left);
+  const auto* other = std::get_if<double>(&right);
+  return one != nullptr && other != nullptr
+             ? std::bit_cast<std::uint64_t>(*one) == std::bit_cast<std::uint64_t>(*other)
+             : left == right;
+}
+
+}  // namespace
 
 Expr Expr::array(std::span<const Value> elements, ValueType elementType) {
   return call("array_literal", {literal(encodeArray(elements, elementType)),
@@ -12,7 +25,7 @@ Expr Expr::array(std::span<const Value> elements, ValueType elementType) {
 }
 
 bool isSameExpr(const Expr& left, const Expr& right) {
-  return left.kind == right.kind && left.name == right.name && left.value == right.value &&
+  return left.kind == right.kind && left.name == right.name && isSameLiteral(left.value, right.value) &&
          left.data.bytes() == right.data.bytes() &&
          std::ranges::equal(left.arguments, right.arguments, isSameExpr);
 }

@@ -64,8 +64,8 @@ TEST_CASE("Zones also go by Java's names") {
 }
 
 TEST_CASE("What is not the name of a zone is refused") {
-  const auto* name =
-      GENERATE("", "Mars/Olympus", "America", "localtime", "Europe/../UTC", "+25:00", "GMT+", "GMT+x");
+  const auto* name = GENERATE("", "Mars/Olympus", "America", "localtime", "Europe/../UTC", "Europe//Paris",
+                              "+25:00", "GMT+", "GMT+x");
   CAPTURE(name);
   CHECK_FAILS(TimeZone::named(name), InvalidInput, "Unknown time zone");
 }

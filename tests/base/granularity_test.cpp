@@ -49,6 +49,14 @@ TEST_CASE("Buckets count from their origin in both directions") {
         parseInterval("2023-07-01T07+02/P1D"));
 }
 
+TEST_CASE("An origin is refused where counting from it could overflow") {
+  for (const auto* period : {"PT1S", "P1D", "P100000Y"}) {
+    CHECK_FAILS(bucketsOf(period, "Asia/Tokyo", kEternity.start), InvalidInput, "origin of a granularity");
+    const auto last = kEternity.end - 1ms;
+    CHECK(bucketsOf(period, "Asia/Tokyo", parseTime("-73000000")).bucketOf(last).contains(last));
+  }
+}
+
 TEST_CASE("Buckets leave no gap and no overlap where clocks change") {
   const auto [zone, change] = GENERATE(table<const char*, const char*>({
       {"America/Los_Angeles", "2024-03-10T10"},

@@ -2,11 +2,38 @@
 
 #include <algorithm>
 #include <mutex>
+#include <set>
 
 #include <avro.h>
 
 namespace henge::avro {
 namespace {
+
+/// While it lives, it owns all that libavro allocates, which leaks parts of a schema that it refuses.
+class LibavroHeap {
+ public:
+  LibavroHeap() { avro_set_allocator(resize, &blocks_); }
+  LibavroHeap(const LibavroHeap&) = delete;
+  LibavroHeap& operator=(const LibavroHeap&) = delete;
+  ~LibavroHeap() {
+    AVRO_CURRENT_ALLOCATOR = before_;
+    std::ranges::for_each(blocks_, std::free);
+  }
+
+ private:
+  static void* resize(void* owned, void* block, std::size_t /*oldBytes*/, std::size_t bytes) {
+    auto& blocks = *static_cast<std::set<void*>*>(owned);
+    blocks.erase(block);
+    if (bytes == 0) {
+      std::free(block);
+      return nullptr;
+    }
+    return *blocks.insert(std::realloc(block, bytes)).first;
+  }
+
+  avro_allocator_state before_ = AVRO_CURRENT_ALLOCATOR;
+  std::set<void*> blocks_;
+};
 
 Kind kindOf(avro_schema_t parsed) {
   static const std::map<avro_type_t, Kind> kKinds{
@@ -35,14 +62,14 @@ JsonDocument documentHolding(std::string_view schema) {
 
 // libavro keeps no aliases, defaults or logical types, so the JSON is walked beside its tree.
 Schema::Schema(std::string_view json) : document_(documentHolding(json)) {
-  // libavro's last error may be shared by all threads.
+  // libavro's allocator and its last error are shared by all threads.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
+  LibavroHeap heap;
   avro_schema_t parsed = nullptr;
   if (avro_schema_from_json_length(json.data(), json.size(), &parsed) != 0) {
     fail(ErrorKind::InvalidInput, "The Avro schema is not valid: {}", excerpt(avro_strerror(), 500));
   }
-  const std::unique_ptr<avro_obj_t, int (*)(avro_schema_t)> owner(parsed, avro_schema_decref);
   add(parsed, document_.root()["schema"]);
   added_.clear();
 }

@@ -20,7 +20,7 @@ class StrictSpelling {
           json_ += " \n";
         }
         json_ += ' ';
-      } else if (rest_[0] == '"' || (rest_[0] == '\'' && features_.singleQuotes)) {
+      } else if (startsQuoted()) {
         writeQuoted();
       } else if (isInWord(rest_[0])) {
         writeWord();
@@ -31,7 +31,27 @@ class StrictSpelling {
     return std::move(json_);
   }
 
+  std::string blankComments() && {
+    std::string blanked;
+    while (!rest_.empty()) {
+      const auto before = rest_;
+      if (const auto length = commentLength(); length > 0) {
+        blanked.append(advance(length).size(), ' ');
+      } else if (!mayCloseComment_) {
+        break;
+      } else {
+        startsQuoted() ? writeQuoted() : void(advance(1));
+        blanked += before.substr(0, before.size() - rest_.size());
+      }
+    }
+    return blanked;
+  }
+
  private:
+  [[nodiscard]] bool startsQuoted() const {
+    return rest_[0] == '"' || (rest_[0] == '\'' && features_.singleQuotes);
+  }
+
   static bool isInWord(unsigned char letter) {
     return std::isalnum(letter) != 0 || letter >= 0x80 ||
            std::string_view("_$@+-.").find(letter) != std::string_view::npos;
@@ -137,6 +157,10 @@ JsonFeatures readJsonFeatures(const JsonField& field) {
     }
   }
   return features;
+}
+
+std::string withBlankComments(std::string_view text, const JsonFeatures& features) {
+  return StrictSpelling(text, features, true).blankComments();
 }
 
 std::string toStrictJson(std::string_view text, const JsonFeatures& features, bool keepsLines) {

@@ -24,4 +24,7 @@ JsonFeatures readJsonFeatures(const JsonField& field);
 /// where it is, so a quoted text cannot hold a line end.
 std::string toStrictJson(std::string_view text, const JsonFeatures& features, bool keepsLines);
 
+/// With a space for each byte of a comment, and up to the first comment that is not closed.
+std::string withBlankComments(std::string_view text, const JsonFeatures& features);
+
 }  // namespace henge

@@ -15,7 +15,7 @@ TEST_CASE(
     std::tuple<std::int64_t, std::int64_t, std::string> key;
     int place;
   };
-  std::mt19937_64 random(spread + times);
+  std::mt19937_64 random(spread ^ times);
   std::vector<Event> events;
   std::string text;
   for (int place = 0; place < 3000; ++place) {

@@ -116,6 +116,14 @@ TEST_CASE("each feature allows what it names, and only that") {
               "featureSpec.STRICT_DUPLICATE_DETECTION]");
 }
 
+TEST_CASE("no block ends within a comment, or at one within an event") {
+  auto reading = plainJson(R"(, "featureSpec": {"ALLOW_COMMENTS": true, "ALLOW_YAML_COMMENTS": true})");
+  CHECK(reading.file("{\"t\": 1}\n/* gone\n{\"t\": 2}\n{\"t\": 3}\n*/\n{\"t\": \"/*\"}\n{\"t\": 5}\n") ==
+        Events{"1: t=1", "6: t=/*", "7: t=5"});
+  CHECK(reading.file("{\"t\": 1, \"a\": # inner\n{\"b\": 2}}\n{\"t\": 3}\n") ==
+        Events{"1: t=1 a=nested", "3: t=3"});
+}
+
 TEST_CASE("a line of comment is told which feature it needs") {
   const auto events = plainJson().file("// one\n# two\n");
   CHECK_THAT(events.at(0), Catch::Contains("ALLOW_COMMENTS"));

@@ -13,6 +13,11 @@ std::string repeated(std::string_view text, std::size_t times) {
   return all;
 }
 
+TEST_CASE("Literals are the same if their bits are") {
+  CHECK(isSameExpr(parseExpression("d + NaN"), parseExpression("d + NaN")));
+  CHECK_FALSE(isSameExpr(Expr::literal(0.0), Expr::literal(-0.0)));
+}
+
 TEST_CASE("Literals and names are read as Druid writes them") {
   checkExpressions(R"x(
       null => null
