@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(henge VERSION 0.1.0 LANGUAGES C CXX)
 
 include(cmake/Toolchain.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Folders.cmake)
 
@@ -37,6 +38,12 @@ target_link_libraries(henge PRIVATE henge_actors CLI11::CLI11 tomlplusplus::toml
 foreach(hot segment query ingest base)
   target_link_options(henge PRIVATE $<TARGET_FILE:henge_${hot}>)
 endforeach()
+
+# Instrumented code takes long to optimise, and these touch no rows.
+if(HENGE_SANITIZE)
+  target_compile_options(henge_actors PRIVATE -O0)
+  target_compile_options(henge PRIVATE -O0)
+endif()
 
 include(cmake/Console.cmake)
 

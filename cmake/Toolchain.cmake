@@ -11,7 +11,12 @@ endif()
 # Code that touches every row is raised to -O3 (HOT in Folders.cmake); the rest compiles sooner at -O1.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 
-add_compile_options(-Wall -Wextra -Wshadow=local -Werror -fno-math-errno)
+# Clang only builds for the sanitizers; scripts/lint has its warnings.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(-Wall -Wextra -Wshadow=local -Werror -fno-math-errno)
+else()
+  add_compile_options(-w -fno-math-errno)
+endif()
 # A fused multiply-add rounds differently, so results would depend on the processor.
 add_compile_options(-ffp-contract=off)
 # GCC 12 raises these on correct uses of the standard library once it inlines (GCC bugs 105329 and 80635).

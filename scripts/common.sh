@@ -37,14 +37,15 @@ install_packages() {
     --option DPkg::Lock::Timeout=300 "${missing[@]}"
 }
 
-# Installs what the build needs, and brings the build folder's Ninja files up to date.
+# Installs what the build needs, and brings the build folder's Ninja files up to date. Takes options for CMake.
+# shellcheck disable=SC2120 # Most callers give none.
 configure() {
   local packages
   mapfile -t packages < <(grep --invert-match --extended-regexp '^(#|$)' scripts/packages.txt)
   install_packages "${packages[@]}"
   # Node.js from elsewhere brings its own npm, and conflicts with Debian's.
   command -v npm >/dev/null || install_packages nodejs npm
-  cmake -S . -B "$HENGE_BUILD_DIR" -G Ninja --log-level=WARNING
+  cmake -S . -B "$HENGE_BUILD_DIR" -G Ninja --log-level=WARNING "$@"
 }
 
 # Makes $venv hold what scripts/requirements.txt pins.

@@ -7,6 +7,11 @@ file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE
 list(TRANSFORM test_sources REPLACE "/.*" "" OUTPUT_VARIABLE test_folders)
 list(REMOVE_DUPLICATES test_folders)
 
+if(HENGE_SANITIZE)
+  # A sanitizer's allocator ends the process at a cap on memory, where another gives null.
+  set(chosen_tests TEST_SPEC "~[caps_memory]")
+endif()
+
 foreach(library IN LISTS test_folders)
   if(NOT IS_DIRECTORY ${PROJECT_SOURCE_DIR}/${library})
     continue()
@@ -17,7 +22,7 @@ foreach(library IN LISTS test_folders)
   # Tests take far longer to optimise than to run, and Debian ships Catch2's main already compiled.
   target_compile_options(${target} PRIVATE -O0)
   target_link_libraries(${target} PRIVATE henge_${library} Catch2::Catch2WithMain Threads::Threads)
-  catch_discover_tests(${target} TEST_PREFIX ${library}: EXTRA_ARGS --warn NoAssertions
+  catch_discover_tests(${target} ${chosen_tests} TEST_PREFIX ${library}: EXTRA_ARGS --warn NoAssertions
                        PROPERTIES TIMEOUT 300)
   add_dependencies(unit_tests ${target})
 endforeach()
@@ -33,9 +38,13 @@ foreach(first 1 51 101 151)
 endforeach()
 add_test(NAME "simulation:A seed replays exactly" COMMAND henge-simulate --seeds 20 --replay)
 
+add_subdirectory(fuzz)
+
 foreach(preloaded detour sync_recorder)
   add_library(${preloaded} MODULE EXCLUDE_FROM_ALL cluster/${preloaded}.cpp)
   set_target_properties(${preloaded} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+  # Programs without a sanitizer inherit it too.
+  target_compile_options(${preloaded} PRIVATE -fno-sanitize=all)
   add_dependencies(unit_tests ${preloaded})
 endforeach()
 

@@ -1,6 +1,7 @@
 #include "base/core_scheduler.hpp"
 
 #include "tests/support/assertions.hpp"
+#include "tests/support/thread_pool.hpp"
 
 namespace henge {
 namespace {
@@ -145,6 +146,31 @@ TEST_CASE("A driver pauses while a better claim has the core") {
   }
   other.join();
   CHECK(wentOn);
+}
+
+TEST_CASE("Claims that come, pause and are cancelled on many threads each run all of their morsels") {
+  const SystemClock clock;
+  std::optional<test::ThreadPool> helpers(std::in_place, 2);
+  CoreScheduler scheduler(*helpers, clock, 1ms);
+  test::ThreadPool drivers(4);
+  std::vector<std::vector<int>> runs(40, std::vector<int>(50));
+  parallelFor(drivers, runs.size(), [&](std::size_t query, std::size_t /*lane*/) {
+    std::stop_source stopping;
+    const auto claim = std::make_shared<Claim>(scheduler, query % 3, stopping.get_token());
+    const Driving driving(claim);
+    parallelFor(*claim, runs[query].size(), [&](std::size_t morsel, std::size_t /*lane*/) {
+      if (morsel == query) {
+        stopping.request_stop();
+      }
+      claim->giveWay();
+      std::this_thread::yield();
+      ++runs[query][morsel];
+    });
+  });
+  // A helper that has done its job still tells the scheduler.
+  helpers.reset();
+  CHECK(runs == std::vector(40, std::vector(50, 1)));
+  CHECK(scheduler.pausedClaims() == 0);
 }
 
 TEST_CASE("No pause lasts for ever") {

@@ -5,9 +5,12 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+import pytest
 from capped import MIB, NO_ROOM, each, refusal_of
 from events import FIRST_DAY_MILLIS, batch_spec, data_schema, event, json_lines, local_files
 from pushes import post_events, push, push_spec, refusal_in
+
+pytestmark = pytest.mark.measures_memory
 
 CSV = {"type": "csv", "findColumnsFromHeader": True}
 DISCOVERING = {"dimensionsSpec": {"useSchemaDiscovery": True}}

@@ -4,9 +4,12 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import pytest
 from capped import NO_ROOM, PAST_THE_CAP, ROWS, CappedNode, each, nested, repeated
 from client import QUERIES, SQL
 from events import COUNT, COUNT_ALL, query_of
+
+pytestmark = pytest.mark.measures_memory
 
 CUBED = "events a, events b, events c"
 SUM_OF_IDS = sum(range(ROWS))

@@ -165,6 +165,7 @@ def test_only_its_caller_or_an_admin_cancels_a_query(near, far, ann):
         await_running(far, 1)
 
 
+@pytest.mark.measures_memory
 def test_a_slow_client_holds_the_far_query_back_and_sees_it_break_off(near, far, ann):
     before = near.heap_bytes()
     with Pending(ann, ENDLESS_ROWS, sqlQueryId="slow") as pending:

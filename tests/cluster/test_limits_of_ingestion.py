@@ -4,10 +4,13 @@ import gzip
 import itertools
 import json
 
+import pytest
 from capped import MIB, Limit, each, nested, refusal_of, repeated
 from client import SUPERVISORS
 from events import batch_spec, data_schema, event, local_files
 from pushes import post_events, push_spec
+
+pytestmark = pytest.mark.measures_memory
 
 FORM = {"Content-Type": "multipart/form-data; boundary=end"}
 NUMBERS = itertools.count()

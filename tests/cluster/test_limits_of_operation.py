@@ -10,6 +10,8 @@ from lookups import CONFIG, lookup_path, lookup_spec
 from processes import ReservedPort, run_henge
 from pushes import push_spec
 
+pytestmark = pytest.mark.measures_memory
+
 COORDINATOR = "/druid/coordinator/v1"
 
 

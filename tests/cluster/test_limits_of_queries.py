@@ -6,6 +6,8 @@ import pytest
 from capped import MIB, CappedNode, Limit, each, nested, repeated
 from events import COUNT, query_of
 
+pytestmark = pytest.mark.measures_memory
+
 ROWS_FIELD = {"type": "fieldAccess", "fieldName": "rows"}
 
 

@@ -303,6 +303,7 @@ def test_a_full_disk_is_an_error(on_terminal, word):
 
 
 @pytest.mark.parametrize("name", ["table", "csv", "json"])
+@pytest.mark.measures_memory
 def test_memory_does_not_grow_with_the_answer(piped, name):
     process = piped("sql", ENDLESS_ROWS, "--format", name)
 

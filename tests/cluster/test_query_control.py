@@ -120,6 +120,7 @@ def test_cancelling_ends_all_queries_of_an_id_on_live_rows_too(start_pair, kafka
     await_idle(leader)
 
 
+@pytest.mark.measures_memory
 def test_a_scan_waits_for_a_slow_client_in_bounded_memory_and_can_be_cancelled(start_pair, send):
     leader, joiner = start_pair(*APART)
     loaded(leader)
@@ -198,6 +199,7 @@ def test_queries_past_the_limits_wait_by_priority_and_then_are_refused(start_nod
     await_idle(node)
 
 
+@pytest.mark.measures_memory
 def test_a_crowd_of_large_queries_is_answered_near_the_memory_limit(start_node):
     node = loaded(start_node("--memory", "64M"))
     limit = {

@@ -68,6 +68,7 @@ def test_the_right_side_of_a_join_must_fit(small_node):
     assert "The right side of a join" in small_node.post(QUERIES, query).error(400)
 
 
+@pytest.mark.measures_memory
 def test_a_repeated_long_text_is_written_in_bounded_memory(small_node):
     text = {"type": "expression", "name": "text", "expression": "repeat('x', 400000)"}
     query = {"queryType": "scan", "dataSource": NUMBERS, "intervals": "1000/3000", "virtualColumns": [text]}
@@ -82,6 +83,7 @@ def test_a_repeated_long_text_is_written_in_bounded_memory(small_node):
     assert rows == 1000 + 2
 
 
+@pytest.mark.measures_memory
 def test_what_many_queries_have_freed_is_not_kept_past_the_limit(start_node):
     node = start_node("--memory", "256M").await_ready()
     query = COMMON | {
@@ -99,6 +101,7 @@ def test_what_many_queries_have_freed_is_not_kept_past_the_limit(start_node):
     assert statistics.median(samples) < 288 * 2**20
 
 
+@pytest.mark.measures_memory
 def test_a_dictionary_too_large_to_cache_is_decoded_once(start_node, tmp_path):
     urls = [f"{number:06}" * 100 for number in range(60_000)]
     (tmp_path / "urls.json").write_text("".join(f'{{"time":0,"url":"{url}"}}\n' for url in urls))
@@ -119,6 +122,7 @@ def test_a_dictionary_too_large_to_cache_is_decoded_once(start_node, tmp_path):
     assert int(peak) * 1024 < 300 * 2**20
 
 
+@pytest.mark.measures_memory
 def test_twenty_million_groups_within_one_gigabyte(start_node, tmp_path):
     firsts, lasts = [f"{number:04}" for number in range(5000)], [f"{number:04}" for number in range(4000)]
     lines = "".join(f'{{"time":0,"user":"u{first}LAST"}}\n' for first in firsts)

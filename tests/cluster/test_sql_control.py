@@ -51,6 +51,7 @@ def test_a_query_ends_with_its_timeout_or_its_client(pair):
 
 
 @pytest.mark.parametrize("columns", ["a.id, b.id, c.id, d.page", ", ".join(["d.page"] * 200)], ids=len)
+@pytest.mark.measures_memory
 def test_an_endless_answer_waits_for_its_client_in_bounded_memory(pair, columns):
     leader, _ = pair
     before = leader.heap_bytes()

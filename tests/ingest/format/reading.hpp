@@ -62,6 +62,16 @@ class EventLog final : public EventSink {
   std::string doubt_;
 };
 
+struct TextStream final : ByteStream {
+  explicit TextStream(std::string_view text) : rest(text) {}
+  std::size_t read(std::span<char> buffer) override {
+    const auto count = rest.copy(buffer.data(), buffer.size());
+    rest.remove_prefix(count);
+    return count;
+  }
+  std::string_view rest;
+};
+
 class FormatReading {
  public:
   /// Takes the members of an inputFormat or a parseSpec.
@@ -109,16 +119,6 @@ class FormatReading {
   }
 
  private:
-  struct TextStream final : ByteStream {
-    explicit TextStream(std::string_view text) : rest(text) {}
-    std::size_t read(std::span<char> buffer) override {
-      const auto count = rest.copy(buffer.data(), buffer.size());
-      rest.remove_prefix(count);
-      return count;
-    }
-    std::string_view rest;
-  };
-
   InputFormatPtr format_;
   MemoryBudget memory_{kGiB};
   ThreadPool threads_{1};

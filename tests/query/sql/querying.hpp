@@ -24,6 +24,9 @@ class Database {
   /// Such as "page:VARCHAR EXPR$1:BIGINT".
   [[nodiscard]] std::string columns(std::string_view text) const;
 
+  Datasource& segments() { return *segments_; }
+  [[nodiscard]] const sql::Catalog& catalog() const { return catalog_; }
+
   /// Runs those before it.
   Plan lastStageOf(StagedPlan& stages, Layout layout, const WorkContext& context);
 
