@@ -82,6 +82,17 @@ std::shared_ptr<const json::value> parseTree(std::string_view text) {
   return std::make_shared<const json::value>(parser.handler().stack.release());
 }
 
+/// Each item of a list has its own copy of the list's path, so a long one loses its beginning.
+std::string shortenedPath(std::string_view path) {
+  constexpr std::size_t kMostPathBytes = 100;
+  if (path.size() <= kMostPathBytes) {
+    return std::string(path);
+  }
+  const auto step = path.find('.', path.size() - kMostPathBytes);
+  return step == std::string_view::npos ? excerpt(path, kMostPathBytes)
+                                        : fmt::format("..{}", path.substr(step));
+}
+
 void writeMasked(JsonWriter& out, const json::value& value, std::vector<std::string_view>& keys,
                  const JsonMask& mask) {
   if (const auto* object = value.if_object()) {
@@ -167,8 +178,10 @@ std::vector<JsonField> JsonField::items() const {
   if (!isArray()) {
     reject("must be a list");
   }
+  const auto path = shortenedPath(path_);
+  items.reserve(value_->get_array().size());
   for (const auto& item : value_->get_array()) {
-    items.emplace_back(&item, fmt::format("{}[{}]", path_, items.size()));
+    items.emplace_back(&item, fmt::format("{}[{}]", path, items.size()));
   }
   return items;
 }

@@ -36,6 +36,10 @@ rocksdb::Options metadataDatabaseOptions() {
   options.max_bgerror_resume_count = 0;
   // RocksDB sets disk space aside for a log of this size.
   options.write_buffer_size = 4 * kMiB;
+  // In a table's block, a large spec or lookup would be unpacked for every search of a key beside it.
+  options.enable_blob_files = true;
+  options.min_blob_size = 64 * kKiB;
+  options.enable_blob_garbage_collection = true;
   return options;
 }
 

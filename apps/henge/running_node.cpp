@@ -11,6 +11,7 @@
 #include "apps/henge/checked_options.hpp"
 #include "apps/henge/heap_keeper.hpp"
 #include "apps/http/push/routes.hpp"
+#include "apps/http/request_memory.hpp"
 #include "base/entropy.hpp"
 #include "base/log.hpp"
 #include "ingest/kafka/clusters.hpp"
@@ -73,8 +74,8 @@ struct RunningNode::Parts {
   explicit Parts(const ServeOptions& options)
       : checked(options),
         dataFolder(claimDataFolder(options)),
-        server(checked.http ? std::make_unique<http::Server>(*checked.http, options.edge) : nullptr),
         memory(options.memoryBytes),
+        server(checked.http ? std::make_unique<http::Server>(*checked.http, options.edge) : nullptr),
         heapKeeper(keepHeapWithin(options.memoryBytes)),
         deepStorage(openDeepStorage(checked.deepStorage, localFileSystem(), dataFolder / "spill")),
         runtime(checked.networking.runtime),
@@ -130,8 +131,9 @@ struct RunningNode::Parts {
 
   const CheckedOptions checked;
   const Path dataFolder;
-  const std::unique_ptr<http::Server> server;
   MemoryBudget memory;
+  http::RequestMemory::Pool requestMemory{memory};
+  const std::unique_ptr<http::Server> server;
   const std::jthread heapKeeper;
   const std::unique_ptr<DeepStorage> deepStorage;
   Random random{drawEntropy()};
@@ -161,10 +163,12 @@ RunningNode::RunningNode(const ServeOptions& options) : parts_(std::make_unique<
     return;
   }
   parts.listener = std::jthread([&parts](const std::stop_token& stop) {
-    parts.server->run({.screenSize = std::bind_front(http::screenPush, parts.memory.limitBytes()),
-                       .screenCaller = onGateway(parts.gateway, screenCaller),
-                       .handle = onGateway(parts.gateway, std::mem_fn(&http::Gateway::handle))},
-                      stop);
+    parts.server->run(
+        {.screenSize = std::bind_front(http::screenPush, parts.memory.limitBytes()),
+         .screenCaller = onGateway(parts.gateway, screenCaller),
+         .handle = onGateway(parts.gateway, std::mem_fn(&http::Gateway::handle)),
+         .openMemory = [&parts] { return std::make_shared<http::RequestMemory>(parts.requestMemory); }},
+        stop);
   });
 }
 

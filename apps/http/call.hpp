@@ -32,6 +32,7 @@ struct Call {
   std::string comment{};
   std::string contentEncoding{};
   std::string idempotencyKey{};
+  std::shared_ptr<RequestMemory> memory{};
 
   /// Null if the query string lacks it.
   [[nodiscard]] std::optional<std::string> parameter(const std::string& name) const;
@@ -66,6 +67,8 @@ struct Route {
   Need need = Need::ClusterAdmin;
   /// Whether it honours a Content-Encoding, which the others are spared.
   bool unpacksBody = false;
+  /// Whether with the parameter `file` its body is a file of events, which is not parsed whole.
+  bool takesFile = false;
 };
 
 /// Decoded, in their order.

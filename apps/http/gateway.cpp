@@ -6,6 +6,7 @@
 #include "apps/http/monitoring/monitor.hpp"
 #include "apps/http/push/intake.hpp"
 #include "apps/http/push/leaders.hpp"
+#include "apps/http/request_memory.hpp"
 #include "apps/http/route_match.hpp"
 #include "apps/http/traffic/traffic.hpp"
 #include "base/text.hpp"
@@ -137,7 +138,11 @@ void Gateway::take(const Route& route, Call call, Request request) {
   call.comment = std::move(request.comment);
   call.contentEncoding = std::move(request.contentEncoding);
   call.idempotencyKey = std::move(request.idempotencyKey);
+  call.memory = std::move(request.memory);
   try {
+    if (call.memory && !route.unpacksBody && !(route.takesFile && call.parameters.contains("file"))) {
+      call.memory->growForJson(request.body);
+    }
     checkSubject(call, route.need,
                  [&route, path = std::move(request.path),
                   body = std::move(request.body)](const Call& allowed) mutable {

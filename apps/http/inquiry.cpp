@@ -1,8 +1,10 @@
 #include "apps/http/inquiry.hpp"
 
 #include "apps/http/monitoring/monitor.hpp"
+#include "apps/http/request_memory.hpp"
 #include "apps/http/traffic/query_reads.hpp"
 #include "apps/http/traffic/traffic.hpp"
+#include "query/expression/preparation.hpp"
 #include "storage/policy/policy.hpp"
 
 namespace henge::http {
@@ -22,7 +24,8 @@ Inquiry::Inquiry(const Call& call, std::string type, std::shared_ptr<const std::
       began_(std::chrono::steady_clock::now()),
       record_{call.caller, std::move(type), std::move(text),
               fmt::format("{:016x}", gateway_.services().random.next()),
-              gateway_.services().runtime.clock().now()} {}
+              gateway_.services().runtime.clock().now()},
+      memory_(call.memory) {}
 
 Inquiry::~Inquiry() {
   if (!hasFinished_) {
@@ -37,6 +40,34 @@ Inquiry::~Inquiry() {
 void Inquiry::matchText() {
   if (!textMatches_) {
     textMatches_ = caller().policy->blocks.matchText(*record_.text);
+  }
+}
+
+void Inquiry::prepare(const std::function<void()>& work, std::stop_token cancellation, SteadyTime deadline) {
+  const auto& services = gateway_.services();
+  std::optional<Error> noRoom;
+  const auto charge = [&](std::size_t bytes) {
+    try {
+      if (memory_) {
+        memory_->grow(bytes);
+      }
+    } catch (const Error& error) {
+      noRoom = error;
+      throw;
+    }
+  };
+  const Preparation preparation({services.memory, services.runtime.drivers(), services.runtime.clock(),
+                                 deadline, std::move(cancellation)},
+                                charge);
+  try {
+    work();
+  } catch (const Error&) {
+    // Readers blame whatever is thrown on the field or the clause at hand.
+    expression::WorkScope::throwIfStopped();
+    if (noRoom) {
+      throw Error(*noRoom);
+    }
+    throw;
   }
 }
 

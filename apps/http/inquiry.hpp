@@ -45,6 +45,10 @@ class Inquiry {
   /// uses this.
   void matchText();
 
+  /// Runs `work`, which reads or plans the query, as a Preparation. On any thread, while no other uses this.
+  void prepare(const std::function<void()>& work, std::stop_token cancellation = {},
+               SteadyTime deadline = SteadyTime::max());
+
   /// Throws Forbidden unless the caller may read all that the plan scans, and no rule blocks the query.
   void admit(const Plan& plan);
   /// The same, for a statement that a task or another cluster will plan.
@@ -77,6 +81,8 @@ class Inquiry {
   Address gatewayAddress_;
   std::chrono::steady_clock::time_point began_;
   QueryRecord record_;
+  /// May be null. A JDBC result keeps its plan beyond the request that began it.
+  std::shared_ptr<RequestMemory> memory_;
   bool hasFinished_ = false;
   std::optional<std::set<std::string>> textMatches_;
   /// Its number among the QueryPlaces, or zero.

@@ -37,15 +37,17 @@ void postQuery(const Call& call, std::string&& body) {
     });
     if (!streaming.ok()) {
       inquiry->finish(streaming.error());
-      auto refusal = errorResponse(streaming.error());
+      auto refusal = queryErrorResponse(streaming.error());
       refusal.headers.emplace_back("X-Druid-Query-Id", record.id);
       inquiry->addHeadersTo(refusal);
       call.respond(std::move(refusal));
     }
   };
-  const auto read = [text, inquiry] {
+  const auto read = [text, inquiry, abandoned = call.abandoned] {
     inquiry->matchText();
-    return native::readQuery(*text);
+    std::optional<native::Query> query;
+    inquiry->prepare([&] { query = native::readQuery(*text); }, abandoned);
+    return std::move(query).value();
   };
   call.gateway.offload(call.gateway.services().runtime.drivers(), read, answer);
 }

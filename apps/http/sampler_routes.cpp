@@ -121,7 +121,7 @@ void postProposal(const Call& call, std::string&& body) {
 
 std::vector<Route> samplerRoutes() {
   return {{"POST", "/druid/indexer/v1/sampler", postSample, Need::IngestToken},
-          {"POST", "/henge/v1/propose", postProposal, Need::IngestToken}};
+          {"POST", "/henge/v1/propose", postProposal, Need::IngestToken, false, true}};
 }
 
 }  // namespace henge::http

@@ -18,6 +18,8 @@ inline constexpr std::string_view kUploadPath = "/henge/v1/load";
 inline constexpr std::string_view kImportedFilesPath = "/henge/v1/files/imports/";
 inline constexpr std::size_t kMaxUploadBytes = 16 * kGiB;
 
+class RequestMemory;
+
 /// Asks for the next piece of a body, one at a time. The piece is empty at the end, and null if the body
 /// broke off or was refused, which the client has then been told. Thread-safe; the piece comes on any thread.
 using BodyReader = std::function<void(std::function<void(std::optional<std::string> piece)>)>;
@@ -47,6 +49,8 @@ struct Request {
   std::string forwardedFor{};
   /// Such a one comes from a node of the cluster, and has every right.
   bool isInProcess = false;
+  /// Null without a gathered body.
+  std::shared_ptr<RequestMemory> memory{};
 };
 
 /// A response, or the next part of one.
@@ -75,6 +79,8 @@ class Server {
     /// the responder, upon which the body is read.
     std::function<void(Request, Responder)> screenCaller;
     std::function<void(Request, Responder)> handle;
+    /// For a body that is to be gathered.
+    std::function<std::shared_ptr<RequestMemory>()> openMemory;
   };
 
   /// Throws InvalidInput, naming the flag, if the options cannot be met.

@@ -113,7 +113,8 @@ class SqlPlanning : public std::enable_shared_from_this<SqlPlanning> {
                                              gateway_.services().runtime.clock().now(),
                                              gateway_.services().maxTimeChunks, call.caller})),
         then_(std::move(then)),
-        began_(gateway_.now()) {}
+        began_(gateway_.now()),
+        abandoned_(use == SqlUse::Task ? std::stop_token() : call.abandoned) {}
 
   void parse() {
     const auto step = [inquiry = inquiry_](SqlJob& job) {
@@ -200,8 +201,13 @@ class SqlPlanning : public std::enable_shared_from_this<SqlPlanning> {
   }
 
   void plan(ClusterFacts facts) {
-    work([facts = std::make_shared<ClusterFacts>(std::move(facts))](SqlJob& job) { return job.plan(*facts); },
-         &SqlPlanning::planned);
+    const auto step = [facts = std::make_shared<ClusterFacts>(std::move(facts)), inquiry = inquiry_,
+                       abandoned = abandoned_, deadline = gateway_.now() + timeLeft()](SqlJob& job) {
+      PlannedSql sql;
+      inquiry->prepare([&] { sql = job.plan(*facts); }, abandoned, deadline);
+      return sql;
+    };
+    work(step, &SqlPlanning::planned);
   }
 
   void planned(PlannedSql sql) {
@@ -230,6 +236,8 @@ class SqlPlanning : public std::enable_shared_from_this<SqlPlanning> {
   std::shared_ptr<SqlJob> job_;
   std::function<void(SqlOutcome)> then_;
   SteadyTime began_;
+  /// A task is wanted whether or not its client waits.
+  std::stop_token abandoned_;
 };
 
 }  // namespace

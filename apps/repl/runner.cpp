@@ -28,7 +28,7 @@ std::string placed(const std::string& script, const LineError& error) {
 }  // namespace
 
 Script readScript(std::string name, std::string text, const Session& session) {
-  unifyLineEnds(text += '\n');
+  unifyLineEnds(text.append(text.ends_with('\n') ? "" : "\n"));
   try {
     auto statements = parseScript({text}, session).value();
     return {std::move(name), std::move(statements)};

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
+
+#include "ingest/format/event_size.hpp"
 
 namespace henge {
 namespace {
@@ -85,10 +88,14 @@ std::optional<std::string> findRepeatedName(std::span<const std::string> names) 
   return repeated == names.end() ? std::nullopt : std::optional(*repeated);
 }
 
-void CellWriter::write(std::span<const std::string> names, std::span<const std::string_view> cells,
+bool CellWriter::write(std::span<const std::string> names, std::span<const std::string_view> cells,
                        std::string_view row, std::span<const std::size_t> quoted) {
   respelled_.clear();
   const bool mayHoldLists = row.find(rule_.listDelimiter[0]) != std::string_view::npos;
+  if (mayHoldLists && row.size() >= kMaxEventValues &&
+      std::cmp_greater_equal(std::ranges::count(row, rule_.listDelimiter[0]), kMaxEventValues)) {
+    return false;
+  }
   for (std::size_t at = 0; at < std::min(names.size(), cells.size()); ++at) {
     auto* field = sink_.field(names[at]);
     if (field == nullptr) {
@@ -109,6 +116,7 @@ void CellWriter::write(std::span<const std::string> names, std::span<const std::
       }
     }
   }
+  return true;
 }
 
 bool CellWriter::isNullText(std::string_view cell, bool isQuoted) const {

@@ -48,8 +48,9 @@ class CellWriter {
 
   /// Fills the current event from the cells of `row`, as far as both names and cells go. A cell without
   /// data() is null. Quotes, around the cells at the places `quoted`, make text of a word for null.
-  void write(std::span<const std::string> names, std::span<const std::string_view> cells,
-             std::string_view row, std::span<const std::size_t> quoted = {});
+  /// False, with nothing filled, if its lists have more than kMaxEventValues.
+  [[nodiscard]] bool write(std::span<const std::string> names, std::span<const std::string_view> cells,
+                           std::string_view row, std::span<const std::size_t> quoted = {});
 
  private:
   [[nodiscard]] bool isNullText(std::string_view cell, bool isQuoted) const;

@@ -3,7 +3,9 @@
 #include <simdjson.h>
 
 #include "base/error.hpp"
+#include "base/json_size.hpp"
 #include "base/text.hpp"
+#include "ingest/format/event_size.hpp"
 #include "ingest/format/flatten/flattener.hpp"
 #include "ingest/format/json/event_bounds.hpp"
 #include "ingest/format/json_problems.hpp"
@@ -93,6 +95,9 @@ class JsonEvents::Parser {
 
   /// Fills the sink's fields. Says TRAILING_CONTENT if more follows the object.
   error_code parse(std::string_view text, EventSink& rows) {
+    if (text.size() > kMaxEventValues && countJsonValues(text) > kMaxEventValues) {
+      return simdjson::CAPACITY;
+    }
     if (const auto error = parseAsWritten(text, rows); error != simdjson::STRING_ERROR) {
       return error;
     }
@@ -215,8 +220,7 @@ class JsonEvents::Parser {
       return error;
     }
     nodes_[0].span = nodes_.size();
-    flattener_->write(nodes_[0], rows);
-    return simdjson::SUCCESS;
+    return flattener_->write(nodes_[0], rows) ? simdjson::SUCCESS : simdjson::CAPACITY;
   }
 
   error_code addNode(Value& value, std::string_view name, std::size_t parent, std::size_t depth) {

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "ingest/format/event_size.hpp"
 #include "ingest/format/json/event_bounds.hpp"
 
 namespace henge {
@@ -54,6 +55,8 @@ std::string describeJsonError(simdjson::error_code error, std::string_view event
       return "The text is not UTF-8";
     case simdjson::DEPTH_ERROR:
       return fmt::format("The event nests deeper than {} levels", kMaxEventDepth);
+    case simdjson::CAPACITY:
+      return describeTooManyValues("The event, or what the flattenSpec finds in it,");
     case simdjson::INCORRECT_TYPE:
       return fmt::format("An event must be a JSON object{}", describeComment(event));
     case simdjson::INCOMPLETE_ARRAY_OR_OBJECT:

@@ -1,6 +1,7 @@
 #include "ingest/format/regex_format.hpp"
 
 #include "ingest/format/cell_writer.hpp"
+#include "ingest/format/event_size.hpp"
 #include "ingest/format/line_format.hpp"
 #include "query/filter/regex.hpp"
 
@@ -53,8 +54,8 @@ class RegexFormat final : public LineFormat {
         return emptyIsNull_ && group.empty() ? std::string_view()
                                              : std::string_view(group.data(), group.size());
       });
-      writer.write(columns_, cells, line);
-      sink.endEvent(place, line);
+      writer.write(columns_, cells, line) ? sink.endEvent(place, line)
+                                          : sink.rejectEvent(place, line, describeTooManyValues("The line"));
     };
   }
 

@@ -11,6 +11,8 @@ namespace {
 
 /// Bounds a table's memory when short events spread over many columns.
 constexpr std::size_t kMaxCells = 4 * kMiB;
+/// The same, when transforms make long values of short events.
+constexpr std::size_t kMaxTransformedBytesOfTable = 32 * kMiB;
 /// Such as 0, -1 and 9999-12-31.
 constexpr std::size_t kMaxPlaceholderTimes = 4;
 
@@ -175,8 +177,11 @@ void RowBuilder::passOn(const ParsedEvent& event) {
 }
 
 void RowBuilder::releaseTransformed() {
-  transformer_->release([&](const ParsedEvent& event) { add(event); });
+  transformedBytes_ += transformer_->release([&](const ParsedEvent& event) { add(event); });
   forgetEvent();
+  if (transformedBytes_ > kMaxTransformedBytesOfTable) {
+    flush();
+  }
 }
 
 void RowBuilder::add(const ParsedEvent& event) {
@@ -338,6 +343,7 @@ void RowBuilder::addMetrics(Table& table, std::span<const ColumnPtr> built, cons
 }
 
 void RowBuilder::flush() {
+  transformedBytes_ = 0;
   if (times_.empty()) {
     return;
   }

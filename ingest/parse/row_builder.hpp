@@ -91,6 +91,8 @@ class RowBuilder final : public EventSink {
   bool hasFilteredEvent_ = false;
   /// Null without a transformSpec.
   std::unique_ptr<Transformer> transformer_;
+  /// What it has computed for the rows that are not yet emitted.
+  std::size_t transformedBytes_ = 0;
 
   Buffer<std::int64_t> times_;
   std::vector<ColumnBuilder> columns_;

@@ -4,6 +4,7 @@
 #include "ingest/parse/timestamp.hpp"
 #include "query/expression/functions.hpp"
 #include "query/expression/parser.hpp"
+#include "query/expression/work_scope.hpp"
 
 namespace henge {
 namespace {
@@ -11,6 +12,10 @@ namespace {
 // Enough to pay for binding the expressions, and little enough to stay near the processor.
 constexpr std::size_t kMaxHeldEvents = 2 * kBlockRows;
 constexpr std::size_t kMaxHeldEventBytes = 2 * kMiB;
+/// Of all transforms, for the events that are held together.
+constexpr std::size_t kMaxTransformedBytes = 64 * kMiB;
+/// Events that need more between them are evaluated in halves.
+constexpr std::size_t kTransformScratchBytes = 4 * kMaxTransformedBytes;
 
 /// In Druid a JSON boolean is 1 or 0 to an expression, but text to any other filter. Within a filter, this
 /// marks the names that an expression reads.
@@ -48,7 +53,10 @@ ColumnNames columnsReadBy(const std::optional<Expr>& expr) {
 }  // namespace
 
 Transformer::Transformer(TransformSpec spec, EventFields& fields)
-    : fields_(fields), filter_(preparedFilter(std::move(spec.filter))), condition_(filter_) {
+    : fields_(fields),
+      filter_(preparedFilter(std::move(spec.filter))),
+      condition_(filter_),
+      scratch_(kTransformScratchBytes) {
   ColumnNames filtered;
   for (const auto& name : columnsReadBy(filter_)) {
     filtered.emplace(unmarked(name));
@@ -185,8 +193,16 @@ void Transformer::compute(bool deciding, const Inputs& inputs) {
     }
     output.cells.assign(events_.size(), {});
     const auto computeAlike = [&](const Table& table, Rows alike) {
+      if (resultBytes_ > kMaxTransformedBytes) {
+        return;
+      }
       const auto column = withArraysAsLists(bindExpr(output.expr, table));
-      const auto& result = results_.emplace_back(column->readAll(), column->dictionary());
+      auto values = column->readAll();
+      // One scalar for each event is no more than holding the event costs.
+      resultBytes_ +=
+          ((std::max<std::size_t>(values.valueCount(), alike.size()) - alike.size()) * sizeof(Scalar)) +
+          column->dictionarySize().heapBytes;
+      const auto& result = results_.emplace_back(std::move(values), column->dictionary());
       for (std::size_t at = 0; at < alike.size(); ++at) {
         output.cells[alike[at]].values = result.row(at);
       }
@@ -203,6 +219,11 @@ void Transformer::compute(bool deciding, const Inputs& inputs) {
       }
     };
     evaluate(output.expr, inputs, rows, computeAlike, onFailure, onNoNumber);
+    if (resultBytes_ > kMaxTransformedBytes) {
+      fail(ErrorKind::ResourceLimit,
+           "With [{}], the transforms compute more than the limit of {} MiB for {} events",
+           excerpt(output.field->name), kMaxTransformedBytes / kMiB, events_.size());
+    }
   }
 }
 
@@ -275,10 +296,14 @@ void Transformer::fillFields(std::size_t row, std::vector<KnownField*>& fields) 
   event.fields = fields;
 }
 
-void Transformer::release(const std::function<void(const ParsedEvent&)>& visit) {
+std::size_t Transformer::release(const std::function<void(const ParsedEvent&)>& visit) {
   if (events_.empty()) {
-    return;
+    return 0;
   }
+  InlineExecutor here;
+  const SystemClock clock;
+  const WorkContext context{scratch_, here, clock};
+  std::optional<expression::WorkScope> scope(std::in_place, context);
   Inputs inputs;
   inputs.columns.add(std::string(kTimeColumn), {times()});
   for (const auto& name : transformsRead_) {
@@ -293,6 +318,7 @@ void Transformer::release(const std::function<void(const ParsedEvent&)>& visit) 
     applyFilter();
   }
   compute(false, inputs);
+  scope.reset();
 
   std::vector<KnownField*> fields;
   for (std::size_t row = 0; row < events_.size(); ++row) {
@@ -310,6 +336,7 @@ void Transformer::release(const std::function<void(const ParsedEvent&)>& visit) 
   }
   arena_.release();
   heldBytes_ = 0;
+  return std::exchange(resultBytes_, 0);
 }
 
 }  // namespace henge

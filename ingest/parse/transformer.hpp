@@ -4,6 +4,7 @@
 
 #include <memory_resource>
 
+#include "base/memory_budget.hpp"
 #include "ingest/parse/column_scalars.hpp"
 #include "ingest/parse/event_fields.hpp"
 #include "ingest/parse/spelled_fields.hpp"
@@ -20,8 +21,9 @@ class Transformer {
   void hold(const ParsedEvent& event);
   [[nodiscard]] bool isFull() const;
 
-  /// Overwrites the fields' values.
-  void release(const std::function<void(const ParsedEvent&)>& visit);
+  /// Overwrites the fields' values, and gives the bytes that were computed. Throws ResourceLimit for too
+  /// many.
+  std::size_t release(const std::function<void(const ParsedEvent&)>& visit);
 
  private:
   using Rows = SpelledFields::Rows;
@@ -90,7 +92,10 @@ class Transformer {
   std::vector<HeldEvent> events_;
   std::vector<HeldField> heldFields_;
   boost::unordered_flat_map<const KnownField*, Cells> inputs_;
+  /// Its own, so that whether an event fails does not depend on other work.
+  MemoryBudget scratch_;
   std::vector<ColumnScalars> results_;
+  std::size_t resultBytes_ = 0;
 };
 
 }  // namespace henge

@@ -1,5 +1,6 @@
 #include "query/aggregate/block_aggregator.hpp"
 
+#include "query/expression/work_scope.hpp"
 #include "segment/dictionary_order.hpp"
 #include "segment/kernels.hpp"
 
@@ -7,6 +8,8 @@ namespace henge {
 namespace {
 
 constexpr std::size_t kMaxCombinationsPerBlock = 32 * kMiB;
+/// The states of thousands may grow by gigabytes in one block.
+constexpr std::size_t kAggregatorsBetweenCharges = 32;
 
 /// The groups of a block's selected rows.
 struct BlockGroups {
@@ -217,6 +220,10 @@ void aggregateBlock(const BoundTable& table, Selection selection, const KeyLayou
                                    found.numbers);
     } else {
       addRows(groups, at, table, selection, found);
+    }
+    if ((at + 1) % kAggregatorsBetweenCharges == 0) {
+      expression::WorkScope::throwIfStopped();
+      groups.chargeStates();
     }
   }
   groups.chargeStates();

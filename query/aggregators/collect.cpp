@@ -4,6 +4,7 @@
 #include "query/aggregators/families.hpp"
 #include "query/aggregators/state.hpp"
 #include "query/expression/batch.hpp"
+#include "query/expression/batch_charge.hpp"
 #include "query/expression/cast.hpp"
 
 namespace henge {
@@ -41,6 +42,7 @@ class Collector final : public Accumulator {
 
   void add(const AggregatorBatch& batch, GroupNumbers groups) override {
     const expression::Batch values{batch.values, batch.dictionary};
+    expression::BatchCharge charge;
     for (std::size_t at = 0; at < groups.size(); ++at) {
       if (values.isNullAt(at) && (rule_.skipsNulls || rule_.flattens)) {
         continue;
@@ -49,22 +51,23 @@ class Collector final : public Accumulator {
       const auto elements = rule_.flattens ? decodeArray(values.textAt(at), rule_.elementType)
                                            : std::vector{values.valueAt(at)};
       if (!rule_.isDistinct) {
-        put(collection, keyOfPlace(batch.places[at]), encodeArray(elements, rule_.elementType));
+        charge.add(put(collection, keyOfPlace(batch.places[at]), encodeArray(elements, rule_.elementType)));
         continue;
       }
       // Even an empty array makes the result one.
       put(collection, {}, {});
       for (const auto& element : elements) {
-        put(collection, encodeArray({&element, 1}, rule_.elementType), {});
+        charge.add(put(collection, encodeArray({&element, 1}, rule_.elementType), {}));
       }
     }
   }
 
   void merge(const Vector& states, const DictionaryPtr& dictionary, GroupNumbers groups) override {
+    expression::BatchCharge charge;
     forEachState(states, dictionary, StateKind::Collection, [&](std::uint32_t row, ByteReader& in) {
       while (in.remaining() > 0) {
         std::string key(in.sized());
-        put(collections_[groups[row]], std::move(key), in.sized());
+        charge.add(put(collections_[groups[row]], std::move(key), in.sized()));
       }
     });
   }
@@ -103,11 +106,13 @@ class Collector final : public Accumulator {
     return encodeArray(std::array{Value(static_cast<std::int64_t>(place))}, ValueType::Long);
   }
 
-  void put(Collection& collection, std::string key, std::string_view elements) {
+  /// Gives the bytes that it adds.
+  std::size_t put(Collection& collection, std::string key, std::string_view elements) {
     const auto keyBytes = key.size();
     const auto [piece, isNew] = collection.pieces.try_emplace(std::move(key));
     piece->second += elements;
-    heapBytes_ += elements.size() + (isNew ? kBytesPerPiece + keyBytes : 0);
+    const auto addedBytes = elements.size() + (isNew ? kBytesPerPiece + keyBytes : 0);
+    heapBytes_ += addedBytes;
     collection.arrayBytes += elements.size() + (isNew && rule_.isDistinct ? keyBytes : 0);
     if (collection.arrayBytes > rule_.maxBytes) {
       fail(ErrorKind::ResourceLimit,
@@ -115,6 +120,7 @@ class Collector final : public Accumulator {
            "a larger size as its last argument",
            rule_.maxBytes);
     }
+    return addedBytes;
   }
 
   CollectRule rule_;

@@ -2,6 +2,7 @@
 
 #include "query/aggregators/families.hpp"
 #include "query/aggregators/state.hpp"
+#include "query/expression/batch_charge.hpp"
 #include "query/expression/cast.hpp"
 
 namespace henge {
@@ -126,9 +127,10 @@ class Picker final : public Accumulator {
     picked_[group].kind = PickedKind::Double;
   }
 
-  void setText(std::uint32_t group, std::string_view text) {
+  void setText(std::uint32_t group, std::string_view text, expression::BatchCharge& charge) {
     const auto before = texts_[group].capacity();
     texts_[group] = cutText(text, rule_.maxStringBytes);
+    charge.add(texts_[group].capacity() - before);
     textBytes_ += texts_[group].capacity() - before;
     picked_[group].kind = PickedKind::Text;
   }
@@ -156,9 +158,10 @@ class Picker final : public Accumulator {
         winners.push_back(at);
       }
     }
+    expression::BatchCharge charge;
     for (const auto at : winners) {
       if (picked_[groups[at]].bits == at && batch.values.ids[at] != kNullId) {
-        setText(groups[at], (*batch.dictionary)[batch.values.ids[at]]);
+        setText(groups[at], (*batch.dictionary)[batch.values.ids[at]], charge);
       }
     }
   }
@@ -166,15 +169,17 @@ class Picker final : public Accumulator {
   /// A state keeps its own time. It may be of any first or last, so its value is converted.
   void mergeStates(const Vector& states, const DictionaryPtr& dictionary, GroupNumbers groups,
                    std::span<const std::uint64_t> rowPlaces) {
+    expression::BatchCharge charge;
     forEachState(states, dictionary, StateKind::TimedValue, [&](std::uint32_t row, ByteReader& in) {
       const auto time = in.fixed<std::int64_t>();
       const auto place = in.varint();
       const auto given = readPickedValue(in);
       const auto group = groups[row];
       if (offer(group, time, place == 0 && !rowPlaces.empty() ? rowPlaces[row] : place)) {
-        std::visit(Overloaded{[](std::monostate) {}, [&](const std::string& text) { setText(group, text); },
-                              [&](auto number) { setNumber(group, number); }},
-                   convert(given, rule_.type));
+        std::visit(
+            Overloaded{[](std::monostate) {}, [&](const std::string& text) { setText(group, text, charge); },
+                       [&](auto number) { setNumber(group, number); }},
+            convert(given, rule_.type));
       }
     });
   }

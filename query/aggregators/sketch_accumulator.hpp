@@ -5,6 +5,7 @@
 
 #include "query/aggregate/aggregator.hpp"
 #include "query/aggregators/state.hpp"
+#include "query/expression/batch_charge.hpp"
 
 namespace henge {
 
@@ -44,8 +45,11 @@ class SketchAccumulator final : public Accumulator {
   }
 
   void merge(const Vector& states, const DictionaryPtr& dictionary, GroupNumbers groups) override {
+    expression::BatchCharge charge;
     forEachState(states, dictionary, rule_.kind, [&](std::uint32_t row, ByteReader& in) {
+      const auto before = heapBytes_;
       change(groups[row], [&](Sketch& sketch) { sketch.merge(in); });
+      charge.add(std::max(heapBytes_, before) - before);
     });
   }
 

@@ -1,7 +1,9 @@
 // The operators that need only one table at a time.
 #include "query/engine/operators.hpp"
+#include "query/expression/batch_charge.hpp"
 #include "query/expression/cast.hpp"
 #include "query/expression/functions.hpp"
+#include "query/expression/work_scope.hpp"
 #include "query/filter/filter.hpp"
 
 namespace henge {
@@ -56,10 +58,15 @@ class LimitOperator final : public Operator {
 };
 
 Table withComputed(const Compute& step, Table table) {
+  expression::BatchCharge charge;
   for (const auto& [name, expr] : step.columns) {
+    expression::WorkScope::throwIfStopped();
     // Decoded now, or a chain of columns that each read the last twice would take exponential time.
     const auto computed = bindExpr(expr, table);
-    table.set(name, makeColumn(computed->readAll(), computed->dictionary()));
+    auto values = computed->readAll();
+    // Larger texts are charged by themselves, or belong to a segment.
+    charge.add(values.heapBytes() + std::min(computed->dictionarySize().heapBytes, kMiB));
+    table.set(name, makeColumn(std::move(values), computed->dictionary()));
   }
   return table;
 }

@@ -1,6 +1,7 @@
 #include "base/array.hpp"
 #include "query/engine/fan_out.hpp"
 #include "query/engine/operators.hpp"
+#include "query/expression/batch_charge.hpp"
 #include "query/expression/functions.hpp"
 #include "segment/dictionary_order.hpp"
 
@@ -20,8 +21,11 @@ Elements elementsOfArrays(const Column& column) {
   const auto type = elementTypeOf(column.type());
   std::vector<Value> values;
   std::vector<std::uint32_t> ends{0, 0};
+  expression::BatchCharge charge;
   for (std::uint32_t id = 1; id < arrays->size(); ++id) {
-    std::ranges::move(decodeArray((*arrays)[id], type), std::back_inserter(values));
+    auto array = decodeArray((*arrays)[id], type);
+    charge.add(2 * ((array.size() * sizeof(Value)) + (*arrays)[id].size()));
+    std::ranges::move(array, std::back_inserter(values));
     ends.push_back(static_cast<std::uint32_t>(values.size()));
   }
   Elements elements{columnOfValues(values, type), {}};

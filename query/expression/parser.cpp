@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "query/expression/functions.hpp"
 #include "query/expression/limits.hpp"
+#include "query/expression/preparation.hpp"
 #include "query/expression/registry.hpp"
 #include "query/expression/scanner.hpp"
 
@@ -74,6 +75,7 @@ class Parser {
     if (++terms_ > kMaxTerms) {
       in_.reject(fmt::format("it has more than the limit of {} terms", kMaxTerms));
     }
+    Preparation::addTerms(1);
     call.expr.arguments.push_back(std::move(argument.expr));
   }
 

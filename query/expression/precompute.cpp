@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "query/expression/batch_charge.hpp"
 #include "query/expression/limits.hpp"
 #include "query/expression/work_scope.hpp"
 #include "segment/vector_loop.hpp"
@@ -145,8 +146,12 @@ Evaluated evaluateAll(const Node& node, std::size_t rows, std::span<const Variab
       failed[block] = failedHere;
     }
   }
-  return {makeColumn(std::move(values), interns ? distinct.snapshot() : node.dictionary()), std::move(failed),
-          std::move(memory)};
+  // The texts outlive the node and the column, in the rows that are made of them.
+  auto dictionary = interns ? distinct.snapshot() : node.dictionary();
+  if (interns && dictionary->heapBytes() > kMiB) {
+    dictionary = keepingCharged(std::move(dictionary), memory);
+  }
+  return {makeColumn(std::move(values), std::move(dictionary)), std::move(failed), std::move(memory)};
 }
 
 NodePtr precompute(NodePtr node) {

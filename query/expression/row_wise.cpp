@@ -3,13 +3,20 @@
 #include <algorithm>
 
 #include "base/array.hpp"
+#include "query/expression/batch_charge.hpp"
 #include "query/expression/limits.hpp"
 #include "query/expression/work_scope.hpp"
 
 namespace henge::expression {
 namespace {
 
-constexpr std::size_t kRowsBetweenStops = 64;
+/// One call on a long text or array may take as long as many on short ones.
+std::size_t rowsBetweenStops(std::span<const Batch> arguments) {
+  const auto isLong = [](const Batch& argument) {
+    return argument.dictionary && argument.dictionary->heapBytes() > argument.dictionary->size() * kKiB;
+  };
+  return std::ranges::any_of(arguments, isLong) ? 1 : 64;
+}
 
 bool repeatsRowBefore(const Vector& values, std::size_t row) {
   if (!isNumeric(values.type)) {
@@ -42,8 +49,10 @@ class RowCall final : public Node {
     BatchBuilder results(type(), frame.rows());
     Row current(arguments);
     std::optional<Error> error;
-    for (std::size_t row = 0; row < frame.rows(); ++row) {
-      if (row % kRowsBetweenStops == 0) {
+    BatchCharge charge;
+    for (std::size_t row = 0, nextStop = 0; row < frame.rows(); ++row) {
+      if (row == nextStop) {
+        nextStop += rowsBetweenStops(arguments);
         WorkScope::throwIfStopped();
       }
       // Rows are sorted by time and then dimensions, so arguments come in runs.
@@ -53,8 +62,10 @@ class RowCall final : public Node {
       } else {
         current.moveTo(row);
         const auto result = call(current, error);
-        if (const auto* bytes = std::get_if<std::string>(&result); bytes != nullptr && isLimited()) {
-          frame.countBytes(bytes->size());
+        if (const auto* bytes = std::get_if<std::string>(&result); bytes != nullptr) {
+          frame.countBytes(isLimited() ? bytes->size() : 0);
+          // Twice, since the texts move as they grow.
+          charge.add(2 * bytes->size());
         }
         results.set(row, result);
       }
@@ -62,7 +73,9 @@ class RowCall final : public Node {
         frame.reject(row, *error);
       }
     }
-    return results.finish();
+    auto batch = results.finish();
+    batch.dictionary = keepingCharged(std::move(batch.dictionary), charge.memory());
+    return batch;
   }
 
  private:
@@ -83,6 +96,8 @@ class RowCall final : public Node {
       }
       return result;
     } catch (const Error& cause) {
+      // That the work was stopped is no fault of this row.
+      WorkScope::throwIfStopped();
       error.emplace(cause.kind(), fmt::format("Function [{}]: {}", name_, cause.what()));
       return {};
     }

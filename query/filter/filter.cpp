@@ -21,10 +21,15 @@ class AllFilters final : public RowFilter {
   void narrow(Selection& selection) const override {
     for (auto part = parts_.begin(); part != parts_.end() && !selection.empty(); ++part) {
       (*part)->narrow(selection);
+      if ((part - parts_.begin() + 1) % kPartsBetweenStops == 0) {
+        expression::WorkScope::throwIfStopped();
+      }
     }
   }
 
  private:
+  static constexpr std::ptrdiff_t kPartsBetweenStops = 64;
+
   std::vector<RowFilterPtr> parts_;
   bool readsRows_;
 };

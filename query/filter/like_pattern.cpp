@@ -2,9 +2,8 @@
 
 #include <span>
 
-#include <re2/re2.h>
-
 #include "base/text.hpp"
+#include "query/filter/regex.hpp"
 
 namespace henge {
 namespace {
@@ -24,21 +23,26 @@ class LikePattern final : public Predicate {
         pieces_.back() += rest[0];
       }
     }
-    if (hasUnderscore_ && !regex_.emplace(regex + RE2::QuoteMeta(pieces_.back()), RE2::Quiet).ok()) {
+    if (!hasUnderscore_) {
+      return;
+    }
+    auto compiled = std::make_shared<const RE2>(regex + RE2::QuoteMeta(pieces_.back()), RE2::Quiet);
+    if (!compiled->ok()) {
       fail(ErrorKind::InvalidInput, "The pattern [{}] is too long", excerpt(pattern));
     }
+    regex_ = chargedRegex(std::move(compiled));
   }
 
   [[nodiscard]] bool matches(std::string_view text) const override {
     if (regex_) {
-      return RE2::FullMatch({text.data(), text.size()}, *regex_);
+      return matchRegex(*regex_, text, RE2::ANCHOR_BOTH);
     }
     if (pieces_.size() == 1 || !text.starts_with(pieces_.front())) {
       return text == pieces_.front();
     }
     text.remove_prefix(pieces_.front().size());
     for (const auto& piece : std::span(pieces_).subspan(1, pieces_.size() - 2)) {
-      const auto found = text.find(piece);
+      const auto found = findPart(text, piece);
       if (found == std::string_view::npos) {
         return false;
       }
@@ -70,7 +74,7 @@ class LikePattern final : public Predicate {
   /// The literal text between wildcards.
   std::vector<std::string> pieces_{1};
   bool hasUnderscore_ = false;
-  std::optional<RE2> regex_;
+  std::shared_ptr<const RE2> regex_;
 };
 
 }  // namespace

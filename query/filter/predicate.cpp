@@ -196,7 +196,7 @@ const auto& allPredicates() {
 }  // namespace
 
 std::vector<Range> Predicate::matchingIds(const Dictionary& dictionary) const {
-  const auto part = requiredPart();
+  const auto part = requiredPart().substr(0, kLongestComparedPart);
   const auto* end = dictionary[dictionary.size() - 1].end();
   std::vector<Range> ranges;
   for (std::uint32_t id = 1; id < dictionary.size(); ++id) {

@@ -1,6 +1,7 @@
 // The registry of tests on single values. A test says what matches; column_filter.hpp finds the rows.
 #pragma once
 
+#include <cstring>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -45,6 +46,18 @@ std::vector<Value> literalsOf(const Expr& test);
 
 /// Throws InvalidInput.
 std::unique_ptr<const Predicate> makePredicate(std::string_view name, const std::vector<Value>& arguments);
+
+/// Comparing a longer part at every place of a text could take quadratic time.
+inline constexpr std::size_t kLongestComparedPart = 64;
+
+/// As text.find(part), in linear time.
+inline std::size_t findPart(std::string_view text, std::string_view part) {
+  if (part.size() <= kLongestComparedPart || text.size() < part.size()) {
+    return text.find(part);
+  }
+  const auto* found = static_cast<const char*>(memmem(text.data(), text.size(), part.data(), part.size()));
+  return found == nullptr ? std::string_view::npos : found - text.data();
+}
 
 /// Adds ids that lie past all the others.
 inline void appendIds(std::vector<Range>& ranges, Range ids) {

@@ -5,9 +5,18 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "query/expression/batch_charge.hpp"
+#include "query/expression/work_scope.hpp"
 
 namespace henge {
 namespace {
+
+/// A step is one instruction of the pattern on one byte of the text. Few searches need more than one a byte.
+constexpr std::uint64_t kMaxRegexSteps = 2'000'000'000;
+constexpr std::uint64_t kRegexStepsWithoutStop = 1'000'000;
+/// With the queues that a search keeps beside the program.
+constexpr std::size_t kBytesPerInstruction = 64;
+constexpr std::size_t kUnchargedRegexBytes = 16 * kKiB;
 
 [[noreturn]] void refuseRegex(std::string_view pattern, std::string_view problem) {
   fail(ErrorKind::InvalidInput, "The pattern [{}] is not supported: {}", excerpt(pattern), excerpt(problem));
@@ -111,7 +120,32 @@ std::shared_ptr<const RE2> compileRegex(const std::string& pattern) {
   if (!regex->ok()) {
     refuseRegex(pattern, regex->error());
   }
-  return regex;
+  return chargedRegex(std::move(regex));
+}
+
+std::shared_ptr<const RE2> chargedRegex(std::shared_ptr<const RE2> regex) {
+  expression::WorkScope::throwIfStopped();
+  const auto bytes = regex->ProgramSize() * kBytesPerInstruction;
+  auto memory = bytes > kUnchargedRegexBytes ? expression::WorkScope::reserve() : nullptr;
+  if (memory) {
+    memory->resize(bytes);
+  }
+  return expression::keepingCharged(std::move(regex), std::move(memory));
+}
+
+bool matchRegex(const RE2& regex, std::string_view text, RE2::Anchor anchor,
+                std::span<re2::StringPiece> groups, std::size_t from) {
+  const std::uint64_t steps = (text.size() - from) * regex.ProgramSize();
+  if (steps > kMaxRegexSteps) {
+    fail(ErrorKind::ResourceLimit,
+         "A pattern of size {} on a text of {} bytes is past the limit of {} for the product of the two",
+         regex.ProgramSize(), text.size(), kMaxRegexSteps);
+  }
+  if (steps > kRegexStepsWithoutStop) {
+    expression::WorkScope::throwIfStopped();
+  }
+  return regex.Match({text.data(), text.size()}, from, text.size(), anchor, groups.data(),
+                     static_cast<int>(groups.size()));
 }
 
 std::size_t checkedGroup(const RE2& regex, std::int64_t group) {

@@ -13,7 +13,7 @@ class ExactFragments final : public Predicate {
 
   [[nodiscard]] bool matches(std::string_view text) const override {
     return std::ranges::all_of(fragments_,
-                               [&](const auto& fragment) { return text.find(fragment) != text.npos; });
+                               [&](const auto& fragment) { return findPart(text, fragment) != text.npos; });
   }
 
  private:
@@ -32,9 +32,8 @@ class RegexSearch final : public Predicate {
   }
 
   [[nodiscard]] bool matches(std::string_view text) const override {
-    return std::ranges::all_of(regexes_, [&](const auto& regex) {
-      return regex->Match({text.data(), text.size()}, 0, text.size(), anchor_, nullptr, 0);
-    });
+    return std::ranges::all_of(regexes_,
+                               [&](const auto& regex) { return matchRegex(*regex, text, anchor_); });
   }
 
  private:

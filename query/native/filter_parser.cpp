@@ -5,6 +5,7 @@
 #include "base/array.hpp"
 #include "base/json_time.hpp"
 #include "query/expression/parser.hpp"
+#include "query/expression/preparation.hpp"
 #include "query/native/dimension_parser.hpp"
 #include "query/native/extraction_parser.hpp"
 
@@ -12,6 +13,8 @@ namespace henge::native {
 namespace {
 
 using conditions::Edge;
+
+constexpr std::size_t kUsualTermsOfFilter = 4;
 
 /// For the older filters, which compare text.
 Expr readSubject(const JsonField& filter) {
@@ -80,8 +83,11 @@ Expr readTypedIn(const JsonField& filter) {
   if (filter["values"].present() == filter["sortedValues"].present()) {
     filter.reject("needs either [values] or [sortedValues]");
   }
+  const auto items = filter[filter["values"].present() ? "values" : "sortedValues"].items();
+  Preparation::addTerms(items.size());
   std::vector<Value> values;
-  for (const auto& item : filter[filter["values"].present() ? "values" : "sortedValues"].items()) {
+  values.reserve(items.size());
+  for (const auto& item : items) {
     values.push_back(readTyped(item, type));
   }
   return conditions::oneOfOrNull(readTestedColumn(filter), std::move(values));
@@ -134,7 +140,8 @@ std::vector<JsonField> someItemsOf(const JsonField& list) {
 
 Expr readIntervalFilter(const JsonField& filter) {
   const auto subject = readSubject(filter);
-  someItemsOf(filter["intervals"]);
+  // Two edges each, in the test for text and in that for numbers.
+  Preparation::addTerms(4 * someItemsOf(filter["intervals"]).size());
   return withNullTextSmallest(subject,
                               conditions::withinIntervals(subject, readIntervals(filter["intervals"])), true);
 }
@@ -210,6 +217,7 @@ Expr readFilter(const JsonField& field) {
       {"true", [](const JsonField&) { return conditions::allOf({}); }},
       {"false", [](const JsonField&) { return conditions::anyOf({}); }},
   };
+  Preparation::addTerms(kUsualTermsOfFilter);
   return field.required()["type"].choose(kFilters)(field);
 }
 
@@ -218,8 +226,10 @@ std::optional<Expr> readOptionalFilter(const JsonField& field) {
 }
 
 std::vector<Value> readTextsOrNulls(const JsonField& list) {
+  const auto items = list.required().items();
+  Preparation::addTerms(items.size());
   std::vector<Value> values;
-  std::ranges::transform(list.required().items(), std::back_inserter(values), readTextOrNull);
+  std::ranges::transform(items, std::back_inserter(values), readTextOrNull);
   return values;
 }
 

@@ -1,6 +1,7 @@
 #include "query/native/native_query.hpp"
 
 #include "base/json_time.hpp"
+#include "query/expression/preparation.hpp"
 #include "query/native/context.hpp"
 #include "query/native/filter_parser.hpp"
 #include "query/native/query_types.hpp"
@@ -10,6 +11,8 @@ namespace henge::native {
 namespace {
 
 constexpr std::size_t kMaxTables = 256;
+/// Columns are found by search, so a longer list would take quadratic time.
+constexpr std::size_t kMaxListedColumns = 16'384;
 
 struct QueryType {
   LoweredQuery (*read)(const JsonField&, QueryInput);
@@ -52,6 +55,12 @@ LoweredQuery lowerQuery(const JsonField& query, bool isSubquery) {
   }
   refuseUnsupportedOptions(query["context"]);
 
+  for (const auto* list : {"columns", "searchDimensions", "virtualColumns"}) {
+    if (query[list].isArray() && query[list].items().size() > kMaxListedColumns) {
+      query[list].reject(fmt::format("may list at most {} columns", kMaxListedColumns));
+    }
+  }
+
   const auto given = query["intervals"];
   const auto intervals = type.needsIntervals || given.present() ? readIntervals(given) : Intervals{kEternity};
   const VirtualColumns virtualColumns(query["virtualColumns"]);
@@ -70,15 +79,18 @@ LoweredQuery lowerQuery(const JsonField& query, bool isSubquery) {
 
 Query readQuery(std::string_view json) {
   const JsonDocument document(json);
+  const auto context = document.root()["context"];
+  const auto timeout = readTimeout(context);
+  Preparation::setTimeout(timeout);
+  Preparation::addBytes(json.size());
   auto [relation, writer, timeOfAll] = lowerQuery(document.root(), false);
   pruneColumns(relation.plan, writtenColumns(relation));
 
-  const auto context = document.root()["context"];
   if (context["serializeDateTimeAsLong"].flagOr(false)) {
     writer->writeTimesAsMillis();
   }
   Query query{std::move(relation.plan), std::move(writer), context["queryId"].textOr("")};
-  query.timeout = readTimeout(context);
+  query.timeout = timeout;
   query.options = readOptions(context);
   query.type = document.root()["queryType"].text();
   return query;

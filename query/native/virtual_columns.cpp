@@ -3,6 +3,7 @@
 #include "query/expression/families/extraction.hpp"
 #include "query/expression/limits.hpp"
 #include "query/expression/parser.hpp"
+#include "query/expression/preparation.hpp"
 #include "query/filter/conditions.hpp"
 #include "query/native/dimension_parser.hpp"
 #include "query/native/filter_parser.hpp"
@@ -143,6 +144,7 @@ void VirtualColumns::inlineInto(Expr& expr) const {
       fail(ErrorKind::InvalidInput, "Written out at each use, the virtual columns exceed the limit of {} MiB",
            expression::kMaxInlinedBytes / kMiB);
     }
+    Preparation::addBytes(entry->second.bytes);
     node = columns_[entry->second.place].expr;
   });
 }

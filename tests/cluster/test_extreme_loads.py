@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import pytest
-from capped import MIB, NO_ROOM, each, refusal_of
+from capped import MIB, NO_ROOM, each, refusal_of, repeated
 from events import FIRST_DAY_MILLIS, batch_spec, data_schema, event, json_lines, local_files
 from pushes import post_events, push, push_spec, refusal_in
 
@@ -15,6 +15,7 @@ pytestmark = pytest.mark.measures_memory
 CSV = {"type": "csv", "findColumnsFromHeader": True}
 DISCOVERING = {"dimensionsSpec": {"useSchemaDiscovery": True}}
 BY_SECOND = {"granularitySpec": {"segmentGranularity": "second", "rollup": False}}
+TOO_MANY_VALUES = "limit of 1000000 values"
 
 
 @dataclass
@@ -41,6 +42,10 @@ def bomb(start, filling):
     return gzip.compress(start) + gzip.compress(filling * (MIB // len(filling))) * 4096
 
 
+def wide_table(cell):
+    return lambda: f"time,{repeated('c#', 100_000, ',')}\n" + f"Jan 2024,{repeated(cell, 100_000, ',')}\n" * 3
+
+
 def new_key_in_each_row():
     return json_lines({"time": FIRST_DAY_MILLIS, f"k{at}": at} for at in range(20_000))
 
@@ -49,18 +54,59 @@ def in_each_second():
     return json_lines({"time": FIRST_DAY_MILLIS + 1000 * at, "id": at} for at in range(100_000))
 
 
+def long_list():
+    return '{"time": "2024-01-01", "page": [' + "1," * 15_000_000 + "1]}\n"
+
+
 def a_thousand_years_apart():
     return json_lines([event(0) | {"time": "2000-01-01"}, event(1) | {"time": "2999-12-31"}])
 
 
+def padding(columns, size):
+    transforms = [
+        {"type": "expression", "name": f"t{at}", "expression": f"lpad(id, {size}, 'a')"}
+        for at in range(columns)
+    ]
+    return {
+        "transformSpec": {"transforms": transforms},
+        "dimensionsSpec": {"dimensions": [each["name"] for each in transforms]},
+    }
+
+
+def flattening(path):
+    return {"type": "json", "flattenSpec": {"fields": [{"type": "path", "name": "page", "expr": path}]}}
+
+
+MONTHS = {"timestampSpec": {"column": "time", "format": "MMM yyyy"}}
 LOADED = [
     Case("seconds over the ages", a_thousand_years_apart, 2, BY_SECOND),
+    Case(
+        "few of 100000 columns", wide_table("x"), 3, MONTHS | {"dimensionsSpec": {"dimensions": ["c5"]}}, CSV
+    ),
     Case("few of ever new keys", new_key_in_each_row, 20_000),
 ]
 REFUSED = [
+    Case("100000 columns", wide_table("#"), "4096 different fields", MONTHS | DISCOVERING, CSV),
     Case("ever new keys", new_key_in_each_row, "4096 different fields", DISCOVERING),
+    Case("header of commas", lambda: "time" + "," * 60_000_000 + "\n2024-01-01\n", TOO_MANY_VALUES, {}, CSV),
+    Case(
+        "list in a cell",
+        lambda: "time,page\n2024-01-01," + "|" * 60_000_000,
+        TOO_MANY_VALUES,
+        {},
+        CSV | {"listDelimiter": "|"},
+    ),
+    Case("list in an event", long_list, TOO_MANY_VALUES),
+    Case(
+        "path that multiplies",
+        lambda: f'{{"time": "2024-01-01", "a": [[[{"1," * 900_000}1]]]}}',
+        TOO_MANY_VALUES,
+        {},
+        flattening(f"$.a[{repeated('0', 200, ',')}][{repeated('0', 200, ',')}][*]"),
+    ),
     Case("bomb of one line", lambda: bomb(b'{"page": "', b"a"), "64 MiB"),
     Case("bomb of one cell", lambda: bomb(b'time,page\n1,"', b"a\n"), "64 MiB", {}, CSV),
+    Case("long transforms", lambda: json_lines(map(event, range(4000))), "64 MiB", padding(50, 4 * MIB)),
 ]
 
 
@@ -93,6 +139,7 @@ def test_extreme_pushes(capped):
     capped.supervise(push_spec("pushed", schema=data_schema() | BY_SECOND))
     packed = post_events(capped, bomb(b"[", b" "), "pushed", headers={"Content-Encoding": "gzip"})
     assert "32 MiB" in refusal_in(packed, 413)
+    assert TOO_MANY_VALUES in refusal_in(post_events(capped, long_list().encode(), "pushed"), 400)
     assert push(capped, in_each_second().encode(), "pushed") == (100_000, 100_000)
     assert capped.sql_rows("SELECT COUNT(*) FROM pushed") == [[100_000]]
     capped.check_unharmed()

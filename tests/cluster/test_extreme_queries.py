@@ -2,17 +2,21 @@
 
 import json
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import pytest
-from capped import NO_ROOM, PAST_THE_CAP, ROWS, CappedNode, each, nested, repeated
+from capped import MIB, NO_ROOM, PAST_THE_CAP, ROWS, CappedNode, each, nested, repeated
 from client import QUERIES, SQL
 from events import COUNT, COUNT_ALL, query_of
+from jdbc import Connection
+from waiting import wait_for
 
 pytestmark = pytest.mark.measures_memory
 
 CUBED = "events a, events b, events c"
 SUM_OF_IDS = sum(range(ROWS))
+LONG_TEXT = {"type": "expression", "name": "long", "expression": "repeat(page, 100000)"}
 # Each would take minutes, and so runs out of this on any machine.
 SOON = {"timeout": 200}
 
@@ -135,6 +139,18 @@ def sum_of_nested(text, levels):
         "SELECT SUM(x) FROM (SELECT APPROX_COUNT_DISTINCT_DS_HLL(page, 21) x FROM events GROUP BY id)",
         [[ROWS]],
     ),
+    Case(
+        "long fragment",
+        lambda: (
+            f"SELECT id FROM ends WHERE CONTAINS_STRING(REPEAT('a', 4000000 + id), '{'a' * 1_000_000}ba')"
+        ),
+        [],
+    ),
+    Case(
+        "long LIKE",
+        lambda: f"SELECT COUNT(*) FROM ends WHERE REPEAT('a', 4000000 + id) LIKE '%{'a' * 1_000_000}ba%'",
+        [[0]],
+    ),
 )
 def test_it_is_answered(capped, case):
     assert case.post(capped).json() == case.outcome
@@ -153,6 +169,37 @@ def test_it_is_answered(capped, case):
         over_the_ages("timeseries", "day", aggregations=[COUNT | {"name": f"c{at}"} for at in range(4000)]),
         NO_ROOM,
     ),
+    Case(
+        "list of a million",
+        lambda: filtered({"type": "in", "dimension": "id", "values": [1] * 1_000_000}),
+        NO_ROOM,
+    ),
+    Case(
+        "terms of many expressions",
+        lambda: any_of(200, {"type": "expression", "expression": f"greatest({'id,' * 40_000}#)"}),
+        NO_ROOM,
+    ),
+    Case(
+        "array parameter",
+        lambda: {
+            "query": count_where("SCALAR_IN_ARRAY(id, ?)"),
+            "parameters": [{"type": "ARRAY", "value": [1] * 1_000_000}],
+        },
+        NO_ROOM,
+    ),
+    Case(
+        "reused parameter",
+        lambda: {
+            "query": f"SELECT {repeated('x', 4000)} FROM (SELECT ? AS x)",
+            "parameters": [{"type": "VARCHAR", "value": "a" * MIB}],
+        },
+        "row of the answer",
+    ),
+    Case(
+        "repeated column",
+        lambda: query_of("scan", virtualColumns=[LONG_TEXT], columns=["long"] * 4000),
+        "row of the answer",
+    ),
     Case("doubled WITH", chain_of_withs(40, "SELECT * FROM @ UNION ALL SELECT * FROM @"), "limit of 250000"),
     Case("cube", f"SELECT COUNT(*) FROM events GROUP BY CUBE ({repeated('id + #', 60)})", "limit of 4096"),
     Case(
@@ -160,12 +207,69 @@ def test_it_is_answered(capped, case):
         f"SELECT COUNT(*) FROM ends FULL JOIN (SELECT a.id + b.id + c.id AS k FROM {CUBED}) ON id = k",
         NO_ROOM,
     ),
+    Case("wide cross join", f"SELECT {repeated('a.id + #', 4000)} FROM events a, events b", NO_ROOM),
+    Case(
+        "texts of many aggregates",
+        f"SELECT {repeated('LATEST(x, 1000 + #)', 2000)} "
+        "FROM (SELECT __time, id, REPEAT(page, 150) x FROM events) GROUP BY id",
+        NO_ROOM,
+    ),
+    Case("long values", "SELECT REPEAT(page || id, 300000) FROM events", NO_ROOM),
+    Case(
+        "many long columns",
+        f"SELECT {repeated('REPEAT(page, 600000 + #)', 200)} FROM events LIMIT 1",
+        NO_ROOM,
+    ),
+    Case(
+        "many long arguments",
+        f"SELECT STRLEN(CONCAT({repeated('''LPAD(CAST(id AS VARCHAR), 10000 + #)''', 200)})) FROM events",
+        NO_ROOM,
+    ),
+    Case(
+        "long value in each group",
+        "SELECT LATEST(REPEAT(page, 600000), 2000000000) FROM events GROUP BY id",
+        NO_ROOM,
+    ),
+    Case(
+        "long array in each group",
+        "SELECT ARRAY_AGG(REPEAT(page, 600000), 2000000000) FROM events GROUP BY id",
+        NO_ROOM,
+    ),
+    Case(
+        "large sketch in each group",
+        "SELECT APPROX_COUNT_DISTINCT_DS_THETA(s, 1048576) FROM events, (SELECT DS_THETA(a.id * 5000 + b.id, "
+        "1048576) s FROM events a, (SELECT id FROM events LIMIT 50) b) GROUP BY id",
+        NO_ROOM,
+    ),
+    Case(
+        "elements to unnest",
+        "SELECT COUNT(*) FROM (SELECT id FROM events LIMIT 2000), "
+        "UNNEST(STRING_TO_ARRAY(REPEAT('a,', 5000) || id, ',')) u(x)",
+        NO_ROOM,
+    ),
+    Case(
+        "large pattern on a long text",
+        f"SELECT COUNT(*) FROM ends WHERE REGEXP_LIKE(REPEAT('ab', 2000000 + id), '{'(a|b){1000}' * 20}c')",
+        "for the product of the two",
+    ),
 )
 def test_it_is_refused(capped, case):
     assert case.outcome in case.post(capped).error(400)
     capped.check_unharmed()
 
 
+@pytest.mark.parametrize(
+    "path", [QUERIES, SQL, SQL + "/avatica/", "/druid/indexer/v1/task", "/druid/indexer/v1/supervisor"]
+)
+def test_a_body_of_the_most_values_is_refused_before_it_is_parsed(capped, path):
+    body = b'{"values": [' + b"1," * (32 * MIB - 8) + b"1]}"
+    assert NO_ROOM in capped.post(path, body).error(400)
+
+
+SLOW_TO_READ = Case(
+    "expressions that are slow to read",
+    lambda: any_of(20_000, {"type": "expression", "expression": "repeat('ab', 2000000) == page"}),
+)
 ENDLESS = [
     Case("cross join", f"SELECT SUM(a.id * b.id % (c.id + 1)) FROM {CUBED}"),
     Case("cross join of 60", f"SELECT COUNT(*) FROM {repeated('events t#', 60)}"),
@@ -178,12 +282,56 @@ ENDLESS = [
         "SELECT COUNT(*) FROM events, "
         + repeated("UNNEST(STRING_TO_ARRAY(REPEAT(page || ',', 1000), ',')) u#(x)", 3),
     ),
+    Case("replacing", "SELECT STRLEN(REGEXP_REPLACE(REPEAT('a', 1000000 + id), 'a*b|a', 'x')) FROM ends"),
+    Case(
+        "patterns that are slow to compile",
+        lambda: any_of(20_000, {"type": "regex", "dimension": "page", "pattern": r"\pL{20}#"}),
+    ),
+    SLOW_TO_READ,
+    Case(
+        "constants that are slow to plan",
+        count_where(repeated("STRLEN(REPEAT('a', 4000000)) = id + #", 20_000, " OR ")),
+    ),
 ]
 
 
 @each(*ENDLESS)
 def test_it_ends_at_its_timeout(capped, case):
     assert "timeout" in case.post(capped, **SOON).error(504, "Query timeout")
+    capped.await_quiet()
+    capped.check_unharmed()
+
+
+def test_a_hang_up_ends_the_reading_of_a_query(capped):
+    with capped.connect() as connection:
+        before = capped.cpu_seconds()
+        connection.request("POST", QUERIES, json.dumps(SLOW_TO_READ.query()))
+        wait_for(lambda: capped.cpu_seconds() > before + 0.3)
+    capped.await_quiet()
+
+
+def test_jdbc_has_the_same_bounds(capped):
+    connection = Connection(capped).open(timeout="200")
+    for text, words in [(ENDLESS[0].query, "timeout"), (ENDLESS[-1].query, "timeout")]:
+        refusal = connection.refusal("prepareAndExecute", statementId=connection.create(), sql=text)
+        assert words in refusal["errorMessage"]
+    capped.await_quiet()
+    wide = f"SELECT {repeated('x', 4000)} FROM (SELECT '{'a' * MIB}' AS x)"
+    patient = Connection(capped, "patient").open()
+    refusal = patient.refusal("prepareAndExecute", statementId=patient.create(), sql=wide)
+    assert "row of the answer" in refusal["errorMessage"]
+
+
+def test_many_at_once(capped):
+    cases = [
+        Case("list", lambda: filtered({"type": "in", "dimension": "id", "values": [1] * 300_000})),
+        Case("body", lambda: COUNT_ALL | {"padding": "a" * 12 * MIB}),
+        Case("values", "SELECT MAX(STRLEN(REPEAT(page || id, 300000))) FROM events"),
+    ]
+    with ThreadPoolExecutor(24) as pool:
+        replies = list(pool.map(lambda case: case.post(capped), cases * 8))
+    for reply in replies:
+        assert reply.status == 200 or NO_ROOM in reply.body.decode(), reply.body
     capped.await_quiet()
     capped.check_unharmed()
 

@@ -12,6 +12,7 @@ from pushes import post_events, push_spec
 
 pytestmark = pytest.mark.measures_memory
 
+CSV = {"type": "csv", "findColumnsFromHeader": True}
 FORM = {"Content-Type": "multipart/form-data; boundary=end"}
 NUMBERS = itertools.count()
 
@@ -138,6 +139,40 @@ def with_window(log):
     ),
     file("levels of an event", 200, "200 levels", lambda n: event_with('"a": ' + nested("[@]", n, "1"))),
     file(
+        "values of an event", 1_000_000, "1000000 values", lambda n: event_with(f'"a": [{"1," * (n - 3)}1]')
+    ),
+    file(
+        "thousands of values that paths find",
+        1000,
+        "1000000 values",
+        lambda n: event_with(f'"a": [[{repeated("1", n * 10)}]]'),
+        flattening(f"$.a[{repeated('0', 100, ',')}][*]"),
+        dimensionsSpec={"dimensions": ["page"]},
+    ),
+    file(
+        "cells of a row",
+        1_000_000,
+        "1000000 values",
+        lambda n: "time,id\n2024-01-01,1\n2024-01-01,2\n2024-01-01" + "," * (n - 1),
+        CSV,
+        is_tried_at_value=False,
+    ),
+    file(
+        "cells of a header",
+        1_000_000,
+        "1000000 values",
+        lambda n: "time" + "," * (n - 1) + "\n2024-01-01",
+        CSV,
+        is_tried_at_value=False,
+    ),
+    file(
+        "items of a row's lists",
+        1_000_000,
+        "1000000 values",
+        lambda n: "time,page\n2024-01-01," + "a|" * (n - 1),
+        CSV | {"listDelimiter": "|"},
+    ),
+    file(
         "discovered fields",
         4096,
         "4096 different fields",
@@ -152,6 +187,16 @@ def with_window(log):
         "9999",
         lambda n: json.dumps({"time": f"{n}-06-01"}),
         timestampSpec={"column": "time", "format": "iso"},
+    ),
+    file(
+        "MiB that transforms compute",
+        63,
+        "64 MiB",
+        lambda n: "".join(event_with(f'"page": "{at}"') for at in range(n)),
+        transformSpec={
+            "transforms": [{"type": "expression", "name": "page", "expression": f"lpad(page, {MIB}, 'a')"}]
+        },
+        is_tried_at_value=False,
     ),
 )
 def test_a_limit_of_files(capped, case):

@@ -64,6 +64,13 @@ def listing_rejects(node, number):
 
 @each(
     Limit("lookups", 10_000, "10000 lookups", with_lookups),
+    Limit(
+        "lookups of 15 MiB",
+        4,
+        "64 MiB",
+        lambda node, n: with_lookups(node, n, 15 * MIB),
+        is_tried_at_value=False,
+    ),
     posting(
         "bytes of a lookup",
         16 * MIB,
@@ -86,6 +93,7 @@ def listing_rejects(node, number):
         f"{COORDINATOR}/config/compaction",
         lambda n: b'{"dataSource": "absent"}'.ljust(n),
     ),
+    # After the large lookups, which must not slow the search for each task.
     posting(
         "statuses",
         5000,
@@ -169,9 +177,22 @@ REPL = ["repl", "given"]
 
 
 @each(
+    command("bytes of a script", 4 * MIB, "4 MiB", REPL, lambda n: "sql SELECT 1;".ljust(n - 1) + "\n"),
     command(
         "brackets of a script", 100, "limit of 100", REPL, lambda n: f"let a = {nested('[@]', n, '1')}\n"
     ),
+    command(
+        "doublings of a text", 26, "64 MiB of text", REPL, lambda n: 'let a = "a"\n' + "let a = $a + $a\n" * n
+    ),
+    command(
+        "doublings of a list",
+        19,
+        "2000000 parts",
+        REPL,
+        lambda n: "let a = 1\n" + "let a = [$a, $a]\n" * n,
+        is_tried_at_value=False,
+    ),
+    command("levels of a value", 200, "200 levels", REPL, lambda n: "let a = 1\n" + "let a = [$a]\n" * n),
     command(
         "MiB of an answer",
         15,

@@ -106,6 +106,7 @@ def with_combinations(number):
         "at most 256",
         lambda n: of_ends(dataSource={"type": "union", "dataSources": ["ends"] * n}),
     ),
+    native("columns of a scan", 16_384, "at most 16384", lambda n: of_ends("scan", columns=["id"] * n)),
     native("empty buckets", 1_000_000, "1000000 empty", with_empty_buckets),
     native("combinations", 2**25, "33554432 combinations", with_combinations, is_tried_at_value=False),
     native(
@@ -182,6 +183,12 @@ def test_a_limit_of_native_queries(capped, case):
     ),
     expression("bytes of a value", 4 * MIB, "4 MiB", lambda n: f"strlen(lpad(page, {n}, 'a'))"),
     expression(
+        "elements of an array",
+        500_000,
+        "500000 elements",
+        lambda n: f"array_length(string_to_array(concat(repeat('a,', {n - 1}), page), ','))",
+    ),
+    expression(
         "values of 4 MiB from literals",
         16,
         "64 MiB",
@@ -198,6 +205,12 @@ def test_a_limit_of_native_queries(capped, case):
         "bytes of a time pattern", 1000, "1000 bytes", lambda n: f"timestamp_format(__time, '{'-' * n}')"
     ),
     expression("places of a byte format", 3, "3", lambda n: f"human_readable_binary_byte_format(id, {n})"),
+    expression(
+        "millions of bytes under a pattern of a thousand steps",
+        1,
+        "2000000000",
+        lambda n: f"regexp_like(lpad(page, {n * 1_000_000}, 'a'), '^b{{1000}}')",
+    ),
 )
 def test_a_limit_of_expressions(capped, case):
     case.check(capped)
@@ -263,6 +276,13 @@ def grouping(keys, aggregates=1):
         4096,
         "at most 4096",
         lambda n: f"SELECT COUNT(*) FROM (VALUES ({repeated('#', n)}))",
+    ),
+    sql(
+        "MiB of a row of the answer",
+        128,
+        "128 MiB",
+        lambda n: f"SELECT {repeated('x', n)} FROM (SELECT LPAD(page, {MIB}) x FROM ends)",
+        is_tried_at_value=False,
     ),
     sql("keys", 1000, "limit of 1000", lambda n: grouping(repeated("id + #", n))),
     sql("grouping sets", 4096, "limit of 4096", lambda n: grouping(f"GROUPING SETS ({repeated('()', n)})")),

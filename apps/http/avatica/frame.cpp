@@ -5,6 +5,7 @@
 
 #include "base/json_writer.hpp"
 #include "query/engine/execution.hpp"
+#include "query/native/writers/row_size.hpp"
 #include "query/sql/writers/output_cells.hpp"
 
 namespace henge::http::avatica {
@@ -48,6 +49,7 @@ void writeRow(JsonWriter& out, const std::vector<sql::OutputCells>& columns, std
               const RowFormat& format) {
   out.beginArray();
   for (std::size_t column = 0; column < columns.size(); ++column) {
+    native::checkRowBytes(out.size());
     const auto& type = format.outputs[column].field.type;
     const auto value = columns[column].at(row);
     if (type.kind != sql::TypeKind::Array || isNull(value)) {

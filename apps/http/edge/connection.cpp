@@ -9,6 +9,7 @@
 #include "apps/http/edge/exchange_queue.hpp"
 #include "apps/http/edge/wire.hpp"
 #include "apps/http/errors.hpp"
+#include "apps/http/request_memory.hpp"
 #include "base/text.hpp"
 
 namespace henge::http {
@@ -59,6 +60,13 @@ Response tryAgainResponse(const std::string& reason) {
   auto response = errorResponse(Error(ErrorKind::Unavailable, reason + "; the request had no effect"));
   response.headers.emplace_back("Retry-After", "1");
   return response;
+}
+
+Refusal chargePiece(RequestMemory& memory, std::size_t bytes) {
+  if (attempt([&] { memory.grow(bytes); }).ok()) {
+    return std::nullopt;
+  }
+  return tryAgainResponse("Other requests and work hold all that this node's --memory allows");
 }
 
 class Connection {
@@ -181,8 +189,12 @@ class Connection {
     }
     // Pages count only once they are written, so a size that is merely announced costs nothing.
     request.body.reserve(parser.content_length().value_or(0) + kSpareBytes);
+    request.memory = service_.handlers.openMemory();
     while (!parser.is_done()) {
       if (auto refusal = co_await readPiece(parser)) {
+        co_return refusal;
+      }
+      if (auto refusal = chargePiece(*request.memory, parser.get().body().size())) {
         co_return refusal;
       }
       request.body += takeBody(parser);
@@ -310,6 +322,7 @@ class Connection {
     } else {
       request.abandoned = abandonment->get_token();
     }
+    const auto heldUntilAnswered = request.memory;
     service_.handlers.handle(std::move(request), responderFor(queue));
     if (!isUpload(head)) {
       channel_->watchForHangUp(abandonment);

@@ -1,5 +1,6 @@
 // Chains of operators are loops, so only brackets, which the scanner limits, make the stack grow.
 #include "apps/repl/language/parser.hpp"
+#include "apps/repl/language/value_size.hpp"
 #include "base/text.hpp"
 
 namespace henge::repl {
@@ -27,6 +28,10 @@ constexpr auto kComparisons = std::to_array<std::pair<std::string_view, Test>>({
     {">", [](const Json& left, const Json& right) { return compare(left, right) > 0; }},
     {"contains", contains},
 });
+
+Json addWithinLimits(const Json& left, const Json& right) {
+  return withinLimits(add(left, right));
+}
 
 using Operation = std::pair<Json (*)(const Json&, const Json&), Evaluate>;
 
@@ -96,7 +101,7 @@ Evaluate Parser::sum() {
   auto first = operand();
   std::vector<Operation> operations;
   for (in_.skipBlanks(); in_.peek() == '+' || in_.peek() == '-'; in_.skipBlanks()) {
-    const auto apply = in_.advance(1) == "+" ? add : subtract;
+    const auto apply = in_.advance(1) == "+" ? addWithinLimits : subtract;
     operations.emplace_back(apply, operand());
   }
   return chainOf(std::move(first), std::move(operations));
@@ -180,8 +185,9 @@ Evaluate Parser::list() {
   in_.close(']');
   return [items = std::move(items)](const Context& context) {
     auto values = listOf();
+    ValueSize size;
     for (const auto& item : items) {
-      values.items.push_back(item(context));
+      size.add(values.items.emplace_back(item(context)), 1);
     }
     return values;
   };
@@ -204,9 +210,10 @@ Evaluate Parser::object() {
   in_.close('}');
   return [members = std::move(members)](const Context& context) {
     auto values = objectOf();
+    ValueSize size;
     for (const auto& [key, member] : members) {
       values.keys.push_back(key);
-      values.items.push_back(member(context));
+      size.add(values.items.emplace_back(member(context)), 1);
     }
     return values;
   };

@@ -1,4 +1,5 @@
 #include "apps/repl/language/parser.hpp"
+#include "apps/repl/language/value_size.hpp"
 #include "base/text.hpp"
 
 namespace henge::repl {
@@ -99,7 +100,7 @@ Statement Parser::let() {
   auto value = commandOrExpression();
   variables_.insert(name);
   return {.run = [name, value = std::move(value)](const Context& context) {
-    context.session.variables.insert_or_assign(name, value(context));
+    context.session.variables.insert_or_assign(name, withinLimits(value(context)));
     return Json();
   }};
 }

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
+
+#include "base/text.hpp"
 
 namespace henge {
 
@@ -34,13 +37,23 @@ bool isReorderedHeader(std::span<const std::string_view> cells, std::span<const 
                           [](auto cell) { return !cell.empty() && cell[0] >= '0' && cell[0] <= '9'; })) {
     return false;
   }
+  // Searching all the cells of a wide row for each name would take quadratic time.
+  constexpr std::size_t kMostCellsSearched = 32;
+  std::vector<std::string> sorted;
+  if (cells.size() > kMostCellsSearched) {
+    sorted.resize(cells.size());
+    std::ranges::transform(cells, sorted.begin(), [](auto cell) { return lowerCase(bareName(cell)); });
+    std::ranges::sort(sorted);
+  }
   std::size_t names = 0;
   bool hasMoved = false;
   for (std::size_t at = 0; at < columns.size(); ++at) {
     const auto isThis = [&](std::string_view cell) { return isColumnName(cell, columns[at]); };
     if (at < cells.size() && isThis(cells[at])) {
       ++names;
-    } else if (std::ranges::count_if(cells, isThis) == 1) {
+    } else if (sorted.empty()
+                   ? std::ranges::count_if(cells, isThis) == 1
+                   : std::ranges::equal_range(sorted, lowerCase(bareName(columns[at]))).size() == 1) {
       ++names;
       hasMoved = true;
     }

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "ingest/format/delimited/column_names.hpp"
+#include "ingest/format/event_size.hpp"
 
 namespace henge {
 namespace {
@@ -100,7 +101,10 @@ void DelimitedEvents::readRow(const DelimitedRow& row, const EventPlace& place) 
 }
 
 void DelimitedEvents::writeRow(const DelimitedRow& row, const EventPlace& place) {
-  writer_.write(layout_.columns, row.cells, row.text, row.quoted);
+  if (row.isTooWide || !writer_.write(layout_.columns, row.cells, row.text, row.quoted)) {
+    sink_.rejectEvent(place, row.text, describeTooManyValues("The row"));
+    return;
+  }
   if (row.cells.size() < layout_.leastCells || row.cells.size() > layout_.mostCells) {
     sink_.doubtEvent(describeCellCount(row, layout_.leastCells));
   }
@@ -122,9 +126,14 @@ bool DelimitedEvents::isName(std::string_view cell) const {
 
 bool DelimitedEvents::holdsOnlyNames(std::span<const std::string_view> cells) const {
   // A row of data may well hold a name or two, but not as many different ones as there are columns.
-  if (cells.size() < std::max<std::size_t>(2, layout_.leastCells) ||
-      !std::ranges::all_of(cells, [&](std::string_view cell) { return isName(cell); })) {
+  if (cells.size() < std::max<std::size_t>(2, layout_.leastCells)) {
     return false;
+  }
+  for (std::size_t at = 0; at < cells.size(); ++at) {
+    const bool isInPlace = at < layout_.columns.size() && cells[at] == layout_.columns[at];
+    if (!isInPlace && !isName(cells[at])) {
+      return false;
+    }
   }
   std::vector<std::string> names;
   for (const auto cell : cells) {

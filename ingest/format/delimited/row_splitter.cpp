@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "ingest/format/delimited/mark_finder.hpp"
+#include "ingest/format/event_size.hpp"
 #include "ingest/format/text_lines.hpp"
 
 namespace henge {
@@ -32,7 +33,7 @@ RowSplitter::RowSplitter(Dialect dialect)
   row_.cells.clear();
   row_.quoted.clear();
   row_.lines = 1;
-  row_.hasStrayQuote = row_.mayJoinLines = row_.mayGoOn = false;
+  row_.hasStrayQuote = row_.mayJoinLines = row_.mayGoOn = row_.isTooWide = false;
   escaped_.clear();
   // Files that were joined with cat have marks in the middle.
   auto at = text.size() - withoutByteOrderMark(text).size();
@@ -49,10 +50,32 @@ RowSplitter::RowSplitter(Dialect dialect)
   }
   row_.text = text.substr(0, at);
   row_.length = at + lineEndLength(text.substr(at));
-  if (!escaped_.empty()) {
+  if (row_.isTooWide) {
+    row_.cells.assign(1, row_.text);
+    row_.quoted.clear();
+  } else if (!escaped_.empty()) {
     undoubleQuotes();
   }
   return row_;
+}
+
+/// The limit costs nothing this way, since the vector would ask the same.
+void RowSplitter::addCell(const char* start, std::size_t length) {
+  if (row_.cells.size() == row_.cells.capacity()) [[unlikely]] {
+    makeRoomForCell();
+  }
+  row_.cells.emplace_back(start, length);
+}
+
+[[gnu::noinline]] void RowSplitter::makeRoomForCell() {
+  if (row_.cells.size() < kMaxEventValues) {
+    row_.cells.reserve(std::min((2 * row_.cells.size()) + 1, kMaxEventValues));
+    return;
+  }
+  row_.isTooWide = true;
+  row_.cells.clear();
+  row_.quoted.clear();
+  escaped_.clear();
 }
 
 bool RowSplitter::endsCell(std::string_view text, std::size_t at) const {
@@ -74,7 +97,7 @@ std::size_t RowSplitter::addBareCells(std::string_view text, std::size_t at, Mar
   }
   const char delimiter = dialect_.delimiter[0];
   for (auto end = marks.next(at); end < text.size() && text[end] == delimiter; end = marks.next(at)) {
-    row_.cells.emplace_back(end == at ? nullptr : text.data() + at, end - at);
+    addCell(end == at ? nullptr : text.data() + at, end - at);
     at = end + 1;
   }
   return at;
@@ -86,7 +109,7 @@ std::size_t RowSplitter::addPlainCell(std::string_view text, std::size_t at, Mar
     end = marks.next(end + 1);
   }
   const auto cell = dialect_.isPadded ? trim(text.substr(at, end - at)) : text.substr(at, end - at);
-  row_.cells.emplace_back(cell.empty() ? nullptr : cell.data(), cell.size());
+  addCell(cell.empty() ? nullptr : cell.data(), cell.size());
   return end;
 }
 
@@ -102,7 +125,7 @@ std::size_t RowSplitter::addQuotedCell(std::string_view text, std::size_t at, Ma
     return addIntricateCell(text, at);
   }
   row_.quoted.push_back(row_.cells.size());
-  row_.cells.emplace_back(text.data() + at + 1, closing - at - 1);
+  addCell(text.data() + at + 1, closing - at - 1);
   return closing + 1;
 }
 
@@ -135,7 +158,7 @@ std::size_t RowSplitter::addQuotedCell(std::string_view text, std::size_t at, Ma
   }
   row_.lines += spansLines ? countLineEnds(cell) : 0;
   row_.quoted.push_back(row_.cells.size());
-  row_.cells.push_back(cell);
+  addCell(cell.data(), cell.size());
   return end;
 }
 

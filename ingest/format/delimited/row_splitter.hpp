@@ -40,6 +40,8 @@ struct DelimitedRow {
   bool mayJoinLines = false;
   /// The search for a closing quote came to the end of the text, so more text could change this row.
   bool mayGoOn = false;
+  /// It has more cells than kMaxEventValues, and its whole text stands in for them.
+  bool isTooWide = false;
 
   /// The number of cells up to the last one that is not blank.
   [[nodiscard]] std::size_t usedCells() const;
@@ -56,6 +58,9 @@ class RowSplitter {
   std::size_t wholeRowsLength(std::string_view text);
 
  private:
+  void addCell(const char* start, std::size_t length);
+  void makeRoomForCell();
+
   /// Adds the cells from `at` on that have no quote and end at a delimiter, and gives where the next one
   /// starts.
   std::size_t addBareCells(std::string_view text, std::size_t at, MarkFinder& marks);

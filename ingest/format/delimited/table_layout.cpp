@@ -5,6 +5,7 @@
 #include "ingest/format/cell_writer.hpp"
 #include "ingest/format/delimited/column_names.hpp"
 #include "ingest/format/delimited/head_reading.hpp"
+#include "ingest/format/event_size.hpp"
 
 namespace henge {
 namespace {
@@ -255,6 +256,9 @@ std::optional<std::string> declaredDelimiter(std::string_view line) {
 TableLayout layoutOfHeader(const DelimitedRow& header, Dialect dialect, const FormatContext& context) {
   if (!isUtf8(header.text)) {
     fail(ErrorKind::InvalidInput, "The header is not UTF-8; save it as UTF-8");
+  }
+  if (header.isTooWide) {
+    throw Error(ErrorKind::InvalidInput, describeTooManyValues("The header"));
   }
   if (header.hasStrayQuote && dialect.quotes == Dialect::Quotes::Strict) {
     fail(ErrorKind::InvalidInput, "A quote in the header is not closed");

@@ -1,5 +1,7 @@
 #include "ingest/format/flatten/flattener.hpp"
 
+#include "ingest/format/event_size.hpp"
+
 namespace henge {
 namespace {
 
@@ -23,14 +25,19 @@ void fillField(const JsonNode& node, EventField& field) {
 
 }  // namespace
 
-void Flattener::write(const JsonNode& event, EventSink& sink) {
+bool Flattener::write(const JsonNode& event, EventSink& sink) {
   search_.start(event);
+  std::size_t values = 0;
   for (const auto& [name, path] : spec_->fields) {
     auto* field = sink.field(name);
     if (field == nullptr) {
       continue;
     }
     const auto found = search_.find(path);
+    values += found.size() == 1 ? std::max<std::size_t>(found[0]->size, 1) : found.size();
+    if (values > kMaxEventValues) {
+      return false;
+    }
     if (path.givesList && !(path.function && found.size() == 1)) {
       field->isList = true;
       for (const auto* item : found) {
@@ -50,6 +57,7 @@ void Flattener::write(const JsonNode& event, EventSink& sink) {
       fillField(member, *field);
     }
   });
+  return true;
 }
 
 }  // namespace henge

@@ -10,8 +10,8 @@ class Flattener {
  public:
   explicit Flattener(FlattenSpecPtr spec) : spec_(std::move(spec)) {}
 
-  /// Fills the sink's current event.
-  void write(const JsonNode& event, EventSink& sink);
+  /// Fills the sink's current event. False if the paths find more than kMaxEventValues.
+  [[nodiscard]] bool write(const JsonNode& event, EventSink& sink);
 
  private:
   FlattenSpecPtr spec_;

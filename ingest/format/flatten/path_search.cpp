@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/value.hpp"
+#include "ingest/format/event_size.hpp"
 #include "query/filter/regex.hpp"
 
 namespace henge {
@@ -79,6 +80,9 @@ PathSearch::Nodes PathSearch::find(const JsonPath& path) {
     for (const auto* from : foundBefore_) {
       for (const auto& node : std::span(from, step.descends ? from->span : 1)) {
         take(step, node);
+        if (found_.size() > kMaxEventValues) {
+          return found_;
+        }
       }
     }
   }

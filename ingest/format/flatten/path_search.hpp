@@ -17,7 +17,7 @@ class PathSearch {
   void start(const JsonNode& event);
 
   /// The list lives until the next call, and its nodes until the next start(). As in Druid, an object that
-  /// lacks a member gives a null.
+  /// lacks a member gives a null. The search ends once a step has found more than kMaxEventValues.
   Nodes find(const JsonPath& path);
 
  private:

@@ -58,8 +58,7 @@ NodePtr bindRegexExtraction(const Call& call) {
     const auto text = row.text(0);
     std::vector<re2::StringPiece> groups(group + 1);
     // A group that took no part in the match is a null pointer, so an empty text must not be one.
-    if (row.isNull(0) || !regex->Match({text.empty() ? "" : text.data(), text.size()}, 0, text.size(),
-                                       RE2::UNANCHORED, groups.data(), static_cast<int>(groups.size()))) {
+    if (row.isNull(0) || !matchRegex(*regex, text.empty() ? "" : text, RE2::UNANCHORED, groups)) {
       return replaces ? missing : row.value(0);
     }
     return groups[group].data() != nullptr ? Value(groups[group].as_string()) : Value();

@@ -38,8 +38,7 @@ std::shared_ptr<const RE2> regexOf(const Value& pattern) {
 }
 
 bool findMatch(const RE2& regex, std::string_view text, std::size_t from, Groups& groups) {
-  return from <= text.size() && regex.Match({text.data(), text.size()}, from, text.size(), RE2::UNANCHORED,
-                                            groups.data(), static_cast<int>(groups.size()));
+  return from <= text.size() && matchRegex(regex, text, RE2::UNANCHORED, groups, from);
 }
 
 /// Calls visit(the text since the last match) with each match in `groups`, and gives the text after the last.
@@ -134,6 +133,7 @@ RowFunction prepareSplit(const Settings& settings) {
     while (!row.text(0).empty() && !pieces.empty() && std::get<std::string>(pieces.back()).empty()) {
       pieces.pop_back();
     }
+    checkElementCount(pieces.size());
     return encodeArray(pieces, String);
   };
 }

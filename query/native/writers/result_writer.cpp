@@ -1,6 +1,7 @@
 #include "query/native/writers/result_writer.hpp"
 
 #include "base/iso_time.hpp"
+#include "query/native/writers/row_size.hpp"
 
 namespace henge::native {
 namespace {
@@ -41,6 +42,7 @@ void ResultWriter::writeSomeRows() {
   }
   Buffer<std::uint32_t> picked;
   for (std::size_t bytes = 0; rowsWritten_ < rows.table.rows && bytes < kPartBytes; ++rowsWritten_) {
+    checkRowBytes(rowBytes_[rowsWritten_]);
     bytes += rowBytes_[rowsWritten_];
     picked.push_back(rowsWritten_);
   }

@@ -8,6 +8,12 @@ namespace henge::native {
 namespace {
 
 /// A batch runs on across segments while the columns stay the same, since Grafana reads only the first.
+std::vector<std::string> repeatsIn(std::vector<std::string> names) {
+  ColumnNames seen;
+  std::erase_if(names, [&](const auto& name) { return seen.insert(name).second; });
+  return names;
+}
+
 class ScanWriter final : public ResultWriter {
  public:
   explicit ScanWriter(ScanShape shape) : shape_(std::move(shape)) {}
@@ -35,6 +41,16 @@ class ScanWriter final : public ResultWriter {
         finish();
       }
     }
+  }
+
+  /// A column that is listed again is written again.
+  [[nodiscard]] Table shownColumns(Table table) const override {
+    for (const auto& name : repeatedColumns_) {
+      if (auto column = table.find(name)) {
+        table.columns.push_back({name, std::move(column)});
+      }
+    }
+    return table;
   }
 
   void beginBatch(const Rows& rows) {
@@ -67,6 +83,7 @@ class ScanWriter final : public ResultWriter {
   }
 
   ScanShape shape_;
+  std::vector<std::string> repeatedColumns_ = repeatsIn(shape_.columns);
   std::vector<std::string> batchColumns_;
   std::vector<ValueType> batchTypes_;
   std::size_t batchRows_ = 0;

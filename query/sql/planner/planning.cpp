@@ -1,5 +1,7 @@
 #include "query/sql/planner/planning.hpp"
 
+#include "query/expression/preparation.hpp"
+
 namespace henge::sql::planner {
 namespace {
 
@@ -57,6 +59,7 @@ void Planning::grow(Size more, ast::Position position) {
     failAt(position, "The statement has more than {} terms once its stars, aliases and WITHs are written out",
            kMaxPlanTerms);
   }
+  Preparation::addTerms(more.terms);
 }
 
 void checkListLength(std::size_t items, std::string_view list, ast::Position position) {

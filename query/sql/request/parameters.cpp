@@ -2,6 +2,7 @@
 
 #include "base/iso_time.hpp"
 #include "base/text.hpp"
+#include "query/expression/preparation.hpp"
 
 namespace henge::sql {
 namespace {
@@ -61,6 +62,8 @@ TypeKind literalKindOf(TypeKind declared) {
 }
 
 Typed arrayParameter(std::vector<Value> elements, TypeKind declared, const TimeZone& zone) {
+  // In a condition, each element may become a term.
+  Preparation::addTerms(elements.size());
   auto kind = literalKindOf(declared);
   for (const auto& element : elements) {
     if (declared == TypeKind::Null && !isNull(element)) {

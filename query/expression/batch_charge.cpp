@@ -1,0 +1,18 @@
+#include "query/expression/batch_charge.hpp"
+
+#include "query/expression/work_scope.hpp"
+
+namespace henge::expression {
+
+void BatchCharge::charge() {
+  WorkScope::throwIfStopped();
+  nextChargeAt_ = bytes_ + kMiB;
+  if (!memory_) {
+    memory_ = WorkScope::reserve();
+  }
+  if (memory_) {
+    memory_->resize(bytes_ - kUnchargedBytes);
+  }
+}
+
+}  // namespace henge::expression
