@@ -2,7 +2,9 @@
 #include <csignal>
 #include <fstream>
 
+#include <fcntl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/log.hpp"
 #include "tests/storage/stores.hpp"
@@ -10,13 +12,13 @@
 namespace henge::test {
 namespace {
 
-/// Lowers one of the process's limits to nothing, for as long as it lives.
+/// Lowers one of the process's limits, for as long as it lives.
 class UsedUp {
  public:
-  explicit UsedUp(int resource) : resource_(resource), onFileTooLarge_(std::signal(SIGXFSZ, SIG_IGN)) {
+  UsedUp(int resource, rlim_t left) : resource_(resource), onFileTooLarge_(std::signal(SIGXFSZ, SIG_IGN)) {
     getrlimit(resource_, &usual_);
-    const rlimit none{0, usual_.rlim_max};
-    setrlimit(resource_, &none);
+    const rlimit lowered{left, usual_.rlim_max};
+    setrlimit(resource_, &lowered);
   }
   UsedUp(const UsedUp&) = delete;
   UsedUp& operator=(const UsedUp&) = delete;
@@ -33,8 +35,8 @@ class UsedUp {
 
 /// Catch2 may write to a file, so it must not be called while a limit is used up.
 template <class Work>
-auto without(int resource, Work work) {
-  const UsedUp limit(resource);
+auto without(int resource, Work work, rlim_t left = 0) {
+  const UsedUp limit(resource, left);
   return attempt(work);
 }
 
@@ -53,6 +55,47 @@ TEST_CASE_METHOD(Stores, "RocksDB is read while its disk takes no writes, and is
   }
   CHECK(everythingIn(open("first")) == everythingIn(open("empty")));
   CHECK_FALSE(std::filesystem::exists(folder.path() / "first.damaged"));
+}
+
+TEST_CASE_METHOD(Stores, "RocksDB outlasts a failure at any of the writes with which it opens") {
+  auto store = open("first");
+  commitHistory(store);
+  std::size_t failures = 0;
+  for (rlim_t fileBytes = 1; fileBytes < 16 * kKiB; fileBytes += (fileBytes / 2) + 1) {
+    CAPTURE(fileBytes);
+    const auto task = std::to_string(fileBytes);
+    REQUIRE_FALSE(without(RLIMIT_FSIZE, [&] { submit(store, task); }).ok());
+    failures += without(RLIMIT_FSIZE, [&] { submit(store, task); }, fileBytes).ok() ? 0 : 1;
+    submit(store, task);
+  }
+  CHECK(failures > 10);
+  CHECK(everythingIn(store) == everythingIn(open("empty")));
+}
+
+/// Leads the open write-ahead log in that folder to a device that is always full.
+void fillLogIn(const Path& folder) {
+  const int full = ::open("/dev/full", O_WRONLY | O_CLOEXEC);
+  for (const auto& descriptor : std::filesystem::directory_iterator("/proc/self/fd")) {
+    std::error_code closed;
+    const auto file = std::filesystem::read_symlink(descriptor, closed);
+    if (file.extension() == ".log" && std::filesystem::equivalent(file.parent_path(), folder)) {
+      ::dup2(full, std::stoi(descriptor.path().filename()));
+    }
+  }
+  ::close(full);
+}
+
+TEST_CASE_METHOD(Stores, "RocksDB is written again after a full disk") {
+  auto store = open("first");
+  for (std::uint64_t number = 1; number <= 5; ++number) {
+    const auto task = std::to_string(number);
+    fillLogIn(folder.path() / "first");
+    CHECK_FAILS(submit(store, task), Unavailable, "No space left");
+    // Gives RocksDB's threads time to do harm.
+    CHECK(open("standby").position().value == number);
+    CHECK(submit(store, task).position.value == number);
+  }
+  CHECK(everythingIn(store) == everythingIn(open("standby")));
 }
 
 TEST_CASE_METHOD(Stores, "RocksDB is written again after the process has run out of files") {
