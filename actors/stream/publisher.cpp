@@ -23,6 +23,7 @@ void removeFilesOfFailedTries(DeepStorage& storage, const SegmentNumbering& numb
   if (numbering.files == first) {
     return;
   }
+  storage.removeLeftovers(folderOf(numbering.version));
   for (const auto& key : storage.list(folderOf(numbering.version))) {
     const Path path(key);
     // Receipts go by the generation's number, and the next try finds its own.

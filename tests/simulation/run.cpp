@@ -1,5 +1,7 @@
 #include "tests/simulation/run.hpp"
 
+#include <fmt/ranges.h>
+
 #include "tests/simulation/faults.hpp"
 #include "tests/simulation/readers.hpp"
 
@@ -37,7 +39,7 @@ class Run {
     if (answersOfAllBrokers() != before) {
       fail(ErrorKind::Internal, "Machines that have only deep storage give other answers");
     }
-    await("Files that nothing refers to stay in deep storage", [&] { return findStrayFile(); });
+    await("Files that nothing refers to stay in deep storage", [&] { return findStrayFiles(); });
   }
 
  private:
@@ -206,7 +208,7 @@ class Run {
     return processes;
   }
 
-  Lack findStrayFile() {
+  Lack findStrayFiles() {
     const auto catalog = readCatalog();
     if (!catalog) {
       return "no coordinator answers";
@@ -215,12 +217,10 @@ class Run {
     for (const auto& [id, segment] : catalog->segments) {
       named.insert(segment.file.key);
     }
-    for (const auto& key : cluster_.filesInDeepStorage("segments")) {
-      if (!named.contains(key) && !catalog->attachments.contains(key)) {
-        return key;
-      }
-    }
-    return std::nullopt;
+    auto keys = cluster_.filesInDeepStorage("segments");
+    std::erase_if(keys,
+                  [&](const auto& key) { return named.contains(key) || catalog->attachments.contains(key); });
+    return keys.empty() ? Lack() : fmt::format("{}", fmt::join(keys, ", "));
   }
 
   World& world_;
