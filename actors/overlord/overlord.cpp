@@ -126,10 +126,36 @@ void Overlord::addProgress(TaskEntry& task) const {
   task.rows = task.progress.rows();
 }
 
+void Overlord::awaitEarlierSuccesses() {
+  if (earlierSuccesses_ != EarlierSuccesses::Unknown) {
+    return;
+  }
+  earlierSuccesses_ = EarlierSuccesses::Awaited;
+  insist(colleagues_.coordinator, AwaitQueryable{catalog().position},
+         [this](const Result<Done>& /*switched*/) {
+           earlierSuccesses_ = EarlierSuccesses::Queryable;
+           earlyAskers_.answerAll();
+         });
+}
+
+void Overlord::whenSuccessIsTrue(bool tellsOfSuccess, const Callback<Done>& answer) {
+  if (!tellsOfSuccess || earlierSuccesses_ == EarlierSuccesses::Queryable) {
+    answer(Done{});
+    return;
+  }
+  earlyAskers_.hold([this, answer] {
+    earlierSuccesses_ == EarlierSuccesses::Queryable
+        ? answer(Done{})
+        : answer(Error(ErrorKind::Unavailable,
+                       "The overlord has yet to hear that the brokers have the tasks' rows"));
+  });
+}
+
 void Overlord::on(GetTask message, const Reply<TaskEntry>& reply) {
   request(colleagues_.metadata, std::move(message), reply.unlessFailed([this, reply](TaskEntry task) {
     addProgress(task);
-    reply(std::move(task));
+    whenSuccessIsTrue(task.state == TaskState::Succeeded,
+                      reply.unlessFailed([reply, task](Done) { reply(task); }));
   }));
 }
 
@@ -142,7 +168,10 @@ void Overlord::on(ListTasks message, const Reply<std::vector<ListedTask>>& reply
         worker = runner->second.worker;
       }
     }
-    reply(std::move(tasks));
+    const bool hasSuccess = std::ranges::any_of(
+        tasks, [](const ListedTask& listed) { return listed.task.state == TaskState::Succeeded; });
+    whenSuccessIsTrue(hasSuccess,
+                      reply.unlessFailed([reply, tasks = std::move(tasks)](Done) { reply(tasks); }));
   }));
 }
 
@@ -276,6 +305,7 @@ void Overlord::reconcile() {
     log::warning("Another overlord has taken over");
     stop();
   } else if (follower_.isLoaded()) {
+    awaitEarlierSuccesses();
     stopRunnersOfFailedTasks();
     runQueue();
     supervision_.startMissing(catalog());

@@ -3,6 +3,7 @@
 // Its runners and supervisors end with it, but the streams' peons go on, and the next overlord adopts them.
 #pragma once
 
+#include "actors/long_polls.hpp"
 #include "actors/metadata/catalog_follower.hpp"
 #include "actors/overlord/supervision.hpp"
 #include "actors/overlord/task_queue.hpp"
@@ -53,6 +54,9 @@ class Overlord final : public Actor {
                         Millis waited = 0ms);
   /// Adds what only the overlord knows of a task that runs.
   void addProgress(TaskEntry& task) const;
+  void awaitEarlierSuccesses();
+  /// `answer` gets Unavailable if the brokers take too long.
+  void whenSuccessIsTrue(bool tellsOfSuccess, const Callback<Done>& answer);
   void stopTasks(StopTasks change, Callback<Record> then);
 
   /// Whether the workers that live have had the time to come into the directory.
@@ -80,6 +84,10 @@ class Overlord final : public Actor {
   std::set<TaskId> beingCancelled_;
   std::set<TaskId> beingLookedUp_;
   Supervision supervision_{*this, services_, colleagues_, [this] { reconcile(); }};
+  /// An earlier overlord may have ended between a task's commit and the brokers' switch.
+  enum class EarlierSuccesses : std::uint8_t { Unknown, Awaited, Queryable };
+  EarlierSuccesses earlierSuccesses_ = EarlierSuccesses::Unknown;
+  LongPolls earlyAskers_{*this};
 };
 
 }  // namespace henge

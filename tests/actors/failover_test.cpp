@@ -248,6 +248,20 @@ TEST_CASE("A task's segments are loaded under the coordinator that publishes the
   CHECK(cluster.count() == EventCounts{{1, 100}});
 }
 
+TEST_CASE("A new overlord does not say SUCCESS of a task whose rows a broker lacks") {
+  Failovers cluster;
+  cluster.loseEvery("SyncView");
+  const auto task = cluster.load(1, 100, true);
+  cluster.pass(1s);
+  cluster.stopApart(Role::Overlord);
+  cluster.startApart(Role::Overlord);
+  CHECK_FAILS(cluster.stateOf(task), Unavailable, "that the brokers have");
+  cluster.loseEvery("");
+  cluster.pass(20s);
+  CHECK(cluster.stateOf(task) == TaskState::Succeeded);
+  CHECK(cluster.count() == EventCounts{{1, 100}});
+}
+
 TEST_CASE("Changes of overlord do not use up a task's three attempts, but ten end it") {
   const auto changes = GENERATE(5U, 10U);
   Failovers cluster;
