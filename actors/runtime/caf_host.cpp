@@ -186,13 +186,13 @@ void CafHost::end(Ticket ticket, Result<Erased> result) {
   }
 }
 
-void CafHost::giveUp(Ticket ticket, Error reason) {
+void CafHost::giveUp(Ticket ticket, const Error& reason) {
   // CAF keeps the handler of an answer until one comes, and searches all that it keeps.
   if (const auto id = waits_.at(ticket).answerId; id.is_response()) {
     actor_.ctrl()->enqueue(nullptr, id, caf::make_message(caf::make_error(caf::sec::request_timeout)),
                            nullptr);
   }
-  end(ticket, std::move(reason));
+  end(ticket, reason);
 }
 
 /// A CAF timer cannot be cancelled and keeps its actor in memory, so there are few, and none is long.

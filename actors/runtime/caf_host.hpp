@@ -84,7 +84,7 @@ class CafHost final : public ActorHost {
   void noteDown(const void* peer);
   Ticket begin(Wait wait);
   void end(Ticket ticket, Result<Erased> result);
-  void giveUp(Ticket ticket, Error reason);
+  void giveUp(Ticket ticket, const Error& reason);
   void armTimer();
   void endOverdueWaits();
   void endWaitsOn(const void* peer);

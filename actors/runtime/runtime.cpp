@@ -184,7 +184,7 @@ bool isInProcess(const Address& actor) {
 }
 
 struct Runtime::System {
-  System(Options options, TlsContext tls)
+  System(const Options& options, TlsContext tls)
       : configuration(options.mode, options.nodeTimeout),
         caf(configuration),
         simulation(options.mode == Mode::Simulated ? std::make_unique<TestScheduling>(caf) : nullptr),
@@ -227,9 +227,8 @@ struct Runtime::System {
   CoreScheduler scheduler;
 };
 
-Runtime::Runtime(Options options) {
-  auto tls = options.tls ? loadTlsContext(*options.tls) : nullptr;
-  system_ = std::make_unique<System>(std::move(options), std::move(tls));
+Runtime::Runtime(const Options& options) {
+  system_ = std::make_unique<System>(options, options.tls ? loadTlsContext(*options.tls) : nullptr);
 }
 
 Runtime::~Runtime() {

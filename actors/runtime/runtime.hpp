@@ -55,7 +55,7 @@ class Runtime {
     Millis nodeTimeout = 10s;
   };
 
-  explicit Runtime(Options options);
+  explicit Runtime(const Options& options);
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime();

@@ -100,7 +100,8 @@ class Run {
         return Lack("a machine or a role does not start");
       }
       const auto busy = findBusyWriters();
-      return busy ? busy : findUnpublished();
+      const auto unpublished = findUnpublished();
+      return busy ? busy : unpublished;
     });
     world_.note("recoveries");
   }

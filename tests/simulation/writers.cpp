@@ -20,7 +20,7 @@ std::string intervalOf(int hour) {
 
 /// A task that exists already is one whose answer was lost.
 template <class Message>
-void Writers::insist(Message message, Action then) {
+void Writers::insist(const Message& message, const Action& then) {
   ++underWay_;
   cluster_.askLeader(&NodeInfo::overlord, message, [this, message, then](const auto& answer) {
     if (answer.ok() || std::string_view(answer.error().what()).ends_with("already exists")) {

@@ -30,7 +30,7 @@ class Writers {
   };
 
   template <class Message>
-  void insist(Message message, Action then);
+  void insist(const Message& message, const Action& then);
   int anyHour() { return static_cast<int>(world_.dice.below(3)); }
   void produce();
   void pushNext(std::size_t source, bool hasKeys);
