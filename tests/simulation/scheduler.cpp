@@ -3,7 +3,7 @@
 namespace henge::simulation {
 namespace {
 
-/// Some twenty times what the longest run takes.
+/// A run takes about 20,000.
 constexpr std::uint64_t kMostSteps = 5'000'000;
 
 }  // namespace
@@ -116,8 +116,7 @@ void Scheduler::release(ProcessNumber process) {
 
 void Scheduler::noteProblem(std::string problem) {
   if (!problem_) {
-    problem_ = fmt::format("at {:.3f} s: {}", std::chrono::duration<double>(now().time_since_epoch()).count(),
-                           std::move(problem));
+    problem_ = fmt::format("at {:.3f} s: {}", seconds(), std::move(problem));
   }
 }
 

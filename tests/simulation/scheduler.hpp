@@ -23,6 +23,10 @@ class Scheduler final : private LongWait::Pool {
   ~Scheduler() override;
 
   [[nodiscard]] SteadyTime now() const { return runtime_.clock().steady(); }
+  /// Since the run began.
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(now().time_since_epoch()).count();
+  }
   void after(Millis delay, Action action, ProcessNumber process = 0);
 
   /// A job may call this too, and so be overtaken in its middle. It returns at once if there is a problem.

@@ -3,13 +3,6 @@
 #include <boost/container_hash/hash.hpp>
 
 namespace henge::simulation {
-namespace {
-
-double secondsAt(SteadyTime time) {
-  return std::chrono::duration<double>(time.time_since_epoch()).count();
-}
-
-}  // namespace
 
 void World::record(std::string_view text, std::uint64_t number) {
   boost::hash_combine(fingerprint_, std::hash<std::string_view>()(text));
@@ -21,14 +14,14 @@ void World::note(const std::string& what, std::string_view detail) {
   ++tally_[what];
   record(what, std::hash<std::string_view>()(detail));
   if (traces_) {
-    fmt::print(stderr, "{:8.3f} == {} {}\n", secondsAt(scheduler.now()), what, detail);
+    fmt::print(stderr, "{:8.3f} == {} {}\n", scheduler.seconds(), what, detail);
   }
 }
 
 void World::send(const Transit& transit) {
   record(transit.message, (std::uint64_t{transit.from} << 32U) | transit.to);
   if (traces_) {
-    fmt::print(stderr, "{:8.3f} {} -> {} {}{}\n", secondsAt(scheduler.now()), transit.from, transit.to,
+    fmt::print(stderr, "{:8.3f} {} -> {} {}{}\n", scheduler.seconds(), transit.from, transit.to,
                transit.answer != nullptr ? "answer to " : "",
                transit.message.empty() ? "an actor has ended" : transit.message);
   }
