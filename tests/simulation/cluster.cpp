@@ -40,7 +40,11 @@ NodeInfo Process::node() const {
 }
 
 Cluster::Cluster(World& world)
-    : zookeeper(world.runtime.clock()), world_(world), checkpointRecords_(10 + world.dice.below(100)) {
+    : zookeeper(world.runtime.clock()),
+      world_(world),
+      audit_(openFolderStorage(deepDisk_, kDeepFolder)),
+      checkpointRecords_(2 + world.dice.below(world.dice.oneIn(3) ? 8 : 100)) {
+  world_.checkCommit = [this](const Record& record) { audit_.checkAcknowledged(record); };
   dealRoles();
   for (auto& machine : machines) {
     world_.note(
@@ -199,13 +203,18 @@ void Cluster::replaceAllMachines() {
   }
 }
 
-Process* Cluster::anyProcess(std::optional<Role> role) {
+std::vector<Process*> Cluster::processes(std::optional<Role> role) const {
   std::vector<Process*> found;
-  for (auto& machine : machines) {
+  for (const auto& machine : machines) {
     if (machine.process != nullptr && (!role || machine.roles.contains(*role))) {
       found.push_back(machine.process);
     }
   }
+  return found;
+}
+
+Process* Cluster::anyProcess(std::optional<Role> role) {
+  auto found = processes(role);
   return found.empty() ? nullptr : world_.dice.among(found);
 }
 

@@ -4,6 +4,7 @@
 #include "actors/node/node.hpp"
 #include "tests/actors/memory_kafka.hpp"
 #include "tests/simulation/faulty_files.hpp"
+#include "tests/simulation/journal_audit.hpp"
 #include "tests/simulation/memory_election.hpp"
 #include "tests/simulation/world.hpp"
 #include "tests/support/memory_file_system.hpp"
@@ -75,6 +76,8 @@ class Cluster {
   /// Leaves nothing but deep storage.
   void replaceAllMachines();
 
+  /// Those that run, with the role if one is given.
+  [[nodiscard]] std::vector<Process*> processes(std::optional<Role> role = {}) const;
   /// Null if no process has the role.
   Process* anyProcess(std::optional<Role> role = {});
   /// Whether its coordinator was replaced so lately that the process need not know yet.
@@ -133,6 +136,7 @@ class Cluster {
   World& world_;
   test::TemporaryFolder folder_;
   test::MemoryFileSystem deepDisk_;
+  JournalAudit audit_;
   bool hasElections_ = false;
   std::uint64_t checkpointRecords_;
   std::deque<Process> processes_;

@@ -14,6 +14,7 @@ Faults::Faults(World& world, Cluster& cluster)
                               {"blackout", &Faults::blackOut},
                               {"freeze", &Faults::freeze},
                               {"freeze in a write", &Faults::freezeInWrite},
+                              {"freeze before a commit", &Faults::freezeBeforeCommit},
                               {"cut link", &Faults::cutLink},
                               {"isolation", &Faults::isolate},
                               {"lost messages", &Faults::loseMessages},
@@ -135,17 +136,29 @@ void Faults::freeze(Machine& machine) {
 
 /// So a leader that has been replaced meanwhile wakes between two steps of a commit or an upload.
 void Faults::freezeInWrite(Machine& machine) {
-  setTrap(machine.deepFaults, [this, &machine] {
-    if (world_.scheduler.isInTurn() || !machine.process->member) {
-      return;
+  setTrap(machine.deepFaults, [this, &machine] { stall(machine, anyOutage()); });
+}
+
+/// For long enough that a successor trims the journal past the record that the leader is about to write.
+void Faults::freezeBeforeCommit(Machine& /*machine*/) {
+  for (auto& machine : cluster_.machines) {
+    if (machine.process != nullptr && machine.process->node().coordinator) {
+      machine.deepFaults.changesUntilTrap = 0;
+      machine.deepFaults.trap = [this, &machine] { stall(machine, world_.dice.between(10s, 30s)); };
     }
-    const auto process = machine.process->number;
-    machine.isStalled = true;
-    setFrozen(process, true);
-    world_.scheduler.pass(anyOutage());
-    setFrozen(process, false);
-    machine.isStalled = false;
-  });
+  }
+}
+
+void Faults::stall(Machine& machine, Millis outage) {
+  if (world_.scheduler.isInTurn() || !machine.process->member) {
+    return;
+  }
+  const auto process = machine.process->number;
+  machine.isStalled = true;
+  setFrozen(process, true);
+  world_.scheduler.pass(outage);
+  setFrozen(process, false);
+  machine.isStalled = false;
 }
 
 void Faults::cut(const Machine& one, const Machine& other, Millis outage) {

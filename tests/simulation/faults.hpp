@@ -49,6 +49,8 @@ class Faults {
   void blackOut(Machine& machine);
   void freeze(Machine& machine);
   void freezeInWrite(Machine& machine);
+  void freezeBeforeCommit(Machine& machine);
+  void stall(Machine& machine, Millis outage);
   void setFrozen(ProcessNumber process, bool isFrozen);
   void cutLink(Machine& machine);
   void isolate(Machine& machine);

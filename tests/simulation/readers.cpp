@@ -20,6 +20,12 @@ void Readers::start() {
   world_.scheduler.after(world_.dice.between(0ms, 2s), [this] { start(); });
 }
 
+void Readers::askEveryBroker() {
+  for (const auto* process : cluster_.processes(Role::Broker)) {
+    ask(*process, [](const auto& /*seen*/) {});
+  }
+}
+
 void Readers::ask(const Process& process, std::function<void(std::optional<Seen>)> then) {
   auto& dice = world_.dice;
   const Query query{&process,

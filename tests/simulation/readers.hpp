@@ -12,6 +12,8 @@ class Readers {
 
   /// Queries any broker, at random times, from now on.
   void start();
+  /// For the moment after an acknowledgement, when a broker that lags would show.
+  void askEveryBroker();
   /// `then` gets null if the query failed, or its answer is stale.
   void ask(const Process& process, std::function<void(std::optional<Seen>)> then);
 

@@ -14,12 +14,12 @@ constexpr Millis kSettlingPatience = 4min;
 struct Datasource {
   Datasource(World& world, Cluster& cluster, const Faults& faults, StreamKind kind)
       : ledger(kind == StreamKind::Kafka ? "read" : "pushed", faults.worstHarm() == Harm::LostLiveRows),
-        writers(world, cluster, ledger, kind, !faults.areNone()),
-        readers(world, cluster, ledger) {}
+        readers(world, cluster, ledger),
+        writers(world, cluster, ledger, readers, kind, !faults.areNone()) {}
 
   Ledger ledger;
-  Writers writers;
   Readers readers;
+  Writers writers;
 };
 
 class Run {
@@ -180,7 +180,7 @@ class Run {
   }
 
   Lack findBrokerNotReady() {
-    for (const auto* process : brokers()) {
+    for (const auto* process : cluster_.processes(Role::Broker)) {
       const auto ready = waitFor<Result<Done>>(
           [&](auto then) { cluster_.ask(*process, process->node().broker, CheckReady{}, std::move(then)); });
       if (!ready.ok()) {
@@ -192,21 +192,11 @@ class Run {
 
   std::set<std::optional<Seen>> askAllBrokers(Readers& readers) {
     std::set<std::optional<Seen>> answers;
-    for (const auto* process : brokers()) {
+    for (const auto* process : cluster_.processes(Role::Broker)) {
       answers.insert(
           waitFor<std::optional<Seen>>([&](auto then) { readers.ask(*process, std::move(then)); }));
     }
     return answers;
-  }
-
-  [[nodiscard]] std::vector<const Process*> brokers() const {
-    std::vector<const Process*> processes;
-    for (const auto& machine : cluster_.machines) {
-      if (machine.roles.contains(Role::Broker) && machine.process != nullptr) {
-        processes.push_back(machine.process);
-      }
-    }
-    return processes;
   }
 
   Lack findStrayFiles() {

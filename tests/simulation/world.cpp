@@ -26,7 +26,7 @@ void World::send(const Transit& transit) {
                transit.message.empty() ? "an actor has ended" : transit.message);
   }
   if (transit.answer != nullptr) {
-    countAnswer(transit);
+    inspectAnswer(transit);
   }
   springTraps(transit);
   network.send(transit);
@@ -43,14 +43,15 @@ void World::springTraps(const Transit& transit) {
   }
 }
 
-/// These show that the runs do what they are meant to.
-void World::countAnswer(const Transit& transit) {
+/// The counts show that the runs do what they are meant to.
+void World::inspectAnswer(const Transit& transit) {
   if (transit.message == "PlaceSegments") {
     for (const auto& move : static_cast<const PlacementPlan*>(transit.answer)->moves) {
       tally_["segments moved"] += move.kind == Move::Kind::Leave ? 1 : 0;
     }
   } else if (transit.message == "Commit") {
     const auto& record = *static_cast<const Record*>(transit.answer);
+    scheduler.runAs(0, [&] { checkCommit(record); });
     tally_["stream publishes"] += !record.streams.empty() && !record.segments.empty() ? 1 : 0;
     for (const auto& task : record.tasks) {
       tally_["compactions"] += task.effect == TaskEffect::Swap && task.state == TaskState::Succeeded ? 1 : 0;

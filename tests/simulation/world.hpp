@@ -35,6 +35,8 @@ class World final : private Simulator {
   std::map<Endpoint, Listener> listeners;
   /// The processes whose jobs take seconds.
   std::multiset<ProcessNumber> slowProcesses;
+  /// Gets the answer to each commit as it is sent, and throws if that breaks a promise.
+  std::function<void(const Record&)> checkCommit;
 
  private:
   [[nodiscard]] ProcessNumber runningProcess() const override { return scheduler.running(); }
@@ -47,7 +49,7 @@ class World final : private Simulator {
   void submit(std::function<void()> job) override;
 
   void springTraps(const Transit& transit);
-  void countAnswer(const Transit& transit);
+  void inspectAnswer(const Transit& transit);
   void record(std::string_view text, std::uint64_t number = 0);
 
   /// Its name, and whether it is the answer.

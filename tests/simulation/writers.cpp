@@ -152,6 +152,9 @@ void Writers::hear(const PushTry& push, Result<PushOutcome> outcome) {
     event.acknowledged = isTaken ? ledger_.tick() : kNever;
     event.isRefused = !isTaken && !mayBeStored;
   }
+  if (world_.dice.oneIn(4)) {
+    readers_.askEveryBroker();
+  }
   --underWay_;
   world_.scheduler.after(world_.dice.between(0ms, 3s),
                          [this, source = push.source, hasKey] { pushNext(source, hasKey); });
@@ -206,6 +209,7 @@ void Writers::follow(const TaskId& task, std::size_t source) {
       event.acknowledged = hasFailed ? kNever : now;
       event.isRefused = hasFailed;
     }
+    readers_.askEveryBroker();
     --underWay_;
   });
 }

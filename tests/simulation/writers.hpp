@@ -1,8 +1,7 @@
 // The clients that send events: a Kafka producer, pushers, and people who load files over the streams.
 #pragma once
 
-#include "tests/simulation/cluster.hpp"
-#include "tests/simulation/ledger.hpp"
+#include "tests/simulation/readers.hpp"
 
 namespace henge::simulation {
 
@@ -10,8 +9,14 @@ namespace henge::simulation {
 class Writers {
  public:
   /// Unless `mayFailTasks`, every load must succeed.
-  Writers(World& world, Cluster& cluster, Ledger& ledger, StreamKind kind, bool mayFailTasks)
-      : world_(world), cluster_(cluster), ledger_(ledger), kind_(kind), mayFailTasks_(mayFailTasks) {}
+  Writers(World& world, Cluster& cluster, Ledger& ledger, Readers& readers, StreamKind kind,
+          bool mayFailTasks)
+      : world_(world),
+        cluster_(cluster),
+        ledger_(ledger),
+        readers_(readers),
+        kind_(kind),
+        mayFailTasks_(mayFailTasks) {}
 
   /// Posts the supervisor with groups and replicas by the dice, until that succeeds.
   void supervise();
@@ -42,6 +47,7 @@ class Writers {
   World& world_;
   Cluster& cluster_;
   Ledger& ledger_;
+  Readers& readers_;
   StreamKind kind_;
   bool mayFailTasks_;
   bool isStopped_ = false;
