@@ -28,9 +28,10 @@ Error deposedWithoutElection(const DeepStorage& storage) {
                       storage.location())};
 }
 
-ListSettings::Answer settingsUnder(std::string_view prefix, const MetadataTables& tables) {
-  auto settings = tables.catalog().settings;
-  std::erase_if(settings, [&](const auto& setting) { return !setting.first.starts_with(prefix); });
+ListSettings::Answer settingsBeginningWith(std::string_view prefix, const MetadataTables& tables) {
+  ListSettings::Answer settings;
+  std::ranges::copy_if(tables.catalog().settings, std::inserter(settings, settings.end()),
+                       [&](const auto& setting) { return setting.first.starts_with(prefix); });
   return settings;
 }
 
@@ -214,7 +215,7 @@ void Metadata::on(FollowPolicy message, const Reply<PolicyNews>& reply) {
     }
     readTables(
         [](const MetadataTables& tables) {
-          return PolicyNews{tables.catalog().position, settingsUnder(kPolicySettings, tables)};
+          return PolicyNews{tables.catalog().position, settingsBeginningWith(kPolicySettings, tables)};
         },
         reply);
   };
@@ -282,7 +283,7 @@ void Metadata::on(ListSupervisorHistory message, const Reply<std::vector<Supervi
 
 void Metadata::on(ListSettings message, const Reply<ListSettings::Answer>& reply) {
   readTables([prefix = std::move(message.prefix)](
-                 const MetadataTables& tables) { return settingsUnder(prefix, tables); },
+                 const MetadataTables& tables) { return settingsBeginningWith(prefix, tables); },
              reply);
 }
 

@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include <fmt/ranges.h>
+
 #include "actors/full_catalog.hpp"
 #include "actors/overlord/adoption.hpp"
 #include "base/log.hpp"
@@ -16,15 +18,11 @@ constexpr Millis kUpkeepPause = 3s;
 constexpr std::uint64_t kMaxFailuresWhenOutdated = 5;
 
 std::string describeMissingDisks(const Disks& disks) {
-  std::string names;
-  for (const auto& disk : disks) {
-    names.append(names.empty() ? "" : ", ").append(disk.value);
-  }
   return fmt::format(
       "Acknowledged pushes are only in the logs on disks [{}], and no worker in contact has a sound one of "
       "those in push-log/disk-id of its --data-dir. Start such a worker, or reset the supervisor to give the "
       "pushes up",
-      names);
+      fmt::join(disks | std::views::transform(&DiskId::value), ", "));
 }
 
 }  // namespace

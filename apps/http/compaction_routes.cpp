@@ -1,14 +1,10 @@
 // Druid's API for automatic compaction, at the coordinator's older routes and the overlord's newer ones.
 #include "apps/http/compaction_status.hpp"
 #include "base/iso_time.hpp"
-#include "ingest/compact/compaction_config.hpp"
+#include "ingest/compact/compaction_history.hpp"
 
 namespace henge::http {
 namespace {
-
-constexpr std::size_t kMaxConfigHistory = 50;
-
-using SettingUpdates = std::map<std::string, std::optional<std::string>>;
 
 /// Calls next(call, settings) with all the settings of compaction.
 template <class Next>
@@ -28,43 +24,9 @@ void commitCompactionSettings(const Call& call, SettingUpdates updates) {
       call.unlessFailed([](const Call& done, const Record&) { done.respond({R"({"success":true})"}); }), 15s);
 }
 
-std::string compactionConfigKey(const std::string& datasource) {
-  return fmt::format("{}{}", kCompactionConfigKey, datasource);
-}
-
-std::string compactionHistoryPrefix(const std::string& datasource) {
-  return fmt::format("{}{}/", kCompactionHistoryKey, datasource);
-}
-
-const std::string& requireCompactionConfig(const Call& call, const Settings& settings) {
-  const auto config = settings.find(compactionConfigKey(call.id));
-  if (config == settings.end()) {
-    fail(ErrorKind::NotFound,
-         "Datasource [{}] has no compaction config; to turn off the default of a stream, post one with "
-         "\"enabled\": false",
-         excerpt(call.id));
-  }
-  return config->second;
-}
-
-/// The config, and the entry of its history that takes the place of the oldest.
-SettingUpdates updatesForConfig(const Call& call, const std::string& config, const Settings& settings) {
+void putCompactionConfig(const Call& call, const std::string& config, const Settings& settings) {
   const auto now = call.gateway.services().runtime.clock().now();
-  JsonWriter out;
-  writeCompactionLimits(out.beginObject().key("globalConfig").beginObject(), compactionLimitsIn(settings));
-  out.endObject().key("compactionConfig").token(config).key("auditInfo").beginObject();
-  out.key("author").text(call.author).key("comment").text(call.comment).key("ip").text("").endObject();
-  out.key("auditTime").text(formatTime(now));
-
-  const auto prefix = compactionHistoryPrefix(call.id);
-  const auto history = settingsUnder(settings, prefix);
-  const auto number = history.empty() ? 0 : parseLong(history.rbegin()->first).value_or(0) + 1;
-  SettingUpdates updates{{compactionConfigKey(call.id), config},
-                         {fmt::format("{}{:012}", prefix, number), out.endObject().take()}};
-  if (history.size() >= kMaxConfigHistory) {
-    updates[prefix + history.begin()->first] = std::nullopt;
-  }
-  return updates;
+  commitCompactionSettings(call, updatesToPut(settings, {call.id, config, call.author, call.comment, now}));
 }
 
 void postCompactionConfig(const Call& call, std::string&& body) {
@@ -81,25 +43,18 @@ void postCompactionConfig(const Call& call, std::string&& body) {
     parsed.caller->require(Right::Admin, parsed.id);
     withCompactionSettings(parsed,
                            [config = std::move(posted.second)](const Call& listed, const Settings& settings) {
-                             commitCompactionSettings(listed, updatesForConfig(listed, config, settings));
+                             putCompactionConfig(listed, config, settings);
                            });
   };
   call.offload(read, store);
 }
 
-/// As in Druid, its history goes with it.
 void dropCompactionConfig(const Call& call, const Settings& settings) {
-  requireCompactionConfig(call, settings);
-  SettingUpdates updates{{compactionConfigKey(call.id), std::nullopt}};
-  const auto prefix = compactionHistoryPrefix(call.id);
-  for (const auto& [number, entry] : settingsUnder(settings, prefix)) {
-    updates[prefix + number] = std::nullopt;
-  }
-  commitCompactionSettings(call, std::move(updates));
+  commitCompactionSettings(call, updatesToDropCompactionConfig(settings, call.id));
 }
 
 void sendCompactionConfig(const Call& call, const Settings& settings) {
-  call.respond({requireCompactionConfig(call, settings)});
+  call.respond({compactionConfigOf(settings, call.id)});
 }
 
 template <bool kWithLimits>
@@ -128,16 +83,12 @@ JsonDocument compactionParameters(const Call& call, const std::map<std::string, 
   return JsonDocument(out.endObject().take());
 }
 
-/// Oldest first.
-std::string compactionHistoryOf(const Call& call, const Settings& settings) {
+std::string askedCompactionHistory(const Call& call, const Settings& settings) {
   const auto parameters = compactionParameters(call, {{"interval", "interval"}, {"count", "count"}});
   const auto asked = parameters.root();
   const auto interval = asked["interval"].present() ? asked["interval"].parsed(parseInterval) : kEternity;
-  auto entries = entriesOf(settingsUnder(settings, compactionHistoryPrefix(call.id)));
-  std::erase_if(entries, [&](const std::string& entry) {
-    return !interval.contains(parseTime(JsonDocument(entry).root()["auditTime"].text()));
-  });
-  const auto count = std::min(std::ssize(entries), asked["count"].integerOr(kMaxConfigHistory, 0));
+  const auto entries = compactionHistoryOf(settings, call.id, interval);
+  const auto count = std::min(std::ssize(entries), asked["count"].integerOr(std::ssize(entries), 0));
   JsonWriter out;
   out.beginArray();
   for (const auto& entry : std::span(entries).last(count)) {
@@ -147,14 +98,14 @@ std::string compactionHistoryOf(const Call& call, const Settings& settings) {
 }
 
 void sendCompactionHistory(const Call& call, const Settings& settings) {
-  call.respond({compactionHistoryOf(call, settings)});
+  call.respond({askedCompactionHistory(call, settings)});
 }
 
 void sendCompactionHistoryEntries(const Call& call, const Settings& settings) {
   call.respond({JsonWriter()
                     .beginObject()
                     .key("entries")
-                    .token(compactionHistoryOf(call, settings))
+                    .token(askedCompactionHistory(call, settings))
                     .endObject()
                     .take()});
 }

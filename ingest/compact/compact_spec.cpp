@@ -68,10 +68,9 @@ std::string readSegmentId(const JsonField& field, const std::string& datasource)
   const bool isDescriptor = field["itvl"].present();
   const auto interval = readCompactedInterval(field[isDescriptor ? "itvl" : "interval"]);
   const auto version = readTime(field[isDescriptor ? "ver" : "version"]);
-  const auto partition = (isDescriptor ? field["part"] : field["shardSpec"]["partitionNum"]).integerOr(0, 0);
-  return fmt::format("{}_{}_{}_{}{}", field["dataSource"].textOr(datasource), formatTime(interval.start),
-                     formatTime(interval.end), formatTime(version),
-                     partition == 0 ? "" : fmt::format("_{}", partition));
+  const auto partition =
+      (isDescriptor ? field["part"] : field["shardSpec"]["partitionNum"]).integerOr(0, 0, UINT32_MAX);
+  return segmentIdOf(field["dataSource"].textOr(datasource), interval, {version}, partition).value;
 }
 
 void readListedSegments(const JsonField& list, SegmentChoice& input) {
