@@ -113,11 +113,14 @@ void CafHost::request(const Address& to, std::string_view role, std::size_t mess
     post(address(), [this, ticket](Actor&) { endUnreachable(ticket); });
   } else {
     const auto id = actor_.new_request_id(caf::message_priority::normal);
-    waits_.at(ticket).answerId = id.response_id();
-    actor_.add_multiplexed_response_handler(
-        id.response_id(),
-        type.expectAnswer([this, ticket](Result<Erased> answer) { end(ticket, std::move(answer)); },
-                          [this, ticket] { endUnreachable(ticket); }));
+    // CAF keeps an actor that has quit for as long as it expects an answer, which may never come.
+    if (!stopped_) {
+      waits_.at(ticket).answerId = id.response_id();
+      actor_.add_multiplexed_response_handler(
+          id.response_id(),
+          type.expectAnswer([this, ticket](Result<Erased> answer) { end(ticket, std::move(answer)); },
+                            [this, ticket] { endUnreachable(ticket); }));
+    }
     auto enqueue = [to = peer.handle, from = caf::strong_actor_ptr(actor_.ctrl()), id,
                     wrapped = type.wrap(std::move(message))]() mutable {
       to->enqueue(std::move(from), id, std::move(wrapped), nullptr);

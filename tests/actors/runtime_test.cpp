@@ -57,6 +57,22 @@ TEST_CASE("Every request ends in an answer or a named failure") {
   }
 }
 
+TEST_CASE("An actor that stops ends at once, even if it then asks one that stays silent") {
+  Runtime runtime({Runtime::Options::Mode::Simulated});
+  Client client(runtime);
+  const auto silent = runtime.spawn<Unruly>();
+  const auto stopping = runtime.spawn<Unruly>();
+  bool hasEnded = false;
+  post(client.actor().address, [&](Actor& watcher) { watcher.watch(stopping, [&] { hasEnded = true; }); });
+  post(stopping.address, [&](Actor& actor) {
+    actor.stop();
+    actor.notify(silent, DropFile{"hold"});
+  });
+  runtime.simulate(1ms);
+  CHECK(hasEnded);
+  CHECK(client.ask(silent, GetStatus{}) == Status{{"held", "1"}});
+}
+
 TEST_CASE("Timers fire in order, unless cancelled") {
   Runtime runtime({Runtime::Options::Mode::Simulated});
   const Client client(runtime);
