@@ -1,6 +1,6 @@
 #include "ingest/kafka/batch_writer.hpp"
 
-#include "ingest/format/json_events.hpp"
+#include "ingest/format/event_sink.hpp"
 
 namespace henge {
 namespace {

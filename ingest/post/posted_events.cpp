@@ -1,7 +1,7 @@
 #include "ingest/post/posted_events.hpp"
 
 #include "ingest/format/json/event_bounds.hpp"
-#include "ingest/format/json_events.hpp"
+#include "ingest/format/json/json_events.hpp"
 #include "ingest/post/body_text.hpp"
 
 namespace henge {

@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "ingest/format/json_events.hpp"
+#include "ingest/format/json/json_events.hpp"
 #include "ingest/kafka/client.hpp"
 
 namespace henge::test {

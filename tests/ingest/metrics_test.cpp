@@ -3,7 +3,7 @@
 
 #include "ingest/build/row_merger.hpp"
 #include "ingest/build/segment_builder.hpp"
-#include "ingest/format/json_events.hpp"
+#include "ingest/format/json/json_events.hpp"
 #include "ingest/stream/stream_ingest.hpp"
 #include "tests/ingest/metric_loading.hpp"
 

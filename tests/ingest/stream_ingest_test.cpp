@@ -3,7 +3,7 @@
 #include "base/iso_time.hpp"
 #include "ingest/build/generation_layout.hpp"
 #include "ingest/build/segment_builder.hpp"
-#include "ingest/format/json_events.hpp"
+#include "ingest/format/json/json_events.hpp"
 #include "ingest/stream/indexed_parts.hpp"
 #include "tests/ingest/rollup_model.hpp"
 

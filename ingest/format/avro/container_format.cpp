@@ -1,8 +1,8 @@
 // Druid's avro_ocf. One thread cuts a file into its blocks, and any other decompresses and decodes them.
+#include "ingest/format/avro/avro_format.hpp"
 #include "ingest/format/avro/codecs.hpp"
 #include "ingest/format/avro/container.hpp"
 #include "ingest/format/avro/records.hpp"
-#include "ingest/format/avro_format.hpp"
 
 namespace henge::avro {
 namespace {

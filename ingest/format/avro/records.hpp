@@ -4,7 +4,7 @@
 #include "ingest/format/avro/datum.hpp"
 #include "ingest/format/flatten/flatten_spec.hpp"
 #include "ingest/format/input_format.hpp"
-#include "ingest/format/json_events.hpp"
+#include "ingest/format/json/json_events.hpp"
 
 namespace henge::avro {
 

@@ -1,7 +1,7 @@
 // Druid's avro_stream, with the decoders that need no registry.
+#include "ingest/format/avro/avro_format.hpp"
 #include "ingest/format/avro/container.hpp"
 #include "ingest/format/avro/records.hpp"
-#include "ingest/format/avro_format.hpp"
 
 namespace henge::avro {
 namespace {

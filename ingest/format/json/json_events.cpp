@@ -1,4 +1,4 @@
-#include "ingest/format/json_events.hpp"
+#include "ingest/format/json/json_events.hpp"
 
 #include <simdjson.h>
 
@@ -8,7 +8,7 @@
 #include "ingest/format/event_size.hpp"
 #include "ingest/format/flatten/flattener.hpp"
 #include "ingest/format/json/event_bounds.hpp"
-#include "ingest/format/json_problems.hpp"
+#include "ingest/format/json/json_problems.hpp"
 
 namespace henge {
 namespace {

@@ -1,7 +1,8 @@
 // Sends lines to the function many at a time, and reads the JSON that comes back.
+#include "ingest/format/javascript/javascript_format.hpp"
+
 #include "ingest/format/javascript/function.hpp"
-#include "ingest/format/javascript_format.hpp"
-#include "ingest/format/json_events.hpp"
+#include "ingest/format/json/json_events.hpp"
 #include "ingest/format/line_blocks.hpp"
 #include "ingest/reach.hpp"
 

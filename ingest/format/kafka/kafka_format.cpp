@@ -1,5 +1,6 @@
+#include "ingest/format/kafka/kafka_format.hpp"
+
 #include "ingest/format/kafka/sinks.hpp"
-#include "ingest/format/kafka_format.hpp"
 #include "ingest/format/text_lines.hpp"
 #include "query/expression/utf16.hpp"
 

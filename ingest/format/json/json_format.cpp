@@ -1,9 +1,9 @@
-#include "ingest/format/json_format.hpp"
+#include "ingest/format/json/json_format.hpp"
 
 #include "ingest/format/filter/wrapped_events.hpp"
 #include "ingest/format/json/event_bounds.hpp"
+#include "ingest/format/json/json_events.hpp"
 #include "ingest/format/json/json_features.hpp"
-#include "ingest/format/json_events.hpp"
 
 namespace henge {
 namespace {

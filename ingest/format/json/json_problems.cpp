@@ -1,4 +1,4 @@
-#include "ingest/format/json_problems.hpp"
+#include "ingest/format/json/json_problems.hpp"
 
 #include <optional>
 
