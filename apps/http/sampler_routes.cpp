@@ -5,7 +5,7 @@
 #include "apps/http/inquiry.hpp"
 #include "ingest/sample/proposal.hpp"
 #include "ingest/sample/sampler.hpp"
-#include "ingest/spec/spec_parts.hpp"
+#include "ingest/spec/specs.hpp"
 
 namespace henge::http {
 namespace {

@@ -132,7 +132,7 @@ CompactSettings readCompactSettings(const JsonField& root, const JsonField& cont
     root["dimensions"].reject("is not supported; use dimensionsSpec");
   }
   DataSchema listed;
-  readColumns(root, listed);
+  readCompactedColumns(root, listed);
   if (std::ranges::any_of(listed.dimensions,
                           [](const auto& dimension) { return dimension.maxLength.has_value(); })) {
     root["dimensionsSpec"].reject("maxStringLength is not supported in a compaction");

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "ingest/kafka/source.hpp"
+#include "ingest/spec/specs.hpp"
 
 namespace henge {
 namespace {
@@ -13,7 +14,7 @@ std::optional<KafkaSource> kafkaSourceOf(const SupervisorEntry& supervisor) {
   if (lowerCase(root["type"].text()) != "kafka") {
     return std::nullopt;
   }
-  return readKafkaSource((root["spec"].present() ? root["spec"] : root)["ioConfig"]);
+  return readKafkaSource(bodyOfSpec(root)["ioConfig"]);
 }
 
 bool shareServer(const KafkaProperties& one, const KafkaProperties& other) {

@@ -6,7 +6,7 @@
 #include "ingest/sample/format_guess.hpp"
 #include "ingest/sample/sample_reading.hpp"
 #include "ingest/sample/schema_guess.hpp"
-#include "ingest/spec/spec_parts.hpp"
+#include "ingest/spec/specs.hpp"
 #include "ingest/task/secrets.hpp"
 
 namespace henge {

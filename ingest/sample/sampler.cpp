@@ -3,7 +3,7 @@
 #include "base/json_copy.hpp"
 #include "ingest/parse/stored_events.hpp"
 #include "ingest/sample/sample_reading.hpp"
-#include "ingest/spec/spec_parts.hpp"
+#include "ingest/spec/specs.hpp"
 
 namespace henge {
 namespace {
@@ -86,7 +86,7 @@ SampleRequest readSampleRequest(std::string_view json) {
   const JsonDocument document(json);
   const auto root = document.root();
   const bool isStream = root["type"].choose(kIsStream);
-  const auto body = root["spec"].present() ? root["spec"] : root;
+  const auto body = bodyOfSpec(root);
   const auto whole = body["dataSchema"].present() ? std::string(json) : withDefaultSchema(root);
   SampleRequest request{
       .spec = {}, .limits = readSampleLimits(root["samplerConfig"]), .eventsAreJson = hasJsonEvents(body)};

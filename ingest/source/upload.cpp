@@ -1,8 +1,7 @@
 #include "ingest/source/upload.hpp"
 
-#include <simdjson.h>
-
 #include "base/json_writer.hpp"
+#include "ingest/spec/spec_edit.hpp"
 
 namespace henge {
 namespace {
@@ -52,30 +51,6 @@ class UploadedStream final : public ByteStream {
   std::uint64_t offset_ = 0;
   Blob piece_;
 };
-
-/// Copies a JSON object but for the member at `path`, which becomes `json`. Any firehose goes too.
-std::string withMember(std::string_view object, std::span<const std::string_view> path,
-                       std::string_view json) {
-  if (path.empty()) {
-    return std::string(json);
-  }
-  const simdjson::padded_string padded(object);
-  simdjson::ondemand::parser parser;
-  simdjson::ondemand::document document = parser.iterate(padded);
-  std::string_view inner = "{}";
-  JsonWriter out;
-  out.beginObject();
-  for (auto member : document.get_object()) {
-    const std::string_view name = member.unescaped_key();
-    const auto value = trim(simdjson::to_json_string(member.value()).value());
-    if (name == path.front()) {
-      inner = value == "null" ? "{}" : value;
-    } else if (name != "firehose") {
-      out.key(name).token(value);
-    }
-  }
-  return out.key(path.front()).token(withMember(inner, path.subspan(1), json)).endObject().take();
-}
 
 }  // namespace
 
@@ -132,11 +107,6 @@ std::string specWithUploads(std::string_view spec, const std::vector<UploadedFil
     source.beginObject().key("name").text(file.name).key("bytes").count(file.bytes).endObject();
   }
   return specWithMember(spec, {"spec", "ioConfig", "inputSource"}, source.endArray().endObject().take());
-}
-
-std::string specWithMember(std::string_view spec, const std::vector<std::string_view>& path,
-                           std::string_view json) {
-  return withMember(withoutByteOrderMark(spec), path, json);
 }
 
 InputSource readUploadedSource(const JsonField& field) {

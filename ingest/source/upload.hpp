@@ -39,10 +39,6 @@ class UploadWriter {
 /// of a task that has an input source.
 std::string specWithUploads(std::string_view spec, const std::vector<UploadedFile>& files);
 
-/// The spec with `json` at `path`, and all else as it was written. What lies on the path must be objects.
-std::string specWithMember(std::string_view spec, const std::vector<std::string_view>& path,
-                           std::string_view json);
-
 InputSource readUploadedSource(const JsonField& field);
 
 }  // namespace henge

@@ -1,8 +1,7 @@
 // Druid's index, index_parallel and index_hadoop tasks.
-#include <cmath>
 
 #include "ingest/parse/transform_lookups.hpp"
-#include "ingest/spec/spec_parts.hpp"
+#include "ingest/spec/specs.hpp"
 #include "segment/table.hpp"
 
 namespace henge {
@@ -69,20 +68,6 @@ void checkPartitionDimensions(const JsonField& tuning, const BatchSpec& spec) {
 }
 
 }  // namespace
-
-std::uint64_t readByteCount(const JsonField& field) {
-  const auto text = lowerCase(trim(field.text()));
-  const auto unitAt = std::min(text.size(), text.find_first_not_of("0123456789"));
-  const auto unit = std::string_view(text).substr(unitAt);
-  const auto power = unit.empty() ? 0 : std::string_view("kmgtp").find(unit[0]) + 1;
-  const auto suffix = unit.substr(power > 0 ? 1 : 0);
-  const auto bytes =
-      parseDouble(text.substr(0, unitAt)).value_or(0) * std::pow(suffix.empty() ? 1000 : 1024, power);
-  if (bytes < 1 || !(suffix.empty() || (power > 0 && (suffix == "i" || suffix == "ib")))) {
-    field.reject("must be a number of bytes above 0, or one with a unit such as 500MiB");
-  }
-  return static_cast<std::uint64_t>(std::min(bytes, 1e18));
-}
 
 BatchSpec readBatchSpec(const JsonField& root) {
   static const Choices<bool> kIsHadoop{{"index", false}, {"index_parallel", false}, {"index_hadoop", true}};

@@ -46,51 +46,58 @@ DimensionSpec readDimensionSpec(const JsonField& field) {
   return spec;
 }
 
-void readDimensionsAndMetrics(const JsonField& dimensions, const JsonField& metrics, DataSchema& schema) {
-  std::set<std::string> names;
-  const auto claim = [&](const JsonField& column, const std::string& name) {
+/// Keeps the listed columns' names apart, and from being discovered as dimensions.
+class ListedNames {
+ public:
+  explicit ListedNames(DataSchema& schema) : schema_(schema) {}
+
+  [[nodiscard]] bool empty() const { return names_.empty(); }
+
+  void claim(const JsonField& column, const std::string& name) {
     if (name.empty() || name == kTimeColumn) {
       column.reject(fmt::format("a column cannot be named [{}]", name));
     }
-    if (!names.insert(name).second) {
+    if (!names_.insert(name).second) {
       column.reject(fmt::format("the column name [{}] is used twice", excerpt(name)));
     }
-    if (names.size() > DataSchema::kMaxColumns) {
+    if (names_.size() > DataSchema::kMaxColumns) {
       column.reject(fmt::format("a datasource has at most {} columns", DataSchema::kMaxColumns));
     }
-    schema.notDimensions.insert(name);
-  };
+    schema_.notDimensions.insert(name);
+  }
 
+ private:
+  DataSchema& schema_;
+  std::set<std::string> names_;
+};
+
+void readListedDimensions(const JsonField& dimensions, ListedNames& names, DataSchema& schema) {
   if (!dimensions["forceSegmentSortByTime"].flagOr(true)) {
     dimensions["forceSegmentSortByTime"].reject("cannot be false: segments are always sorted by time");
   }
   for (const auto& item : dimensions["dimensions"].items()) {
     // Druid lets the time column stand first, where it is anyway.
     if (auto dimension = readDimensionSpec(item); dimension.name != kTimeColumn || !names.empty()) {
-      claim(item, schema.dimensions.emplace_back(std::move(dimension)).name);
+      names.claim(item, schema.dimensions.emplace_back(std::move(dimension)).name);
     }
   }
-  const auto spatial = dimensions["spatialDimensions"].items();
-  for (const auto& item : spatial) {
+  for (const auto& item : dimensions["spatialDimensions"].items()) {
     schema.dimensions.push_back({.name = item["dimName"].text(), .coordinates = item["dims"].texts()});
-    claim(item, schema.dimensions.back().name);
+    names.claim(item, schema.dimensions.back().name);
   }
   for (const auto& dimension : schema.dimensions) {
     if (const auto& coordinates = dimension.coordinates) {
       schema.notDimensions.insert(coordinates->begin(), coordinates->end());
     }
   }
-  for (const auto& item : metrics.items()) {
-    const auto& metric = schema.rollup.metrics.emplace_back(native::readMetric(item));
-    claim(item, metric.name);
-    for (const auto* read : {&metric.input, &metric.time}) {
-      addColumnsOf(read->value_or(Expr()), schema.notDimensions);
-    }
-  }
+}
+
+void readDiscovery(const JsonField& dimensions, DataSchema& schema) {
   schema.discoversTypes = dimensions["useSchemaDiscovery"].flagOr(false);
-  schema.discoversDimensions = schema.discoversTypes ||
-                               (dimensions["dimensions"].items().empty() && spatial.empty()) ||
-                               dimensions["includeAllDimensions"].flagOr(false);
+  schema.discoversDimensions =
+      schema.discoversTypes ||
+      (dimensions["dimensions"].items().empty() && dimensions["spatialDimensions"].items().empty()) ||
+      dimensions["includeAllDimensions"].flagOr(false);
   for (const auto& name : dimensions["dimensionExclusions"].texts()) {
     if (std::ranges::find(schema.dimensions, name, &DimensionSpec::name) != schema.dimensions.end()) {
       dimensions["dimensionExclusions"].reject(
@@ -99,6 +106,19 @@ void readDimensionsAndMetrics(const JsonField& dimensions, const JsonField& metr
     schema.notDimensions.insert(name);
   }
   schema.notDimensions.insert({schema.timestamp.field, std::string(kTimeColumn), ""});
+}
+
+void readDimensionsAndMetrics(const JsonField& dimensions, const JsonField& metrics, DataSchema& schema) {
+  ListedNames names(schema);
+  readListedDimensions(dimensions, names, schema);
+  for (const auto& item : metrics.items()) {
+    const auto& metric = schema.rollup.metrics.emplace_back(native::readMetric(item));
+    names.claim(item, metric.name);
+    for (const auto* read : {&metric.input, &metric.time}) {
+      addColumnsOf(read->value_or(Expr()), schema.notDimensions);
+    }
+  }
+  readDiscovery(dimensions, schema);
 }
 
 /// An `arbitrary` spec makes each of its intervals one time chunk.
@@ -181,7 +201,7 @@ std::string checkedDatasourceName(std::string_view name) {
   return readName(named.root()["dataSource"]);
 }
 
-void readColumns(const JsonField& field, DataSchema& schema) {
+void readCompactedColumns(const JsonField& field, DataSchema& schema) {
   readDimensionsAndMetrics(field["dimensionsSpec"], field["metricsSpec"], schema);
   for (const auto& dimension : schema.dimensions) {
     if (dimension.coordinates) {

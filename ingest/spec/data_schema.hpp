@@ -78,7 +78,7 @@ struct DataSchema {
 DataSchema readDataSchema(const JsonField& field);
 
 /// Reads a compaction's dimensionsSpec and metricsSpec.
-void readColumns(const JsonField& field, DataSchema& schema);
+void readCompactedColumns(const JsonField& field, DataSchema& schema);
 
 TransformSpec readTransformSpec(const JsonField& field);
 

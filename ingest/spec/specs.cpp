@@ -1,7 +1,6 @@
 #include "ingest/spec/specs.hpp"
 
 #include "ingest/format/avro/avro_format.hpp"
-#include "ingest/spec/spec_parts.hpp"
 
 namespace henge {
 namespace {

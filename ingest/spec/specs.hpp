@@ -6,6 +6,7 @@
 #include "ingest/spec/stored_input.hpp"
 #include "ingest/spec/tuning.hpp"
 #include "ingest/stream/arrival_window.hpp"
+#include "storage/lookups.hpp"
 #include "storage/stream_entry.hpp"
 #include "storage/stream_policy.hpp"
 
@@ -34,6 +35,12 @@ struct BatchSpec {
 
 BatchSpec readBatchSpec(const JsonField& root);
 
+/// The registered lookups that its expressions name.
+std::set<std::string> lookupsOf(const BatchSpec& spec);
+
+/// Throws InvalidInput for a name that is not among the lookups.
+void fillLookups(BatchSpec& spec, const NamedLookups& lookups);
+
 /// From a spec's ioConfig.inputFormat, or from an older one's dataSchema.parser.
 InputFormatPtr readFormatOfSpec(const JsonField& body, FormatUse use);
 
@@ -54,5 +61,10 @@ struct StreamSpec {
 };
 
 StreamSpec readStreamSpec(std::string_view json);
+
+/// What holds the dataSchema, ioConfig and tuningConfig. Older specs have no "spec" around these.
+inline JsonField bodyOfSpec(const JsonField& root) {
+  return root["spec"].present() ? root["spec"] : root;
+}
 
 }  // namespace henge

@@ -1,7 +1,6 @@
 #include "base/json_time.hpp"
 #include "base/text.hpp"
 #include "ingest/format/delimited/delimited_format.hpp"
-#include "ingest/spec/spec_parts.hpp"
 #include "ingest/spec/specs.hpp"
 
 namespace henge {
@@ -82,8 +81,7 @@ void readStreamTuning(const JsonField& body, const JsonField& context, StreamSpe
 StreamSpec readStreamSpec(std::string_view json) {
   const JsonDocument document(json);
   const auto root = document.root();
-  // Older specs have no "spec" around their three parts.
-  const auto body = root["spec"].present() ? root["spec"] : root;
+  const auto body = bodyOfSpec(root);
   const auto kind = readStreamKind(root, body);
   const auto io = kind == StreamKind::Kafka ? body["ioConfig"].required() : body["ioConfig"];
 

@@ -1,5 +1,7 @@
 #include "ingest/spec/tuning.hpp"
 
+#include <cmath>
+
 namespace henge {
 namespace {
 
@@ -74,6 +76,20 @@ void readPartitioning(const JsonField& field, Tuning& tuning) {
 std::uint64_t readCountOr(const JsonField& field, std::uint64_t fallback) {
   const auto count = field.integerOr(0, -1);
   return count > 0 ? static_cast<std::uint64_t>(count) : fallback;
+}
+
+std::uint64_t readByteCount(const JsonField& field) {
+  const auto text = lowerCase(trim(field.text()));
+  const auto unitAt = std::min(text.size(), text.find_first_not_of("0123456789"));
+  const auto unit = std::string_view(text).substr(unitAt);
+  const auto power = unit.empty() ? 0 : std::string_view("kmgtp").find(unit[0]) + 1;
+  const auto suffix = unit.substr(power > 0 ? 1 : 0);
+  const auto bytes =
+      parseDouble(text.substr(0, unitAt)).value_or(0) * std::pow(suffix.empty() ? 1000 : 1024, power);
+  if (bytes < 1 || !(suffix.empty() || (power > 0 && (suffix == "i" || suffix == "ib")))) {
+    field.reject("must be a number of bytes above 0, or one with a unit such as 500MiB");
+  }
+  return static_cast<std::uint64_t>(std::min(bytes, 1e18));
 }
 
 Tuning readTuning(const JsonField& field, const JsonField& context, Tuning defaults) {

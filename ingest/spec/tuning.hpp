@@ -34,4 +34,7 @@ Tuning readTuning(const JsonField& field, const JsonField& context, Tuning defau
 /// Druid writes 0 or -1 for a limit that is not set.
 std::uint64_t readCountOr(const JsonField& field, std::uint64_t fallback);
 
+/// Bytes, or with a unit such as 500MiB or 1g.
+std::uint64_t readByteCount(const JsonField& field);
+
 }  // namespace henge

@@ -3,7 +3,7 @@
 #include <charconv>
 
 #include "base/json_time.hpp"
-#include "ingest/spec/spec_parts.hpp"
+#include "ingest/spec/specs.hpp"
 
 namespace henge {
 namespace {
@@ -28,7 +28,7 @@ StreamOutline::StreamOutline(const SupervisorEntry& supervisor)
     : name_("/v1/post/" + supervisor.stream.datasource), groups_(supervisor.groups) {
   const JsonDocument document(supervisor.spec);
   const auto root = document.root();
-  const auto io = (root["spec"].present() ? root["spec"] : root)["ioConfig"];
+  const auto io = bodyOfSpec(root)["ioConfig"];
   taskDuration_ = readDurationOr(io["taskDuration"], 1h);
   if (supervisor.kind == StreamKind::Kafka) {
     source_ = readKafkaSource(io);

@@ -23,7 +23,7 @@ StreamKey streamNamedIn(std::string_view spec) {
     root["type"].reject(
         "[autocompact] is not supported; post its spec to /druid/coordinator/v1/config/compaction");
   }
-  const auto body = root["spec"].present() ? root["spec"] : root;
+  const auto body = bodyOfSpec(root);
   const auto datasource = body["dataSchema"]["dataSource"].textOr("");
   return {datasource, {root["id"].textOr(datasource)}};
 }

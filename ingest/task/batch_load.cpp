@@ -9,7 +9,7 @@
 #include "ingest/parse/row_builder.hpp"
 #include "ingest/parse/stored_checks.hpp"
 #include "ingest/parse/stored_events.hpp"
-#include "ingest/spec/spec_parts.hpp"
+#include "ingest/spec/specs.hpp"
 #include "ingest/task/block_dealer.hpp"
 #include "ingest/task/input_blocks.hpp"
 #include "ingest/task/reported_file.hpp"

@@ -46,7 +46,7 @@ TEST_CASE_METHOD(Loader, "a spatial dimension reads CSV cells with a decimal com
 
 TEST_CASE("a compaction cannot make a spatial dimension") {
   DataSchema schema;
-  CHECK_FAILS(readColumns(JsonDocument(fmt::format("{{{}}}", kPlace)).root(), schema), InvalidInput,
+  CHECK_FAILS(readCompactedColumns(JsonDocument(fmt::format("{{{}}}", kPlace)).root(), schema), InvalidInput,
               "list [at] as a string dimension");
 }
 

@@ -5,6 +5,7 @@
 #include "base/iso_time.hpp"
 #include "base/json_writer.hpp"
 #include "ingest/source/upload.hpp"
+#include "ingest/spec/spec_edit.hpp"
 #include "ingest/spec/specs.hpp"
 
 namespace henge::loading {

@@ -5,7 +5,7 @@
 #include "apps/henge/load/upload_form.hpp"
 #include "base/entropy.hpp"
 #include "base/json_writer.hpp"
-#include "ingest/source/upload.hpp"
+#include "ingest/spec/spec_edit.hpp"
 #include "storage/remote/url.hpp"
 
 namespace henge::loading {
