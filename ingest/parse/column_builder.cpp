@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "ingest/format/cell_writer.hpp"
+#include "ingest/parse/spelling.hpp"
 #include "query/expression/cast.hpp"
 #include "query/expression/utf16.hpp"
 #include "segment/dictionary_order.hpp"
@@ -11,14 +12,6 @@ namespace henge {
 namespace {
 
 constexpr std::size_t kMaxHeldBytes = 16 * kKiB;
-
-/// Dropping any other comma would read 1,5 as 15.
-bool commasGroupThousands(std::string_view text) {
-  const auto last = text.rfind(',');
-  const auto wholeEnd = std::min(text.find_first_of(".eE"), text.size());
-  const auto first = text[std::min(text.find_first_not_of("+-"), last)];
-  return last + 4 == wholeEnd && first >= '1' && first <= '9';
-}
 
 /// A fraction is dropped, but a number past the range is no long.
 std::optional<std::int64_t> readLong(std::string_view text) {
@@ -31,49 +24,11 @@ std::optional<std::int64_t> readLong(std::string_view text) {
 
 }  // namespace
 
-std::string tidyNumber(const Scalar& value) {
-  if (value.kind == Scalar::Kind::Boolean) {
-    return value.text == "true" ? "1" : "0";
-  }
-  std::string text(trim(value.text));
-  if (text.find(',') != std::string::npos && commasGroupThousands(text)) {
-    std::erase(text, ',');
-  }
-  return text;
-}
-
-DictionaryPtr respelled(const Dictionary& texts,
-                        const std::function<std::string(std::string_view)>& respell) {
-  Dictionary::Storage storage;
-  for (std::uint32_t id = kNullId + 1; id < texts.size(); ++id) {
-    storage.append(respell(texts[id]));
-  }
-  return Dictionary::of(std::move(storage), false);
-}
-
-ValueType typeAsSpelled(std::span<const Scalar> values) {
-  if (values.size() > 1 || values[0].kind != Scalar::Kind::Number) {
-    return ValueType::String;
-  }
-  // The last two are for a stored Infinity and NaN.
-  if (values[0].text.find_first_of(".eEIN") != std::string_view::npos) {
-    return ValueType::Double;
-  }
-  return parseLong(values[0].text) ? ValueType::Long : ValueType::String;
-}
-
 std::vector<ColumnRule> spelledColumns() {
   using enum ValueType;
   return {{.type = String, .lists = DimensionSpec::Lists::AsGiven, .typeFor = typeAsSpelled},
           {.type = Long, .typeFor = typeAsSpelled},
           {.type = Double, .typeFor = typeAsSpelled}};
-}
-
-std::optional<Scalar> booleanAsLong(std::span<const Scalar> values) {
-  if (values.size() != 1 || values[0].kind != Scalar::Kind::Boolean) {
-    return std::nullopt;
-  }
-  return Scalar{Scalar::Kind::Number, values[0].text == "true" ? "1" : "0"};
 }
 
 ColumnBuilder::ColumnBuilder(const ColumnRule& rule)

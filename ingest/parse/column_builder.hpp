@@ -22,20 +22,8 @@ struct ColumnRule {
   std::optional<std::size_t> maxLength{};
 };
 
-/// For what is not plainly a number: " 12 ", "1,234" and booleans.
-std::string tidyNumber(const Scalar& value);
-
-/// With the same ids, so a text may be there twice.
-DictionaryPtr respelled(const Dictionary& texts, const std::function<std::string(std::string_view)>& respell);
-
-/// The type that JSON spells. Whatever is in a list is text.
-ValueType typeAsSpelled(std::span<const Scalar> values);
-
 /// A column for each type that JSON can spell.
 std::vector<ColumnRule> spelledColumns();
-
-/// 1 or 0. Null unless the values are one boolean.
-std::optional<Scalar> booleanAsLong(std::span<const Scalar> values);
 
 class ColumnBuilder {
  public:

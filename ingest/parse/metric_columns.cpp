@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "ingest/parse/spelling.hpp"
 #include "query/aggregators/families.hpp"
 #include "query/aggregators/row_metric.hpp"
 #include "query/aggregators/sketches/data_sketches.hpp"

@@ -2,6 +2,7 @@
 
 #include "ingest/parse/column_builder.hpp"
 #include "ingest/parse/number_uses.hpp"
+#include "ingest/parse/spelling.hpp"
 
 namespace henge {
 namespace {

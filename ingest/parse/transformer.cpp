@@ -1,6 +1,7 @@
 #include "ingest/parse/transformer.hpp"
 
 #include "ingest/parse/column_builder.hpp"
+#include "ingest/parse/spelling.hpp"
 #include "ingest/parse/timestamp.hpp"
 #include "query/expression/functions.hpp"
 #include "query/expression/parser.hpp"
