@@ -1,6 +1,6 @@
 #include "ingest/live_schema.hpp"
 
-#include "query/aggregate/aggregator.hpp"
+#include "query/aggregators/row_metric.hpp"
 
 namespace henge {
 
@@ -17,8 +17,7 @@ Schema liveSchemaOf(const DataSchema& spec, std::span<const Table* const> tables
     }
   }
   for (const auto& metric : spec.rollup.metrics) {
-    const auto noRows = makeAggregator(metric)->makeAccumulator(true)->stored({});
-    merger.add(describeColumn(metric.name, noRows->type(), spec.rollup));
+    merger.add(describeColumn(metric.name, storedTypeOf(metric), spec.rollup));
   }
   return merger.schema();
 }

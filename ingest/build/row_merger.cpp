@@ -12,7 +12,7 @@ namespace {
 /// A table from before a change of schema may hold plain values under the metric's name, or another type of
 /// number. Those are aggregated, each row by itself.
 ColumnPtr concatenateMetric(std::vector<Table> tables, const AggregatorSpec& metric) {
-  const auto storedType = makeAggregator(metric)->makeAccumulator(true)->stored({})->type();
+  const auto storedType = storedTypeOf(metric);
   for (auto& table : tables) {
     if (const auto column = table.find(metric.name); column && column->type() != storedType) {
       RowMetric converted(metric.input ? metric : combinerOf(metric), table.find(kTimeColumn));
@@ -27,7 +27,8 @@ ColumnPtr concatenateMetric(std::vector<Table> tables, const AggregatorSpec& met
 
 RowMerger::RowMerger(std::vector<Table> tables, const RollupSpec& rollup, Order order)
     : tables_(std::move(tables)), rollup_(rollup), order_(order), names_(columnNames(tables_)) {
-  std::ranges::stable_partition(names_, [&](const auto& name) { return metricNamed(name) == nullptr; });
+  std::ranges::stable_partition(names_,
+                                [&](const auto& name) { return rollup_.findMetric(name) == nullptr; });
   std::size_t inputRows = 0;
   for (const auto& table : tables_) {
     inputRows += table.rows;
@@ -35,7 +36,7 @@ RowMerger::RowMerger(std::vector<Table> tables, const RollupSpec& rollup, Order 
   RowSorter sorter(inputRows);
   for (const auto& name : names_) {
     const bool isKey =
-        order == Order::Whole || rollup_.enabled ? metricNamed(name) == nullptr : name == kTimeColumn;
+        order == Order::Whole || rollup_.enabled ? rollup_.findMetric(name) == nullptr : name == kTimeColumn;
     if (isKey && !sorter.ties().empty()) {
       sorter.sortBy(keys_[name] = concatenateColumn(tables_, name));
     }
@@ -61,13 +62,8 @@ void RowMerger::groupRows(const Buffer<std::uint32_t>& order, const std::vector<
   }
 }
 
-const AggregatorSpec* RowMerger::metricNamed(const std::string& name) const {
-  const auto metric = std::ranges::find(rollup_.metrics, name, &AggregatorSpec::name);
-  return metric == rollup_.metrics.end() ? nullptr : &*metric;
-}
-
 ColumnPtr RowMerger::column(const std::string& name) const {
-  const auto* metric = metricNamed(name);
+  const auto* metric = rollup_.findMetric(name);
   auto all = keys_.contains(name) ? keys_.at(name) : nullptr;
   if (!all && metric == nullptr && order_ == Order::ByTime && tables_.size() == 1) {
     all = tables_[0].find(name);

@@ -32,7 +32,6 @@ class RowMerger {
   [[nodiscard]] Table table() const;
 
  private:
-  [[nodiscard]] const AggregatorSpec* metricNamed(const std::string& name) const;
   void groupRows(const Buffer<std::uint32_t>& order, const std::vector<Range>& ties);
 
   std::vector<Table> tables_;

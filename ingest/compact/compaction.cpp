@@ -115,13 +115,8 @@ class Compaction {
       context_.work.throwIfStopped();
       const auto& range = pieces[index];
       const Reservation memory(context_.work.memory, "Compaction", kPieceCopies * rowBytes * range.size());
-      const auto rows = sequence(range.size(), range.begin);
-      Table piece{rows.size()};
-      for (const auto& [name, column] : table.columns) {
-        piece.columns.push_back({name, copyRows(*column, rows)});
-      }
-      rowsKept += take(firstPlace + index, std::move(piece));
-      rowsRead += rows.size();
+      rowsKept += take(firstPlace + index, copyRows(table, sequence(range.size(), range.begin)));
+      rowsRead += range.size();
     });
     const auto bytes = opened_.insert(segment.file.id).second ? segment.file.bytes : 0;
     const RowReport report{.processed = rowsKept, .thrownAway = rowsRead - rowsKept, .bytes = bytes};

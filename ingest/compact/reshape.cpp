@@ -216,8 +216,7 @@ ColumnPtr Reshaper::metric(const AggregatorSpec& spec, const Table& stored,
   if (auto column = stored.find(spec.name); column && segment.rollup.findMetric(spec.name) != nullptr) {
     return column;
   }
-  const auto noRows = makeAggregator(spec)->makeAccumulator(true)->stored({});
-  return constantColumn({}, noRows->type(), stored.rows);
+  return constantColumn({}, storedTypeOf(spec), stored.rows);
 }
 
 }  // namespace henge

@@ -1,6 +1,7 @@
 #include "ingest/format/line_format.hpp"
 
 #include "ingest/format/line_blocks.hpp"
+#include "ingest/format/text_lines.hpp"
 
 namespace henge {
 namespace {
@@ -41,7 +42,7 @@ void LineFormat::readLines(std::string_view text, EventPlace place, std::int64_t
     // Files that were joined with cat have marks in the middle.
     const auto line = withoutByteOrderMark(takeLine(text));
     if (!allIsUtf8 && !isUtf8(line)) {
-      sink.rejectEvent(place, line, "The text is not UTF-8");
+      sink.rejectEvent(place, line, std::string(kNotUtf8));
     } else if (!trim(line).empty() || readsBlankLines()) {
       parse(line, place);
     }

@@ -31,4 +31,7 @@ std::int64_t countLineEnds(std::string_view text);
 
 bool isUtf8(std::string_view text);
 
+/// The problem of an event that is not. `henge load` knows such an event by it.
+inline constexpr std::string_view kNotUtf8 = "The text is not UTF-8";
+
 }  // namespace henge

@@ -39,14 +39,12 @@ std::optional<std::string> GivenProperties::choose(const std::string& name,
   if (!value) {
     return std::nullopt;
   }
-  std::string known;
   for (const auto choice : choices) {
     if (lowerCase(choice) == lowerCase(*value)) {
       return std::string(choice);
     }
-    known.append(known.empty() ? "" : ", ").append(choice);
   }
-  reject(name, fmt::format("{} is not supported; use one of: {}", shown(name), known));
+  reject(name, fmt::format("{} is not supported; use one of: {}", shown(name), fmt::join(choices, ", ")));
 }
 
 std::string GivenProperties::shown(const std::string& name) const {

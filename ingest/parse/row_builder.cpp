@@ -1,6 +1,7 @@
 #include "ingest/parse/row_builder.hpp"
 
 #include "ingest/format/cell_writer.hpp"
+#include "ingest/parse/bad_rows.hpp"
 #include "ingest/parse/metric_columns.hpp"
 #include "ingest/parse/time_problems.hpp"
 #include "ingest/parse/timestamp.hpp"
@@ -234,7 +235,7 @@ bool RowBuilder::discoverDimensions(const ParsedEvent& event) {
 [[gnu::flatten]] void RowBuilder::appendRow(const ParsedEvent& event) {
   bool clean = event.problem.empty();
   if (!clean) {
-    sample(event.place, event.input, event.problem);
+    quoteBadRow(report_, event.place, event.input, event.problem);
   }
   const auto row = times_.size();
   for (const auto* field : event.fields) {
@@ -243,22 +244,22 @@ bool RowBuilder::discoverDimensions(const ParsedEvent& event) {
       column.padTo(row);
       if (column.rows() == row && (!column.append(field->values) || field->isNested) &&
           std::exchange(clean, false)) {
-        sample(event.place, event.input, describeBadValue(*field, column.type()));
+        quoteBadRow(report_, event.place, event.input, describeBadValue(*field, column.type()));
       }
     }
     // Druid would store it, so leaving it out must not pass unseen.
     if (field->isNested && field->mayBecomeDimension && schema_.discoversTypes &&
         std::exchange(clean, false)) {
-      sample(event.place, event.input,
-             fmt::format("Field [{}] holds nested JSON, which is not stored; take values out of it with "
-                         "inputFormat.flattenSpec, and list it in dimensionExclusions",
-                         excerpt(field->name)));
+      quoteBadRow(report_, event.place, event.input,
+                  fmt::format("Field [{}] holds nested JSON, which is not stored; take values out of it with "
+                              "inputFormat.flattenSpec, and list it in dimensionExclusions",
+                              excerpt(field->name)));
     }
   }
   if (const auto* unfit = appendPoints(event); unfit != nullptr && std::exchange(clean, false)) {
-    sample(event.place, event.input,
-           fmt::format("Field [{}] does not hold the numbers that a spatial dimension needs",
-                       excerpt(unfit->name)));
+    quoteBadRow(report_, event.place, event.input,
+                fmt::format("Field [{}] does not hold the numbers that a spatial dimension needs",
+                            excerpt(unfit->name)));
   }
   times_.push_back(toMillis(event.time));
   if (computesMetrics_) {
@@ -283,7 +284,7 @@ bool RowBuilder::discoverDimensions(const ParsedEvent& event) {
 
 void RowBuilder::leaveOut(ParsedEvent event, std::string_view problem) {
   ++report_.unparseable;
-  sample(event.place, event.input, problem, false);
+  quoteBadRow(report_, event.place, event.input, problem, false);
   event.problem = problem;
   tell(event, RejectReason::Unparseable);
 }
@@ -291,14 +292,6 @@ void RowBuilder::leaveOut(ParsedEvent event, std::string_view problem) {
 void RowBuilder::tell(const ParsedEvent& event, std::optional<RejectReason> reason) const {
   if (observer_) {
     observer_(event, reason);
-  }
-}
-
-[[gnu::noinline]] void RowBuilder::sample(const EventPlace& place, std::string_view input,
-                                          std::string_view problem, bool wasKept) {
-  if (report_.samples.size() < RowReport::kMaxSamples) {
-    report_.samples.push_back({fmt::format("{} {}", place.source, place.number), std::string(problem),
-                               excerpt(input, 1000), wasKept});
   }
 }
 
@@ -332,7 +325,7 @@ void RowBuilder::addMetrics(Table& table, std::span<const ColumnPtr> built, cons
       if (const auto place = std::exchange(cleanPlaces_[row], std::nullopt)) {
         --report_.processed;
         ++report_.processedWithError;
-        sample(*place, "", fmt::format("Metric [{}]: {}", excerpt(spec.name), error.what()));
+        quoteBadRow(report_, *place, "", fmt::format("Metric [{}]: {}", excerpt(spec.name), error.what()));
       }
     };
     const auto& [values, times] = metricInputs_[at];

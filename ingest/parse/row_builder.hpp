@@ -64,7 +64,6 @@ class RowBuilder final : public EventSink {
   const KnownField* appendPoints(const ParsedEvent& event);
   void leaveOut(ParsedEvent event, std::string_view problem);
   void tell(const ParsedEvent& event, std::optional<RejectReason> reason = std::nullopt) const;
-  void sample(const EventPlace& place, std::string_view input, std::string_view problem, bool wasKept = true);
   ColumnPtr truncatedTimes();
   void addMetrics(Table& table, std::span<const ColumnPtr> built, const ColumnPtr& eventTimes);
   void flush();

@@ -21,11 +21,8 @@ class StoredRows {
 
   void send(Range rows, EventSink& sink) const {
     const auto columns = wantedColumns(sink);
-    for (auto block = rows.begin / kBlockRows; block < blocksFor(rows.end); ++block) {
-      Selection selection(block, table_.rows);
-      const auto first = selection.firstRow();
-      selection.keep(
-          RowMask::of({std::max(rows.begin, first) - first, std::min(rows.end - first, kBlockRows)}));
+    for (const auto inBlock : cutRange(rows, kBlockRows)) {
+      auto selection = Selection::of(inBlock, table_.rows);
       filter_->narrow(selection);
       if (!selection.empty()) {
         sendSelected(columns, selection, sink);

@@ -7,6 +7,7 @@
 #include "ingest/format/line_blocks.hpp"
 #include "ingest/format/text_lines.hpp"
 #include "ingest/sample/table_guess.hpp"
+#include "ingest/source/peeked_stream.hpp"
 #include "ingest/source/unpack.hpp"
 
 namespace henge {
@@ -38,22 +39,6 @@ bool hasMostlyJsonLines(std::string_view text) {
   }
   return lead >= 0;
 }
-
-/// Gives some bytes that were read from a stream already, then the rest of it.
-class RewoundStream final : public ByteStream {
- public:
-  RewoundStream(std::string_view start, ByteStream& rest) : start_(start), rest_(rest) {}
-
-  std::size_t read(std::span<char> buffer) override {
-    const auto count = start_.copy(buffer.data(), buffer.size());
-    start_.remove_prefix(count);
-    return count + (count < buffer.size() ? rest_.read(buffer.subspan(count)) : 0);
-  }
-
- private:
-  std::string_view start_;
-  ByteStream& rest_;
-};
 
 /// Such as [["a", 1], ["b", 2]] or [1, 2], whose commas would pass for a table's.
 bool looksLikeListOfValues(std::string_view text) {
@@ -105,14 +90,13 @@ void writeRelaxedFeatures(JsonWriter& out) {
 
 std::optional<FormatGuess> guessFormatOfFile(ByteStream& stream, const std::string& name,
                                              const FormatHints& hints, Ambiguities& ambiguities) {
-  std::string start(kKiB, '\0');
-  start.resize(stream.read(start));
+  PeekedStream whole(stream, kKiB);
+  const auto start = whole.head();
   if (hints.type.empty() ? start.starts_with(avro::kMagic) : hints.type == "avro_ocf") {
     return FormatGuess{"avro_ocf"};
   }
   auto encoding = hints.encoding.empty() ? declaredEncoding(start) : hints.encoding;
   encoding = lowerCase(encoding) == "utf-8" ? "" : encoding;
-  RewoundStream whole(start, stream);
   const auto decoded = encoding.empty() ? nullptr : decodingFilter(encoding)(whole, name);
   auto guess = guessFormatOfText(decoded ? *decoded : whole, name, hints, ambiguities);
   if (guess) {

@@ -98,7 +98,7 @@ std::string Preview::inputOf(const RecordedEvent& event) const {
       std::ranges::for_each(field.values, [&](const auto& item) { writeItem(out, item); });
       out.endArray();
     } else {
-      writeItem(out, field.values.empty() ? RecordedField::Item{Scalar::Kind::Null, ""} : field.values[0]);
+      writeItem(out, field.values.empty() ? RecordedField::Item() : field.values[0]);
     }
   }
   return out.endObject().take();

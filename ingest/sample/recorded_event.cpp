@@ -15,11 +15,7 @@ void RecordedEvent::replay(EventSink& sink) const {
   }
   for (const auto& field : fields) {
     if (auto* target = field.isDiscoverable ? sink.field(field.name) : sink.namedField(field.name)) {
-      for (const auto& [kind, text] : field.values) {
-        target->values.push_back({kind, text});
-      }
-      target->isNested = field.isNested;
-      target->isList = field.isList;
+      field.fill(*target);
     }
   }
   if (doubt) {
@@ -72,11 +68,7 @@ void EventRecorder::close(const EventPlace& place, std::string_view input,
                       std::move(rejection)};
   event.fields.reserve(fields_.size());
   for (auto& given : fields_) {
-    auto& field = event.fields.emplace_back(
-        RecordedField{std::move(given.name), {}, given.isNested, given.isList, given.isDiscoverable});
-    for (const auto& [kind, text] : given.values) {
-      field.values.push_back({kind, std::string(text)});
-    }
+    event.fields.push_back({CopiedField::of(given), std::move(given.name), given.isDiscoverable});
   }
   forgetEvent();
   hasSeenAny_ = true;

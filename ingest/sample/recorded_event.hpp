@@ -6,20 +6,12 @@
 #include <optional>
 #include <set>
 
-#include "ingest/format/event_sink.hpp"
+#include "ingest/format/copied_field.hpp"
 
 namespace henge {
 
-struct RecordedField {
-  struct Item {
-    Scalar::Kind kind;
-    std::string text;
-  };
-
+struct RecordedField : CopiedField {
   std::string name;
-  std::vector<Item> values{};
-  bool isNested = false;
-  bool isList = false;
   /// False if the format keeps it from being discovered as a dimension.
   bool isDiscoverable = true;
 };

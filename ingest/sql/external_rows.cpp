@@ -1,6 +1,7 @@
 #include "ingest/sql/external_rows.hpp"
 
 #include "base/array.hpp"
+#include "ingest/parse/bad_rows.hpp"
 #include "ingest/parse/timestamp.hpp"
 #include "query/aggregators/families.hpp"
 #include "query/aggregators/sketches/data_sketches.hpp"
@@ -35,8 +36,7 @@ std::string describeContents(const EventField& field) {
   return field.values.size() > 1 ? "a list" : fmt::format("[{}]", excerpt(field.values.at(0).text));
 }
 
-}  // namespace
-
+/// Throws InvalidInput for a type that cannot be read from a file.
 ColumnRule ruleForExternal(const sql::Field& field) {
   if (field.type.kind != sql::TypeKind::Complex) {
     const auto type = valueTypeOf(field.type);
@@ -53,6 +53,8 @@ ColumnRule ruleForExternal(const sql::Field& field) {
        "Column [{}] cannot be read as {}; pick the values of nested JSON with a flattenSpec",
        excerpt(field.name), excerpt(nameOf(field.type)));
 }
+
+}  // namespace
 
 ExternalRows::ExternalRows(const sql::ExternalTable& table) {
   fields_.reserve(table.columns.size());
@@ -102,7 +104,7 @@ void ExternalRows::endEvent(const EventPlace& place, std::string_view input) {
   }
   ++(problem_.empty() ? block_.report.processed : block_.report.processedWithError);
   if (!problem_.empty()) {
-    sample(place, input, problem_, true);
+    quoteBadRow(block_.report, place, input, problem_);
   }
   forgetEvent();
   isFirstEvent_ = false;
@@ -148,16 +150,8 @@ bool ExternalRows::appendArray(ReadField& field) {
 
 void ExternalRows::rejectEvent(const EventPlace& place, std::string_view input, std::string problem) {
   ++block_.report.unparseable;
-  sample(place, input, std::move(problem), false);
+  quoteBadRow(block_.report, place, input, problem, false);
   forgetEvent();
-}
-
-void ExternalRows::sample(const EventPlace& place, std::string_view input, std::string problem,
-                          bool wasKept) {
-  if (block_.report.samples.size() < RowReport::kMaxSamples) {
-    block_.report.samples.push_back({fmt::format("{} {}", place.source, place.number), std::move(problem),
-                                     excerpt(input, 1000), wasKept});
-  }
 }
 
 void ExternalRows::forgetEvent() {

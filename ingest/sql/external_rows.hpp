@@ -18,9 +18,6 @@ struct ExternalBlock {
   std::vector<std::string> otherFields{};
 };
 
-/// Throws InvalidInput for a type that cannot be read from a file.
-ColumnRule ruleForExternal(const sql::Field& field);
-
 /// A value that is not of its column's type becomes null, and its event counts as one with an error.
 class ExternalRows final : public EventSink {
  public:
@@ -54,7 +51,6 @@ class ExternalRows final : public EventSink {
   void append(ReadField& field);
   static bool appendIsoTime(ReadField& field);
   static bool appendArray(ReadField& field);
-  void sample(const EventPlace& place, std::string_view input, std::string problem, bool wasKept);
   void flush();
 
   std::vector<ReadField> fields_;

@@ -1,6 +1,7 @@
 #include "ingest/sql/result_store.hpp"
 
 #include "base/iso_time.hpp"
+#include "ingest/parse/timestamp.hpp"
 #include "query/aggregate/aggregator.hpp"
 #include "query/expression/functions.hpp"
 #include "query/order/concatenate.hpp"
@@ -113,7 +114,6 @@ Table ResultStore::storedFormOf(std::span<const Table> tables) const {
 }
 
 void ResultStore::checkTimes(const Vector& times) const {
-  static const Interval kYears{parseTime("0000-01-01"), parseTime("9999-12-31") + kDay};
   const auto& allowed = planned_.overwritten;
   for (std::size_t row = 0; row < times.rows(); ++row) {
     if (times.isNullAt(row)) {
@@ -122,7 +122,7 @@ void ResultStore::checkTimes(const Vector& times) const {
            "pattern; give it another, or leave such rows out with WHERE");
     }
     const auto time = fromMillis(times.longs[row]);
-    if (!kYears.contains(time)) {
+    if (!kEventYears.contains(time)) {
       fail(ErrorKind::InvalidInput,
            "InsertTimeOutOfBounds: A row's __time, [{}] milliseconds, is not in the years 0 to 9999; check "
            "its unit",

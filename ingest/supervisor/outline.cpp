@@ -32,8 +32,7 @@ StreamOutline::StreamOutline(const SupervisorEntry& supervisor)
   taskDuration_ = readDurationOr(io["taskDuration"], 1h);
   if (supervisor.kind == StreamKind::Kafka) {
     source_ = readKafkaSource(io);
-    isPattern_ = io["topicPattern"].present();
-    name_ = io[isPattern_ ? "topicPattern" : "topic"].text();
+    name_ = io[hasPattern() ? "topicPattern" : "topic"].text();
   }
 }
 
@@ -50,8 +49,8 @@ Offsets StreamOutline::onlyRead(Offsets offsets) const {
 }
 
 std::string StreamOutline::keyOf(const Partition& partition) const {
-  return isPattern_ ? fmt::format("{}:{}", partition.topic, partition.number)
-                    : std::to_string(partition.number);
+  return hasPattern() ? fmt::format("{}:{}", partition.topic, partition.number)
+                      : std::to_string(partition.number);
 }
 
 Partition StreamOutline::readPartition(const std::string& key, const JsonField& map) const {
@@ -60,9 +59,10 @@ Partition StreamOutline::readPartition(const std::string& key, const JsonField& 
   const auto digits = std::string_view(key).substr(namesTopic ? colon + 1 : 0);
   Partition partition{namesTopic ? key.substr(0, colon) : name_};
   const auto [end, problem] = std::from_chars(digits.begin(), digits.end(), partition.number);
-  if (problem != std::errc() || end != digits.end() || partition.number < 0 || (isPattern_ && !namesTopic)) {
+  if (problem != std::errc() || end != digits.end() || partition.number < 0 ||
+      (hasPattern() && !namesTopic)) {
     map.reject(fmt::format("[{}] names no partition; write {}", excerpt(key),
-                           isPattern_ ? "TOPIC:NUMBER" : "its number"));
+                           hasPattern() ? "TOPIC:NUMBER" : "its number"));
   }
   if (!reads(partition)) {
     map.reject(fmt::format("the supervisor reads [{}], not topic [{}]", name_, excerpt(partition.topic)));

@@ -28,6 +28,7 @@ class StreamOutline {
   [[nodiscard]] Offsets readNewOffsets(std::string_view json) const;
 
  private:
+  [[nodiscard]] bool hasPattern() const { return source_ && source_->pattern; }
   [[nodiscard]] Partition readPartition(const std::string& key, const JsonField& map) const;
 
   std::string name_;
@@ -35,7 +36,6 @@ class StreamOutline {
   std::uint32_t groups_;
   /// Null for pushes.
   std::optional<KafkaSource> source_;
-  bool isPattern_ = false;
 };
 
 }  // namespace henge

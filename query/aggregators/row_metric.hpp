@@ -21,4 +21,9 @@ class RowMetric {
   ColumnPtr times_;
 };
 
+/// The type of the metric's column in a segment.
+inline ValueType storedTypeOf(const AggregatorSpec& metric) {
+  return makeAggregator(metric)->makeAccumulator(true)->stored({})->type();
+}
+
 }  // namespace henge

@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "base/entropy.hpp"
 #include "base/log.hpp"
 #include "storage/remote/url.hpp"
 
@@ -46,7 +47,7 @@ bool HdfsStorage::createFile(const std::string& key, std::string_view bytes) {
 
 /// Each try has a name of its own, since an earlier one may still hold the lease on its file.
 HdfsStatus HdfsStorage::writeTemporary(std::string_view bytes) const {
-  const auto path = temporaryFolder() + "/" + uniqueToken();
+  const auto path = temporaryFolder() + "/" + randomName();
   client_.write(path, bytes);
   auto status = client_.describe(path);
   if (!status || status->bytes != bytes.size()) {

@@ -1,3 +1,4 @@
+#include "base/entropy.hpp"
 #include "storage/deep_storage_options.hpp"
 #include "storage/stores/hdfs_storage.hpp"
 #include "storage/stores/s3_storage.hpp"
@@ -46,7 +47,7 @@ WebHdfsSettings hdfsSettingsOf(const DeepStorageOptions& options, const StorageL
 
 /// Some stores take the condition on a write and ignore it. Only trying shows that.
 void checkNeverOverwrites(DeepStorage& storage) {
-  const auto key = "check-" + uniqueToken();
+  const auto key = "check-" + randomName();
   const bool created = storage.create(key, kFirstProbe);
   auto keepsFirst = attempt([&] {
     return !storage.create(key, kSecondProbe) && storage.read(key).value_or(Blob()).bytes() == kFirstProbe;

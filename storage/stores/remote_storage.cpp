@@ -97,9 +97,4 @@ void RemoteStorage::clear(const std::string& folder, const std::set<std::string>
   callRemotely([&] { clearFolder(folder, kept); });
 }
 
-std::string uniqueToken() {
-  std::random_device entropy;
-  return fmt::format("{:08x}{:08x}{:08x}{:08x}", entropy(), entropy(), entropy(), entropy());
-}
-
 }  // namespace henge

@@ -45,7 +45,4 @@ class RemoteStorage : public DeepStorage {
   Setting setting_;
 };
 
-/// No two calls, on any machines, give the same.
-std::string uniqueToken();
-
 }  // namespace henge

@@ -1,5 +1,6 @@
 #include "storage/stores/s3_storage.hpp"
 
+#include "base/entropy.hpp"
 #include "storage/remote/s3_upload.hpp"
 
 namespace henge {
@@ -13,7 +14,7 @@ constexpr int kMaxUploadRounds = 3;
 
 bool S3Storage::createFile(const std::string& key, std::string_view bytes) {
   const auto object = objectOf(key);
-  const auto token = uniqueToken();
+  const auto token = randomName();
   const S3Upload upload{object, bytes, {fmt::format("{}: {}", kWriterHeader, token)}, partBytes_};
   for (int round = 0; round < kMaxUploadRounds; ++round) {
     if (uploadIfAbsent(client_, upload)) {

@@ -1,6 +1,7 @@
 #include "apps/henge/load/survey.hpp"
 
 #include "apps/client/suggestion.hpp"
+#include "ingest/format/text_lines.hpp"
 #include "ingest/sample/sample_reading.hpp"
 #include "ingest/sample/schema_guess.hpp"
 
@@ -83,7 +84,7 @@ class SurveySink final : public EventSink {
   void rejectEvent(const EventPlace& place, std::string_view input, std::string problem) override {
     forgetEvent();
     // These two are no damage but the way the file was written, and would cost many rows.
-    if (options_.encoding.empty() && problem == "The text is not UTF-8") {
+    if (options_.encoding.empty() && problem == kNotUtf8) {
       fail(ErrorKind::InvalidInput,
            "At {} {}: The text is not UTF-8. Name its encoding, such as --encoding windows-1252, or leave "
            "such rows out with --encoding utf-8",

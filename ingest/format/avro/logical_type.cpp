@@ -61,7 +61,7 @@ std::optional<std::string> textOfTime(std::int64_t value, const LogicalType& typ
   using enum LogicalType::Meaning;
   const auto perSecond = std::llround(std::pow(10, type.scale));
   const auto fraction = ((value % perSecond) + perSecond) % perSecond;
-  const auto whole = (value / perSecond) - (value % perSecond < 0 ? 1 : 0);
+  const auto whole = floorDivide(value, perSecond);
   const auto days = type.meaning == Date ? whole : whole / kDaySeconds;
   if (type.meaning == None || type.meaning == Decimal || days < -kMaxDays || days > kMaxDays) {
     return std::nullopt;

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "ingest/format/event_size.hpp"
 #include "ingest/format/json/event_bounds.hpp"
+#include "ingest/format/text_lines.hpp"
 
 namespace henge {
 namespace {
@@ -52,7 +53,7 @@ std::string_view describeComment(std::string_view line) {
 std::string describeJsonError(simdjson::error_code error, std::string_view event) {
   switch (error) {
     case simdjson::UTF8_ERROR:
-      return "The text is not UTF-8";
+      return std::string(kNotUtf8);
     case simdjson::DEPTH_ERROR:
       return fmt::format("The event nests deeper than {} levels", kMaxEventDepth);
     case simdjson::CAPACITY:

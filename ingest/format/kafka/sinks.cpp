@@ -23,10 +23,7 @@ EventField* FirstFieldSink::field(std::string_view /*name*/) {
 
 void FirstFieldSink::endEvent(const EventPlace& /*place*/, std::string_view /*input*/) {
   if (open_) {
-    auto& copy = outcome_.field.emplace(CopiedField{{}, open_->isNested, open_->isList});
-    for (const auto& [kind, text] : open_->values) {
-      copy.values.emplace_back(kind, text);
-    }
+    outcome_.field = CopiedField::of(*open_);
   }
   forgetEvent();
 }
@@ -56,12 +53,7 @@ void BlendingSink::endEvent(const EventPlace& place, std::string_view input) {
   for (const auto& [name, extra, own] : extras_) {
     auto* field = own != nullptr ? own : sink_.field(name);
     if (field != nullptr && holdsNothing(*field)) {
-      field->values.clear();
-      for (const auto& [kind, text] : extra.values) {
-        field->values.push_back({kind, text});
-      }
-      field->isNested = extra.isNested;
-      field->isList = extra.isList;
+      extra.fill(*field);
     }
   }
   forgetOwnFields();

@@ -3,16 +3,9 @@
 
 #include <optional>
 
-#include "ingest/format/event_sink.hpp"
+#include "ingest/format/copied_field.hpp"
 
 namespace henge {
-
-/// A field that owns its text.
-struct CopiedField {
-  std::vector<std::pair<Scalar::Kind, std::string>> values{};
-  bool isNested = false;
-  bool isList = false;
-};
 
 /// Keeps the first field of the first event, or why that event is bad.
 class FirstFieldSink final : public EventSink {

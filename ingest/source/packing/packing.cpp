@@ -5,9 +5,13 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "ingest/source/peeked_stream.hpp"
 
 namespace henge {
 namespace {
+
+/// A tar header, which holds the last of the signatures.
+constexpr std::size_t kHeadBytes = 512;
 
 struct Signature {
   Packing packing;
@@ -51,31 +55,11 @@ void refuseWorkbook(std::string_view head, const std::string& name) {
   }
 }
 
-/// Holds back only the head, so the rest is read straight into the caller's buffer.
-class PeekedStream final : public ByteStream {
- public:
-  explicit PeekedStream(std::unique_ptr<ByteStream> stream)
-      : stream_(std::move(stream)), head_(bytes_.data(), stream_->read(bytes_)) {}
-
-  [[nodiscard]] std::string_view head() const { return head_; }
-
-  std::size_t read(std::span<char> buffer) override {
-    const auto held = head_.copy(buffer.data(), buffer.size());
-    head_.remove_prefix(held);
-    return held == buffer.size() ? held : held + stream_->read(buffer.subspan(held));
-  }
-
- private:
-  std::unique_ptr<ByteStream> stream_;
-  std::array<char, 512> bytes_{};
-  std::string_view head_;
-};
-
 }  // namespace
 
 RecognisedStream recognise(std::unique_ptr<ByteStream> stream, std::string_view hint,
                            const std::string& name) {
-  auto peeked = std::make_unique<PeekedStream>(std::move(stream));
+  auto peeked = std::make_unique<PeekedStream>(std::move(stream), kHeadBytes);
   const auto head = peeked->head();
   const bool isText = couldBeText(head);
   const auto isNamed = [lower = lowerCase(hint)](const Signature& signature) {

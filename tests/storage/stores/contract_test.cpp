@@ -2,6 +2,7 @@
 #include <latch>
 #include <thread>
 
+#include "base/entropy.hpp"
 #include "storage/remote/transfer.hpp"
 #include "storage/stores/remote_storage.hpp"
 #include "tests/support/assertions.hpp"
@@ -70,7 +71,7 @@ struct AnyStorage {
 
   TemporaryFolder folder;
   std::string root =
-      environmentValue("HENGE_TEST_DEEP_STORAGE").value_or(folder.path().string()) + "/" + uniqueToken();
+      environmentValue("HENGE_TEST_DEEP_STORAGE").value_or(folder.path().string()) + "/" + randomName();
   std::unique_ptr<DeepStorage> storage = open("deep");
 };
 

@@ -10,6 +10,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "ingest/format/text_lines.hpp"
 
 namespace henge::javascript {
 namespace {
@@ -127,7 +128,7 @@ void Engine::call(std::string_view line, ByteWriter& out) {
   auto* text = JS_NewStringCopyUTF8N(context, JS::UTF8Chars(line.data(), line.size()));
   if (text == nullptr) {
     JS_ClearPendingException(context);
-    refuse("The text is not UTF-8");
+    refuse(kNotUtf8);
     return;
   }
   const JS::RootedValue argument(context, JS::StringValue(text));
