@@ -16,8 +16,7 @@ struct Draft {
   SegmentWriter writer;
 };
 
-/// The key leaves the datasource out, because a version is unique and a name can be
-/// anything.
+/// The key leaves the datasource out, because a version is unique and a name can be anything.
 SegmentFile nameSegment(const std::string& datasource, const ChunkNumbers& numbers, std::uint32_t nth,
                         const SegmentNumbering& numbering) {
   const auto own = [&](std::uint32_t first) { return ((first + nth) * numbering.shares) + numbering.share; };

@@ -54,8 +54,11 @@ class RegexFormat final : public LineFormat {
         return emptyIsNull_ && group.empty() ? std::string_view()
                                              : std::string_view(group.data(), group.size());
       });
-      writer.write(columns_, cells, line) ? sink.endEvent(place, line)
-                                          : sink.rejectEvent(place, line, describeTooManyValues("The line"));
+      if (writer.write(columns_, cells, line)) {
+        sink.endEvent(place, line);
+      } else {
+        sink.rejectEvent(place, line, describeTooManyValues("The line"));
+      }
     };
   }
 

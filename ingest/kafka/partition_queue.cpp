@@ -66,9 +66,11 @@ class RdKafkaQueue final : public PartitionQueue {
     }
     if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR) {
       // librdkafka goes on after messages that it cannot decode, which would lose them.
-      message.err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET
-          ? noteFailure(ErrorKind::NotFound, "Kafka does not have it")
-          : noteFailure(ErrorKind::Unavailable, rd_kafka_message_errstr(&message));
+      if (message.err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET) {
+        noteFailure(ErrorKind::NotFound, "Kafka does not have it");
+      } else {
+        noteFailure(ErrorKind::Unavailable, rd_kafka_message_errstr(&message));
+      }
       return false;
     }
     backlog_.add(message);

@@ -167,7 +167,7 @@ void checkStatedIntervals(const DataSchema& schema, std::uint64_t maxTimeChunks)
   }
 }
 
-TaskEntry describeBatch(const JsonField& root, std::uint64_t maxTimeChunks) {
+TaskEntry describeBatchTask(const JsonField& root, std::uint64_t maxTimeChunks) {
   const auto spec = readBatchSpec(root);
   checkStatedIntervals(spec.schema, spec.tuning.maxTimeChunks.value_or(maxTimeChunks));
   return {.id = {},
@@ -180,8 +180,8 @@ TaskEntry describeBatch(const JsonField& root, std::uint64_t maxTimeChunks) {
           .maxPeons = spec.maxPeons};
 }
 
-void runBatch(const JsonField& root, const LoadOrder& order, const IngestContext& context,
-              LoadOutcome& outcome) {
+void runBatchTask(const JsonField& root, const LoadOrder& order, const IngestContext& context,
+                  LoadOutcome& outcome) {
   auto spec = readBatchSpec(root);
   fillLookups(spec, order.lookups);
   runBatchLoad(spec, order, context, outcome);
@@ -206,7 +206,11 @@ void runBatchLoad(const BatchSpec& spec, const LoadOrder& order, const IngestCon
   outcome.rows = parse.report();
   outcome.handover = codec::encode(
       ParseRound{fingerprint.value(), tuning.maxTimeChunks.value_or(context.maxTimeChunks), parse.events()});
-  share.count == 1 ? checkParsedRows(outcome.rows, parse.events(), spec) : checkBadRows(outcome.rows, tuning);
+  if (share.count == 1) {
+    checkParsedRows(outcome.rows, parse.events(), spec);
+  } else {
+    checkBadRows(outcome.rows, tuning);
+  }
 
   context.report({.phase = "merging"});
   SegmentNumbering numbering{order.attempt, share.index, share.count};
@@ -215,7 +219,7 @@ void runBatchLoad(const BatchSpec& spec, const LoadOrder& order, const IngestCon
 }
 
 TaskKind batchTask() {
-  return {describeBatch, runBatch};
+  return {describeBatchTask, runBatchTask};
 }
 
 }  // namespace henge

@@ -7,7 +7,7 @@
 namespace henge {
 namespace {
 
-TaskEntry describeKill(const JsonField& root, std::uint64_t /*maxTimeChunks*/) {
+TaskEntry describeKillTask(const JsonField& root, std::uint64_t /*maxTimeChunks*/) {
   const auto filter = readKillOrder(root).filter;
   TaskEntry task;
   task.datasource = filter.datasource.value();
@@ -19,7 +19,7 @@ TaskEntry describeKill(const JsonField& root, std::uint64_t /*maxTimeChunks*/) {
 }  // namespace
 
 TaskKind killTask() {
-  return {describeKill, nullptr};
+  return {describeKillTask, nullptr};
 }
 
 KillOrder readKillOrder(const JsonField& root) {

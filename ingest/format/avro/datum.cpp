@@ -38,8 +38,11 @@ class DatumReader {
         break;
       case Kind::Int:
       case Kind::Long:
-        step.read <= Kind::Long ? options_.writeWhole(out, whole(), step.logical)
-                                : writeFloating(static_cast<double>(whole()), step, out);
+        if (step.read <= Kind::Long) {
+          options_.writeWhole(out, whole(), step.logical);
+        } else {
+          writeFloating(static_cast<double>(whole()), step, out);
+        }
         break;
       case Kind::Float:
         writeFloating(bytes_.fixed<float>(), step, out);

@@ -164,9 +164,12 @@ void Plan::writeDefault(JsonWriter& out, const Type& type, const JsonField& valu
     out.null();
   } else if (type.kind == Kind::Union) {
     const auto& branch = *type.members[type.members[0]->kind == Kind::Null ? type.members.size() - 1 : 0];
-    const auto wrapper = wrapperOf(type, branch, isField);
-    writeDefault(wrapper.empty() ? out : out.beginObject().key(wrapper), branch, value, false);
-    wrapper.empty() ? out : out.endObject();
+    if (const auto wrapper = wrapperOf(type, branch, isField); wrapper.empty()) {
+      writeDefault(out, branch, value, false);
+    } else {
+      writeDefault(out.beginObject().key(wrapper), branch, value, false);
+      out.endObject();
+    }
   } else if (type.kind == Kind::Boolean) {
     out.flag(value.flagOr(false));
   } else if (type.kind == Kind::Int || type.kind == Kind::Long) {

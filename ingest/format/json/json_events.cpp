@@ -295,9 +295,12 @@ bool JsonEvents::readIfOneEvent(std::string_view text, const EventPlace& place) 
   if (!text.starts_with('{') || !text.ends_with('}')) {
     return false;
   }
-  const bool isOne = parser_->parse(text, rows_) == simdjson::SUCCESS;
-  isOne ? rows_.endEvent(place, text) : rows_.forgetEvent();
-  return isOne;
+  if (parser_->parse(text, rows_) != simdjson::SUCCESS) {
+    rows_.forgetEvent();
+    return false;
+  }
+  rows_.endEvent(place, text);
+  return true;
 }
 
 std::size_t JsonEvents::readToLineEnd(std::string_view text, EventPlace& place, std::int64_t step) {

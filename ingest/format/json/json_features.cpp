@@ -40,7 +40,11 @@ class StrictSpelling {
       } else if (!mayCloseComment_) {
         break;
       } else {
-        startsQuoted() ? writeQuoted() : void(advance(1));
+        if (startsQuoted()) {
+          writeQuoted();
+        } else {
+          advance(1);
+        }
         blanked += before.substr(0, before.size() - rest_.size());
       }
     }
