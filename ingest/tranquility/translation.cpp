@@ -103,7 +103,8 @@ void checkIds(const std::vector<SupervisorEntry>& supervisors) {
 
 void addPortNotes(TranquilityPlan& plan, const JsonField& properties) {
   if (properties["https.port.enable"].flagOr(false)) {
-    plan.notes.emplace_back("https.port is ignored: Henge serves plain HTTP, so TLS needs a proxy in front");
+    plan.notes.emplace_back(
+        "https.port is ignored: with --https-cert and --https-key, the address of --http takes HTTPS");
   }
   plan.notes.push_back(fmt::format("Pushes go to the address of --http, not to Tranquility's http.port of {}",
                                    excerpt(properties["http.port"].textOr("8200"))));

@@ -55,6 +55,11 @@ TEST_CASE("a Tranquility datasource becomes a push supervisor with Tranquility's
   CHECK_THAT(plan.notes.at(1), Catch::Contains("--http") && Catch::Contains("8201"));
 }
 
+TEST_CASE("a Tranquility config that serves HTTPS is told which flags do that") {
+  const auto plan = translate(entry("a"), "https.port.enable: true");
+  CHECK_THAT(plan.notes.at(1), Catch::Contains("https.port is ignored") && Catch::Contains("--https-cert"));
+}
+
 TEST_CASE("Tranquility's dataSources may be a map or a list") {
   const auto mapped =
       translateTranquility(fmt::format("dataSources: {{a: {}, b: {}}}", entry("a"), entry("b")), "/t");
