@@ -81,3 +81,17 @@ export async function call<T = Json>(route: string, options: CallOptions = {}): 
   const text = await (await send(route, options)).text();
   return (text ? parseJson(text) : null) as T;
 }
+
+export function isMissing(error: unknown): boolean {
+  return error instanceof ApiError && error.status === 404;
+}
+
+/** Null if the node has no such thing. */
+export function callIfPresent<T>(route: string, signal: AbortSignal): Promise<T | null> {
+  return call<T>(route, { signal }).catch((error: unknown) => {
+    if (isMissing(error)) {
+      return null;
+    }
+    throw error;
+  });
+}

@@ -20,3 +20,23 @@ export function Tabs({ label, tabs, current }: TabsProps): JSX.Element {
     </nav>
   );
 }
+
+interface PartTabsProps {
+  label: string;
+  /** Of the page, which is also that of the part "". */
+  href: string;
+  parts: readonly (readonly [part: string, title: string, ...rest: unknown[]])[];
+  current: string;
+}
+
+/** Tabs whose URLs lie under one page's. */
+export function PartTabs({ label, href, parts, current }: PartTabsProps): JSX.Element {
+  const hrefOf = (part: string): string => href + (part && `/${part}`);
+  return (
+    <Tabs
+      label={label}
+      tabs={parts.map(([part, title]) => [hrefOf(part), title])}
+      current={hrefOf(current)}
+    />
+  );
+}

@@ -6,7 +6,7 @@ import { useSession } from "../../api/session";
 import { NoSuchPage } from "../../shell/NoSuchPage";
 import { Page } from "../../ui/Page";
 import { Empty, Loaded, Loading } from "../../ui/states";
-import { Tabs } from "../../ui/Tabs";
+import { PartTabs } from "../../ui/Tabs";
 import { Availability } from "./Availability";
 import { CompactionTab } from "./compaction/CompactionTab";
 import { DataLinks } from "./DataLinks";
@@ -32,7 +32,6 @@ export function DatasourcePage({ name, tab }: { name: string; tab: string }): JS
   if (!Tab) {
     return <NoSuchPage />;
   }
-  const hrefOf = (part: string): string => path`/datasources/${name}` + (part && `/${part}`);
   const actions = totals && (
     <>
       <Availability totals={totals} />
@@ -45,10 +44,11 @@ export function DatasourcePage({ name, tab }: { name: string; tab: string }): JS
         {() =>
           totals && mayRead ? (
             <>
-              <Tabs
+              <PartTabs
                 label="Parts of the datasource"
-                tabs={TABS.map(([part, title]) => [hrefOf(part), title])}
-                current={hrefOf(tab)}
+                href={path`/datasources/${name}`}
+                parts={TABS}
+                current={tab}
               />
               <Tab totals={totals} />
             </>

@@ -3,7 +3,7 @@ import { Link } from "wouter";
 
 import { useJson, useSql } from "../../api/hooks";
 import { path } from "../../api/http";
-import { quoteText } from "../../api/sql";
+import { type Column, columnsQuery } from "../../api/sql";
 import { navigate, useParameters } from "../../shell/location";
 import { SelectField } from "../../ui/fields";
 import { formatBytes, formatCount } from "../../ui/format";
@@ -60,22 +60,13 @@ function SizeCard({ totals }: { totals: Totals }): JSX.Element {
   );
 }
 
-interface SchemaColumn {
-  name: string;
-  type: string;
-}
-
 function ColumnsCard({ totals }: { totals: Totals }): JSX.Element {
-  const columns = useSql<SchemaColumn>(
-    `SELECT COLUMN_NAME AS name, DATA_TYPE AS type FROM INFORMATION_SCHEMA.COLUMNS
-     WHERE TABLE_SCHEMA = 'druid' AND TABLE_NAME = ${quoteText(totals.name)} ORDER BY ORDINAL_POSITION`,
-    SCHEMA_REFRESH,
-  );
+  const columns = useSql<Column>(columnsQuery(totals.name), SCHEMA_REFRESH);
   const kinds = useJson<{ metrics: string[] }>(path`/druid/v2/datasources/${totals.name}`, SCHEMA_REFRESH);
   const aggregators = useRollup(totals).data?.aggregators;
-  const kindOf = ({ name }: SchemaColumn): string | undefined =>
+  const kindOf = ({ name }: Column): string | undefined =>
     name === "__time" ? "time" : kinds.data && (kinds.data.metrics.includes(name) ? "metric" : "dimension");
-  const shown: TableColumn<SchemaColumn>[] = [
+  const shown: TableColumn<Column>[] = [
     { title: "Name", cell: ({ name }) => name, sortBy: ({ name }) => name },
     { title: "Type", cell: ({ type }) => type, sortBy: ({ type }) => type },
     { title: "Kind", cell: kindOf, sortBy: kindOf },

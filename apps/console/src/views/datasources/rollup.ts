@@ -1,8 +1,8 @@
 // How many events a stored row stands for. Only a metric that counts them can tell.
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 
-import { call } from "../../api/http";
 import { parseJson } from "../../api/json";
+import { readMetadata } from "../../api/metadata";
 import { quoteName, quoteText, sqlObjects } from "../../api/sql";
 import type { Totals } from "./totals";
 
@@ -18,11 +18,6 @@ export interface Rollup {
   aggregators: Map<string, string>;
   /** The metric that counts events, as far as can be told. */
   counter: string | undefined;
-}
-
-interface Metadata {
-  rollup: boolean | null;
-  aggregators: Record<string, { type: string } | null> | null;
 }
 
 interface StreamSpec {
@@ -41,15 +36,7 @@ async function streamCounters(name: string, signal: AbortSignal): Promise<string
 
 /** Segments show a count as a longSum, so it is known only by a stream's spec or by its usual name. */
 async function readRollup({ name, hasStream }: Totals, signal: AbortSignal): Promise<Rollup> {
-  const body = {
-    queryType: "segmentMetadata",
-    dataSource: name,
-    merge: true,
-    toInclude: { type: "none" },
-    analysisTypes: ["aggregators", "rollup"],
-    aggregatorMergeStrategy: "latest",
-  };
-  const [metadata] = await call<Metadata[]>("/druid/v2", { body, signal });
+  const metadata = await readMetadata(name, signal);
   const aggregators = new Map(
     Object.entries(metadata?.aggregators ?? {}).map(([metric, how]) => [metric, how?.type ?? "unknown"]),
   );

@@ -3,9 +3,8 @@ import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 
 import { REFRESH_MS } from "../../api/hooks";
 import { call } from "../../api/http";
+import { COORDINATOR } from "../../api/routes";
 import { sqlObjects } from "../../api/sql";
-
-export const COORDINATOR = "/druid/coordinator/v1";
 
 export interface Totals {
   name: string;

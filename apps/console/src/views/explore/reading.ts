@@ -3,9 +3,10 @@ import { keepPreviousData, useQuery, type UseQueryResult } from "@tanstack/react
 
 import { call } from "../../api/http";
 import { type Json, writeJson } from "../../api/json";
-import { type Column, quoteName, quoteText, sqlRows } from "../../api/sql";
+import { NATIVE_ROUTE } from "../../api/routes";
+import { type Column, NUMBER_TYPES, quoteName, quoteText, sqlRows } from "../../api/sql";
 import type { Choice, Filter } from "./choice";
-import { NUMBER_TYPES, type Shape } from "./shape";
+import type { Shape } from "./shape";
 import { bucketOf, type Span, spanOf, type Step, stepFor, writeSpan } from "./time";
 
 export interface Overview {
@@ -53,7 +54,7 @@ function sourceOf(shape: Shape, { filters }: Choice, span: Span): string {
 
 async function readExtent(dataSource: string, signal: AbortSignal): Promise<Span | undefined> {
   const body = { queryType: "timeBoundary", dataSource };
-  const [bounds] = await call<{ result: { minTime: string; maxTime: string } }[]>("/druid/v2", {
+  const [bounds] = await call<{ result: { minTime: string; maxTime: string } }[]>(NATIVE_ROUTE, {
     body,
     signal,
   });

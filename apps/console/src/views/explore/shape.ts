@@ -2,9 +2,8 @@
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 
 import { REFRESH_MS } from "../../api/hooks";
-import { call } from "../../api/http";
-import type { Json } from "../../api/json";
-import { type Column, quoteName, quoteText, sqlObjects } from "../../api/sql";
+import { type Metadata, readMetadata } from "../../api/metadata";
+import { type Column, columnsQuery, NUMBER_TYPES, quoteName, sqlObjects } from "../../api/sql";
 
 export interface Measure {
   /** As in the URL. */
@@ -25,15 +24,6 @@ export interface Shape {
   granularity: string;
 }
 
-interface Metadata {
-  numRows: number;
-  aggregators: Record<string, { type: string }> | null;
-  /** Null where segments differ. */
-  rollup: boolean | null;
-  queryGranularity: Json;
-}
-
-export const NUMBER_TYPES = ["BIGINT", "FLOAT", "DOUBLE"];
 export const ROWS = "rows";
 
 // A stored count is a sum like any other, so only its name tells.
@@ -71,24 +61,11 @@ function shapeOf(datasource: string, columns: Column[], metadata: Metadata | und
 }
 
 async function readShape(datasource: string, signal: AbortSignal): Promise<Shape | null> {
-  const columns = await sqlObjects<Column>(
-    `SELECT COLUMN_NAME AS name, DATA_TYPE AS type FROM INFORMATION_SCHEMA.COLUMNS
-     WHERE TABLE_SCHEMA = 'druid' AND TABLE_NAME = ${quoteText(datasource)} ORDER BY ORDINAL_POSITION`,
-    signal,
-  );
+  const columns = await sqlObjects<Column>(columnsQuery(datasource), signal);
   if (columns.length === 0) {
     return null;
   }
-  const body = {
-    queryType: "segmentMetadata",
-    dataSource: datasource,
-    merge: true,
-    toInclude: { type: "none" },
-    analysisTypes: ["aggregators", "rollup", "queryGranularity"],
-    aggregatorMergeStrategy: "latest",
-  };
-  const [metadata] = await call<Metadata[]>("/druid/v2", { body, signal });
-  return shapeOf(datasource, columns, metadata);
+  return shapeOf(datasource, columns, await readMetadata(datasource, signal));
 }
 
 /** Null while there is no such datasource. */

@@ -112,7 +112,7 @@ export function writeSpan({ start, end }: Span): string {
 }
 
 /** Takes a day with or without a time, in UTC. NaN for anything else. */
-export function parseTime(text: string): number {
+function parseTime(text: string): number {
   const [, day, clock = "00:00"] = /^(\d{4}-\d\d-\d\d)(?:[T ]([\d:.]+)Z?)?$/.exec(text.trim()) ?? [];
   // Date.parse takes February 30 for a day in March.
   return day && new Date(day).getUTCDate() === Number(day.slice(-2)) ? Date.parse(`${day}T${clock}Z`) : NaN;

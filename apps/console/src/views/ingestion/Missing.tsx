@@ -1,13 +1,8 @@
 import type { JSX } from "react";
 import { Link } from "wouter";
 
-import { ApiError } from "../../api/http";
 import { Page } from "../../ui/Page";
 import { Empty } from "../../ui/states";
-
-export function isMissing(error: Error | null): boolean {
-  return error instanceof ApiError && error.status === 404;
-}
 
 export function Missing({ id, kind }: { id: string; kind: "supervisor" | "task" }): JSX.Element {
   return (

@@ -12,8 +12,6 @@ import { Card } from "../../ui/Page";
 import { Table, type TableColumn, Value } from "../../ui/Table";
 import { DataLinks } from "../datasources/DataLinks";
 
-export const INDEXER = "/druid/indexer/v1";
-
 export interface RowCounts {
   processed: number;
   processedWithError: number;

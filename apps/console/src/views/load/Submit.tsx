@@ -4,6 +4,7 @@ import { type JSX, useEffect, useRef, useState } from "react";
 
 import { call, path } from "../../api/http";
 import type { JsonObject } from "../../api/json";
+import { INDEXER } from "../../api/routes";
 import { useSession } from "../../api/session";
 import { navigate } from "../../shell/location";
 import { Button } from "../../ui/Button";
@@ -17,7 +18,7 @@ import { lackOf, sourceOf } from "./sources";
 import { isStream, listAt, modeOf, textAt } from "./spec";
 import { faultIn } from "./steps/SpecStep";
 
-const SUPERVISORS = "/druid/indexer/v1/supervisor";
+const SUPERVISORS = `${INDEXER}/supervisor`;
 
 function obstacleIn(draft: Draft): string | undefined {
   if (draft.typed !== undefined && faultIn(draft.typed)) {
@@ -72,7 +73,7 @@ export function Submit(): JSX.Element {
     }
     const task = isUpload
       ? await upload(spec, files, signal, setShare)
-      : (await call<{ task: string }>("/druid/indexer/v1/task", { body: spec })).task;
+      : (await call<{ task: string }>(`${INDEXER}/task`, { body: spec })).task;
     return path`/ingestion/tasks/${task}`;
   };
   const submit = useMutation({

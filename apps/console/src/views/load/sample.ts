@@ -4,6 +4,7 @@ import { useEffect, useState } from "react";
 
 import { call } from "../../api/http";
 import { type JsonObject, parseJson, writeJson } from "../../api/json";
+import { INDEXER } from "../../api/routes";
 import { type Draft, isConnected, useDraft } from "./draft";
 import { startOf } from "./files";
 import { inputKey, sourceOf } from "./sources";
@@ -62,7 +63,7 @@ async function sampleOf(
   const body = { ...(file ? changed(spec, { inputSource }) : spec), samplerConfig: { numRows: 200 } };
   const named = (text: string): string => (file ? text.replace("inline data", () => file.name) : text);
   try {
-    const sample = await call<Sample>("/druid/indexer/v1/sampler", { body, signal });
+    const sample = await call<Sample>(`${INDEXER}/sampler`, { body, signal });
     return {
       ...sample,
       stage,

@@ -15,7 +15,7 @@ import { Badge, Card, Page } from "../../ui/Page";
 import type { Submission } from "./faults";
 import { HistoryCard } from "./HistoryCard";
 import { languageOf } from "./language";
-import { useDraft, useHistory } from "./memory";
+import { useEditorText, useHistory } from "./memory";
 import { RunCard } from "./RunCard";
 import { useSchema } from "./schema";
 import { SchemaCard } from "./SchemaCard";
@@ -37,7 +37,7 @@ function submissionIn({ state }: EditorView, isToExplain: boolean): Submission {
 function Workbench(): JSX.Element {
   const editor = useRef<EditorView>(null);
   const [parameters, change] = useParameters();
-  const { text, edit, share } = useDraft();
+  const { text, edit, share } = useEditorText();
   const history = useHistory();
   const schema = useSchema();
   const { run, start, cancel } = useRun(editor);

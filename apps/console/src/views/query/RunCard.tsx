@@ -5,6 +5,7 @@ import { Link } from "wouter";
 import { useJson } from "../../api/hooks";
 import { path } from "../../api/http";
 import { writeJson } from "../../api/json";
+import { INDEXER } from "../../api/routes";
 import { CodeEditor, JSON_LANGUAGE } from "../../ui/CodeEditor";
 import { Badge, Card } from "../../ui/Page";
 import { Empty, Loaded, Problem } from "../../ui/states";
@@ -22,7 +23,7 @@ interface TaskStatus {
 }
 
 function TaskCard({ id }: { id: string }): JSX.Element {
-  const task = useJson<TaskStatus>(path`/druid/indexer/v1/task/${id}/status`);
+  const task = useJson<TaskStatus>(INDEXER + path`/task/${id}/status`);
   return (
     <Card title="Task" actions={task.data && TASK_STATES[task.data.status.status]}>
       <p>

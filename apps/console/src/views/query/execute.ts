@@ -3,7 +3,8 @@ import { parse } from "lossless-json";
 
 import { call, path, send } from "../../api/http";
 import { isObject, type Json, type JsonObject, parseJson } from "../../api/json";
-import { type Rows, SQL_ROUTE } from "../../api/sql";
+import { NATIVE_ROUTE, SQL_ROUTE } from "../../api/routes";
+import { type Rows, rowsOf, rowsRequest } from "../../api/sql";
 import { readItems } from "./items";
 import { type Cells, nativeRowsOf, tableOf } from "./nativeRows";
 import { isLoad, type Statement } from "./statement";
@@ -34,19 +35,15 @@ async function runSql(query: string, limit: number, signal: AbortSignal): Promis
   // One row more tells whether there are more.
   const context = { sqlQueryId: newQueryId(), sqlOuterLimit: limit + 1 };
   cancelOnAbort(signal, context.sqlQueryId);
-  const body = { query, context, resultFormat: "array", header: true, sqlTypesHeader: true };
+  const body = rowsRequest(query, context);
   const lines: Json[] = [];
   // A SET can lift the limit.
   const isWhole = await readItems(
     await send(SQL_ROUTE, { body, signal }),
     (line) => lines.push(line) <= limit + 3,
   );
-  const [names, types, ...rows] = lines as [string[], string[], ...Json[][]];
-  return {
-    columns: names.map((name, at) => ({ name, type: types[at] ?? "OTHER" })),
-    rows: rows.slice(0, limit),
-    isCut: !isWhole || rows.length > limit,
-  };
+  const { columns, rows } = rowsOf(lines);
+  return { columns, rows: rows.slice(0, limit), isCut: !isWhole || rows.length > limit };
 }
 
 async function runNative(text: string, limit: number, signal: AbortSignal): Promise<Answer> {
@@ -62,7 +59,7 @@ async function runNative(text: string, limit: number, signal: AbortSignal): Prom
     query.batchSize ??= SCAN_BATCH_ROWS;
   }
   const records: Cells[] = [];
-  const isWhole = await readItems(await send("/druid/v2", { body: query, signal }), (item) =>
+  const isWhole = await readItems(await send(NATIVE_ROUTE, { body: query, signal }), (item) =>
     nativeRowsOf(item, query).every((cells) => records.push(cells) <= limit),
   );
   return { ...tableOf(records.slice(0, limit)), isCut: !isWhole };

@@ -18,7 +18,7 @@ function mayKeep(text: string): boolean {
   return text.length <= LONGEST_TEXT && !mayHoldSecret(text);
 }
 
-interface Draft {
+interface EditorText {
   text: string;
   edit: (text: string) => void;
   /** Puts the text into the URL, if it may be there. */
@@ -26,7 +26,7 @@ interface Draft {
 }
 
 /** The URL has the text that was opened or run. An edit is a step on from it, so that Back returns to it. */
-export function useDraft(): Draft {
+export function useEditorText(): EditorText {
   const key = `henge.draft.${useSession().identity.name}`;
   const [parameters, change] = useParameters();
   const [draft, setDraft] = useState(() => sessionStorage.getItem(key) ?? "");

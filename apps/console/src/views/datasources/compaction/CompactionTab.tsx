@@ -2,8 +2,9 @@ import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { type JSX, useState } from "react";
 import { Link } from "wouter";
 
-import { ApiError, call, path } from "../../../api/http";
+import { call, callIfPresent, path } from "../../../api/http";
 import { type JsonObject, writeJson } from "../../../api/json";
+import { INDEXER } from "../../../api/routes";
 import { useSession } from "../../../api/session";
 import { CodeEditor, JSON_LANGUAGE } from "../../../ui/CodeEditor";
 import { ActionButton } from "../../../ui/Dialog";
@@ -18,7 +19,7 @@ import { type Totals, usePace } from "../totals";
 import { ConfigDialog } from "./ConfigDialog";
 import { GranularityFields } from "./GranularityFields";
 
-const COMPACTION = "/druid/indexer/v1/compaction";
+const COMPACTION = `${INDEXER}/compaction`;
 const STAGES = { AwaitingCompaction: "Awaiting", Compacted: "Compacted", Skipped: "Skipped" };
 type Stage = keyof typeof STAGES;
 type Status = Record<`${"bytes" | "segmentCount" | "intervalCount"}${Stage}`, number>;
@@ -27,13 +28,7 @@ type Status = Record<`${"bytes" | "segmentCount" | "intervalCount"}${Stage}`, nu
 function useOptional<T>(route: string): UseQueryResult<T | null> {
   return useQuery({
     queryKey: ["optional", route],
-    queryFn: ({ signal }) =>
-      call<T>(route, { signal }).catch((error: unknown) => {
-        if (error instanceof ApiError && error.status === 404) {
-          return null;
-        }
-        throw error;
-      }),
+    queryFn: ({ signal }) => callIfPresent<T>(route, signal),
     refetchInterval: usePace(),
   });
 }

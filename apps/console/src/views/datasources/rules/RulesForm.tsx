@@ -3,12 +3,12 @@ import { type JSX, useId, useState } from "react";
 
 import { queryClient, useJson } from "../../../api/hooks";
 import { call, path } from "../../../api/http";
+import { COORDINATOR } from "../../../api/routes";
 import { useSession } from "../../../api/session";
 import { Button } from "../../../ui/Button";
 import { FormDialog } from "../../../ui/Dialog";
 import { Badge } from "../../../ui/Page";
 import { Problem } from "../../../ui/states";
-import { COORDINATOR } from "../totals";
 import { RuleFields } from "./RuleFields";
 import { RuleList } from "./RuleList";
 import { type Draft, draftOf, reachable, ruleOf } from "./rules";

@@ -2,10 +2,11 @@ import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { type JSX, type ReactNode, useRef, useState } from "react";
 
 import { call, path } from "../../../api/http";
+import { COORDINATOR } from "../../../api/routes";
 import { useSession } from "../../../api/session";
 import { Card } from "../../../ui/Page";
 import { Loaded } from "../../../ui/states";
-import { COORDINATOR, type Totals } from "../totals";
+import type { Totals } from "../totals";
 import { RuleList } from "./RuleList";
 import { type Draft, draftOf, type Rule } from "./rules";
 import { RulesForm } from "./RulesForm";

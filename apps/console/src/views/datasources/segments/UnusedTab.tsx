@@ -3,6 +3,7 @@ import type { JSX } from "react";
 
 import { useJson } from "../../../api/hooks";
 import { path } from "../../../api/http";
+import { COORDINATOR } from "../../../api/routes";
 import { useSession } from "../../../api/session";
 import { useParameters } from "../../../shell/location";
 import { Button } from "../../../ui/Button";
@@ -12,7 +13,7 @@ import { Card } from "../../../ui/Page";
 import { Empty, Loaded } from "../../../ui/states";
 import { Table, type TableColumn } from "../../../ui/Table";
 import { formatSpan, intervalOf } from "../intervals";
-import { COORDINATOR, type Totals, usePace } from "../totals";
+import { type Totals, usePace } from "../totals";
 import { mark, startTask } from "./changes";
 import { IntervalAction } from "./IntervalAction";
 import { IntervalFilter, useSpan } from "./IntervalFilter";

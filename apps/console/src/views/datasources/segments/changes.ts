@@ -1,7 +1,7 @@
 import { call, path } from "../../../api/http";
 import type { JsonObject } from "../../../api/json";
+import { COORDINATOR, INDEXER } from "../../../api/routes";
 import { navigate } from "../../../shell/location";
-import { COORDINATOR } from "../totals";
 
 /** Fails if it changed nothing, so that a mistyped interval does not pass for done. */
 export async function mark(
@@ -22,6 +22,6 @@ export async function mark(
 
 /** Goes on to the task's page. */
 export async function startTask(spec: JsonObject): Promise<void> {
-  const { task } = await call<{ task: string }>("/druid/indexer/v1/task", { body: spec });
+  const { task } = await call<{ task: string }>(`${INDEXER}/task`, { body: spec });
   navigate(path`/ingestion/tasks/${task}`);
 }

@@ -3,12 +3,12 @@ import { Link } from "wouter";
 
 import { useJson } from "../../../api/hooks";
 import { path } from "../../../api/http";
+import { INDEXER } from "../../../api/routes";
 import { useSession } from "../../../api/session";
 import { formatCount } from "../../../ui/format";
 import { Card } from "../../../ui/Page";
 import { Empty, Loaded } from "../../../ui/states";
 import { Table, type TableColumn } from "../../../ui/Table";
-import { INDEXER } from "../rows";
 import { StateBadge, SuspendButton } from "./controls";
 import { type Course, formatLag, formatRate, type State, useCourse } from "./status";
 

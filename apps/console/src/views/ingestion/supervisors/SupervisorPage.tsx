@@ -1,14 +1,14 @@
 import type { JSX } from "react";
 
 import { useJson } from "../../../api/hooks";
-import { path } from "../../../api/http";
+import { isMissing, path } from "../../../api/http";
 import type { JsonObject } from "../../../api/json";
 import { NoSuchPage } from "../../../shell/NoSuchPage";
 import { Page } from "../../../ui/Page";
 import { Loaded } from "../../../ui/states";
-import { Tabs } from "../../../ui/Tabs";
+import { PartTabs } from "../../../ui/Tabs";
 import { EditButton } from "../../load/EditButton";
-import { isMissing, Missing } from "../Missing";
+import { Missing } from "../Missing";
 import { OnwardLinks } from "../rows";
 import { SpecCard } from "../SpecCard";
 import { ResetAndStopButtons, StateBadge, SuspendButton } from "./controls";
@@ -39,7 +39,6 @@ export function SupervisorPage({ id, tab }: { id: string; tab: string }): JSX.El
   if (isMissing(course.error)) {
     return <Missing id={id} kind="supervisor" />;
   }
-  const hrefOf = (part: string): string => path`/ingestion/supervisors/${id}` + (part && `/${part}`);
   const status = course.data?.status;
   const actions = status && (
     <>
@@ -51,10 +50,11 @@ export function SupervisorPage({ id, tab }: { id: string; tab: string }): JSX.El
   );
   return (
     <Page title={id} actions={actions}>
-      <Tabs
+      <PartTabs
         label="Parts of the supervisor"
-        tabs={TABS.map(([part, title]) => [hrefOf(part), title])}
-        current={hrefOf(tab)}
+        href={path`/ingestion/supervisors/${id}`}
+        parts={TABS}
+        current={tab}
       />
       <Loaded query={course} what="the supervisor">
         {(data) => <Tab id={id} course={data} />}

@@ -3,8 +3,9 @@ import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 
 import { queryClient, REFRESH_MS } from "../../../api/hooks";
 import { call, path } from "../../../api/http";
+import { INDEXER } from "../../../api/routes";
 import { formatCompact, formatCount } from "../../../ui/format";
-import { type BadRow, INDEXER, type RowCounts } from "../rows";
+import type { BadRow, RowCounts } from "../rows";
 
 const KEPT_MS = 3_600_000;
 const LEAST_GAP_MS = 1000;

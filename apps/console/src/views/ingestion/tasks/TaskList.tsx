@@ -3,6 +3,7 @@ import { Link } from "wouter";
 
 import { useJson } from "../../../api/hooks";
 import { path } from "../../../api/http";
+import { INDEXER } from "../../../api/routes";
 import { useSession } from "../../../api/session";
 import { useParameters } from "../../../shell/location";
 import { SelectField, TextField } from "../../../ui/fields";
@@ -10,7 +11,6 @@ import { formatCount, formatTime } from "../../../ui/format";
 import { Card } from "../../../ui/Page";
 import { Empty, Loaded } from "../../../ui/states";
 import { Table, type TableColumn } from "../../../ui/Table";
-import { INDEXER } from "../rows";
 import { formatTook, ProgressBar, stateOf, StopButton, type Task, TaskBadge, TONES } from "./task";
 
 const MOST_ENDED = 1000;

@@ -2,14 +2,14 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import type { JSX, ReactNode } from "react";
 
 import { REFRESH_MS, useJson } from "../../../api/hooks";
-import { call, path } from "../../../api/http";
+import { call, callIfPresent, isMissing, path } from "../../../api/http";
 import type { Json } from "../../../api/json";
 import { NoSuchPage } from "../../../shell/NoSuchPage";
 import { formatCount, formatTime } from "../../../ui/format";
 import { Card, Figures, Page } from "../../../ui/Page";
 import { Loaded } from "../../../ui/states";
-import { Tabs } from "../../../ui/Tabs";
-import { isMissing, Missing } from "../Missing";
+import { PartTabs } from "../../../ui/Tabs";
+import { Missing } from "../Missing";
 import { type BadRow, BadRowsCard, OnwardLinks, type RowCounts, rowFigures } from "../rows";
 import { SpecCard } from "../SpecCard";
 import { LogCard } from "./LogCard";
@@ -48,14 +48,8 @@ function StatusTab({ task }: { task: Task }): JSX.Element {
   const state = stateOf(task);
   const reports = useQuery({
     queryKey: ["reports", task.id, state],
-    queryFn: ({ signal }) =>
-      call<Reports>(`${taskRoute(task.id)}/reports`, { signal }).catch((error: unknown) => {
-        // A task has none until it begins.
-        if (error instanceof Error && isMissing(error)) {
-          return null;
-        }
-        throw error;
-      }),
+    // A task has none until it begins.
+    queryFn: ({ signal }) => callIfPresent<Reports>(`${taskRoute(task.id)}/reports`, signal),
     refetchInterval: state === "running" && REFRESH_MS / 2,
     placeholderData: keepPreviousData,
   });
@@ -105,6 +99,11 @@ function SpecTab({ task }: { task: Task }): JSX.Element {
   );
 }
 
+const TABS = [
+  ["", "Status", StatusTab],
+  ["spec", "Spec", SpecTab],
+] as const;
+
 export function TaskPage({ id, tab }: { id: string; tab: string }): JSX.Element {
   const route = `${taskRoute(id)}/status`;
   const status = useQuery({
@@ -112,13 +111,13 @@ export function TaskPage({ id, tab }: { id: string; tab: string }): JSX.Element 
     queryFn: async ({ signal }) => (await call<{ status: Task }>(route, { signal })).status,
     refetchInterval: ({ state }) => (state.data?.status ?? "RUNNING") === "RUNNING" && 1000,
   });
-  if (tab !== "" && tab !== "spec") {
+  const Tab = TABS.find(([each]) => each === tab)?.[2];
+  if (!Tab) {
     return <NoSuchPage />;
   }
   if (isMissing(status.error)) {
     return <Missing id={id} kind="task" />;
   }
-  const href = path`/ingestion/tasks/${id}`;
   const actions = status.data && (
     <>
       <TaskBadge task={status.data} />
@@ -128,16 +127,9 @@ export function TaskPage({ id, tab }: { id: string; tab: string }): JSX.Element 
   );
   return (
     <Page title={id} actions={actions}>
-      <Tabs
-        label="Parts of the task"
-        tabs={[
-          [href, "Status"],
-          [`${href}/spec`, "Spec"],
-        ]}
-        current={tab ? `${href}/spec` : href}
-      />
+      <PartTabs label="Parts of the task" href={path`/ingestion/tasks/${id}`} parts={TABS} current={tab} />
       <Loaded query={status} what="the task">
-        {(task) => (tab ? <SpecTab task={task} /> : <StatusTab task={task} />)}
+        {(task) => <Tab task={task} />}
       </Loaded>
     </Page>
   );

@@ -4,11 +4,12 @@ import type { JSX } from "react";
 
 import { REFRESH_MS, useJson } from "../../../api/hooks";
 import { call, path } from "../../../api/http";
+import { INDEXER } from "../../../api/routes";
 import { useSession } from "../../../api/session";
 import { ActionButton } from "../../../ui/Dialog";
 import { formatDuration } from "../../../ui/format";
 import { Badge, type Tone } from "../../../ui/Page";
-import { INDEXER, type RowCounts } from "../rows";
+import type { RowCounts } from "../rows";
 
 export interface Task {
   id: string;
@@ -22,7 +23,7 @@ export interface Task {
   errorMsg: string | null;
 }
 
-export interface Progress {
+interface Progress {
   stage: string;
   attempts: number;
   bytesFound: number;
@@ -53,7 +54,7 @@ export function formatTook({ duration }: Task): string {
   return duration < 0 ? "–" : formatDuration(duration);
 }
 
-export function useProgress({ id }: Task): UseQueryResult<Progress> {
+function useProgress({ id }: Task): UseQueryResult<Progress> {
   return useJson<Progress>(path`/henge/v1/tasks/${id}/progress`, { refetchInterval: REFRESH_MS / 2 });
 }
 

@@ -2,6 +2,7 @@ import type { JSX } from "react";
 
 import { useSql } from "../../../api/hooks";
 import { useSession } from "../../../api/session";
+import { NUMBER_TYPES } from "../../../api/sql";
 import { SelectField } from "../../../ui/fields";
 import { edit, useDraft } from "../draft";
 import { AreaSetting, TextSetting } from "../settings";
@@ -39,9 +40,7 @@ export function PublishStep(): JSX.Element {
   const { may } = useSession();
   const all = useSql<StoredColumn>(COLUMNS, { refetchInterval: false }).data;
   const stored = all?.filter(({ datasource }) => datasource === name) ?? [];
-  const numeric = stored
-    .filter(({ type }) => ["BIGINT", "DOUBLE", "FLOAT"].includes(type))
-    .map((each) => each.name);
+  const numeric = stored.filter(({ type }) => NUMBER_TYPES.includes(type)).map((each) => each.name);
   const turned = listAt(spec, DIMENSIONS).filter(
     (each) => typeOf(each) === "string" && numeric.includes(nameOf(each)),
   );
