@@ -1,5 +1,7 @@
 #include "ingest/kafka_access/given_properties.hpp"
 
+#include <fmt/format.h>
+
 #include "storage/remote/transfer.hpp"
 
 namespace henge {
