@@ -29,6 +29,16 @@ ColumnPtr bindKey(const GroupKey& key, const Expr& expr, const Table& table) {
   return column;
 }
 
+/// Zero for usual filters, which are too small to matter.
+std::size_t bytesOfLargeFilters(const BoundTable& table) {
+  constexpr std::size_t kUnchargedBytes = 64 * kKiB;
+  auto bytes = table.filter->heapBytes();
+  for (const auto& input : table.inputs) {
+    bytes += input.filter ? input.filter->heapBytes() : 0;
+  }
+  return bytes > kUnchargedBytes ? bytes : 0;
+}
+
 }  // namespace
 
 TableBinder::TableBinder(const Aggregate& spec, const AggregateInput& input, const WorkContext& context,
@@ -129,11 +139,13 @@ TableBinder::Bound TableBinder::bind(const TableRows& rows) const {
       weigh(*expr, input.values);
     }
   }
+  bound.filterBytes = bytesOfLargeFilters(bound.table);
   return bound;
 }
 
 std::vector<TableBinder::Bound> TableBinder::bindWhatFits() {
   std::vector<Bound> fitting;
+  std::size_t filterBytes = 0;
   for (std::size_t bytes = 0; fitting.size() < unbound_.size();) {
     // While tables weigh nothing, several to a lane spare the lanes waiting for each other.
     const auto batch = context_.executor.lanes() * (bytes == 0 && !fitting.empty() ? 4 : 1);
@@ -145,11 +157,13 @@ std::vector<TableBinder::Bound> TableBinder::bindWhatFits() {
     });
     for (auto& each : next) {
       bytes += each.dictionaryBytes + (2 * each.computedBytes);
+      filterBytes += each.filterBytes;
       // Segments mostly repeat each other's values, so this is still a cautious guess of their union.
-      if (!fitting.empty() && bytes > 0 && overflow_.isTooMuch(bytes * 2 / 3)) {
+      const auto heldBytes = (bytes * 2 / 3) + filterBytes;
+      if (!fitting.empty() && heldBytes > 0 && overflow_.isTooMuch(heldBytes)) {
         return fitting;
       }
-      memory_.grow(each.computedBytes);
+      memory_.grow(each.computedBytes + each.filterBytes);
       fitting.push_back(std::move(each));
     }
   }

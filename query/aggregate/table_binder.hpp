@@ -31,6 +31,7 @@ class TableBinder {
     /// What its dictionaries may add to the common ones, and what was computed for it.
     std::size_t dictionaryBytes = 0;
     std::size_t computedBytes = 0;
+    std::size_t filterBytes = 0;
   };
 
   [[nodiscard]] bool readsStates() const { return spec_.phase == Aggregate::Phase::Final; }

@@ -2,6 +2,7 @@
 
 #include "query/aggregators/families.hpp"
 #include "query/expression/cast.hpp"
+#include "query/expression/batch_charge.hpp"
 
 namespace henge {
 namespace {
@@ -17,9 +18,10 @@ class TextExtreme final : public Accumulator {
   }
 
   void merge(const Vector& texts, const DictionaryPtr& dictionary, GroupNumbers groups) override {
+    expression::BatchCharge charge;
     for (std::size_t at = 0; at < groups.size(); ++at) {
       if (texts.ids[at] != kNullId) {
-        offer((*dictionary)[texts.ids[at]], best_[groups[at]]);
+        offer((*dictionary)[texts.ids[at]], best_[groups[at]], charge);
       }
     }
   }
@@ -34,9 +36,11 @@ class TextExtreme final : public Accumulator {
   }
 
  private:
-  void offer(std::string_view text, Value& best) {
+  void offer(std::string_view text, Value& best, expression::BatchCharge& charge) {
     if (const auto* held = std::get_if<std::string>(&best); held == nullptr || Beats()(text, *held)) {
-      textBytes_ += text.size() - (held != nullptr ? held->size() : 0);
+      const auto before = held != nullptr ? held->size() : 0;
+      charge.add(std::max(text.size(), before) - before);
+      textBytes_ += text.size() - before;
       best = std::string(text);
     }
   }

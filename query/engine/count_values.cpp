@@ -16,13 +16,13 @@ class CountValuesOperator final : public Operator {
               const std::function<bool(const TableRows&, const std::string&)>& isMetric) {
     rows_ = std::move(rows);
     for (const auto& dimension : step_.dimensions) {
-      searches_.push_back({dimension, rows_.tables});
+      searches_.push_back({dimension});
     }
-    std::map<std::string, std::vector<TableRows>> holders;
+    std::map<std::string, std::vector<const TableRows*>> holders;
     for (const auto& table : step_.dimensions.empty() ? std::span(rows_.tables) : std::span<TableRows>()) {
       for (const auto& [name, column] : table.table.columns) {
         if (name != kTimeColumn && column->type() <= ValueType::String && !isMetric(table, name)) {
-          holders[name].push_back(table);
+          holders[name].push_back(&table);
         }
       }
     }
@@ -41,7 +41,7 @@ class CountValuesOperator final : public Operator {
       }
       counts_.reset();
       if (!searches_.empty()) {
-        beginCounting(std::move(searches_.back()));
+        beginCounting(searches_.back());
         searches_.pop_back();
         continue;
       }
@@ -57,11 +57,24 @@ class CountValuesOperator final : public Operator {
  private:
   struct Search {
     NamedExpr dimension;
-    std::vector<TableRows> tables;
+    /// Those of rows_ that have it, or empty for all. Copies for each of many dimensions could take gigabytes.
+    std::vector<const TableRows*> holders{};
   };
 
+  [[nodiscard]] std::vector<TableRows> tablesOf(const Search& search) const {
+    if (search.holders.empty()) {
+      return rows_.tables;
+    }
+    std::vector<TableRows> tables;
+    tables.reserve(search.holders.size());
+    for (const auto* table : search.holders) {
+      tables.push_back(*table);
+    }
+    return tables;
+  }
+
   /// Rows are filtered before they are counted, and values after, since a row may have several.
-  void beginCounting(Search search) {
+  void beginCounting(const Search& search) {
     dimension_ = search.dimension.name;
     auto filter = step_.condition;
     forEachNode(filter, [&](Expr& node) {
@@ -73,7 +86,7 @@ class CountValuesOperator final : public Operator {
                  {{std::string(CountValues::kValue), search.dimension.expr}},
                  {{std::string(CountValues::kCount), "count"}},
                  Aggregate::Phase::Partial};
-    AggregateInput input{std::move(search.tables),
+    AggregateInput input{tablesOf(search),
                          rows_.filter ? conditions::allOf({filter, *rows_.filter}) : filter, rows_.idCache,
                          rows_.datasource};
     counts_ = makeOperator(matching_, makeAggregateOperator(counting_, std::move(input), state_), state_);

@@ -82,6 +82,10 @@ class IdFilter final : public ScanningFilter {
     }
   }
 
+  [[nodiscard]] std::size_t heapBytes() const override {
+    return (ranges_.capacity() * sizeof(Range)) + (passing_.size() * sizeof(std::uint32_t));
+  }
+
  private:
   [[nodiscard]] RowMask testBlock(const Vector& values) const override {
     if (ranges_.size() > kMaxRangePasses) {
@@ -138,6 +142,7 @@ class BitmapFilter final : public RowFilter {
 
   void narrow(Selection& selection) const override { selection.keep(blocks_[selection.block()]); }
   [[nodiscard]] bool readsRows() const override { return false; }
+  [[nodiscard]] std::size_t heapBytes() const override { return blocks_.size() * sizeof(RowMask); }
 
  private:
   std::vector<RowMask> blocks_;
@@ -148,6 +153,8 @@ class NumberFilter final : public ScanningFilter {
  public:
   NumberFilter(ColumnPtr column, std::vector<Bounds<T>> ranges, bool orNull)
       : ScanningFilter(std::move(column)), ranges_(std::move(ranges)), orNull_(orNull) {}
+
+  [[nodiscard]] std::size_t heapBytes() const override { return ranges_.capacity() * sizeof(Bounds<T>); }
 
   void narrow(Selection& selection) const override {
     if (const auto bounds = column().template boundsOf<T>(selection.block())) {
@@ -241,7 +248,9 @@ std::vector<Bounds<double>> doublesIn(const std::vector<NumberRange>& ranges, Va
   for (const auto& range : ranges) {
     const Bounds bounds{closed(range.least, range.leastOpen, HUGE_VAL),
                         closed(range.most, range.mostOpen, -HUGE_VAL)};
-    if (bounds.least <= bounds.most) {
+    // Nothing lies beyond an infinity, though nextafter stays there.
+    const bool isBeyond = (range.leastOpen && range.least == HUGE_VAL) || (range.mostOpen && range.most == -HUGE_VAL);
+    if (bounds.least <= bounds.most && !isBeyond) {
       doubles.push_back(bounds);
     }
   }

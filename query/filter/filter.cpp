@@ -6,6 +6,7 @@
 #include "query/expression/work_scope.hpp"
 #include "query/filter/column_filter.hpp"
 #include "query/filter/conditions.hpp"
+#include "query/expression/batch_charge.hpp"
 
 namespace henge {
 namespace {
@@ -14,9 +15,13 @@ class AllFilters final : public RowFilter {
  public:
   explicit AllFilters(std::vector<RowFilterPtr> parts) : parts_(std::move(parts)) {
     readsRows_ = !std::ranges::stable_partition(parts_, std::not_fn(&RowFilter::readsRows)).empty();
+    for (const auto& part : parts_) {
+      heapBytes_ += kBytesPerPart + part->heapBytes();
+    }
   }
 
   [[nodiscard]] bool readsRows() const override { return readsRows_; }
+  [[nodiscard]] std::size_t heapBytes() const override { return heapBytes_; }
 
   void narrow(Selection& selection) const override {
     for (auto part = parts_.begin(); part != parts_.end() && !selection.empty(); ++part) {
@@ -29,9 +34,11 @@ class AllFilters final : public RowFilter {
 
  private:
   static constexpr std::ptrdiff_t kPartsBetweenStops = 64;
+  static constexpr std::size_t kBytesPerPart = 128;
 
   std::vector<RowFilterPtr> parts_;
   bool readsRows_;
+  std::size_t heapBytes_ = 0;
 };
 
 class Complement final : public RowFilter {
@@ -39,6 +46,7 @@ class Complement final : public RowFilter {
   explicit Complement(RowFilterPtr inner) : inner_(std::move(inner)) {}
 
   [[nodiscard]] bool readsRows() const override { return inner_->readsRows(); }
+  [[nodiscard]] std::size_t heapBytes() const override { return inner_->heapBytes(); }
 
   void narrow(Selection& selection) const override {
     auto passed = selection;
@@ -101,9 +109,11 @@ Binder compileJunction(const Expr& expr, bool unknownPasses) {
   return [parts = std::move(parts), any = expr.isCallOf("or")](const Table& table) {
     std::vector<RowFilterPtr> bound;
     bound.reserve(parts.size());
+    expression::BatchCharge charge;
     for (const auto& part : parts) {
       expression::WorkScope::throwIfStopped();
       bound.push_back(any ? complementOf(part(table)) : part(table));
+      charge.add(bound.back()->heapBytes());
     }
     RowFilterPtr all = std::make_unique<const AllFilters>(std::move(bound));
     return any ? complementOf(std::move(all)) : std::move(all);
@@ -211,6 +221,6 @@ Buffer<std::uint32_t> RowFilter::passingRows(std::size_t rows) const {
 }
 
 Condition::Condition(const std::optional<Expr>& expr)
-    : bind_(compileCondition(expr ? *expr : conditions::allOf({}), false)) {}
+    : bind_(std::make_shared<const Binder>(compileCondition(expr ? *expr : conditions::allOf({}), false))) {}
 
 }  // namespace henge

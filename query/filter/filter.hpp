@@ -19,6 +19,9 @@ class RowFilter {
   /// False if it knows its rows beforehand, as from a bitmap.
   [[nodiscard]] virtual bool readsRows() const { return true; }
 
+  /// Of its bitmaps and lists.
+  [[nodiscard]] virtual std::size_t heapBytes() const { return 0; }
+
   /// Ascending. `rows` is how many the table has.
   [[nodiscard]] Buffer<std::uint32_t> passingRows(std::size_t rows) const;
 };
@@ -27,15 +30,16 @@ using RowFilterPtr = std::unique_ptr<const RowFilter>;
 
 RowFilterPtr constantFilter(bool passes);
 
+/// Cheap to copy, however long its lists.
 class Condition {
  public:
   /// Without an expression every row passes. Throws InvalidInput.
   explicit Condition(const std::optional<Expr>& expr);
 
-  [[nodiscard]] RowFilterPtr bind(const Table& table) const { return bind_(table); }
+  [[nodiscard]] RowFilterPtr bind(const Table& table) const { return (*bind_)(table); }
 
  private:
-  std::function<RowFilterPtr(const Table&)> bind_;
+  std::shared_ptr<const std::function<RowFilterPtr(const Table&)>> bind_;
 };
 
 }  // namespace henge

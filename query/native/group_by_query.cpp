@@ -1,6 +1,7 @@
 #include "query/native/filter_parser.hpp"
 #include "query/native/grouping.hpp"
 #include "query/plan/rewrites.hpp"
+#include "query/expression/preparation.hpp"
 
 namespace henge::native {
 namespace {
@@ -37,6 +38,7 @@ Compute subtotalOf(const std::vector<std::string>& dimensions, std::int64_t numb
     }
     subtotal.columns.push_back({flags.name, Expr::literal(bits)});
   }
+  Preparation::addTerms(subtotal.columns.size());
   return subtotal;
 }
 

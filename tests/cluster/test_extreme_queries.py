@@ -17,6 +17,7 @@ pytestmark = pytest.mark.measures_memory
 CUBED = "events a, events b, events c"
 SUM_OF_IDS = sum(range(ROWS))
 LONG_TEXT = {"type": "expression", "name": "long", "expression": "repeat(page, 100000)"}
+MANY_SEGMENTS = {"type": "union", "dataSources": ["ends"] * 256}
 # Each would take minutes, and so runs out of this on any machine.
 SOON = {"timeout": 200}
 
@@ -49,6 +50,11 @@ def any_of(number, condition):
             "fields": [json.loads(json.dumps(condition).replace("#", str(at))) for at in range(number)],
         }
     )
+
+
+def long_list():
+    """Passes the first row of `ends`."""
+    return {"type": "inType", "column": "id", "matchValueType": "LONG", "values": list(range(0, 280_000, 2))}
 
 
 def counted(rows):
@@ -99,6 +105,16 @@ def sum_of_nested(text, levels):
         "list deep in filters",
         lambda: filtered(within_filters(95, {"type": "in", "dimension": "id", "values": [1] * 200_000})),
         counted(1),
+    ),
+    Case(
+        "long list over many segments",
+        lambda: filtered(long_list()) | {"dataSource": MANY_SEGMENTS},
+        [{"timestamp": "2000-01-01T00:00:00.000Z", "result": {"rows": 256}}],
+    ),
+    Case(
+        "long list in a scan of many segments",
+        lambda: query_of("scan", dataSource=MANY_SEGMENTS, filter=long_list(), offset=256),
+        [],
     ),
     Case(
         "intervals",
@@ -203,6 +219,11 @@ def test_it_is_answered(capped, case):
     Case("doubled WITH", chain_of_withs(40, "SELECT * FROM @ UNION ALL SELECT * FROM @"), "limit of 250000"),
     Case("cube", f"SELECT COUNT(*) FROM events GROUP BY CUBE ({repeated('id + #', 60)})", "limit of 4096"),
     Case(
+        "subtotals of many dimensions",
+        lambda: query_of("groupBy", dimensions=[f"d{at}" for at in range(4000)], subtotalsSpec=[[]] * 4096),
+        NO_ROOM,
+    ),
+    Case(
         "right side",
         f"SELECT COUNT(*) FROM ends FULL JOIN (SELECT a.id + b.id + c.id AS k FROM {CUBED}) ON id = k",
         NO_ROOM,
@@ -230,6 +251,7 @@ def test_it_is_answered(capped, case):
         "SELECT LATEST(REPEAT(page, 600000), 2000000000) FROM events GROUP BY id",
         NO_ROOM,
     ),
+    Case("least text of each group", "SELECT MIN(REPEAT(page, 600000)) FROM events GROUP BY id", NO_ROOM),
     Case(
         "long array in each group",
         "SELECT ARRAY_AGG(REPEAT(page, 600000), 2000000000) FROM events GROUP BY id",
@@ -286,6 +308,10 @@ ENDLESS = [
     Case(
         "patterns that are slow to compile",
         lambda: any_of(20_000, {"type": "regex", "dimension": "page", "pattern": r"\pL{20}#"}),
+    ),
+    Case(
+        "search of many dimensions and segments",
+        lambda: query_of("search", dataSource=MANY_SEGMENTS, searchDimensions=[f"d{at}" for at in range(16_000)]),
     ),
     SLOW_TO_READ,
     Case(

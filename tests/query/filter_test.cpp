@@ -49,6 +49,17 @@ TEST_CASE("A filter's numbers are rounded as the column's were") {
                 {R"({"type":"like","dimension":"x","pattern":"0.2"})", "25", "14"}});
 }
 
+TEST_CASE("No number lies beyond an infinity") {
+  const auto rangeOf = [](std::string_view edge) {
+    return fmt::format(R"({{"type":"range","column":"x","matchValueType":"DOUBLE",{}}})", edge);
+  };
+  checkFilters({cellsOfType("DOUBLE", 1, {R"("-Infinity")", "0", R"("Infinity")"})},
+               {{rangeOf(R"("lower":"Infinity","lowerOpen":true)"), "", "123"},
+                {rangeOf(R"("lower":"Infinity")"), "3", "12"},
+                {rangeOf(R"("upper":"-Infinity","upperOpen":true)"), "", "123"},
+                {rangeOf(R"("upper":"-Infinity")"), "1", "23"}});
+}
+
 TEST_CASE("Filters follow a column whose type differs between segments") {
   checkFilters({cellsOfType("STRING", 1, {R"("10")", R"("10.0")", R"("9")", R"("word")"}),
                 cellsOfType("LONG", 5, {"10", "9"}), cellsOfType("DOUBLE", 7, {"10", "9.5"})},
