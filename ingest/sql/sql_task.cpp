@@ -46,16 +46,10 @@ struct SqlLoad {
 };
 
 std::vector<SegmentChoice> rowsReadBy(const Plan& plan) {
-  std::map<std::string, Intervals> byDatasource;
-  for (const auto* scan : scansOf(plan)) {
-    for (const auto& datasource : scan->datasources) {
-      std::ranges::copy(scan->intervals, std::back_inserter(byDatasource[datasource]));
-    }
-  }
   std::vector<SegmentChoice> reads;
-  for (const auto& [datasource, intervals] : byDatasource) {
+  for (const auto& [datasource, intervals] : intervalsReadBy(plan)) {
     if (!intervals.empty()) {
-      reads.push_back({datasource, condense(intervals)});
+      reads.push_back({datasource, intervals});
     }
   }
   return reads;

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "query/aggregate/aggregate_spec.hpp"
-#include "segment/column.hpp"
+#include "segment/table.hpp"
 
 namespace henge {
 
@@ -18,6 +18,10 @@ struct AggregatorBatch {
   // Only for an aggregator that reads order: each value's time, and its row's place among all of the query.
   Vector times{};
   Buffer<std::uint64_t> places{};
+
+  /// Those values, with the times and places of those rows.
+  [[nodiscard]] AggregatorBatch take(std::span<const std::uint32_t> picked,
+                                     std::span<const std::uint32_t> rows) const;
 };
 
 /// One aggregator's states for many groups. Not thread-safe.
@@ -100,5 +104,11 @@ inline std::span<const Expr> fieldsOf(const AggregatorSpec& spec) {
 
 /// From the registry in query/aggregators/. Throws InvalidInput.
 AggregatorPtr makeAggregator(const AggregatorSpec& spec);
+
+/// Whether any of its results depends on the order of its rows.
+bool readsOrder(const Aggregate& aggregate);
+
+/// The times of an aggregator that reads order. Throws InvalidInput.
+ColumnPtr bindTimes(const Expr& time, const Table& table);
 
 }  // namespace henge

@@ -129,13 +129,7 @@ void addPairs(Accumulator& accumulator, const AggregatorBatch& batch, const Sele
   Buffer<std::uint32_t> rowPlaces;
   Buffer<std::uint32_t> numbers;
   const auto flush = [&] {
-    AggregatorBatch pairs{values.valueCount() == 0 ? values : values.takeValues(valuePlaces),
-                          batch.dictionary};
-    if (!batch.places.empty()) {
-      pairs.times = batch.times.take(rowPlaces);
-      pairs.places = gather(batch.places, rowPlaces);
-    }
-    accumulator.add(pairs, numbers);
+    accumulator.add(batch.take(valuePlaces, rowPlaces), numbers);
     valuePlaces.clear();
     rowPlaces.clear();
     numbers.clear();

@@ -92,27 +92,24 @@ AggregatorInput TableBinder::bindInput(std::size_t aggregator, const Table& tabl
   AggregatorInput input;
   if (readsStates()) {
     input.values = table.find(spec.name);
-  } else {
-    std::vector<ColumnPtr> fields;
-    for (const auto& expr : fieldsOf(spec)) {
-      const auto& field = fields.emplace_back(bindExpr(expr, table));
-      if (field->type() == ValueType::String && function.traits().bytesPerInputText > 0) {
-        bound.computedBytes += function.traits().bytesPerInputText * field->dictionary()->size();
-      }
-    }
-    input.values = fields.empty() ? nullptr : function.bindFields(fields);
-    input.filter = spec.filter ? aggregatorFilters_[aggregator].bind(table) : nullptr;
+    input.dictionary = input.values ? input.values->dictionary() : nullptr;
+    return input;
   }
-  if (!readsStates() && function.traits().readsOrder) {
-    input.times = castColumn(bindExpr(spec.time.value_or(Expr::column(kTimeColumn)), table), ValueType::Long);
-    if (input.times->shape().multiValue) {
-      fail(ErrorKind::InvalidInput, "The timeColumn has several values in a row");
+  std::vector<ColumnPtr> fields;
+  for (const auto& expr : fieldsOf(spec)) {
+    const auto& field = fields.emplace_back(bindExpr(expr, table));
+    if (field->type() == ValueType::String && function.traits().bytesPerInputText > 0) {
+      bound.computedBytes += function.traits().bytesPerInputText * field->dictionary()->size();
     }
   }
-  const bool getsCommonIds = !readsStates() && spec.input && function.traits().wantsCommonIds;
-  input.dictionary = input.values && !(getsCommonIds && input.values->type() == ValueType::String)
-                         ? input.values->dictionary()
-                         : nullptr;
+  input.values = fields.empty() ? nullptr : function.bindFields(fields);
+  input.filter = spec.filter ? aggregatorFilters_[aggregator].bind(table) : nullptr;
+  if (function.traits().readsOrder) {
+    input.times = bindTimes(spec.time.value_or(Expr::column(kTimeColumn)), table);
+  }
+  if (input.values && !(function.traits().wantsCommonIds && input.values->type() == ValueType::String)) {
+    input.dictionary = input.values->dictionary();
+  }
   return input;
 }
 

@@ -40,6 +40,8 @@ inline constexpr AggregatorOption kThetaSizeOption{"size", AggregatorOption::Kin
 inline constexpr AggregatorOption kThetaBoundsOption{"errorBoundsStdDev", AggregatorOption::Kind::Integer, 0,
                                                      1, 3};
 
+inline constexpr AggregatorOption kDeviationsOption{"numStdDev", AggregatorOption::Kind::Integer, 1, 1, 3};
+
 // These two say that an event's field holds a sketch. Queries ignore them.
 inline constexpr AggregatorOption kInputIsThetaOption{"isInputThetaSketch"};
 inline constexpr AggregatorOption kInputIsHyperUniqueOption{"isInputHyperUnique"};

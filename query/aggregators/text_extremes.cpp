@@ -1,8 +1,8 @@
 // The least and the greatest text, by code point. A state is the text itself.
 
 #include "query/aggregators/families.hpp"
-#include "query/expression/cast.hpp"
 #include "query/expression/batch_charge.hpp"
+#include "query/expression/cast.hpp"
 
 namespace henge {
 namespace {

@@ -44,7 +44,7 @@ bool isWorthCaching(const Chunk& partial, std::span<const Range> ranges) {
 }  // namespace
 
 bool SegmentwiseExecution::suits(const Plan& plan) {
-  return splitAtSegments(plan).fragments.at(0).as<Aggregate>() != nullptr;
+  return splitAtSegments(plan).fragments.at(0).is<Aggregate>();
 }
 
 SegmentwiseExecution::SegmentwiseExecution(Plan plan, QueryState state, std::vector<NamedSource> segments,
@@ -53,9 +53,7 @@ SegmentwiseExecution::SegmentwiseExecution(Plan plan, QueryState state, std::vec
   auto [fragments, remainder] = splitAtSegments(std::move(plan));
   partial_ = std::move(fragments.at(0));
   partialDigest_ = digestOfPlan(withoutIntervals(partial_));
-  readsOrder_ = std::ranges::any_of(partial_.as<Aggregate>()->aggregators, [](const AggregatorSpec& spec) {
-    return makeAggregator(spec)->traits().readsOrder;
-  });
+  readsOrder_ = readsOrder(*partial_.as<Aggregate>());
   for (const auto& segment : segments_) {
     extent_ = hull(extent_, extentOf({&segment.source, 1}));
   }

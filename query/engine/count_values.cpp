@@ -57,7 +57,8 @@ class CountValuesOperator final : public Operator {
  private:
   struct Search {
     NamedExpr dimension;
-    /// Those of rows_ that have it, or empty for all. Copies for each of many dimensions could take gigabytes.
+    /// Those of rows_ that have it, or empty for all. Copies for each of many dimensions could take
+    /// gigabytes.
     std::vector<const TableRows*> holders{};
   };
 
@@ -86,9 +87,8 @@ class CountValuesOperator final : public Operator {
                  {{std::string(CountValues::kValue), search.dimension.expr}},
                  {{std::string(CountValues::kCount), "count"}},
                  Aggregate::Phase::Partial};
-    AggregateInput input{tablesOf(search),
-                         rows_.filter ? conditions::allOf({filter, *rows_.filter}) : filter, rows_.idCache,
-                         rows_.datasource};
+    AggregateInput input{tablesOf(search), rows_.filter ? conditions::allOf({filter, *rows_.filter}) : filter,
+                         rows_.idCache, rows_.datasource};
     counts_ = makeOperator(matching_, makeAggregateOperator(counting_, std::move(input), state_), state_);
   }
 

@@ -16,8 +16,7 @@ constexpr std::uint32_t kNoMatch = UINT32_MAX;
 ColumnPtr bindJoinKey(const Expr& expr, const JoinKey& key, const Table& table) {
   auto column = bindExpr(expr, table);
   if (column->shape().multiValue) {
-    ColumnNames read;
-    addColumnsOf(expr, read);
+    const auto read = columnsOf(expr);
     fail(ErrorKind::InvalidInput,
          "A join or a subquery compares [{}], where a row has several values in a key; unnest it first",
          excerpt(read.empty() ? key.right : *read.begin()));

@@ -1,6 +1,7 @@
 #include "query/engine/fan_out.hpp"
 #include "query/engine/join_side.hpp"
 #include "query/engine/operators.hpp"
+#include "query/expression/batch.hpp"
 #include "query/order/concatenate.hpp"
 
 namespace henge {
@@ -8,16 +9,8 @@ namespace {
 
 /// The column's first row, which has one value, in constant time.
 ColumnPtr repeatFirstRow(const Column& column, std::size_t rows) {
-  const auto first = column.take(std::array<std::uint32_t, 1>{});
-  Value value;
-  if (first.isNullAt(0)) {
-    value = {};
-  } else if (isNumeric(first.type)) {
-    value = first.type == ValueType::Long ? Value(first.longs[0]) : Value(first.doubles[0]);
-  } else {
-    value = std::string((*column.dictionary())[first.ids[0]]);
-  }
-  return constantColumn(value, first.type, rows);
+  const expression::Batch first{column.take(std::array<std::uint32_t, 1>{}), column.dictionary()};
+  return constantColumn(first.valueAt(0), first.values.type, rows);
 }
 
 class JoinOperator final : public Operator {

@@ -1,7 +1,7 @@
 // The values of one expression for some rows, and the ways to put such a batch together.
 #pragma once
 
-#include "segment/dictionary.hpp"
+#include "segment/column.hpp"
 
 namespace henge::expression {
 
@@ -9,6 +9,8 @@ struct Batch {
   Vector values;
   /// Null for numbers. Unlike a column's, it may hold a value twice.
   DictionaryPtr dictionary{};
+
+  static Batch of(const Column& column) { return {column.readAll(), column.dictionary()}; }
 
   [[nodiscard]] bool isNullAt(std::size_t at) const { return values.isNullAt(at); }
   [[nodiscard]] std::string_view textAt(std::size_t at) const { return (*dictionary)[values.ids[at]]; }

@@ -72,9 +72,7 @@ Value Call::constant(std::size_t at) const {
     return {};
   }
   const auto node = scalar(at);
-  ColumnNames columns;
-  addColumnsOf(argument(at), columns);
-  if (node->constant() == nullptr || !columns.empty()) {
+  if (node->constant() == nullptr || !columnsOf(argument(at)).empty()) {
     reject(fmt::format("argument {} must be a literal", at + 1));
   }
   return *node->constant();

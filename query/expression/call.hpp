@@ -35,6 +35,7 @@ class Call {
   /// Null if it is left out. Refuses an argument that differs between rows.
   [[nodiscard]] Value constant(std::size_t at) const;
   [[nodiscard]] std::optional<std::string> constantText(std::size_t at) const;
+  [[nodiscard]] bool constantFlag(std::size_t at) const { return constant(at) == truthValue(true); }
 
   [[nodiscard]] Lambda lambda(std::size_t at, std::vector<VariablePtr> variables) const;
   [[nodiscard]] LookupTable lookup(std::size_t at) const;

@@ -20,8 +20,11 @@ bool isSameLiteral(const Value& left, const Value& right) {
 }  // namespace
 
 Expr Expr::array(std::span<const Value> elements, ValueType elementType) {
-  return call("array_literal", {literal(encodeArray(elements, elementType)),
-                                literal(static_cast<std::int64_t>(arrayTypeOf(elementType)))});
+  return encodedArray(encodeArray(elements, elementType), arrayTypeOf(elementType));
+}
+
+Expr Expr::encodedArray(Value bytes, ValueType arrayType) {
+  return call("array_literal", {literal(std::move(bytes)), literal(static_cast<std::int64_t>(arrayType))});
 }
 
 bool isSameExpr(const Expr& left, const Expr& right) {
@@ -37,6 +40,12 @@ void addColumnsOf(const Expr& expr, ColumnNames& names) {
   for (const auto& argument : expr.arguments) {
     addColumnsOf(argument, names);
   }
+}
+
+ColumnNames columnsOf(const Expr& expr) {
+  ColumnNames names;
+  addColumnsOf(expr, names);
+  return names;
 }
 
 void forEachNode(Expr& expr, const std::function<void(Expr&)>& visit) {

@@ -44,6 +44,8 @@ struct Expr {
   }
   /// Each element is null or of that type.
   static Expr array(std::span<const Value> elements, ValueType elementType);
+  /// Of what encodeArray gave.
+  static Expr encodedArray(Value bytes, ValueType arrayType);
 
   [[nodiscard]] bool isCallOf(std::string_view function) const {
     return kind == Kind::Call && name == function;
@@ -61,6 +63,7 @@ using ColumnNames = std::set<std::string, std::less<>>;
 
 bool isSameExpr(const Expr& left, const Expr& right);
 
+ColumnNames columnsOf(const Expr& expr);
 void addColumnsOf(const Expr& expr, ColumnNames& names);
 
 /// Arguments come before their call, so what `visit` puts in a node's place is not visited.

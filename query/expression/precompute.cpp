@@ -161,7 +161,7 @@ NodePtr precompute(NodePtr node) {
   if (node->sources().empty()) {
     const auto [one, failed, memory] = evaluateAll(*node, 1);
     return failed.empty() && !node->shape().multiValue
-               ? constantNode(Batch{one->readAll(), one->dictionary()}.valueAt(0), node->type())
+               ? constantNode(Batch::of(*one).valueAt(0), node->type())
                : node;
   }
   const auto rows = tableSizeFor(*node);

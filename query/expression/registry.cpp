@@ -19,11 +19,11 @@ const std::map<std::string_view, Function>& allFunctions() {
   static const auto kFunctions = [] {
     std::map<std::string_view, Function> functions;
     for (const auto family : {
-             arithmeticFunctions, addressFunctions, arrayFunctions,      formatFunctions,
-             lambdaFunctions,     mathFunctions,    membershipFunctions, patternFunctions,
-             roundingFunctions,   stringFunctions,  timeFunctions,       comparisonFunctions,
-             extractionFunctions, logicFunctions,   typeFunctions,       valueTestFunctions,
-             quantileFunctions,   sketchFunctions,  distinctFunctions,
+             arithmeticFunctions, addressFunctions,    arrayFunctions,      formatFunctions,
+             lambdaFunctions,     mathFunctions,       membershipFunctions, patternFunctions,
+             roundingFunctions,   stringFunctions,     timeFunctions,       timeTextFunctions,
+             comparisonFunctions, extractionFunctions, logicFunctions,      typeFunctions,
+             valueTestFunctions,  quantileFunctions,   sketchFunctions,     distinctFunctions,
          }) {
       for (const auto& function : family()) {
         if (!functions.emplace(function.name, function).second) {

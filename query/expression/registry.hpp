@@ -59,6 +59,7 @@ Functions patternFunctions();
 Functions roundingFunctions();
 Functions stringFunctions();
 Functions timeFunctions();
+Functions timeTextFunctions();
 Functions comparisonFunctions();
 Functions extractionFunctions();
 Functions logicFunctions();

@@ -249,7 +249,8 @@ std::vector<Bounds<double>> doublesIn(const std::vector<NumberRange>& ranges, Va
     const Bounds bounds{closed(range.least, range.leastOpen, HUGE_VAL),
                         closed(range.most, range.mostOpen, -HUGE_VAL)};
     // Nothing lies beyond an infinity, though nextafter stays there.
-    const bool isBeyond = (range.leastOpen && range.least == HUGE_VAL) || (range.mostOpen && range.most == -HUGE_VAL);
+    const bool isBeyond =
+        (range.leastOpen && range.least == HUGE_VAL) || (range.mostOpen && range.most == -HUGE_VAL);
     if (bounds.least <= bounds.most && !isBeyond) {
       doubles.push_back(bounds);
     }

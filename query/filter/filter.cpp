@@ -2,11 +2,11 @@
 
 #include <map>
 
+#include "query/expression/batch_charge.hpp"
 #include "query/expression/functions.hpp"
 #include "query/expression/work_scope.hpp"
 #include "query/filter/column_filter.hpp"
 #include "query/filter/conditions.hpp"
-#include "query/expression/batch_charge.hpp"
 
 namespace henge {
 namespace {
@@ -143,11 +143,8 @@ Binder compilePredicate(const Expr& test, bool unknownPasses) {
 
 /// What reads only one column is best evaluated whole, once for each of its values.
 bool joinsColumns(const Expr& expr) {
-  ColumnNames columns;
-  if (expr.isCallOf("and") || expr.isCallOf("or") || expr.isCallOf("not")) {
-    addColumnsOf(expr, columns);
-  }
-  return columns.size() > 1;
+  const bool isLogic = expr.isCallOf("and") || expr.isCallOf("or") || expr.isCallOf("not");
+  return isLogic && columnsOf(expr).size() > 1;
 }
 
 /// The operators of an expression as those of a filter, over tests of their operands.

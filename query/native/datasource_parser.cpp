@@ -80,17 +80,13 @@ Relation readQuerySource(const JsonField& field, Reading reading) {
 }
 
 bool readsRight(const Expr& expr, const std::string& prefix) {
-  ColumnNames read;
-  addColumnsOf(expr, read);
-  return std::ranges::any_of(read, [&](const auto& name) { return name.starts_with(prefix); });
+  return std::ranges::any_of(columnsOf(expr), [&](const auto& name) { return name.starts_with(prefix); });
 }
 
 /// Adds the keys to the join, and has a condition that is constant filter the right rows.
 void readJoinCondition(const JsonField& field, HashJoin& join, Plan& right) {
   for (auto& part : conjunctsOf(field.parsed(parseExpression))) {
-    ColumnNames read;
-    addColumnsOf(part, read);
-    if (read.empty()) {
+    if (columnsOf(part).empty()) {
       right.then(Filter{std::move(part)});
       continue;
     }

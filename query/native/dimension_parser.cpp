@@ -2,6 +2,7 @@
 
 #include "query/expression/families/extraction.hpp"
 #include "query/filter/conditions.hpp"
+#include "query/native/common_fields.hpp"
 #include "query/native/extraction_parser.hpp"
 #include "query/native/filter_parser.hpp"
 

@@ -6,6 +6,7 @@
 #include "query/expression/families/extraction.hpp"
 #include "query/expression/lookup_table.hpp"
 #include "query/filter/regex.hpp"
+#include "query/native/common_fields.hpp"
 #include "query/native/filter_parser.hpp"
 
 namespace henge::native {
@@ -29,7 +30,7 @@ Value readFlagValue(const JsonField& field) {
 }
 
 Value readReplacement(const JsonField& spec) {
-  return convert(spec["replaceMissingValueWith"].scalar(), ValueType::String);
+  return readTextOrNull(spec["replaceMissingValueWith"]);
 }
 
 Expr readRegexExtraction(const JsonField& spec, Expr subject) {
@@ -121,8 +122,8 @@ Expr readTimeFormat(const JsonField& spec, Expr subject) {
   }
   const auto granularity = readGranularityOr(spec["granularity"], Granularity::every(1ms));
   return extractionCall("extract_time_format", std::move(subject),
-                        {convert(format.scalar(), ValueType::String), zone.textOr("UTC"),
-                         codec::encode(granularity), readFlagValue(spec["asMillis"])});
+                        {readTextOrNull(format), zone.textOr("UTC"), codec::encode(granularity),
+                         readFlagValue(spec["asMillis"])});
 }
 
 Expr readInlineLookupExtraction(const JsonField& spec, Expr subject) {

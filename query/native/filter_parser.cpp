@@ -6,6 +6,7 @@
 #include "base/json_time.hpp"
 #include "query/expression/parser.hpp"
 #include "query/expression/preparation.hpp"
+#include "query/native/common_fields.hpp"
 #include "query/native/dimension_parser.hpp"
 #include "query/native/extraction_parser.hpp"
 
@@ -27,10 +28,6 @@ Expr readSubject(const JsonField& filter) {
 Expr readTestedColumn(const JsonField& filter) {
   filter["extractionFn"].refuseIfSet();
   return Expr::column(filter["column"].text());
-}
-
-Value readTextOrNull(const JsonField& field) {
-  return convert(field.scalar(), ValueType::String);
 }
 
 /// An array is its bytes.
@@ -223,48 +220,6 @@ Expr readFilter(const JsonField& field) {
 
 std::optional<Expr> readOptionalFilter(const JsonField& field) {
   return field.present() ? std::optional(readFilter(field)) : std::nullopt;
-}
-
-std::vector<Value> readTextsOrNulls(const JsonField& list) {
-  const auto items = list.required().items();
-  Preparation::addTerms(items.size());
-  std::vector<Value> values;
-  std::ranges::transform(items, std::back_inserter(values), readTextOrNull);
-  return values;
-}
-
-Ordering readOrderingOr(const JsonField& field, Ordering fallback) {
-  static const Choices<Ordering> kOrderings{{"lexicographic", Ordering::Lexicographic},
-                                            {"numeric", Ordering::Numeric},
-                                            {"alphanumeric", Ordering::Alphanumeric},
-                                            {"strlen", Ordering::Strlen},
-                                            {"version", Ordering::Version},
-                                            {"natural", Ordering::Natural}};
-  return (field.isObject() ? field["type"] : field).chooseOr(kOrderings, fallback);
-}
-
-ValueType readValueType(const JsonField& field) {
-  static const Choices<ValueType> kTypes{{"STRING", ValueType::String},
-                                         {"LONG", ValueType::Long},
-                                         {"FLOAT", ValueType::Float},
-                                         {"DOUBLE", ValueType::Double},
-                                         {"ARRAY<STRING>", ValueType::StringArray},
-                                         {"ARRAY<LONG>", ValueType::LongArray},
-                                         {"ARRAY<FLOAT>", ValueType::DoubleArray},
-                                         {"ARRAY<DOUBLE>", ValueType::DoubleArray},
-                                         {"STRING_ARRAY", ValueType::StringArray},
-                                         {"LONG_ARRAY", ValueType::LongArray},
-                                         {"DOUBLE_ARRAY", ValueType::DoubleArray}};
-  return field.choose(kTypes);
-}
-
-std::string readOutputName(const JsonField& field, const std::vector<std::string>& outputs) {
-  auto name = field.text();
-  if (std::ranges::find(outputs, name) == outputs.end()) {
-    field.reject(fmt::format(
-        "[{}] is not a dimension, an aggregator or an earlier post-aggregator of the query", excerpt(name)));
-  }
-  return name;
 }
 
 }  // namespace henge::native

@@ -21,14 +21,4 @@ Expr readSearchSpec(const JsonField& spec, Expr subject);
 Expr readSearchTest(const JsonField& spec, Expr subject);
 Expr readRegexTest(const JsonField& pattern, Expr subject, conditions::Span span = conditions::Span::Part);
 
-std::vector<Value> readTextsOrNulls(const JsonField& list);
-
-/// A name, or an object whose type is the name.
-Ordering readOrderingOr(const JsonField& field, Ordering fallback);
-
-ValueType readValueType(const JsonField& field);
-
-/// The field's text, which must be one of `outputs`.
-std::string readOutputName(const JsonField& field, const std::vector<std::string>& outputs);
-
 }  // namespace henge::native

@@ -1,7 +1,7 @@
+#include "query/expression/preparation.hpp"
+#include "query/native/common_fields.hpp"
 #include "query/native/filter_parser.hpp"
 #include "query/native/grouping.hpp"
-#include "query/plan/rewrites.hpp"
-#include "query/expression/preparation.hpp"
 
 namespace henge::native {
 namespace {

@@ -1,5 +1,6 @@
 // Having specs. They have two values: `not` of a comparison with null is true.
 #include "query/expression/families/extraction.hpp"
+#include "query/native/common_fields.hpp"
 #include "query/native/extraction_parser.hpp"
 #include "query/native/filter_parser.hpp"
 

@@ -1,7 +1,7 @@
 #include "base/array.hpp"
 #include "base/text.hpp"
+#include "query/native/common_fields.hpp"
 #include "query/native/datasource_parser.hpp"
-#include "query/native/filter_parser.hpp"
 
 namespace henge::native {
 namespace {

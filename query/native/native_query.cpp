@@ -96,23 +96,4 @@ Query readQuery(std::string_view json) {
   return query;
 }
 
-Limit readLimit(const JsonField& holder, std::int64_t leastLimit) {
-  Limit limit{.offset = static_cast<std::uint64_t>(holder["offset"].integerOr(0, 0))};
-  if (const auto count = holder["limit"].integerOr(0, leastLimit); count > 0) {
-    limit.count = count;
-  }
-  return limit;
-}
-
-bool readIsDescending(const JsonField& direction) {
-  const auto given = lowerCase(direction.textOr(""));
-  if (std::string_view("ascending").starts_with(given)) {
-    return false;
-  }
-  if (!std::string_view("descending").starts_with(given)) {
-    direction.reject(fmt::format("must be ascending or descending, not [{}]", excerpt(given)));
-  }
-  return true;
-}
-
 }  // namespace henge::native

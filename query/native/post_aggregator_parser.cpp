@@ -2,7 +2,7 @@
 
 #include "query/expression/functions.hpp"
 #include "query/expression/parser.hpp"
-#include "query/native/filter_parser.hpp"
+#include "query/native/common_fields.hpp"
 #include "query/native/post_aggregator_types.hpp"
 
 namespace henge::native {
@@ -57,19 +57,12 @@ void passSketchesAsStates(Expr& expr, const PostAggregatorInputs& inputs) {
 
 PostAggregate readExpression(const JsonField& field, const PostAggregatorInputs& inputs) {
   auto expr = field["expression"].parsed(parseExpression);
-  ColumnNames read;
-  addColumnsOf(expr, read);
-  for (const auto& name : read) {
-    if (std::ranges::find(inputs.outputs, name) == inputs.outputs.end()) {
-      field["expression"].reject(
-          fmt::format("[{}] is not a dimension, an aggregator or an earlier post-aggregator of the query",
-                      excerpt(name)));
-    }
+  for (const auto& name : columnsOf(expr)) {
+    checkOutputName(field["expression"], name, inputs.outputs);
   }
   passSketchesAsStates(expr, inputs);
-  const auto type = field["outputType"];
-  const bool converts = type.present() && !lowerCase(type.text()).starts_with("complex");
-  return {converts ? convertedTo(std::move(expr), readValueType(type)) : std::move(expr)};
+  const auto type = readOutputType(field);
+  return {type ? convertedTo(std::move(expr), *type) : std::move(expr)};
 }
 
 }  // namespace

@@ -37,10 +37,4 @@ inline SortKey byBucket(bool descending = false) {
   return {std::string(kBucketColumn), {.descending = descending}};
 }
 
-/// From the `offset` and `limit` of `holder`. Where `leastLimit` allows a limit of 0, it stands for none.
-Limit readLimit(const JsonField& holder, std::int64_t leastLimit = 1);
-
-/// Druid takes any prefix of "ascending" or "descending".
-bool readIsDescending(const JsonField& direction);
-
 }  // namespace henge::native

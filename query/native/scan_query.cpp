@@ -1,5 +1,5 @@
+#include "query/native/common_fields.hpp"
 #include "query/native/query_types.hpp"
-#include "query/plan/rewrites.hpp"
 
 namespace henge::native {
 namespace {
@@ -21,8 +21,7 @@ std::vector<SortKey> readScanOrder(const JsonField& query) {
 /// The scan whose order the plan's rows keep, if there is one.
 Scan* leadingScan(Plan& plan) {
   const auto* join = plan.as<HashJoin>();
-  const bool keepsOrder =
-      (join != nullptr && !join->keepsRight) || plan.as<Filter>() != nullptr || plan.as<Unnest>() != nullptr;
+  const bool keepsOrder = (join != nullptr && !join->keepsRight) || plan.is<Filter, Unnest>();
   return keepsOrder ? leadingScan(plan.inputs[0]) : plan.as<Scan>();
 }
 

@@ -1,5 +1,6 @@
 #include "base/json_time.hpp"
 #include "query/filter/conditions.hpp"
+#include "query/native/common_fields.hpp"
 #include "query/native/dimension_parser.hpp"
 #include "query/native/filter_parser.hpp"
 #include "query/native/query_types.hpp"

@@ -4,7 +4,7 @@
 #include "query/aggregators/families.hpp"
 #include "query/aggregators/sketches/data_sketches.hpp"
 #include "query/native/aggregator_parser.hpp"
-#include "query/native/filter_parser.hpp"
+#include "query/native/common_fields.hpp"
 #include "query/native/post_aggregator_types.hpp"
 
 namespace henge::native {
@@ -59,9 +59,8 @@ PostAggregate readHllEstimate(const JsonField& field, const Inputs& inputs) {
 }
 
 PostAggregate readHllBounds(const JsonField& field, const Inputs& inputs) {
-  constexpr AggregatorOption kDeviations{"numStdDev", AggregatorOption::Kind::Integer, 1, 1, 3};
   return {callOnSketch("hll_sketch_estimate_with_error_bounds", field, inputs, kHllSketchType,
-                       {readOption(field, kDeviations)})};
+                       {readOption(field, kDeviationsOption)})};
 }
 
 PostAggregate readHllUnion(const JsonField& field, const Inputs& inputs) {

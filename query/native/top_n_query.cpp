@@ -1,6 +1,6 @@
 #include "query/filter/conditions.hpp"
+#include "query/native/common_fields.hpp"
 #include "query/native/dimension_parser.hpp"
-#include "query/native/filter_parser.hpp"
 #include "query/native/grouping.hpp"
 #include "query/plan/rewrites.hpp"
 
@@ -38,7 +38,7 @@ TopNMetric readTopNMetric(const JsonField& field, const Grouping& grouping) {
   }
   const auto ordering = readOrderingOr(
       field["ordering"], type == Type::Alphanumeric ? Ordering::Alphanumeric : Ordering::Lexicographic);
-  return {{grouping.keys()[0].name, {ordering}}, convert(field["previousStop"].scalar(), ValueType::String)};
+  return {{grouping.keys()[0].name, {ordering}}, readTextOrNull(field["previousStop"])};
 }
 
 }  // namespace

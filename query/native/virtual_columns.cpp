@@ -5,6 +5,7 @@
 #include "query/expression/parser.hpp"
 #include "query/expression/preparation.hpp"
 #include "query/filter/conditions.hpp"
+#include "query/native/common_fields.hpp"
 #include "query/native/dimension_parser.hpp"
 #include "query/native/filter_parser.hpp"
 #include "segment/table.hpp"
@@ -14,9 +15,8 @@ namespace {
 
 Expr readExpressionColumn(const JsonField& field) {
   auto column = Expr::call("virtual_column", {field["expression"].parsed(parseExpression)});
-  if (const auto type = field["outputType"];
-      type.present() && !lowerCase(type.text()).starts_with("complex")) {
-    column.arguments.push_back(Expr::literal(static_cast<std::int64_t>(readValueType(type))));
+  if (const auto type = readOutputType(field)) {
+    column.arguments.push_back(Expr::literal(static_cast<std::int64_t>(*type)));
   }
   // Another name for a column keeps that column's type and indexes.
   return column.arguments[0].kind == Expr::Kind::Column ? column.arguments[0] : column;
@@ -26,8 +26,7 @@ Expr readFallbackColumn(const JsonField& field) {
   auto fallback = Expr::call("fallback", {});
   for (const auto& candidate : field["columns"].items()) {
     auto expr = readDimension(candidate).expr;
-    ColumnNames read;
-    addColumnsOf(expr, read);
+    const auto read = columnsOf(expr);
     fallback.arguments.push_back(read.empty() ? expr : Expr::column(*read.begin()));
     fallback.arguments.push_back(std::move(expr));
   }
@@ -114,9 +113,7 @@ void VirtualColumns::resolve(Entry& entry, std::size_t depth) {
         fmt::format("virtual columns are nested deeper than the limit of {} levels", kMaxDepth));
   }
   entry.progress = Progress::Inlining;
-  ColumnNames read;
-  addColumnsOf(expr, read);
-  for (const auto& column : read) {
+  for (const auto& column : columnsOf(expr)) {
     if (const auto other = entries_.find(column); other != entries_.end()) {
       resolve(other->second, depth + 1);
     }

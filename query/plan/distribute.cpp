@@ -1,7 +1,5 @@
 #include "query/plan/distribute.hpp"
 
-#include "query/plan/rewrites.hpp"
-
 namespace henge {
 namespace {
 
@@ -10,11 +8,10 @@ bool isRowByRow(const Plan& plan) {
   if (const auto* join = plan.as<HashJoin>()) {
     return !join->keepsRight && scansOf(plan.inputs[1]).empty() && isRowByRow(plan.inputs[0]);
   }
-  if (plan.as<Filter>() != nullptr || plan.as<Unnest>() != nullptr || plan.as<Compute>() != nullptr ||
-      plan.as<Project>() != nullptr) {
+  if (plan.is<Filter, Unnest>() || plan.is<Compute, Project>()) {
     return isRowByRow(plan.inputs[0]);
   }
-  return plan.as<Scan>() != nullptr;
+  return plan.is<Scan>();
 }
 
 class Splitter {
@@ -63,7 +60,7 @@ class Splitter {
     } else if (auto* limit = plan.as<Limit>(); limit != nullptr && limit->count && isInStoredOrder) {
       ending = plan.step;
       *limit = {.count = rowsNeededBy(*limit)};
-    } else if (plan.as<CountValues>() == nullptr && plan.as<Describe>() == nullptr) {
+    } else if (!plan.is<CountValues, Describe>()) {
       return false;
     }
     sendAway(plan);

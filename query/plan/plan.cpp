@@ -1,7 +1,6 @@
 #include "query/plan/plan.hpp"
 
 #include "base/codec.hpp"
-#include "query/plan/rewrites.hpp"
 
 namespace henge {
 namespace {
@@ -32,6 +31,10 @@ void Plan::then(Step next) {
   inputs.push_back(std::move(input));
 }
 
+void Plan::dropStep() {
+  *this = Plan(std::move(inputs[0]));
+}
+
 std::vector<const Scan*> scansOf(const Plan& plan) {
   if (const auto* scan = plan.as<Scan>()) {
     return {scan};
@@ -41,6 +44,19 @@ std::vector<const Scan*> scansOf(const Plan& plan) {
     std::ranges::copy(scansOf(input), std::back_inserter(scans));
   }
   return scans;
+}
+
+std::map<std::string, Intervals> intervalsReadBy(const Plan& plan) {
+  std::map<std::string, Intervals> read;
+  for (const auto* scan : scansOf(plan)) {
+    for (const auto& datasource : scan->datasources) {
+      std::ranges::copy(scan->intervals, std::back_inserter(read[datasource]));
+    }
+  }
+  for (auto& [datasource, intervals] : read) {
+    intervals = condense(std::move(intervals));
+  }
+  return read;
 }
 
 std::optional<std::uint64_t> rowsNeededBy(const Limit& limit) {

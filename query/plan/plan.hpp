@@ -153,6 +153,9 @@ struct Limit {
 };
 HENGE_FIELDS(Limit, offset, count)
 
+/// The rows of its input that a limit reads, or null for all.
+std::optional<std::uint64_t> rowsNeededBy(const Limit& limit);
+
 /// Counts the rows of each value of each dimension, as the partial phase of an aggregation would.
 struct CountValues {
   static constexpr std::string_view kDimension = "dimension";
@@ -186,6 +189,12 @@ struct Plan {
   Step step;
   std::vector<Plan> inputs{};
 
+  /// Whether the step is of any of those kinds.
+  template <class... Kinds>
+  [[nodiscard]] bool is() const {
+    return (std::holds_alternative<Kinds>(step) || ...);
+  }
+
   /// Null if the step is of another kind.
   template <class Kind>
   [[nodiscard]] const Kind* as() const {
@@ -198,6 +207,8 @@ struct Plan {
 
   /// Makes this plan the input of `next`.
   void then(Step next);
+  /// Puts the first input in the plan's place.
+  void dropStep();
 };
 HENGE_FIELDS(Plan, step, inputs)
 
@@ -220,6 +231,9 @@ HENGE_FIELDS(QueryOptions, spillAfterBytes, priority, resultCache, segmentCache)
 
 /// From left to right.
 std::vector<const Scan*> scansOf(const Plan& plan);
+
+/// By datasource, with all its scans taken together.
+std::map<std::string, Intervals> intervalsReadBy(const Plan& plan);
 
 using ExprVisitor = std::function<void(Expr&)>;
 

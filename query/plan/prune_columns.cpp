@@ -43,11 +43,7 @@ void keepNeededStates(std::vector<AggregatorSpec>& aggregators, const Needs& nee
 }
 
 ColumnNames readByCondition(const HashJoin& join) {
-  ColumnNames read;
-  if (join.condition) {
-    addColumnsOf(*join.condition, read);
-  }
-  return read;
+  return join.condition ? columnsOf(*join.condition) : ColumnNames();
 }
 
 bool isNeeded(const WindowFunction& function, const Needs& needs) {
@@ -70,12 +66,11 @@ void narrow(Scan& scan, Needs& needs) {
 
 void narrow(Aggregate& aggregate, Needs& needs) {
   keepNeededStates(aggregate.aggregators, needs);
-  needs = {.columns = ColumnNames(), .order = false, .bulk = true};
+  needs = {.columns = ColumnNames(), .order = readsOrder(aggregate), .bulk = true};
   for (const auto& key : aggregate.keys) {
     needs.add(key.expr);
   }
   for (const auto& aggregator : aggregate.aggregators) {
-    needs.order = needs.order || makeAggregator(aggregator)->traits().readsOrder;
     needs.add(aggregator);
   }
   if (needs.order || !aggregate.granularity.isAll()) {
@@ -219,12 +214,12 @@ bool isIdle(const Plan& plan, const Needs& needs) {
   if (const auto* window = plan.as<Window>()) {
     return std::ranges::none_of(window->functions, [&](const auto& each) { return isNeeded(each, needs); });
   }
-  return plan.as<Sort>() != nullptr && !plan.as<Sort>()->limit && !needs.order;
+  return plan.is<Sort>() && !plan.as<Sort>()->limit && !needs.order;
 }
 
 void prune(Plan& plan, Needs needs) {
   while (isIdle(plan, needs)) {
-    plan = Plan(std::move(plan.inputs[0]));
+    plan.dropStep();
   }
   if (const auto* join = plan.as<HashJoin>()) {
     prune(plan.inputs[1], needsOfRight(*join, needs));

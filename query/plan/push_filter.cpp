@@ -6,8 +6,7 @@ namespace {
 
 /// Whether the step's first input can be filtered in its place.
 bool letsThrough(const Plan& plan, const Expr& condition) {
-  ColumnNames read;
-  addColumnsOf(condition, read);
+  const auto read = columnsOf(condition);
   if (const auto* join = plan.as<HashJoin>()) {
     return !join->keepsRight && !(join->mark && read.contains(*join->mark)) &&
            std::ranges::none_of(read, [&](const auto& name) { return name.starts_with(join->rightPrefix); });
@@ -15,7 +14,7 @@ bool letsThrough(const Plan& plan, const Expr& condition) {
   if (const auto* unnest = plan.as<Unnest>()) {
     return !read.contains(unnest->column.name);
   }
-  return plan.as<Filter>() != nullptr;
+  return plan.is<Filter>();
 }
 
 void pushConjuncts(Plan& plan, std::vector<Expr> conjuncts) {

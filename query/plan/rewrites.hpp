@@ -15,9 +15,6 @@ void pushFilter(Plan& plan, Expr condition);
 /// without those, all. An aggregator's state is kept only once this has found that it is read.
 void pruneColumns(Plan& plan, std::optional<ColumnNames> outputs);
 
-/// The rows of its input that a limit reads, or null for all.
-std::optional<std::uint64_t> rowsNeededBy(const Limit& limit);
-
 /// Makes a plan that was written clause by clause as fast as a native query's, and prunes its columns. Its
 /// filters must be plain expressions, and take on the meaning that native filters have for multi-value rows.
 void optimize(Plan& plan, const ColumnNames& outputs);

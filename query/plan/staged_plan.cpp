@@ -9,10 +9,9 @@ namespace {
 /// Whether the plan gives a scan's rows before anything has reduced them.
 bool givesStoredRows(const Plan& plan) {
   const auto* join = plan.as<HashJoin>();
-  const bool passesRows = (join != nullptr && !join->keepsRight) || plan.as<Filter>() != nullptr ||
-                          plan.as<Compute>() != nullptr || plan.as<Project>() != nullptr ||
-                          plan.as<Unnest>() != nullptr;
-  return passesRows ? givesStoredRows(plan.inputs[0]) : plan.as<Scan>() != nullptr;
+  const bool passesRows =
+      (join != nullptr && !join->keepsRight) || plan.is<Filter, Compute>() || plan.is<Project, Unnest>();
+  return passesRows ? givesStoredRows(plan.inputs[0]) : plan.is<Scan>();
 }
 
 /// Null unless the plan names them.
@@ -21,8 +20,7 @@ std::optional<ColumnNames> columnsGivenBy(const Plan& plan) {
     return ColumnNames(project->columns.begin(), project->columns.end());
   }
   const auto* compute = plan.as<Compute>();
-  auto columns =
-      compute != nullptr || plan.as<Filter>() != nullptr ? columnsGivenBy(plan.inputs[0]) : std::nullopt;
+  auto columns = compute != nullptr || plan.is<Filter>() ? columnsGivenBy(plan.inputs[0]) : std::nullopt;
   if (columns && compute != nullptr) {
     std::ranges::transform(compute->columns, std::inserter(*columns, columns->end()), &NamedExpr::name);
   }
@@ -34,7 +32,7 @@ void findRightSides(AnyPlan& plan, std::vector<AnyPlan*>& found) {
   for (auto& input : plan.inputs) {
     findRightSides(input, found);
   }
-  if (plan.template as<HashJoin>() != nullptr && givesStoredRows(plan) && !scansOf(plan.inputs[1]).empty() &&
+  if (plan.template is<HashJoin>() && givesStoredRows(plan) && !scansOf(plan.inputs[1]).empty() &&
       columnsGivenBy(plan.inputs[1])) {
     found.push_back(&plan.inputs[1]);
   }

@@ -46,6 +46,10 @@ ValueType valueTypeOf(const Type& type) {
   }
 }
 
+std::string runtimeTypeNameOf(const Type& type) {
+  return type.kind == TypeKind::Complex ? nameOf(type) : std::string(typeName(valueTypeOf(type)));
+}
+
 Type typeOfStored(ValueType type, std::string complexName) {
   switch (type) {
     case ValueType::Long:

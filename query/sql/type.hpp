@@ -47,6 +47,9 @@ std::string nameOf(const Type& type);
 
 ValueType valueTypeOf(const Type& type);
 
+/// As native queries call it: LONG, ARRAY<STRING>, COMPLEX<thetaSketch> and so on.
+std::string runtimeTypeNameOf(const Type& type);
+
 /// Of a stored column other than the time.
 Type typeOfStored(ValueType type, std::string complexName = {});
 

@@ -311,7 +311,9 @@ ENDLESS = [
     ),
     Case(
         "search of many dimensions and segments",
-        lambda: query_of("search", dataSource=MANY_SEGMENTS, searchDimensions=[f"d{at}" for at in range(16_000)]),
+        lambda: query_of(
+            "search", dataSource=MANY_SEGMENTS, searchDimensions=[f"d{at}" for at in range(16_000)]
+        ),
     ),
     SLOW_TO_READ,
     Case(

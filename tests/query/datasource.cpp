@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "base/codec.hpp"
-#include "query/native/filter_parser.hpp"
+#include "query/native/common_fields.hpp"
 #include "query/native/native_query.hpp"
 #include "query/plan/distribute.hpp"
 #include "segment/segment_reader.hpp"

@@ -7,17 +7,8 @@
 namespace henge::http {
 
 DatasourceReads readsOf(const Plan& plan) {
-  std::map<std::string, std::vector<Interval>> scanned;
-  for (const auto* scan : scansOf(plan)) {
-    for (const auto& datasource : scan->datasources) {
-      std::ranges::copy(scan->intervals, std::back_inserter(scanned[datasource]));
-    }
-  }
-  DatasourceReads reads;
-  for (auto& [datasource, intervals] : scanned) {
-    reads.emplace(datasource, condense(std::move(intervals)));
-  }
-  return reads;
+  const auto read = intervalsReadBy(plan);
+  return {read.begin(), read.end()};
 }
 
 bool readsLookupTable(const Plan& plan) {

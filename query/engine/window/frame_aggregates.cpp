@@ -3,7 +3,6 @@
 #include "query/aggregators/registry.hpp"
 #include "query/engine/window/state_tree.hpp"
 #include "query/engine/window/window_functions.hpp"
-#include "query/expression/cast.hpp"
 #include "query/expression/functions.hpp"
 #include "query/filter/filter.hpp"
 #include "query/order/concatenate.hpp"
@@ -25,11 +24,7 @@ ColumnPtr timesFor(const AggregatorSpec& spec, const Table& table) {
   // An aggregator that is not about time follows the window's order.
   const auto unnamed =
       functionOf(spec).takesTimeColumn ? Expr::column(kTimeColumn) : Expr::literal(std::int64_t{0});
-  auto times = castColumn(bindExpr(spec.time.value_or(unnamed), table), ValueType::Long);
-  if (times->shape().multiValue) {
-    fail(ErrorKind::InvalidInput, "The timeColumn has several values in a row");
-  }
-  return times;
+  return bindTimes(spec.time.value_or(unnamed), table);
 }
 
 FrameInput readFrameInput(const AggregatorSpec& spec, const Aggregator& aggregator, const Table& table) {

@@ -37,10 +37,8 @@ std::vector<ExactNumber> positionsOf(const Column& key, SortOrder order) {
   if (!isOnlyNullText(key) && (!isNumeric(key.type()) || key.shape().multiValue)) {
     fail(ErrorKind::InvalidInput, "A RANGE frame with an offset must be ordered by a number or a time");
   }
-  const bool nullsLast =
-      order.nulls == NullPlace::Smallest ? order.descending : order.nulls == NullPlace::Last;
   const auto values = key.readAll();
-  std::vector<ExactNumber> positions(key.rows(), nullsLast ? kInfinity : -kInfinity);
+  std::vector<ExactNumber> positions(key.rows(), order.putsNullsLast() ? kInfinity : -kInfinity);
   for (std::size_t row = 0; row < positions.size(); ++row) {
     if (!values.isNullAt(row)) {
       const auto number = isFloating(key.type()) ? values.doubles[row] : ExactNumber(values.longs[row]);

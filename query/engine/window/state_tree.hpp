@@ -83,7 +83,7 @@ class StateTree {
     const auto flush = [&] {
       context_.throwIfStopped();
       if (level == 0) {
-        states.accumulator->add(batchOf(nodes), groups);
+        states.accumulator->add(values_.take(nodes, nodes), groups);
       } else {
         states.accumulator->mergeFrom(*levels_[level - 1]->accumulator, nodes, groups);
       }
@@ -103,16 +103,6 @@ class StateTree {
     if (!nodes.empty()) {
       flush();
     }
-  }
-
-  [[nodiscard]] AggregatorBatch batchOf(std::span<const std::uint32_t> places) const {
-    AggregatorBatch batch{values_.values.valueCount() == 0 ? Vector() : values_.values.takeValues(places),
-                          values_.dictionary};
-    if (!values_.places.empty()) {
-      batch.times = values_.times.take(places);
-      batch.places = gather(values_.places, places);
-    }
-    return batch;
   }
 
   const Aggregator& aggregator_;

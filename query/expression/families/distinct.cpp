@@ -39,7 +39,7 @@ double totalOf(std::span<const std::uint64_t> numbers, bool areDoubles) {
 // These two take a state, and 1 if its integers are the bits of doubles.
 
 NodePtr bindDistinctSum(const Call& call) {
-  const bool areDoubles = call.constant(1) == truthValue(true);
+  const bool areDoubles = call.constantFlag(1);
   return call.rowWise(areDoubles ? Double : Long, {call.as(0, State)}, [areDoubles](const Row& row) {
     const auto numbers = integersIn(row);
     return areDoubles ? Value(totalOf(numbers, true))

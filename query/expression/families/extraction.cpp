@@ -14,10 +14,6 @@
 namespace henge::expression {
 namespace {
 
-bool flagAt(const Call& call, std::size_t at) {
-  return call.constant(at) == truthValue(true);
-}
-
 NodePtr numberOrText(const Call& call) {
   auto subject = call.scalar(0);
   if (subject->type() > ValueType::String) {
@@ -54,7 +50,7 @@ NodePtr bindWithValue(const Call& call) {
 NodePtr bindRegexExtraction(const Call& call) {
   const auto regex = compileRegex(call.constantText(1).value());
   const auto group = checkedGroup(*regex, std::get<std::int64_t>(call.constant(2)));
-  auto extract = [regex, group, replaces = flagAt(call, 3), missing = call.constant(4)](const Row& row) {
+  auto extract = [regex, group, replaces = call.constantFlag(3), missing = call.constant(4)](const Row& row) {
     const auto text = row.text(0);
     std::vector<re2::StringPiece> groups(group + 1);
     // A group that took no part in the match is a null pointer, so an empty text must not be one.
@@ -139,7 +135,7 @@ NodePtr bindTimeFormatExtraction(const Call& call) {
   const auto source = call.constantText(1);
   const auto pattern = source ? std::optional(TimePattern(*source)) : std::nullopt;
   const auto zone = TimeZone::named(call.constantText(2).value());
-  const bool asMillis = flagAt(call, 4);
+  const bool asMillis = call.constantFlag(4);
   const auto millis = millisToFormat(call, asMillis);
   auto times = numberWise({ValueType::Long}, millis,
                           timesToFormat(codec::decode<Granularity>(call.constantText(3).value()), zone,

@@ -10,8 +10,7 @@ namespace {
 class ValueSieve {
  public:
   explicit ValueSieve(const Call& call)
-      : keepsPassing_(call.constant(1) == truthValue(true)),
-        keepsNull_(call.constant(2) == truthValue(true)) {
+      : keepsPassing_(call.constantFlag(1)), keepsNull_(call.constantFlag(2)) {
     std::vector<Value> arguments;
     for (std::size_t at = 4; at < call.size(); ++at) {
       arguments.push_back(call.constant(at));

@@ -120,6 +120,7 @@ class MetadataWriter final : public ResultWriter {
       rows += segment.rows;
     }
     out().endObject().key("size").count(wants(Fact::Size) ? bytes + rows : 0).key("numRows").count(rows);
+    writeAggregators(segments);
     writeRollup(segments);
     out().key("projections").null().key("timestampSpec").null().endObject();
   }
@@ -146,26 +147,31 @@ class MetadataWriter final : public ResultWriter {
     out().key("typeSignature").text(sound && column.isComplex ? fmt::format("COMPLEX<{}>", type) : type);
     out().key("type").text(type).key("hasMultipleValues").flag(isText && facts.shape.multiValue);
     out().key("hasNulls").flag(sound && facts.shape.nullable);
-    sound ? out().key("size").count(facts.bytes) : out().key("size").integer(-1);
-    out().key("cardinality");
-    isText ? out().count(wants(Fact::Cardinality) ? facts.cardinality : 0) : out().null();
-    for (const auto& [key, value] : {std::pair("minValue", facts.least), std::pair("maxValue", facts.most)}) {
-      isText&& wants(Fact::MinMax) && value ? out().key(key).text(*value) : out().key(key).null();
+    out().key("size").integer(sound ? static_cast<std::int64_t>(facts.bytes) : -1);
+    const auto cardinality = static_cast<std::int64_t>(wants(Fact::Cardinality) ? facts.cardinality : 0);
+    out().key("cardinality").value(isText ? Value(cardinality) : Value());
+    const bool showsExtremes = isText && wants(Fact::MinMax);
+    out().key("minValue").value(showsExtremes && facts.least ? Value(*facts.least) : Value());
+    out().key("maxValue").value(showsExtremes && facts.most ? Value(*facts.most) : Value());
+    out().key("errorMessage").value(sound ? Value() : Value(column.problem)).endObject();
+  }
+
+  void writeAggregators(std::span<const SegmentAnalysis> segments) {
+    const auto aggregators =
+        mergeAggregators(wants(Fact::Aggregators) ? segments : segments.first(0), shape_.aggregatorMerge);
+    out().key("aggregators");
+    if (aggregators.empty()) {
+      out().null();
+      return;
     }
-    sound ? out().key("errorMessage").null() : out().key("errorMessage").text(column.problem);
+    out().beginObject();
+    for (const auto& [name, json] : aggregators) {
+      out().key(name).token(json);
+    }
     out().endObject();
   }
 
   void writeRollup(std::span<const SegmentAnalysis> segments) {
-    const auto aggregators =
-        mergeAggregators(wants(Fact::Aggregators) ? segments : segments.first(0), shape_.aggregatorMerge);
-    aggregators.empty() ? out().key("aggregators").null() : out().key("aggregators").beginObject();
-    for (const auto& [name, json] : aggregators) {
-      out().key(name).token(json);
-    }
-    if (!aggregators.empty()) {
-      out().endObject();
-    }
     const auto& first = segments[0].description.rollup;
     const auto allAgreeOn = [&](auto member) {
       return std::ranges::all_of(

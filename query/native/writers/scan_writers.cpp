@@ -7,13 +7,14 @@
 namespace henge::native {
 namespace {
 
-/// A batch runs on across segments while the columns stay the same, since Grafana reads only the first.
+/// Each name but for its first place.
 std::vector<std::string> repeatsIn(std::vector<std::string> names) {
   ColumnNames seen;
   std::erase_if(names, [&](const auto& name) { return seen.insert(name).second; });
   return names;
 }
 
+/// A batch runs on across segments while the columns stay the same, since Grafana reads only the first.
 class ScanWriter final : public ResultWriter {
  public:
   explicit ScanWriter(ScanShape shape) : shape_(std::move(shape)) {}

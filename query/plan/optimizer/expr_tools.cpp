@@ -27,12 +27,6 @@ std::size_t depthOf(const Expr& expr) {
 
 }  // namespace
 
-ColumnNames columnsOf(const Expr& expr) {
-  ColumnNames names;
-  addColumnsOf(expr, names);
-  return names;
-}
-
 bool readsOnly(const Expr& expr, std::span<const std::string> columns) {
   return std::ranges::all_of(
       columnsOf(expr), [&](const auto& name) { return std::ranges::find(columns, name) != columns.end(); });

@@ -7,16 +7,10 @@ namespace henge::optimizer {
 
 using Conjuncts = std::vector<Expr>;
 
-/// Puts its first input in the plan's place.
-inline void dropStep(Plan& plan) {
-  plan = Plan(std::move(plan.inputs[0]));
-}
-
 inline bool isTimeColumn(const Expr& expr) {
   return expr.kind == Expr::Kind::Column && expr.name == kTimeColumn;
 }
 
-ColumnNames columnsOf(const Expr& expr);
 bool readsOnly(const Expr& expr, std::span<const std::string> columns);
 
 /// Null unless it is a literal of that type.

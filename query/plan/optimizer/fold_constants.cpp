@@ -14,14 +14,11 @@ std::optional<Expr> literalFor(const Expr& constant) {
       type == ValueType::Json) {
     return std::nullopt;
   }
-  Value value = expression::Batch{column->readAll(), column->dictionary()}.valueAt(0);
+  Value value = expression::Batch::of(*column).valueAt(0);
   if (isNull(value)) {
     return std::nullopt;
   }
-  Expr literal = Expr::literal(std::move(value));
-  return isArray(type) ? Expr::call("array_literal",
-                                    {std::move(literal), Expr::literal(static_cast<std::int64_t>(type))})
-                       : literal;
+  return isArray(type) ? Expr::encodedArray(std::move(value), type) : Expr::literal(std::move(value));
 }
 
 class ConstantFolder {

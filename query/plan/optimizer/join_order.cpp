@@ -16,7 +16,7 @@ const std::string& prefixOf(const Plan* join) {
 /// Joins can trade places as long as none has keys yet, or hides the columns of another.
 Chain chainEndingIn(Plan& last) {
   Chain chain;
-  for (Plan* plan = &last; plan->as<HashJoin>() != nullptr; plan = plan->inputs.data()) {
+  for (Plan* plan = &last; plan->is<HashJoin>(); plan = plan->inputs.data()) {
     const HashJoin& join = *plan->as<HashJoin>();
     const auto clashes = [&](const Plan* other) {
       return prefixOf(other).starts_with(join.rightPrefix) || join.rightPrefix.starts_with(prefixOf(other));

@@ -25,7 +25,7 @@ std::optional<KeyTest> testOf(const JoinKey& key, const Table& right) {
   if (key.matchesNull || !hasLiterals(*column)) {
     return std::nullopt;
   }
-  const expression::Batch batch{column->readAll(), column->dictionary()};
+  const auto batch = expression::Batch::of(*column);
   std::set<Value> distinct;
   for (std::size_t row = 0; row < right.rows; ++row) {
     auto value = batch.valueAt(row);
@@ -70,7 +70,7 @@ std::optional<Compute> rowAsConstants(const HashJoin& join, const Table& right) 
     if (!hasLiterals(*column)) {
       return std::nullopt;
     }
-    auto value = Expr::literal(expression::Batch{column->readAll(), column->dictionary()}.valueAt(0));
+    auto value = Expr::literal(expression::Batch::of(*column).valueAt(0));
     if (column->type() == ValueType::Float || (isNull(value.value) && isNumeric(column->type()))) {
       value = convertedTo(std::move(value), column->type());
     }

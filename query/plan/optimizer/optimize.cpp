@@ -1,12 +1,11 @@
-#include "query/plan/optimizer/expr_tools.hpp"
 #include "query/plan/optimizer/rules.hpp"
 
 namespace henge {
 namespace {
 
 void dropEmptyComputes(Plan& plan) {
-  while (plan.as<Compute>() != nullptr && plan.as<Compute>()->columns.empty()) {
-    optimizer::dropStep(plan);
+  while (plan.is<Compute>() && plan.as<Compute>()->columns.empty()) {
+    plan.dropStep();
   }
   std::ranges::for_each(plan.inputs, dropEmptyComputes);
 }

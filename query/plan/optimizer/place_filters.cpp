@@ -49,7 +49,7 @@ class FilterPlacer {
     while (auto* step = plan.as<Filter>()) {
       Conjuncts lower = conjunctsOf(std::move(step->condition));
       filter.insert(filter.begin(), std::move_iterator(lower.begin()), std::move_iterator(lower.end()));
-      dropStep(plan);
+      plan.dropStep();
     }
     Conjuncts staying =
         std::visit([&](auto& step) { return passOn(step, plan, std::move(filter)); }, plan.step);
@@ -61,7 +61,7 @@ class FilterPlacer {
       return;
     }
     Expr condition = conditions::allOf(std::move(staying));
-    if (plan.as<Scan>() != nullptr) {
+    if (plan.is<Scan>()) {
       pushFilter(plan, std::move(condition));
     } else {
       plan.then(Filter{std::move(condition)});

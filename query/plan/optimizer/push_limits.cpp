@@ -1,5 +1,6 @@
 #include <ranges>
 
+#include "query/aggregate/aggregator.hpp"
 #include "query/plan/optimizer/expr_tools.hpp"
 #include "query/plan/optimizer/rules.hpp"
 
@@ -17,7 +18,7 @@ Scan* scanWithTimeIn(Plan& plan, std::string column) {
   if (auto* scan = plan.as<Scan>()) {
     return column == kTimeColumn ? scan : nullptr;
   }
-  bool passes = plan.as<Filter>() != nullptr || plan.as<Project>() != nullptr;
+  bool passes = plan.is<Filter, Project>();
   if (const auto* compute = plan.as<Compute>()) {
     passes = true;
     for (const auto& [name, expr] : std::views::reverse(compute->columns)) {
@@ -43,7 +44,7 @@ bool leaveSortToScan(Plan& plan) {
     return false;
   }
   scan->order = sort.keys[0].order.descending ? RowOrder::NewestFirst : RowOrder::OldestFirst;
-  dropStep(plan);
+  plan.dropStep();
   return true;
 }
 
@@ -79,8 +80,7 @@ RowCount inputRowsFor(const Plan& plan, RowCount wanted) {
     return rowsNeededBy({limit->offset, fewerOf(limit->count, wanted)});
   }
   const auto* join = plan.as<HashJoin>();
-  const bool keepsAllRows = plan.as<Compute>() != nullptr || plan.as<Project>() != nullptr ||
-                            plan.as<UnionAll>() != nullptr ||
+  const bool keepsAllRows = plan.is<Compute, Project, UnionAll>() ||
                             (join != nullptr && (join->keepsLeft || join->mark) && !join->keepsRight);
   return keepsAllRows ? wanted : std::nullopt;
 }
@@ -88,7 +88,7 @@ RowCount inputRowsFor(const Plan& plan, RowCount wanted) {
 /// `needsSort` is for steps that a scan's order would not serve. Aggregators take rows by their segments, and
 /// a window would find tied rows reversed.
 void pushLimit(Plan& plan, RowCount wanted, bool needsSort) {
-  if (plan.as<Sort>() != nullptr && !needsSort && leaveSortToScan(plan)) {
+  if (plan.is<Sort>() && !needsSort && leaveSortToScan(plan)) {
     pushLimit(plan, wanted, needsSort);
     return;
   }
@@ -96,9 +96,9 @@ void pushLimit(Plan& plan, RowCount wanted, bool needsSort) {
     scan->rowsWanted = fewerOf(scan->rowsWanted, wanted);
   }
   const auto* aggregate = plan.as<Aggregate>();
-  needsSort = needsSort || plan.as<Window>() != nullptr || (aggregate != nullptr && readsOrder(*aggregate));
+  needsSort = needsSort || plan.is<Window>() || (aggregate != nullptr && readsOrder(*aggregate));
   for (Plan& input : plan.inputs) {
-    const bool isRightSide = plan.as<HashJoin>() != nullptr && &input != plan.inputs.data();
+    const bool isRightSide = plan.is<HashJoin>() && &input != plan.inputs.data();
     pushLimit(input, isRightSide ? std::nullopt : inputRowsFor(plan, wanted), needsSort);
   }
   if (auto* sort = plan.as<Sort>(); sort != nullptr && wanted && !sort->limitsEachBucket) {

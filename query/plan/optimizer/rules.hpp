@@ -22,9 +22,6 @@ void useConditions(Plan& plan);
 /// Has each aggregation read its scan in place, by time buckets, and only the edges if those will do.
 void tuneAggregates(Plan& plan);
 
-/// Whether any of its results depends on the order of its rows.
-bool readsOrder(const Aggregate& aggregate);
-
 /// Tells sorts and scans how many rows will be read, and has scans do the sorting by time.
 void pushLimits(Plan& plan);
 

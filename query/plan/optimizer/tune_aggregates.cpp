@@ -27,7 +27,7 @@ bool absorbInput(Plan& plan, Inliner& inliner) {
   }
   if (isValid) {
     plan.step = std::move(absorbing);
-    dropStep(input);
+    input.dropStep();
   }
   return isValid;
 }
@@ -40,7 +40,7 @@ void splitOverUnion(Plan& plan) {
     part.then(partial);
   }
   if (plan.as<Aggregate>()->phase == Aggregate::Phase::Partial) {
-    dropStep(plan);
+    plan.dropStep();
   } else {
     plan.as<Aggregate>()->phase = Aggregate::Phase::Final;
   }
@@ -79,14 +79,14 @@ void bucketByTime(Plan& plan) {
 }
 
 bool readsRows(const Plan& plan) {
-  return plan.as<Aggregate>() != nullptr && plan.as<Aggregate>()->phase != Aggregate::Phase::Final;
+  return plan.is<Aggregate>() && plan.as<Aggregate>()->phase != Aggregate::Phase::Final;
 }
 
 void tune(Plan& plan, Inliner& inliner) {
   for (bool hasChanged = readsRows(plan); hasChanged;) {
     hasChanged = absorbInput(plan, inliner);
   }
-  if (readsRows(plan) && plan.inputs[0].as<UnionAll>() != nullptr && !readsOrder(*plan.as<Aggregate>()) &&
+  if (readsRows(plan) && plan.inputs[0].is<UnionAll>() && !readsOrder(*plan.as<Aggregate>()) &&
       affordsCopies(plan.step, plan.inputs[0].inputs.size(), inliner)) {
     splitOverUnion(plan);
   }
@@ -101,12 +101,6 @@ void tune(Plan& plan, Inliner& inliner) {
 }
 
 }  // namespace
-
-bool readsOrder(const Aggregate& aggregate) {
-  return std::ranges::any_of(aggregate.aggregators, [](const AggregatorSpec& aggregator) {
-    return makeAggregator(aggregator)->traits().readsOrder;
-  });
-}
 
 void tuneAggregates(Plan& plan) {
   Inliner inliner;

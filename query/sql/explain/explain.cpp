@@ -10,10 +10,7 @@ std::string planTextOf(const PlannedQuery& query) {
   out.beginArray().beginObject().key("query").token(jsonOf(query.plan));
   out.key("signature").beginArray();
   for (const auto& [field, column] : query.outputs) {
-    out.beginObject().key("name").text(column).key("type");
-    out.text(field.type.kind == TypeKind::Complex ? nameOf(field.type)
-                                                  : std::string(typeName(valueTypeOf(field.type))));
-    out.endObject();
+    out.beginObject().key("name").text(column).key("type").text(runtimeTypeNameOf(field.type)).endObject();
   }
   out.endArray().key("columnMappings").beginArray();
   for (const auto& [field, column] : query.outputs) {

@@ -39,8 +39,7 @@ std::optional<Value> constantOf(const Expr& expr) {
   if (readsData(expr)) {
     return std::nullopt;
   }
-  const auto column = bindExpr(expr, {.rows = 1});
-  const expression::Batch row{column->readAll(), column->dictionary()};
+  const auto row = expression::Batch::of(*bindExpr(expr, {.rows = 1}));
   return row.values.valueCount() == 1 ? std::optional(row.valueAt(0)) : std::nullopt;
 }
 
@@ -61,7 +60,7 @@ Typed constantOfType(Value value, const Type& type) {
     return {type.kind == TypeKind::Null ? Expr() : convertedTo({}, held), type};
   }
   if (isArray(held)) {
-    return {callOf("array_literal", std::move(value), static_cast<std::int64_t>(held)), type};
+    return {Expr::encodedArray(std::move(value), held), type};
   }
   return narrowedTo(Expr::literal(std::move(value)), type);
 }

@@ -8,8 +8,7 @@ namespace henge::sql {
 namespace {
 
 void addProjectedFields(const Plan& plan, ColumnNames& names) {
-  if (const auto* project = plan.as<Project>();
-      project != nullptr && plan.inputs[0].as<Exchange>() != nullptr) {
+  if (const auto* project = plan.as<Project>(); project != nullptr && plan.inputs[0].is<Exchange>()) {
     names.insert(project->columns.begin(), project->columns.end());
   }
   for (const auto& input : plan.inputs) {

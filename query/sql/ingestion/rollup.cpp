@@ -32,9 +32,7 @@ class Groups {
   [[nodiscard]] const Aggregate* aggregate() const { return aggregate_; }
 
   [[nodiscard]] bool readsOnlyKeys(const Expr& expr) const {
-    ColumnNames read;
-    addColumnsOf(expr, read);
-    return std::ranges::includes(ofKeys_, read);
+    return std::ranges::includes(ofKeys_, columnsOf(expr));
   }
 
   /// The key that the expression gives, perhaps as a multi-value string. Null if there is none.
@@ -64,8 +62,7 @@ class Groups {
  private:
   static bool keepsGroups(const Plan& plan) {
     const auto* join = plan.as<HashJoin>();
-    return plan.as<Compute>() != nullptr || plan.as<Filter>() != nullptr || plan.as<Sort>() != nullptr ||
-           plan.as<Limit>() != nullptr || plan.as<Window>() != nullptr || plan.as<FillBuckets>() != nullptr ||
+    return plan.is<Compute, Filter>() || plan.is<Sort, Limit>() || plan.is<Window, FillBuckets>() ||
            (join != nullptr && (join->mark || join->matchesOnce));
   }
 

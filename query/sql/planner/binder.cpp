@@ -13,10 +13,6 @@
 namespace henge::sql::planner {
 namespace {
 
-bool isRow(const ast::Node& node) {
-  return node.kind == NodeKind::Call && node.name == "ROW";
-}
-
 Typed charged(const Binder& binder, const Typed& value, ast::Position position) {
   binder.planning->grow({.terms = termsOf(value.expr)}, position);
   return value;

@@ -2,6 +2,7 @@
 
 #include "base/codec.hpp"
 #include "query/aggregate/aggregator.hpp"
+#include "query/expression/batch.hpp"
 
 namespace henge::sql::planner {
 namespace {
@@ -53,11 +54,8 @@ Expr resultWithoutRows(const AggregatorSpec& aggregator) {
   const auto function = makeAggregator(aggregator);
   const auto untouched = function->makeAccumulator(true);
   untouched->resize(1);
-  const auto result = untouched->results(std::array<std::uint32_t, 1>{})->readAll();
-  if (result.isNullAt(0) || !isNumeric(result.type)) {
-    return {};
-  }
-  return Expr::literal(result.type == ValueType::Long ? Value(result.longs[0]) : Value(result.doubles[0]));
+  const auto result = untouched->results(std::array<std::uint32_t, 1>{});
+  return isNumeric(result->type()) ? Expr::literal(expression::Batch::of(*result).valueAt(0)) : Expr();
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "query/sql/planner/names.hpp"
 
+#include <fmt/format.h>
+
 #include "base/text.hpp"
 #include "query/sql/planner/suggestion.hpp"
 
@@ -84,11 +86,7 @@ void rejectName(const ast::Node& name, const Attributes& attributes, const Attri
 }
 
 std::string dotted(std::span<const std::string> path) {
-  std::string text;
-  for (const auto& part : path) {
-    text.append(text.empty() ? "" : ".").append(part);
-  }
-  return excerpt(text);
+  return excerpt(fmt::to_string(fmt::join(path, ".")));
 }
 
 std::vector<ast::Node> expandStar(const ast::Node& star, const Attributes& attributes) {

@@ -4,8 +4,7 @@ namespace henge::sql::planner {
 namespace {
 
 bool isInStoredOrder(const Plan& plan) {
-  const bool keepsOrder = plan.as<Filter>() != nullptr || plan.as<Compute>() != nullptr;
-  return keepsOrder ? isInStoredOrder(plan.inputs[0]) : plan.as<Scan>() != nullptr;
+  return plan.is<Filter, Compute>() ? isInStoredOrder(plan.inputs[0]) : plan.is<Scan>();
 }
 
 }  // namespace
@@ -18,7 +17,7 @@ std::string materialize(Plan& plan, Expr& expr, Planning& planning) {
   if (expr.kind == Expr::Kind::Column) {
     return expr.name;
   }
-  if (plan.as<Compute>() == nullptr) {
+  if (!plan.is<Compute>()) {
     plan.then(Compute{});
   }
   auto name = planning.freshName();

@@ -25,8 +25,7 @@ void testWholeRows(Expr& condition) {
     std::ranges::for_each(condition.arguments, testWholeRows);
     return;
   }
-  ColumnNames read;
-  addColumnsOf(condition, read);
+  auto read = columnsOf(condition);
   read.erase(std::string(kTimeColumn));
   if (read.empty()) {
     return;

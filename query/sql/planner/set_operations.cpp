@@ -22,7 +22,7 @@ void convertToCommonTypes(std::vector<Relation>& parts, const Settings& settings
 /// Whether one scan of all their datasources gives the same, which lets the data nodes aggregate it.
 bool areAlikeScans(const std::vector<Relation>& parts) {
   return std::ranges::all_of(parts, [&](const Relation& part) {
-    return part.plan.as<Scan>() != nullptr && part.order.empty() &&
+    return part.plan.is<Scan>() && part.order.empty() &&
            std::ranges::equal(part.attributes, parts[0].attributes, [](const auto& one, const auto& other) {
              return isSameExpr(one.value.expr, other.value.expr);
            });

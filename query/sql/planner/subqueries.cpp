@@ -14,10 +14,8 @@ struct SidesRead {
 };
 
 SidesRead sidesReadBy(const Expr& expr, const Correlation& correlation) {
-  ColumnNames read;
-  addColumnsOf(expr, read);
   SidesRead sides;
-  for (const auto& name : read) {
+  for (const auto& name : columnsOf(expr)) {
     (correlation.outerValues.contains(name) ? sides.outer : sides.inner) = true;
   }
   return sides;

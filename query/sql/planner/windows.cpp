@@ -210,16 +210,12 @@ Typed Windows::bind(const ast::Node& call, const Binder& binder) {
 }
 
 bool Windows::isReadBy(const Expr& expr) const {
-  ColumnNames read;
-  addColumnsOf(expr, read);
-  return std::ranges::any_of(columns_,
-                             [&](const auto& entry) {
-                               return read.contains(entry.second) ||
-                                      read.contains(stateColumnOf(entry.second));
-                             }) ||
-         std::ranges::any_of(laterSubqueries_, [&](const RightSide& later) {
-           return read.contains(later.join.mark.value_or(""));
-         });
+  const auto read = columnsOf(expr);
+  const auto readsFunction = [&](const auto& entry) {
+    return read.contains(entry.second) || read.contains(stateColumnOf(entry.second));
+  };
+  const auto readsMark = [&](const RightSide& later) { return read.contains(later.join.mark.value_or("")); };
+  return std::ranges::any_of(columns_, readsFunction) || std::ranges::any_of(laterSubqueries_, readsMark);
 }
 
 void Windows::applyTo(Relation& relation, Planning& planning) {

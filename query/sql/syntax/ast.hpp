@@ -51,8 +51,9 @@ using QueryPtr = std::shared_ptr<const Query>;
 ///   CASE OF(x, value, result, ..., else)
 ///   ARRAY(element...)  ITEM(array, index)  ROW(value...)
 ///   TIMESTAMP(text), DATE(text)      the literals
-///   EXTRACT(symbol, x)  FLOOR(x, symbol)  CEIL(x, symbol)  TIMESTAMPADD(symbol, n, x)  TIMESTAMPDIFF(symbol,
-///   x, y) TRIM(symbol, characters, x)  POSITION(sought, x[, start])  SUBSTRING(x, start[, length])
+///   EXTRACT(symbol, x)  FLOOR(x, symbol)  CEIL(x, symbol)
+///   TIMESTAMPADD(symbol, n, x)  TIMESTAMPDIFF(symbol, x, y)
+///   TRIM(symbol, characters, x)  POSITION(sought, x[, start])  SUBSTRING(x, start[, length])
 ///   CURRENT_TIMESTAMP(), CURRENT_DATE(), LOCALTIMESTAMP(), PI()     written without parentheses
 struct Node {
   enum class Kind : std::uint8_t {
@@ -82,6 +83,10 @@ struct Node {
   std::shared_ptr<const Node> filter{};
   std::shared_ptr<const Window> over{};
 };
+
+inline bool isRow(const Node& node) {
+  return node.kind == Node::Kind::Call && node.name == "ROW";
+}
 
 struct OrderItem {
   Node key;

@@ -147,7 +147,7 @@ ast::Node Grammar::inList(ast::Node left) {
             .query = std::move(list.query)};
   }
   // In (a, b) IN ((1, 2)) the row is the list's only item.
-  const bool isOneItem = !isRow(list) || (isRow(left) && std::ranges::none_of(list.arguments, isRow));
+  const bool isOneItem = !isRow(list) || (isRow(left) && std::ranges::none_of(list.arguments, ast::isRow));
   ast::Node call = callAt(position, "IN", std::move(left));
   if (isOneItem) {
     call.arguments.push_back(std::move(list));

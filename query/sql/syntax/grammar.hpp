@@ -17,10 +17,6 @@ ast::Node callAt(ast::Position position, std::string_view name, Nodes... argumen
   return call;
 }
 
-inline bool isRow(const ast::Node& node) {
-  return node.kind == ast::Node::Kind::Call && node.name == "ROW";
-}
-
 /// The values of a row. Any other expression is a row of one.
 std::vector<ast::Node> valuesOf(ast::Node row);
 

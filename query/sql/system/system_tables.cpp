@@ -1,5 +1,7 @@
 #include "query/sql/system/system_tables.hpp"
 
+#include <ranges>
+
 #include "base/error.hpp"
 
 namespace henge::sql {
@@ -8,9 +10,8 @@ namespace {
 /// `columns` are names with a space between them. Each is a VARCHAR, or a BIGINT if it ends in #.
 SystemTable tableWith(std::string_view columns) {
   SystemTable table;
-  while (!columns.empty()) {
-    auto name = columns.substr(0, columns.find(' '));
-    columns.remove_prefix(std::min(columns.size(), name.size() + 1));
+  for (const auto word : std::views::split(columns, ' ')) {
+    std::string_view name(word.begin(), word.end());
     const bool isWhole = name.ends_with('#');
     name.remove_suffix(isWhole ? 1 : 0);
     table.fields.push_back({std::string(name), {isWhole ? TypeKind::Bigint : TypeKind::Varchar}});

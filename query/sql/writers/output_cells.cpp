@@ -106,25 +106,18 @@ std::string arrayAsJson(std::string_view bytes, ValueType type) {
 
 OutputCells::OutputCells(const Table& table, const Output& output) {
   const auto stored = table.find(output.column);
-  const auto column =
-      readAsDeclared(stored ? stored : constantColumn({}, ValueType::Long, table.rows), output.field);
-  values_ = column->readAll();
-  dictionary_ = column->dictionary();
+  cells_ = expression::Batch::of(
+      *readAsDeclared(stored ? stored : constantColumn({}, ValueType::Long, table.rows), output.field));
 }
 
 Value OutputCells::at(std::size_t row) const {
-  if (values_.isNullAt(row)) {
-    return {};
-  }
-  if (isNumeric(values_.type)) {
-    return values_.type == ValueType::Long ? Value(values_.longs[row]) : Value(values_.doubles[row]);
-  }
-  const auto bytes = (*dictionary_)[values_.ids[row]];
-  return isArray(values_.type) ? arrayAsJson(bytes, values_.type) : std::string(bytes);
+  const auto type = cells_.values.type;
+  return isArray(type) && !cells_.isNullAt(row) ? Value(arrayAsJson(cells_.textAt(row), type))
+                                                : cells_.valueAt(row);
 }
 
 std::vector<Value> OutputCells::elementsAt(std::size_t row) const {
-  return decodeArray((*dictionary_)[values_.ids[row]], elementTypeOf(values_.type));
+  return decodeArray(cells_.textAt(row), elementTypeOf(cells_.values.type));
 }
 
 }  // namespace henge::sql

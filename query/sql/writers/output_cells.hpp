@@ -1,6 +1,7 @@
 // One output of a query, read from a table of its rows as the type that it was declared with.
 #pragma once
 
+#include "query/expression/batch.hpp"
 #include "query/sql/planner/planner.hpp"
 
 namespace henge::sql {
@@ -23,8 +24,7 @@ class OutputCells {
   [[nodiscard]] std::vector<Value> elementsAt(std::size_t row) const;
 
  private:
-  Vector values_;
-  DictionaryPtr dictionary_;
+  expression::Batch cells_;
 };
 
 }  // namespace henge::sql

@@ -6,10 +6,6 @@
 namespace henge::sql {
 namespace {
 
-std::string runtimeTypeNameOf(const Type& type) {
-  return type.kind == TypeKind::Complex ? nameOf(type) : std::string(typeName(valueTypeOf(type)));
-}
-
 std::string sqlTypeNameOf(const Type& type) {
   return type.kind == TypeKind::Complex ? "OTHER" : nameOf(type);
 }
@@ -136,17 +132,39 @@ class RowWriter final : public native::ResultWriter {
   void writeCell(DecodedOutput& column, std::size_t row) {
     const auto& values = column.values;
     if (values.isNullAt(row)) {
-      isCsv() ? writeText("") : void(out().null());
+      writeNull();
     } else if (values.type == ValueType::String) {
       writeText((*column.dictionary)[values.ids[row]]);
     } else if (values.type == ValueType::Long) {
       writeLong(column, values.longs[row]);
     } else if (isFloating(values.type)) {
-      isCsv() ? out().verbatim(formatFloating(values.doubles[row], values.type))
-              : out().floating(values.doubles[row], values.type);
+      writeFloating(values.doubles[row], values.type);
     } else {
-      const auto json = arrayAsJson((*column.dictionary)[values.ids[row]], values.type);
-      style_.stringifiesArrays || isCsv() ? writeText(json) : void(out().token(json));
+      writeArray(arrayAsJson((*column.dictionary)[values.ids[row]], values.type));
+    }
+  }
+
+  void writeNull() {
+    if (isCsv()) {
+      writeText("");
+    } else {
+      out().null();
+    }
+  }
+
+  void writeFloating(double value, ValueType type) {
+    if (isCsv()) {
+      out().verbatim(formatFloating(value, type));
+    } else {
+      out().floating(value, type);
+    }
+  }
+
+  void writeArray(std::string_view json) {
+    if (style_.stringifiesArrays || isCsv()) {
+      writeText(json);
+    } else {
+      out().token(json);
     }
   }
 

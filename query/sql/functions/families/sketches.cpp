@@ -10,8 +10,6 @@
 namespace henge::sql::functions {
 namespace {
 
-constexpr AggregatorOption kDeviationsOption{"numStdDev", AggregatorOption::Kind::Integer, 1, 1, 3};
-
 Function withBounds(std::string_view name, Signature signature, const Type& result,
                     std::string_view function) {
   return giving(name, std::move(signature), result, [function](Call& call) {
