@@ -53,6 +53,10 @@ class Node(Client):
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return 1024 * int(re.search(r"RssAnon:\s*(\d+)", status)[1])
 
+    def peak_bytes(self):
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return 1024 * int(re.search(r"VmHWM:\s+(\d+) kB", status)[1])
+
     def spill_files(self):
         """They have no names, and live as long as they are mapped."""
         return Path(f"/proc/{self.process.pid}/maps").read_text().count(str(self.data_dir / "spill"))

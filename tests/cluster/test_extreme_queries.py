@@ -309,12 +309,6 @@ ENDLESS = [
         "patterns that are slow to compile",
         lambda: any_of(20_000, {"type": "regex", "dimension": "page", "pattern": r"\pL{20}#"}),
     ),
-    Case(
-        "search of many dimensions and segments",
-        lambda: query_of(
-            "search", dataSource=MANY_SEGMENTS, searchDimensions=[f"d{at}" for at in range(16_000)]
-        ),
-    ),
     SLOW_TO_READ,
     Case(
         "constants that are slow to plan",
@@ -362,6 +356,15 @@ def test_many_at_once(capped):
         assert reply.status == 200 or NO_ROOM in reply.body.decode(), reply.body
     capped.await_quiet()
     capped.check_unharmed()
+
+
+def test_a_search_of_many_dimensions_and_segments_stays_small(closing, tmp_path):
+    node = closing(CappedNode(tmp_path / "node")).start()
+    dimensions = [f"d{at}" for at in range(16_000)]
+    query = query_of("search", dataSource=MANY_SEGMENTS, searchDimensions=dimensions, context=SOON)
+    node.post(QUERIES, query).error(504, "Query timeout")
+    node.await_quiet()
+    assert node.peak_bytes() < 400 * MIB
 
 
 def test_the_cap_bites(closing, tmp_path):

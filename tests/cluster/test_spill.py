@@ -1,10 +1,8 @@
 """Queries that need far more memory than the server may use."""
 
 import json
-import re
 import statistics
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 from client import QUERIES
@@ -118,8 +116,7 @@ def test_a_dictionary_too_large_to_cache_is_decoded_once(start_node, tmp_path):
         "limit": 1,
     }
     assert node.query(query)[0]["events"] == [{"__time": 0, "url": urls[-1]}]
-    peak = re.search(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{node.process.pid}/status").read_text())[1]
-    assert int(peak) * 1024 < 300 * 2**20
+    assert node.peak_bytes() < 300 * 2**20
 
 
 @pytest.mark.measures_memory
