@@ -273,6 +273,12 @@ void JsonField::reject(std::string_view problem) const {
   fail(ErrorKind::InvalidInput, "Field [{}]: {}", path_, problem);
 }
 
+void JsonField::allowOnly(std::initializer_list<std::string_view> names) const {
+  Choices<bool> choices(names.size());
+  std::ranges::transform(names, choices.begin(), [](auto name) { return std::pair(name, true); });
+  std::ignore = chooseOr(choices, true);
+}
+
 void JsonField::refuseIfSet() const {
   const bool unset = !present() || (isArray() && value_->get_array().empty()) ||
                      (isObject() && value_->get_object().empty()) || *value_ == false || *value_ == "false";

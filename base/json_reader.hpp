@@ -57,6 +57,9 @@ class JsonField {
   /// For an option that would change results and does not work: rejects all but absent, false and empty.
   void refuseIfSet() const;
 
+  /// For a choice that changes nothing: rejects all but absent and these names, in any letter case.
+  void allowOnly(std::initializer_list<std::string_view> names) const;
+
   /// What the field's text names, in any letter case.
   template <class T>
   [[nodiscard]] const T& choose(const Choices<T>& choices) const {

@@ -70,8 +70,7 @@ Timestamp readTime(const JsonField& field) {
 
 Intervals readIntervals(const JsonField& field) {
   if (field.isObject()) {
-    static const Choices<bool> kTypes{{"intervals", true}, {"LegacySegmentSpec", true}};
-    std::ignore = field["type"].chooseOr(kTypes, true);
+    field["type"].allowOnly({"intervals", "LegacySegmentSpec"});
     return readIntervals(field["intervals"]);
   }
   std::vector<Interval> intervals;

@@ -9,7 +9,6 @@ namespace henge::http {
 namespace {
 
 LookupEntry readLookupSpec(LookupKey key, const JsonField& spec) {
-  static const Choices<bool> kFactories{{"map", true}};
   if (key.name.empty() || key.tier.empty()) {
     spec.reject("a lookup and its tier need names");
   }
@@ -19,7 +18,7 @@ LookupEntry readLookupSpec(LookupKey key, const JsonField& spec) {
   }
   auto version = spec["version"].text();
   const auto factory = spec["lookupExtractorFactory"].required();
-  std::ignore = factory["type"].choose(kFactories);
+  factory["type"].required().allowOnly({"map"});
   const auto table = native::readLookupMap(factory["map"]);
   return {std::move(key),
           std::move(version),

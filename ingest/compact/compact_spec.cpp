@@ -152,9 +152,8 @@ CompactSettings readCompactSettings(const JsonField& root, const JsonField& cont
 }
 
 CompactSpec readCompactSpec(const JsonField& root) {
-  static const Choices<bool> kIoTypes{{"compact", true}};
   const auto io = root["ioConfig"];
-  std::ignore = io["type"].chooseOr(kIoTypes, true);
+  io["type"].allowOnly({"compact"});
   // The inputs are always dropped, and nothing else is.
   std::ignore = io["dropExisting"].flagOr(false);
   CompactSpec spec{readCompactedInput(root), readCompactSettings(root, root["context"]),

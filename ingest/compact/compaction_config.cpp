@@ -49,8 +49,7 @@ void writeMembers(JsonWriter& out, const JsonMembers& members) {
 
 /// Both run alike.
 void checkEngine(const JsonField& field) {
-  static const Choices<bool> kEngines{{"native", true}, {"msq", true}};
-  std::ignore = field.chooseOr(kEngines, true);
+  field.allowOnly({"native", "msq"});
 }
 
 Period readSkipOffset(const JsonField& field) {
@@ -88,13 +87,12 @@ Settings settingsUnder(const Settings& settings, std::string_view prefix) {
 }
 
 CompactionConfig readCompactionConfig(std::string_view json) {
-  static const Choices<bool> kTypes{{"inline", true}};
   if (json.size() > kMaxConfigBytes) {
     fail(ErrorKind::InvalidInput, "A compaction config may have at most {} bytes", kMaxConfigBytes);
   }
   const JsonDocument document(json);
   const auto root = document.root();
-  std::ignore = root["type"].chooseOr(kTypes, true);
+  root["type"].allowOnly({"inline"});
   std::ignore = root["taskPriority"].integerOr(0, INT32_MIN);
   std::ignore = root["taskContext"]["priority"].integerOr(0, INT32_MIN);
   std::ignore = root["ioConfig"]["dropExisting"].flagOr(false);
@@ -129,7 +127,6 @@ std::string completeCompactionConfig(std::string_view json) {
 }
 
 CompactionLimits readCompactionLimits(const JsonField& field, CompactionLimits limits) {
-  static const Choices<bool> kPolicies{{"newestSegmentFirst", true}};
   checkEngine(field["engine"]);
   if (const auto ratio = field["compactionTaskSlotRatio"]; ratio.present()) {
     limits.slotRatio = std::get<double>(convert(ratio.number(), ValueType::Double));
@@ -141,7 +138,7 @@ CompactionLimits readCompactionLimits(const JsonField& field, CompactionLimits l
     limits.maxSlots = static_cast<std::uint64_t>(most.integer(0));
   }
   if (const auto order = field["compactionPolicy"]; order.present()) {
-    std::ignore = order["type"].chooseOr(kPolicies, true);
+    order["type"].allowOnly({"newestSegmentFirst"});
     const auto first = order["priorityDatasource"];
     limits.priorityDatasource = first.present() ? std::optional(readName(first)) : std::nullopt;
   }

@@ -10,8 +10,7 @@ namespace {
 constexpr std::uint64_t kMaxPeons = 1000;
 
 SplitHint readSplitHint(const JsonField& field) {
-  static const Choices<bool> kTypes{{"maxSize", true}, {"segments", true}};
-  std::ignore = field["type"].chooseOr(kTypes, true);
+  field["type"].allowOnly({"maxSize", "segments"});
   return {
       field["maxSplitSize"].present() ? std::optional(readByteCount(field["maxSplitSize"])) : std::nullopt,
       readCountOr(field["maxNumFiles"], SplitHint().maxFiles)};
@@ -33,9 +32,8 @@ void readNativeInput(const JsonField& body, BatchSpec& spec) {
 }
 
 void readHadoopInput(const JsonField& body, BatchSpec& spec) {
-  static const Choices<bool> kTypes{{"static", true}};
   const auto input = body["ioConfig"]["inputSpec"].required();
-  std::ignore = input["type"].choose(kTypes);
+  input["type"].required().allowOnly({"static"});
   const auto reader = input["inputFormat"].textOr(".TextInputFormat");
   if (!std::ranges::any_of(std::array{".TextInputFormat", ".CombineTextInputFormat", ".AvroValueInputFormat"},
                            [&](const char* name) { return reader.ends_with(name); })) {
@@ -71,14 +69,16 @@ void checkPartitionDimensions(const JsonField& tuning, const BatchSpec& spec) {
 
 BatchSpec readBatchSpec(const JsonField& root) {
   static const Choices<bool> kIsHadoop{{"index", false}, {"index_parallel", false}, {"index_hadoop", true}};
-  static const Choices<bool> kNativeParts{{"index", true}, {"index_parallel", true}};
-  static const Choices<bool> kHadoopParts{{"hadoop", true}};
   const bool isHadoop = root["type"].choose(kIsHadoop);
   const auto body = root["spec"].required();
   const auto io = body["ioConfig"].required();
   const auto tuning = body["tuningConfig"];
   for (const auto& part : {io, tuning}) {
-    std::ignore = part["type"].chooseOr(isHadoop ? kHadoopParts : kNativeParts, true);
+    if (isHadoop) {
+      part["type"].allowOnly({"hadoop"});
+    } else {
+      part["type"].allowOnly({"index", "index_parallel"});
+    }
   }
   tuning["appendableIndexSpec"]["preserveExistingMetrics"].refuseIfSet();
 

@@ -213,11 +213,10 @@ void readCompactedColumns(const JsonField& field, DataSchema& schema) {
 }
 
 TransformSpec readTransformSpec(const JsonField& field) {
-  static const Choices<bool> kTypes{{"expression", true}};
   TransformSpec spec{.filter = native::readOptionalFilter(field["filter"])};
   std::set<std::string> names;
   for (const auto& item : field["transforms"].items()) {
-    std::ignore = item["type"].chooseOr(kTypes, true);
+    item["type"].allowOnly({"expression"});
     const auto name = item["name"].text();
     if (!names.insert(name).second) {
       item["name"].reject(fmt::format("the transform name [{}] is used twice", excerpt(name)));

@@ -8,8 +8,7 @@ namespace {
 using FormatReader = InputFormatPtr (*)(const JsonField&, FormatUse);
 
 InputFormatPtr readTextParser(const JsonField& parser, FormatUse use) {
-  static const Choices<bool> kEncodings{{"UTF-8", true}, {"UTF8", true}};
-  std::ignore = parser["encoding"].chooseOr(kEncodings, true);
+  parser["encoding"].allowOnly({"UTF-8", "UTF8"});
   return readParseSpec(parser["parseSpec"], use);
 }
 

@@ -16,11 +16,13 @@ Millis readPeriodOrNever(const JsonField& field) {
 
 StreamKind readStreamKind(const JsonField& root, const JsonField& body) {
   static const Choices<StreamKind> kKinds{{"kafka", StreamKind::Kafka}, {"push", StreamKind::Push}};
-  static const Choices<bool> kKafka{{"kafka", true}, {"KafkaTuningConfig", true}};
-  static const Choices<bool> kPush{{"push", true}};
   const auto kind = root["type"].choose(kKinds);
   for (const auto* part : {"ioConfig", "tuningConfig"}) {
-    std::ignore = body[part]["type"].chooseOr(kind == StreamKind::Kafka ? kKafka : kPush, true);
+    if (kind == StreamKind::Kafka) {
+      body[part]["type"].allowOnly({"kafka", "KafkaTuningConfig"});
+    } else {
+      body[part]["type"].allowOnly({"push"});
+    }
   }
   return kind;
 }

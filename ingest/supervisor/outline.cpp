@@ -75,9 +75,9 @@ Offsets StreamOutline::readNewOffsets(std::string_view json) const {
     fail(ErrorKind::InvalidInput, "A supervisor of type push has no offsets to set");
   }
   const JsonDocument document(json);
-  std::ignore = document.root()["type"].choose(Choices<bool>{{"kafka", true}});
+  document.root()["type"].required().allowOnly({"kafka"});
   const auto partitions = document.root()["partitions"].required();
-  std::ignore = partitions["type"].chooseOr(Choices<bool>{{"end", true}}, true);
+  partitions["type"].allowOnly({"end"});
   if (const auto stream = eitherField(partitions, "stream", "topic"); stream.text() != name_) {
     stream.reject(fmt::format("the supervisor reads [{}], not [{}]", name_, excerpt(stream.text())));
   }

@@ -4,8 +4,7 @@ namespace henge::native {
 
 void refuseUnsupportedOptions(const JsonField& context) {
   context["bySegment"].refuseIfSet();
-  static const Choices<bool> kLiveModes{{"include", true}};
-  std::ignore = context["realtimeSegmentsMode"].chooseOr(kLiveModes, true);
+  context["realtimeSegmentsMode"].allowOnly({"include"});
   context["realtimeSegmentsOnly"].refuseIfSet();
 }
 

@@ -18,11 +18,10 @@ struct Reading {
 Relation readRelation(const JsonField& field, Reading reading);
 
 std::string readTableName(const JsonField& field) {
-  static const Choices<bool> kTypes{{"table", true}, {"globalTable", true}};
   if (!field.isObject()) {
     return field.text();
   }
-  std::ignore = field["type"].chooseOr(kTypes, true);
+  field["type"].allowOnly({"table", "globalTable"});
   return field["name"].text();
 }
 

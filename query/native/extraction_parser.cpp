@@ -194,8 +194,7 @@ Blob readLookupMap(const JsonField& map) {
 }
 
 Expr readInlineLookup(const JsonField& field) {
-  static const Choices<bool> kTypes{{"map", true}};
-  std::ignore = field.required()["type"].choose(kTypes);
+  field.required()["type"].required().allowOnly({"map"});
   return {.kind = Expr::Kind::Lookup, .data = readLookupMap(field["map"])};
 }
 

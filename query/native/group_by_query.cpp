@@ -126,8 +126,7 @@ LoweredQuery readGroupBy(const JsonField& query, QueryInput input) {
   }
 
   const auto limitSpec = query["limitSpec"];
-  static const Choices<bool> kLimitTypes{{"default", true}, {"NoopLimitSpec", true}};
-  std::ignore = limitSpec["type"].chooseOr(kLimitTypes, true);
+  limitSpec["type"].allowOnly({"default", "NoopLimitSpec"});
   const auto limit = readLimit(limitSpec);
   plan.then(Sort{readGroupOrder(query, grouping), rowsNeededBy(limit)});
   plan.then(limit);

@@ -10,14 +10,11 @@ namespace henge {
 namespace {
 
 std::set<std::string> readQueryTypes(const JsonField& field) {
-  static const Choices<bool> kTypes{
-      {"timeseries", true}, {"topN", true},         {"groupBy", true},         {"scan", true},
-      {"search", true},     {"timeBoundary", true}, {"segmentMetadata", true}, {"dataSourceMetadata", true},
-      {"sql", true},        {"jdbc", true}};
   refuseEmptyList(field);
   std::set<std::string> types;
   for (const auto& item : field.items()) {
-    std::ignore = item.choose(kTypes);
+    item.required().allowOnly({"timeseries", "topN", "groupBy", "scan", "search", "timeBoundary",
+                               "segmentMetadata", "dataSourceMetadata", "sql", "jdbc"});
     types.insert(lowerCase(item.text()));
   }
   return types;

@@ -133,7 +133,7 @@ void getWorkerConfig(const Call& call, std::string&& /*body*/) {
 void postWorkerConfig(const Call& call, std::string&& body) {
   const JsonDocument config(body);
   const auto strategy = config.root()["selectStrategy"];
-  std::ignore = strategy["type"].chooseOr<bool>({{"equalDistribution", true}}, true);
+  strategy["type"].allowOnly({"equalDistribution"});
   strategy["affinityConfig"]["affinity"].refuseIfSet();
   strategy["workerCategorySpec"].refuseIfSet();
   config.root()["autoScaler"].refuseIfSet();

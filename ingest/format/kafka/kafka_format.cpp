@@ -21,11 +21,10 @@ InputFormatPtr readInnerFormat(const JsonField& field) {
 
 /// By ICU's name. Null if headers are not read.
 const char* readHeaderEncoding(const JsonField& field) {
-  static const Choices<bool> kTypes{{"string", true}};
   static const Choices<const char*> kEncodings{
       {"UTF-8", kUtf8},     {"UTF8", kUtf8},          {"US-ASCII", "US-ASCII"}, {"ISO-8859-1", "ISO-8859-1"},
       {"UTF-16", "UTF-16"}, {"UTF-16BE", "UTF-16BE"}, {"UTF-16LE", "UTF-16LE"}};
-  std::ignore = field["type"].chooseOr(kTypes, true);
+  field["type"].allowOnly({"string"});
   return field.present() ? field["encoding"].chooseOr(kEncodings, kUtf8) : nullptr;
 }
 

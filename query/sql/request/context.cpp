@@ -29,8 +29,7 @@ void refuseOtherAnswers(const JsonField& context) {
   if (const auto finalizes = context["finalize"]; !finalizes.flagOr(true)) {
     finalizes.reject("cannot be false in SQL; functions such as DS_HLL give sketches");
   }
-  static const Choices<bool> kEngines{{"native", true}};
-  std::ignore = context["engine"].chooseOr(kEngines, true);
+  context["engine"].allowOnly({"native"});
 }
 
 Settings readSettings(const JsonField& context, Timestamp now) {
