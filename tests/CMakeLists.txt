@@ -8,8 +8,8 @@ list(TRANSFORM test_sources REPLACE "/.*" "" OUTPUT_VARIABLE test_folders)
 list(REMOVE_DUPLICATES test_folders)
 
 if(HENGE_SANITIZE)
-  # A sanitizer's allocator ends the process at a cap on memory, where another gives null.
-  set(chosen_tests TEST_SPEC "~[caps_memory]")
+  # A sanitizer ends the process at a cap on memory or descriptors, since it needs them itself.
+  set(chosen_tests TEST_SPEC "~[caps_resources]")
 endif()
 
 foreach(library IN LISTS test_folders)

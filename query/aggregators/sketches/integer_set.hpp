@@ -18,9 +18,10 @@ class IntegerSet {
   }
   void addAll(const IntegerSet& other, std::size_t& heapBytes);
 
-  /// Starts to fetch what adding that value will touch. The address may lie outside, and is not read.
-  [[gnu::no_sanitize("pointer-overflow")]] void prefetch(std::uint64_t value) const {
-    __builtin_prefetch(words_.data() + (isBitset_ ? (value / 64) - firstWord_ : slotOf(value)));
+  /// Starts to fetch what adding that value will touch.
+  void prefetch(std::uint64_t value) const {
+    const std::size_t word = isBitset_ ? (value / 64) - firstWord_ : slotOf(value);
+    __builtin_prefetch(words_.data() + std::min(word, words_.size()));
   }
 
   [[nodiscard]] bool isEmpty() const { return words_.empty(); }

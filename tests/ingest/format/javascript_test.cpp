@@ -74,7 +74,7 @@ TEST_CASE("Specs share no globals when there are more of them than idle processe
   }
 }
 
-TEST_CASE("A function starts afresh once it has passed a cap", "[caps_memory]") {
+TEST_CASE("A function starts afresh once it has passed a cap", "[caps_resources]") {
   auto reading = javaScript(R"(s => {
     globalThis.calls = (globalThis.calls ?? 0) + 1;
     while (s == 'slow');
@@ -88,7 +88,7 @@ TEST_CASE("A function starts afresh once it has passed a cap", "[caps_memory]") 
   }
 }
 
-TEST_CASE("A function that passes a cap fails the file, and names the line", "[caps_memory]") {
+TEST_CASE("A function that passes a cap fails the file, and names the line", "[caps_resources]") {
   CHECK_FAILS(answerTo("while (line == 'b'); return {}", "a\nb\nc"), ResourceLimit,
               "2 seconds for a line, at input, line 2");
   CHECK_FAILS(answerTo("for (var all = [];;) try { all.push(new Array(1e6).fill(0.5)); } catch (e) {}"),
@@ -96,7 +96,7 @@ TEST_CASE("A function that passes a cap fails the file, and names the line", "[c
   CHECK(answerTo("return {line}") == Events{"line=x"});
 }
 
-TEST_CASE("A stream outlives a message that passes a cap, but not three in a row", "[caps_memory]") {
+TEST_CASE("A stream outlives a message that passes a cap, but not three in a row", "[caps_resources]") {
   auto reading = javaScript("s => ({n: [...s.repeat(s == 'big' ? 1e8 : 1).toUpperCase()].length})");
   CHECK(withoutProblems(reading.messages({"big", "ok"})) == Events{"0: bad", "1: n=2"});
   CHECK_FAILS(reading.messages({"big", "big", "big"}), ResourceLimit, "3 messages in a row");

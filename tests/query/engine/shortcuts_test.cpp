@@ -168,7 +168,7 @@ TEST_CASE("Runs of rows in one bucket add up as scattered rows do") {
 TEST_CASE("A field of many times is that of each time alone, also where the offset changes") {
   constexpr std::size_t kTimes = 500;
   const auto* zone = GENERATE("UTC", "America/Los_Angeles", "Australia/Lord_Howe", "+05:45");
-  const auto start = GENERATE(kSpringForward, std::int64_t{1'730'624'400'000},
+  const auto start = GENERATE(std::int64_t{kSpringForward}, std::int64_t{1'730'624'400'000},
                               std::int64_t{1'712'415'600'000}, std::int64_t{0});
   const auto step = GENERATE(250, 433'700);
   const auto times = generated(Long, kTimes, [&](auto row) { return start + ((row - 250) * step); });
