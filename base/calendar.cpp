@@ -1,7 +1,10 @@
 #include "base/calendar.hpp"
 
 #include <algorithm>
+#include <cstdlib>
+#include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 
 #include <cctz/time_zone.h>
@@ -16,7 +19,6 @@ namespace {
 // calendar repeats every 400 years, so dates are moved into range by whole cycles.
 constexpr std::int64_t kCycleYears = 400;
 constexpr std::int64_t kCycleDays = 146'097;
-constexpr std::size_t kLongestZoneName = 40;
 constexpr Millis kMeanMonth = std::chrono::months(1);
 
 std::chrono::year yearInCycle(std::int64_t year) {
@@ -61,6 +63,23 @@ std::string standardZoneName(std::string_view name) {
   return std::string(found == kShortNames.end() ? name : found->second);
 }
 
+/// The files where cctz looks for them. Those in lower case are copies, or depend on the machine.
+std::set<std::string> listZoneNames() {
+  const char* chosen = std::getenv("TZDIR");  // NOLINT(concurrency-mt-unsafe): Henge never sets any.
+  const std::filesystem::path folder = chosen != nullptr && *chosen != '\0' ? chosen : "/usr/share/zoneinfo";
+  std::set<std::string> names;
+  std::error_code absent;
+  for (std::filesystem::recursive_directory_iterator file(folder, absent); file != end(file); ++file) {
+    auto name = file->path().lexically_relative(folder).string();
+    if (name[0] >= 'A' && name[0] <= 'Z') {
+      names.insert(std::move(name));
+    } else {
+      file.disable_recursion_pending();
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 int daysInMonth(std::int64_t year, int month) {
@@ -94,13 +113,10 @@ TimeZone TimeZone::named(std::string_view given) {
   if (const auto offset = parseUtcOffset(name)) {
     return TimeZone(*offset);
   }
-  // cctz would open any path, and "localtime" would make answers depend on the machine.
-  // It also keeps each name that it was ever asked for, and the rules again for each spelling of a path.
-  const bool isName = !name.empty() && name.size() <= kLongestZoneName && name[0] >= 'A' && name[0] <= 'Z' &&
-                      name.find_first_of(std::string_view(".:\0", 3)) == std::string_view::npos &&
-                      name.find("//") == std::string::npos;
+  // cctz would open any path, and keeps for good each name that it was asked for, also an unknown one.
+  static const auto kNames = listZoneNames();
   Rules rules;
-  if (!isName || !cctz::load_time_zone(name, &rules.zone)) {
+  if (!kNames.contains(name) || !cctz::load_time_zone(name, &rules.zone)) {
     fail(ErrorKind::InvalidInput, "Unknown time zone [{}]", excerpt(given));
   }
   TimeZone zone;

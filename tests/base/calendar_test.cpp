@@ -1,5 +1,7 @@
 #include "base/calendar.hpp"
 
+#include <malloc.h>
+
 #include "tests/support/assertions.hpp"
 
 namespace henge {
@@ -68,6 +70,17 @@ TEST_CASE("What is not the name of a zone is refused") {
                               "+25:00", "GMT+", "GMT+x");
   CAPTURE(name);
   CHECK_FAILS(TimeZone::named(name), InvalidInput, "Unknown time zone");
+}
+
+TEST_CASE("The names of unknown zones are not kept") {
+  const auto refuseNames = [](int first, int last) {
+    for (int number = first; number < last; ++number) {
+      REQUIRE(!attempt([number] { return TimeZone::named(fmt::format("Mars/Crater_{}", number)); }).ok());
+    }
+    return mallinfo2().uordblks;
+  };
+  const auto before = refuseNames(0, 100);
+  CHECK(refuseNames(100, 10'000) < before + 100'000);
 }
 
 TEST_CASE("Adding months stops at the end of a shorter month") {
