@@ -1,6 +1,9 @@
 #include "ingest/transfer/export_folder.hpp"
 
+#include "base/foreign_reader.hpp"
 #include "base/log.hpp"
+#include "segment/format/footer.hpp"
+#include "segment/table.hpp"
 #include "storage/stored_file.hpp"
 
 namespace henge {
@@ -16,6 +19,44 @@ std::string folderOfAttempt(std::uint64_t attempt) {
 
 bool isFileOf(const SegmentFile& file, std::string_view bytes) {
   return bytes.size() == file.bytes && checksum(bytes) == file.checksum;
+}
+
+template <class T>
+T decodeForeign(std::string_view bytes) {
+  codec::ForeignReader in(bytes);
+  return codec::read<T>(in);
+}
+
+/// An entry may allow for nulls and lists that the file does not have.
+bool isColumnOf(const std::pair<std::string, ColumnShape>& stated, const format::ColumnLayout& column) {
+  const auto& [name, shape] = stated;
+  return name == column.name && shape.type == column.shape.type &&
+         (shape.nullable || !column.shape.nullable) && (shape.multiValue || !column.shape.multiValue);
+}
+
+/// Brokers plan by the entry, and so would answer wrongly. That the footer is true, the server verifies.
+std::optional<std::string_view> findMismatch(const SegmentEntry& entry, const format::Footer& footer) {
+  const auto description = decodeForeign<SegmentDescription>(footer.description);
+  const auto times = std::ranges::find(footer.columns, kTimeColumn, &format::ColumnLayout::name);
+  const auto holdsRows = [&](const Interval& interval) {
+    return interval.contains(fromMillis(times->least)) && interval.contains(fromMillis(times->most));
+  };
+  if (footer.rows != entry.rows) {
+    return "number of rows";
+  }
+  if (times == footer.columns.end() || !std::ranges::equal(entry.columns, footer.columns, isColumnOf)) {
+    return "columns";
+  }
+  if (description.interval != entry.interval || !holdsRows(entry.interval)) {
+    return "interval";
+  }
+  if (entry.rowTimes && !holdsRows(*entry.rowTimes)) {
+    return "rows' times";
+  }
+  if (codec::encode(description.rollup) != codec::encode(entry.rollup)) {
+    return "rollup";
+  }
+  return std::nullopt;
 }
 
 [[noreturn]] void failAsOccupied(const DeepStorage& storage) {
@@ -86,8 +127,13 @@ void writeExport(DeepStorage& storage, const ExportManifest& manifest,
 }
 
 ExportManifest readExportManifest(DeepStorage& storage) {
-  if (auto manifest = readStoredValue<ExportManifest>(storage, kExportManifestKey, kExportFormat)) {
-    return std::move(*manifest);
+  if (const auto body = readStoredFile(storage, kExportManifestKey, kExportFormat)) {
+    try {
+      return decodeForeign<ExportManifest>(body->bytes());
+    } catch (const Error& error) {
+      fail(ErrorKind::Conflict, "[{}] in [{}] cannot be read: {}", kExportManifestKey, storage.location(),
+           error.what());
+    }
   }
   if (storage.list(kExportFilesFolder).empty()) {
     fail(ErrorKind::NotFound, "[{}] holds no export", storage.location());
@@ -99,8 +145,13 @@ ExportManifest readExportManifest(DeepStorage& storage) {
 Blob readExportedSegment(DeepStorage& storage, const ExportManifest& manifest, std::size_t number) {
   const auto key = manifest.segmentKey(number);
   auto bytes = storage.read(key);
-  if (!bytes || !isFileOf(manifest.contents.segments.at(number).file, bytes->bytes())) {
+  const auto& entry = manifest.contents.segments.at(number);
+  if (!bytes || !isFileOf(entry.file, bytes->bytes())) {
     fail(ErrorKind::Corrupt, "[{}] in [{}] is {}", key, storage.location(), bytes ? "damaged" : "missing");
+  }
+  if (const auto mismatch = findMismatch(entry, format::readFooter(*bytes, key))) {
+    fail(ErrorKind::Corrupt, "[{}] in [{}] differs from the manifest in its {}", key, storage.location(),
+         *mismatch);
   }
   return std::move(*bytes);
 }

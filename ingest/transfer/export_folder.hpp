@@ -31,7 +31,7 @@ void writeExport(DeepStorage& storage, const ExportManifest& manifest,
 /// Throws NotFound unless there is a whole export.
 ExportManifest readExportManifest(DeepStorage& storage);
 
-/// Throws Corrupt if it is missing or does not match its checksum.
+/// Throws Corrupt if it is missing, or does not match its checksum or its entry.
 Blob readExportedSegment(DeepStorage& storage, const ExportManifest& manifest, std::size_t number);
 
 }  // namespace henge
