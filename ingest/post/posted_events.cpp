@@ -1,5 +1,7 @@
 #include "ingest/post/posted_events.hpp"
 
+#include "base/json_size.hpp"
+#include "ingest/format/event_size.hpp"
 #include "ingest/format/json/event_bounds.hpp"
 #include "ingest/format/json/json_events.hpp"
 #include "ingest/post/body_text.hpp"
@@ -112,20 +114,26 @@ class JsonBodyCutter {
                              : "An event must be a JSON object");
     }
     const auto bounds = measureObject(rest_);
+    if (bounds.end == ObjectBounds::End::TooDeep) {
+      fail(ErrorKind::InvalidInput, "{} nests deeper than {} levels", nameOfNext(), kMaxEventDepth);
+    }
     if (bounds.end != ObjectBounds::End::Closed) {
-      refuse(bounds.end == ObjectBounds::End::Open
-                 ? "The object is cut short"
-                 : fmt::format("The object lacks a quote or a bracket, or nests deeper than {} levels",
-                               kMaxEventDepth));
+      refuse(bounds.end == ObjectBounds::End::Open ? "The object is cut short"
+                                                   : "The object lacks a quote or a bracket");
     }
     const auto object = rest_.substr(0, bounds.length);
     if (const auto problem = inspector_.inspect(object); !problem.empty()) {
+      if (countJsonValues(object) > kMaxEventValues) {
+        throw Error(ErrorKind::ResourceLimit, describeTooManyValues(nameOfNext()));
+      }
       const bool namesFeature = problem.find("featureSpec") != std::string::npos;
       refuse(namesFeature ? problem + ", and the body is sent as text/plain" : problem);
     }
     addPostedEvent(events_, object);
     rest_.remove_prefix(object.size());
   }
+
+  [[nodiscard]] std::string nameOfNext() const { return fmt::format("Event {}", events_.size() + 1); }
 
   [[noreturn]] void refuse(std::string_view problem) const {
     const auto before = text_.substr(0, text_.size() - rest_.size());

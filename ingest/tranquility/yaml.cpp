@@ -17,6 +17,17 @@ namespace {
   fail(ErrorKind::InvalidInput, "Line {}, column {}: {}", place.line + 1, place.column + 1, problem);
 }
 
+constexpr std::size_t kMaxYamlValues = 1'000'000;
+
+[[noreturn]] void rejectAsTooDeep(const YAML::Mark& place) {
+  rejectYaml(place, fmt::format("it nests deeper than the limit of {} levels", JsonDocument::kMaxDepth));
+}
+
+[[noreturn]] void rejectAsTooLarge(const YAML::Mark& place) {
+  rejectYaml(place, fmt::format("with its aliases, the file is past the limit of {} MiB or {} values",
+                                kMaxYamlBytes / kMiB, kMaxYamlValues));
+}
+
 /// The library knows no CR alone as a line end, and lets a quote that is never closed run to the end of the
 /// text, unless a document's end stands in its way.
 std::string forYamlLibrary(std::string_view text) {
@@ -31,8 +42,9 @@ std::string forYamlLibrary(std::string_view text) {
   return lines + "...\n";
 }
 
-/// YAML::Load stops at the end of the first document, which one misplaced brace can bring about.
-class SecondDocumentGuard final : public YAML::EventHandler {
+/// YAML::Load stops at the end of the first document, which one misplaced brace can bring about. And its
+/// tree takes hundreds of bytes for each value, so those are counted before it is built.
+class DocumentGuard final : public YAML::EventHandler {
   using Mark = YAML::Mark;
   using Anchor = YAML::anchor_t;
   using Style = YAML::EmitterStyle::value;
@@ -43,24 +55,45 @@ class SecondDocumentGuard final : public YAML::EventHandler {
     }
   }
   void OnDocumentEnd() override {}
-  void OnNull(const Mark& /*place*/, Anchor /*anchor*/) override {}
-  void OnAlias(const Mark& /*place*/, Anchor /*anchor*/) override {}
-  void OnScalar(const Mark& /*place*/, const std::string& /*tag*/, Anchor /*anchor*/,
-                const std::string& /*text*/) override {}
-  void OnSequenceStart(const Mark& /*place*/, const std::string& /*tag*/, Anchor /*anchor*/,
-                       Style /*style*/) override {}
-  void OnSequenceEnd() override {}
-  void OnMapStart(const Mark& /*place*/, const std::string& /*tag*/, Anchor /*anchor*/,
-                  Style /*style*/) override {}
-  void OnMapEnd() override {}
+  void OnNull(const Mark& place, Anchor /*anchor*/) override { count(place); }
+  void OnAlias(const Mark& place, Anchor /*anchor*/) override { count(place); }
+  void OnScalar(const Mark& place, const std::string& /*tag*/, Anchor /*anchor*/,
+                const std::string& /*text*/) override {
+    count(place);
+  }
+  void OnSequenceStart(const Mark& place, const std::string& /*tag*/, Anchor /*anchor*/,
+                       Style /*style*/) override {
+    enter(place);
+  }
+  void OnSequenceEnd() override { --depth_; }
+  void OnMapStart(const Mark& place, const std::string& /*tag*/, Anchor /*anchor*/,
+                  Style /*style*/) override {
+    enter(place);
+  }
+  void OnMapEnd() override { --depth_; }
 
+  void count(const Mark& place) {
+    if (++values_ > kMaxYamlValues) {
+      rejectAsTooLarge(place);
+    }
+  }
+
+  void enter(const Mark& place) {
+    count(place);
+    if (++depth_ > JsonDocument::kMaxDepth) {
+      rejectAsTooDeep(place);
+    }
+  }
+
+  std::size_t values_ = 0;
+  std::size_t depth_ = 0;
   bool hasBegun_ = false;
 };
 
 YAML::Node loadOnlyDocument(const std::string& text) {
   std::istringstream stream(text);
   YAML::Parser parser(stream);
-  for (SecondDocumentGuard guard; parser.HandleNextDocument(guard);) {
+  for (DocumentGuard guard; parser.HandleNextDocument(guard);) {
   }
   return YAML::Load(text);
 }
@@ -121,12 +154,10 @@ class YamlConverter {
   /// An alias may stand within what it names, or multiply it.
   void count(const YAML::Node& node, std::size_t depth) {
     if (depth >= JsonDocument::kMaxDepth) {
-      rejectYaml(node.Mark(), fmt::format("it nests deeper than the limit of {} levels", depth));
+      rejectAsTooDeep(node.Mark());
     }
-    if (++nodes_ > kMaxNodes || out_.size() > kMaxYamlBytes) {
-      rejectYaml(node.Mark(),
-                 fmt::format("with its aliases, the file is past the limit of {} MiB or {} values",
-                             kMaxYamlBytes / kMiB, kMaxNodes));
+    if (++nodes_ > kMaxYamlValues || out_.size() > kMaxYamlBytes) {
+      rejectAsTooLarge(node.Mark());
     }
   }
 
@@ -182,8 +213,6 @@ class YamlConverter {
       out_.text(text);
     }
   }
-
-  static constexpr std::size_t kMaxNodes = 1'000'000;
 
   JsonWriter out_;
   std::size_t nodes_ = 0;

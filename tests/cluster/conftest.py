@@ -63,6 +63,12 @@ def capped(keep, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def roomy(keep, tmp_path_factory):
+    """Has the memory to reach the limits that stand behind `--memory`."""
+    return keep(CappedNode(tmp_path_factory.mktemp("roomy") / "node", memory_mib=2048)).start()
+
+
+@pytest.fixture(scope="module")
 def loading_node(start):
     return start()
 

@@ -139,7 +139,7 @@ def test_extreme_pushes(capped):
     capped.supervise(push_spec("pushed", schema=data_schema() | BY_SECOND))
     packed = post_events(capped, bomb(b"[", b" "), "pushed", headers={"Content-Encoding": "gzip"})
     assert "32 MiB" in refusal_in(packed, 413)
-    assert TOO_MANY_VALUES in refusal_in(post_events(capped, long_list().encode(), "pushed"), 400)
+    assert TOO_MANY_VALUES in refusal_in(post_events(capped, long_list().encode(), "pushed"), 413)
     assert push(capped, in_each_second().encode(), "pushed") == (100_000, 100_000)
     assert capped.sql_rows("SELECT COUNT(*) FROM pushed") == [[100_000]]
     capped.check_unharmed()

@@ -139,6 +139,12 @@ def with_window(log):
     ),
     file("levels of an event", 200, "200 levels", lambda n: event_with('"a": ' + nested("[@]", n, "1"))),
     file(
+        "levels of an event in an array",
+        200,
+        "200 levels",
+        lambda n: "[\n" + event_with('"a": ' + nested("[@]", n, "1")) + "]",
+    ),
+    file(
         "values of an event", 1_000_000, "1000000 values", lambda n: event_with(f'"a": [{"1," * (n - 3)}1]')
     ),
     file(
@@ -254,8 +260,28 @@ def pushing(name, value, words, body, **options):
     sampling("numRows", 5000),
     sampling("timeoutMs", 60_000),
     pushing(
+        "levels of a pushed event",
+        200,
+        "Event 1 nests deeper than 200 levels",
+        lambda n: event_with('"a": ' + nested("[@]", n, "1")).encode(),
+    ),
+    pushing(
+        "values of a pushed event",
+        1_000_000,
+        "Event 1 has more than the limit of 1000000 values",
+        lambda n: event_with(f'"a": [{"1," * (n - 3)}1]').encode(),
+    ),
+    pushing(
         "an eighth of the memory", 32 * MIB - 64, "32 MiB", lambda n: json.dumps(event(0)).encode().ljust(n)
     ),
 )
 def test_a_limit_of_uploads_samples_and_pushes(capped, case):
     case.check(capped)
+
+
+@each(
+    pushing("unpacked bytes", 64 * MIB, "limit of 64 MiB", lambda n: json.dumps(event(0)).encode().ljust(n)),
+    pushing("events", 1_000_000, "limit of 1000000 events", lambda n: b'{"time": 1704067200000}' * n),
+)
+def test_a_limit_of_pushes_that_takes_much_memory_to_reach(roomy, case):
+    case.check(roomy)

@@ -1,14 +1,20 @@
 """The stated limits of settings, JDBC, the REPL and the command line, each at its value and just past it."""
 
 import json
+import resource
+import subprocess
 
 import pytest
-from capped import KIB, MIB, CappedNode, Limit, each, nested, refusal_of
-from client import POLICY
+from capped import HEADROOM_MIB, KIB, MIB, CappedNode, Limit, each, nested, refusal_of
+from client import POLICY, QUERIES
+from events import COUNT_ALL, DAY_MILLIS, FIRST_DAY_MILLIS, batch_spec, data_schema
 from jdbc import Connection
 from lookups import CONFIG, lookup_path, lookup_spec
-from processes import ReservedPort, run_henge
+from processes import ANY_PORT, HENGE, ReservedPort, run_henge
 from pushes import push_spec
+from test_forwarding import link
+from tranquility_configs import SHOP
+from waiting import PATIENCE_SECONDS
 
 pytestmark = pytest.mark.measures_memory
 
@@ -118,6 +124,29 @@ def test_a_limit_of_settings(capped, case):
     case.check(capped)
 
 
+def test_the_limit_on_forwardings(capped, start_node):
+    """Each node that forwards a query adds its mark to `via`."""
+
+    def forwarding(node, times):
+        return node.try_post(
+            f"{QUERIES}?via={'0123456789abcdef.' * (times - 1)}", COUNT_ALL | {"dataSource": "far"}
+        )
+
+    link(capped, "far", start_node().await_ready().address, "unused", ["far"])
+    Limit("forwardings", 4, "forwarded 4 times", forwarding).check(capped)
+
+
+def test_the_limit_on_an_export(roomy, tmp_path):
+    """Each segment's entry lists the names of its columns."""
+    rows = [{"time": FIRST_DAY_MILLIS + day * DAY_MILLIS} for day in range(56)]
+    roomy.load(batch_spec(rows, schema=data_schema(["a" * MIB]) | {"dataSource": "wide"}))
+    result = run_henge("export", "wide", "--to", "backup", "--url", roomy.address, folder=tmp_path)
+    assert result.returncode != 0
+    assert "56 MiB" in result.stderr
+    assert not list(tmp_path.rglob("*.manifest"))
+    roomy.check_unharmed()
+
+
 def opening(node, name, properties):
     return refusal_of(Connection(node, name).send("openConnection", info=properties))
 
@@ -207,6 +236,35 @@ REPL = ["repl", "given"]
 )
 def test_a_limit_of_the_clients(capped, case):
     case.check(capped)
+
+
+def with_aliases(item, copies):
+    return f"{SHOP}\nitem: &a {item}\ncopies: [{'*a,' * copies}]\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        pytest.param(lambda: SHOP.ljust(16 * MIB + 1), "16 MiB", id="bytes"),
+        pytest.param(lambda: with_aliases("a" * MIB, 16), "16 MiB", id="bytes with aliases"),
+        pytest.param(lambda: with_aliases(f"[{'1,' * 999}]", 999), "1000000 values", id="values"),
+        pytest.param(lambda: f"{SHOP}\na: {nested('[@]', 200, '1')}", "200 levels", id="levels"),
+        pytest.param(lambda: f"{SHOP}\na: {'[' * 100_000}", "200 levels", id="many levels"),
+        pytest.param(lambda: f"{SHOP}\na: [{'1,' * 8_000_000}]", "1000000 values", id="most values"),
+    ],
+)
+def test_a_tranquility_config_past_a_limit_is_refused(tmp_path, text, words):
+    (tmp_path / "config").write_text(text())
+    result = subprocess.run(
+        [HENGE, "serve", "--http", ANY_PORT, "--tranquility", "config"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE_SECONDS,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (HEADROOM_MIB * MIB,) * 2),
+    )
+    assert result.returncode == 2, result.stderr
+    assert words in result.stderr
 
 
 FLAGS = {

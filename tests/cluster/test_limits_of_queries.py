@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from capped import MIB, CappedNode, Limit, each, nested, repeated
+from capped import MIB, Limit, each, nested, repeated
 from events import COUNT, query_of
 
 pytestmark = pytest.mark.measures_memory
@@ -107,6 +107,13 @@ def with_combinations(number):
         lambda n: of_ends(dataSource={"type": "union", "dataSources": ["ends"] * n}),
     ),
     native("columns of a scan", 16_384, "at most 16384", lambda n: of_ends("scan", columns=["id"] * n)),
+    native(
+        "searchDimensions",
+        16_384,
+        "at most 16384",
+        lambda n: of_ends("search", searchDimensions=["page"] * n, query={"type": "all"}),
+    ),
+    native("virtualColumns", 16_384, "at most 16384", lambda n: computing(*["1"] * n)),
     native("empty buckets", 1_000_000, "1000000 empty", with_empty_buckets),
     native("combinations", 2**25, "33554432 combinations", with_combinations, is_tried_at_value=False),
     native(
@@ -216,12 +223,6 @@ def test_a_limit_of_expressions(capped, case):
     case.check(capped)
 
 
-@pytest.fixture(scope="module")
-def roomy(keep, tmp_path_factory):
-    """Has the memory to reach the limits that stand behind `--memory`."""
-    return keep(CappedNode(tmp_path_factory.mktemp("roomy") / "node", memory_mib=2048)).start()
-
-
 def with_long_texts(rows, text):
     values = inline(["id"], [[number] for number in range(rows)])
     return computing(text) | {"dataSource": values, "intervals": ["-5000/5000"]}
@@ -233,6 +234,16 @@ def with_long_texts(rows, text):
         64,
         "256 MiB",
         lambda n: with_long_texts(n, f"strlen(rpad('', {4 * MIB}, concat(id, 'a')))"),
+        is_tried_at_value=False,
+    ),
+    native(
+        "MiB of distinct values in a segment",
+        512,
+        "512 MiB",
+        lambda n: (
+            with_long_texts(n * 16, "rpad(concat(id, ':'), 65536, 'a')")
+            | {"queryType": "groupBy", "dimensions": ["v0"]}
+        ),
         is_tried_at_value=False,
     ),
     sql(

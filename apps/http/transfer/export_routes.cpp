@@ -11,13 +11,16 @@ namespace {
 
 constexpr std::string_view kBinaryType = "application/octet-stream";
 constexpr Millis kFlushPatience = 2min;
+/// An import has to send them back, with ids that may be longer.
+constexpr std::size_t kMaxContentsBytes = kMaxBodyBytes / 8 * 7;
 
 void sendContents(const Call& call, DatasourceContents contents) {
   auto write = [contents = std::move(contents)]() mutable {
     auto bytes = writeContents(withoutSecrets(std::move(contents)));
-    // An import has to send it back, with ids that may be longer.
-    if (bytes.size() > kMaxBodyBytes / 8 * 7) {
-      fail(ErrorKind::ResourceLimit, "The datasource has too many segments to be imported again; compact it");
+    if (bytes.size() > kMaxContentsBytes) {
+      fail(ErrorKind::ResourceLimit,
+           "The datasource's list of segments is larger than the {} MiB that an import takes; compact it",
+           kMaxContentsBytes / kMiB);
     }
     return Response{.body = std::move(bytes), .contentType = kBinaryType};
   };

@@ -15,9 +15,8 @@ class DatumReader {
     if (!step.mismatch.empty()) {
       throw Error(ErrorKind::InvalidInput, step.mismatch);
     }
-    if (depth > kMaxDatumDepth || out.size() > kMaxDatumBytes) {
-      fail(ErrorKind::InvalidInput, "A record passes the limit of {} levels or {} MiB", kMaxDatumDepth,
-           kMaxDatumBytes / kMiB);
+    if (depth > kMaxDatumDepth) {
+      fail(ErrorKind::InvalidInput, "A record passes the limit of {} levels", kMaxDatumDepth);
     }
     if (step.wrapper.empty()) {
       readBare(step, out, depth + 1);
@@ -25,9 +24,16 @@ class DatumReader {
       readBare(step, out.beginObject().key(step.wrapper), depth + 1);
       out.endObject();
     }
+    checkSize(out.size());
   }
 
  private:
+  static void checkSize(std::size_t bytes) {
+    if (bytes > kMaxDatumBytes) {
+      fail(ErrorKind::InvalidInput, "A record passes the limit of {} MiB", kMaxDatumBytes / kMiB);
+    }
+  }
+
   void readBare(const Step& step, JsonWriter& out, std::size_t depth) {
     switch (step.written) {
       case Kind::Null:
@@ -53,7 +59,7 @@ class DatumReader {
       case Kind::String:
       case Kind::Bytes:
       case Kind::Fixed:
-        writeText(step.written == Kind::Fixed ? bytes_.raw(step.fixedBytes) : sized(), step, out);
+        writeText(step.written == Kind::Fixed ? taken(step.fixedBytes) : sized(), step, out);
         break;
       case Kind::Enum:
         readSymbol(step, out);
@@ -67,14 +73,24 @@ class DatumReader {
       case Kind::Record:
         readFields(step, out.beginObject(), depth).endObject();
         break;
-      case Kind::Union:
-        read(*step.members[checked(whole(), step.members.size())].step, out, depth);
+      case Kind::Union: {
+        const auto& branch = *step.members[checked(whole(), step.members.size())].step;
+        // A union is no level of the data. One within another counts, to bound the stack.
+        read(branch, out, branch.written == Kind::Union ? depth : depth - 1);
         break;
+      }
     }
   }
 
   std::int64_t whole() { return fromZigZag(bytes_.varint()); }
-  std::string_view sized() { return bytes_.raw(static_cast<std::size_t>(whole())); }
+  std::string_view sized() { return taken(static_cast<std::size_t>(whole())); }
+
+  /// Checked before it is written, which may make it several times as long.
+  std::string_view taken(std::size_t size) {
+    const auto text = bytes_.raw(size);
+    checkSize(size);
+    return text;
+  }
 
   static std::size_t checked(std::int64_t index, std::size_t count) {
     if (static_cast<std::size_t>(index) >= count) {

@@ -79,7 +79,8 @@ class Messages {
     });
     overruns_ = overrun ? overruns_ + 1 : 0;
     if (overruns_ == kMaxOverrunsInARow) {
-      fail(ErrorKind::ResourceLimit, "{}, for {} messages in a row up to {} {}", overrun->problem, overruns_,
+      // Not ResourceLimit, which a stream takes for a lack of memory, and tries again in smaller batches.
+      fail(ErrorKind::InvalidInput, "{}, for {} messages in a row up to {} {}", overrun->problem, overruns_,
            place.source, place.number);
     }
     if (overrun) {

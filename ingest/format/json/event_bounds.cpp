@@ -53,11 +53,15 @@ struct ArrayItems {
     for (std::size_t at = 0; (at = text.find_first_not_of(kBetweenItems, at)) != std::string_view::npos;) {
       const bool isObject = text[at] == '{';
       const auto item = isObject ? measureObject(text.substr(at)) : ObjectBounds{ObjectBounds::End::Broken};
+      if (item.end == ObjectBounds::End::TooDeep) {
+        fail(ErrorKind::InvalidInput,
+             "At line {} the JSON array in [{}] has an item that nests deeper than {} levels",
+             line + countLineEnds(text.substr(0, at)), fileName, kMaxEventDepth);
+      }
       if (item.end == ObjectBounds::End::Broken) {
         fail(ErrorKind::InvalidInput, "At line {} the JSON array in [{}] has an item that {}. It reads: {}",
              line + countLineEnds(text.substr(0, at)), fileName,
-             isObject ? "lacks a quote or a bracket, or nests too deep" : "is not an object",
-             excerpt(text.substr(at)));
+             isObject ? "lacks a quote or a bracket" : "is not an object", excerpt(text.substr(at)));
       }
       last = std::exchange(at, at + item.length);
     }
@@ -91,7 +95,7 @@ ObjectBounds measureObject(std::string_view text) {
       const bool isInPlace =
           depth == 0 || endsWithAnyOf(trim(text.substr(0, at)), isList[depth] ? "[," : ":");
       if (!isInPlace || depth > kMaxEventDepth) {
-        return {End::Broken, at};
+        return {isInPlace ? End::TooDeep : End::Broken, at};
       }
       isList[++depth] = letter == '[';
     } else if (letter == '}' || letter == ']') {

@@ -10,8 +10,9 @@ inline constexpr std::size_t kMaxEventDepth = 200;
 struct ObjectBounds {
   enum class End : std::uint8_t {
     Closed,
-    Broken,  ///< A quote or a bracket is missing, or it nests too deep.
-    Open,    ///< The text ends first.
+    Broken,   ///< A quote or a bracket is missing.
+    TooDeep,  ///< Past kMaxEventDepth.
+    Open,     ///< The text ends first.
   };
 
   End end = End::Open;

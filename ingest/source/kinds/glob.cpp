@@ -4,12 +4,20 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "ingest/source/kinds/kinds.hpp"
 
 namespace henge {
 namespace {
 
 constexpr std::size_t kMaxExpansions = 10'000;
 constexpr std::size_t kMaxGlobBytes = 65'536;
+constexpr std::size_t kMaxExpandedBytes = 16 * kMiB;
+
+void checkGlobSize(std::string_view pattern) {
+  if (pattern.size() > kMaxGlobBytes) {
+    fail(ErrorKind::ResourceLimit, "A path or glob may have {} bytes at most", kMaxGlobBytes);
+  }
+}
 
 [[noreturn]] void failAsNoGlob(std::string_view pattern) {
   fail(ErrorKind::InvalidInput, "[{}] is not a valid glob; check its brackets and braces", excerpt(pattern));
@@ -39,6 +47,7 @@ std::string regexOfClass(std::string_view members) {
 }
 
 std::string regexOfGlob(std::string_view pattern) {
+  checkGlobSize(pattern);
   std::string regex = "(?s)";
   std::size_t openBraces = 0;
   for (std::size_t at = 0; at < pattern.size(); ++at) {
@@ -93,18 +102,19 @@ std::vector<std::string> splitGlobs(std::string_view list) {
   }
 }
 
-std::vector<std::string> expandBraces(const std::string& pattern) {
+std::vector<std::string> BraceExpander::expand(const std::string& pattern) {
+  checkGlobSize(pattern);
   std::vector<std::string> expanded;
   std::vector<std::string> waiting{pattern};
   while (!waiting.empty()) {
-    if (expanded.size() + waiting.size() > kMaxExpansions || pattern.size() > kMaxGlobBytes) {
-      fail(ErrorKind::ResourceLimit, "A path may have {} bytes and stand for {} others at most",
-           kMaxGlobBytes, kMaxExpansions);
+    if (expanded.size() + waiting.size() > kMaxExpansions) {
+      fail(ErrorKind::ResourceLimit, "A path may stand for {} others at most", kMaxExpansions);
     }
     auto next = std::move(waiting.back());
     waiting.pop_back();
     const auto open = findAtTopLevel(next, '{');
     if (open == std::string::npos) {
+      checkFileCount(++patterns_);
       expanded.push_back(std::move(next));
       continue;
     }
@@ -115,6 +125,12 @@ std::vector<std::string> expandBraces(const std::string& pattern) {
     }
     for (const auto& choice : splitGlobs(rest.substr(0, close))) {
       waiting.push_back(next.substr(0, open) + choice + rest.substr(close + 1));
+      writtenBytes_ += waiting.back().size();
+      if (writtenBytes_ > kMaxExpandedBytes) {
+        fail(ErrorKind::ResourceLimit,
+             "With their braces written out, a source's paths may have {} MiB at most",
+             kMaxExpandedBytes / kMiB);
+      }
     }
   }
   return expanded;

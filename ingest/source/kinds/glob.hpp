@@ -25,7 +25,16 @@ class Glob {
 /// Splits at the commas that are outside braces.
 std::vector<std::string> splitGlobs(std::string_view list);
 
-/// One pattern for each choice of alternatives, since an alternative may hold a slash.
-std::vector<std::string> expandBraces(const std::string& pattern);
+/// For all the paths of one source, which share its limits. Throws ResourceLimit past those.
+class BraceExpander {
+ public:
+  /// One pattern for each choice of alternatives, since an alternative may hold a slash.
+  std::vector<std::string> expand(const std::string& pattern);
+
+ private:
+  std::size_t patterns_ = 0;
+  /// Also of those that still had braces, so that this bounds the time as well.
+  std::size_t writtenBytes_ = 0;
+};
 
 }  // namespace henge

@@ -37,9 +37,11 @@ HadoopPath parseHadoopPath(const std::string& text, HadoopStore unnamedStore) {
       {"webhdfs", HadoopStore::WebHdfs}, {"swebhdfs", HadoopStore::SecureWebHdfs},
       {"s3", HadoopStore::S3},           {"s3a", HadoopStore::S3},
       {"s3n", HadoopStore::S3}};
+  static const RE2 kUrl("([A-Za-z][A-Za-z0-9]*):(?://([^/]*))?(/.*)?");
+  static const RE2 kOwnHost("(localhost)?");
+  static const RE2 kAnyHost(R"([\w.:\[\]-]*)");
   HadoopPath path{unnamedStore, "", text};
-  if (std::string scheme; RE2::FullMatch(text, "([A-Za-z][A-Za-z0-9]*):(?://([^/]*))?(/.*)?", &scheme,
-                                         &path.authority, &path.pattern)) {
+  if (std::string scheme; RE2::FullMatch(text, kUrl, &scheme, &path.authority, &path.pattern)) {
     const auto store = kStores.find(lowerCase(scheme));
     if (store == kStores.end()) {
       fail(ErrorKind::InvalidInput, "[{}://] is not supported; use file, hdfs, webhdfs, swebhdfs or s3a",
@@ -51,8 +53,7 @@ HadoopPath parseHadoopPath(const std::string& text, HadoopStore unnamedStore) {
   }
   if (path.store == HadoopStore::S3) {
     checkedBucket(path.authority);
-  } else if (!RE2::FullMatch(path.authority,
-                             path.store == HadoopStore::Local ? "(localhost)?" : R"([\w.:\[\]-]*)")) {
+  } else if (!RE2::FullMatch(path.authority, path.store == HadoopStore::Local ? kOwnHost : kAnyHost)) {
     fail(ErrorKind::InvalidInput, "has a host that is not valid; a local path begins with file:///");
   }
   return path;
@@ -74,7 +75,7 @@ std::vector<HadoopGlob> parseHadoopGlobs(const std::string& list, HadoopStore un
     if (glob.text.empty()) {
       continue;
     }
-    for (const auto& text : expandBraces(glob.text)) {
+    for (const auto& text : BraceExpander().expand(glob.text)) {
       glob.paths.push_back(parseHadoopPath(text, unnamedStore));
       [[maybe_unused]] const Glob checked(glob.paths.back().pattern);
       noteReach({Reach::Kind::Place, placeOf(glob.paths.back())});
@@ -84,9 +85,24 @@ std::vector<HadoopGlob> parseHadoopGlobs(const std::string& list, HadoopStore un
   return globs;
 }
 
+/// Of all paths before any is read, which takes far longer.
+void checkExpansions(const std::vector<JsonField>& lists) {
+  BraceExpander braces;
+  for (const auto& list : lists) {
+    std::ignore = list.parsed([&](const std::string& text) {
+      for (const auto& item : splitGlobs(text)) {
+        braces.expand(std::string(trim(item)));
+      }
+      return true;
+    });
+  }
+}
+
 std::vector<HadoopGlob> readHadoopGlobs(const JsonField& paths, HadoopStore unnamedStore) {
   std::vector<HadoopGlob> globs;
-  for (const auto& list : paths.isArray() ? paths.items() : std::vector{paths}) {
+  const auto lists = paths.isArray() ? paths.items() : std::vector{paths};
+  checkExpansions(lists);
+  for (const auto& list : lists) {
     std::ranges::move(
         list.parsed([&](const std::string& text) { return parseHadoopGlobs(text, unnamedStore); }),
         std::back_inserter(globs));

@@ -99,7 +99,7 @@ TEST_CASE("A function that passes a cap fails the file, and names the line", "[c
 TEST_CASE("A stream outlives a message that passes a cap, but not three in a row", "[caps_resources]") {
   auto reading = javaScript("s => ({n: [...s.repeat(s == 'big' ? 1e8 : 1).toUpperCase()].length})");
   CHECK(withoutProblems(reading.messages({"big", "ok"})) == Events{"0: bad", "1: n=2"});
-  CHECK_FAILS(reading.messages({"big", "big", "big"}), ResourceLimit, "3 messages in a row");
+  CHECK_FAILS(reading.messages({"big", "big", "big"}), InvalidInput, "3 messages in a row");
 }
 
 }  // namespace

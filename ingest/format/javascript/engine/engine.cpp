@@ -16,7 +16,7 @@ namespace henge::javascript {
 namespace {
 
 constexpr std::size_t kStackBytes = kMiB;
-constexpr std::size_t kMaxEventLetters = 16 * kMiB;
+constexpr std::size_t kMaxEventBytes = 16 * kMiB;
 
 /// Trims the global object, and gives a function that wraps the user's so that it returns JSON.
 constexpr std::string_view kPrelude = R"((function () {
@@ -69,6 +69,12 @@ std::string textOf(JSContext* context, JS::HandleValue value) {
   const auto text = string ? JS_EncodeStringToUTF8(context, string) : nullptr;
   JS_ClearPendingException(context);
   return text ? text.get() : "something that has no text";
+}
+
+/// In UTF-8. Counting the letters first spares joining the pieces of a very long one.
+bool isTooLong(JSContext* context, JSString* event) {
+  auto* joined = JS_GetStringLength(event) > kMaxEventBytes ? nullptr : JS_EnsureLinearString(context, event);
+  return joined == nullptr || JS::GetDeflatedUTF8StringLength(joined) > kMaxEventBytes;
 }
 
 /// Such as "TypeError: x is undefined (line 3 of the function)".
@@ -137,8 +143,8 @@ void Engine::call(std::string_view line, ByteWriter& out) {
     refuse("The function threw " + takeException(context));
   } else if (!result.isString()) {
     refuse(fmt::format("The function returned {}, not an object or a Map", excerpt(textOf(context, result))));
-  } else if (JS_GetStringLength(result.toString()) > kMaxEventLetters) {
-    refuse(fmt::format("The function's event is larger than the limit of {} MiB", kMaxEventLetters / kMiB));
+  } else if (isTooLong(context, result.toString())) {
+    refuse(fmt::format("The function's event is larger than the limit of {} MiB", kMaxEventBytes / kMiB));
   } else {
     writeFrame(out, FrameKind::Result, textOf(context, result));
   }
