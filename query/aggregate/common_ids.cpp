@@ -43,7 +43,8 @@ class DatasourceIds {
   }
 
   [[nodiscard]] std::size_t heapBytes() const {
-    return values_.heapBytes() + (sizeof(std::uint32_t) * mappedIds_);
+    constexpr std::size_t kBytesPerMap = 256;
+    return values_.heapBytes() + (sizeof(std::uint32_t) * mappedIds_) + (kBytesPerMap * maps_.size());
   }
 
   /// Values cannot be removed one by one, so this starts over once most of them must be dead.

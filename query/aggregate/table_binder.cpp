@@ -29,14 +29,15 @@ ColumnPtr bindKey(const GroupKey& key, const Expr& expr, const Table& table) {
   return column;
 }
 
-/// Zero for usual filters, which are too small to matter.
-std::size_t bytesOfLargeFilters(const BoundTable& table) {
-  constexpr std::size_t kUnchargedBytes = 64 * kKiB;
-  auto bytes = table.filter->heapBytes();
-  for (const auto& input : table.inputs) {
-    bytes += input.filter ? input.filter->heapBytes() : 0;
+/// What binding holds of a table in parts that are each too small to be charged. Zero for usual queries.
+std::size_t bytesOfSmallParts(const Aggregate& spec) {
+  constexpr std::size_t kUnchargedOutputs = 16;
+  constexpr std::size_t kBytesPerOutput = kKiB;
+  auto outputs = spec.keys.size();
+  for (const auto& aggregator : spec.aggregators) {
+    outputs += std::max<std::size_t>(1, fieldsOf(aggregator).size());
   }
-  return bytes > kUnchargedBytes ? bytes : 0;
+  return outputs > kUnchargedOutputs && spec.phase != Aggregate::Phase::Final ? outputs * kBytesPerOutput : 0;
 }
 
 }  // namespace
@@ -64,9 +65,11 @@ TableBinder::TableBinder(const Aggregate& spec, const AggregateInput& input, con
   }
 }
 
-/// A computed column is new in every query, so a cache could never find it again.
+/// A computed or missing column is new in every query, so a cache could never find it again.
 void TableBinder::findCachedIds(const Expr& expr) {
-  if (input_.idCache == nullptr || input_.tables.size() < 2 || expr.kind != Expr::Kind::Column) {
+  const auto hasIt = [&](const TableRows& rows) { return rows.table.find(expr.name) != nullptr; };
+  if (input_.idCache == nullptr || input_.tables.size() < 2 || expr.kind != Expr::Kind::Column ||
+      std::ranges::none_of(input_.tables, hasIt)) {
     return;
   }
   std::vector<ColumnPtr> columns;
@@ -86,7 +89,7 @@ const CommonIds* TableBinder::cachedIdsOf(const Expr& expr) const {
   return found == cachedIds_.end() ? nullptr : &found->second;
 }
 
-AggregatorInput TableBinder::bindInput(std::size_t aggregator, const Table& table, Bound& bound) const {
+AggregatorInput TableBinder::bindInput(std::size_t aggregator, const Table& table) const {
   const auto& spec = spec_.aggregators[aggregator];
   const auto& function = *aggregators_[aggregator];
   AggregatorInput input;
@@ -97,10 +100,7 @@ AggregatorInput TableBinder::bindInput(std::size_t aggregator, const Table& tabl
   }
   std::vector<ColumnPtr> fields;
   for (const auto& expr : fieldsOf(spec)) {
-    const auto& field = fields.emplace_back(bindExpr(expr, table));
-    if (field->type() == ValueType::String && function.traits().bytesPerInputText > 0) {
-      bound.computedBytes += function.traits().bytesPerInputText * field->dictionary()->size();
-    }
+    fields.push_back(bindExpr(expr, table));
   }
   input.values = fields.empty() ? nullptr : function.bindFields(fields);
   input.filter = spec.filter ? aggregatorFilters_[aggregator].bind(table) : nullptr;
@@ -131,21 +131,28 @@ TableBinder::Bound TableBinder::bind(const TableRows& rows) const {
   }
   for (std::size_t at = 0; at < aggregators_.size(); ++at) {
     const auto& input = bound.table.inputs.emplace_back(
-        bindFor(spec_.aggregators[at].name, [&] { return bindInput(at, table, bound); }));
+        bindFor(spec_.aggregators[at].name, [&] { return bindInput(at, table); }));
     if (const auto& expr = spec_.aggregators[at].input; expr && aggregators_[at]->traits().wantsCommonIds) {
       weigh(*expr, input.values);
     }
   }
-  bound.filterBytes = bytesOfLargeFilters(bound.table);
   return bound;
 }
 
 std::vector<TableBinder::Bound> TableBinder::bindWhatFits() {
   std::vector<Bound> fitting;
-  std::size_t filterBytes = 0;
+  const auto smallBytes = bytesOfSmallParts(spec_);
+  // Filters and expressions charge themselves, so the budget shows what they hold. It shows also what other
+  // work has taken meanwhile, which at worst makes this bind fewer tables at a time.
+  const auto availableBefore = context_.memory.availableBytes();
   for (std::size_t bytes = 0; fitting.size() < unbound_.size();) {
-    // While tables weigh nothing, several to a lane spare the lanes waiting for each other.
-    const auto batch = context_.executor.lanes() * (bytes == 0 && !fitting.empty() ? 4 : 1);
+    const auto taken = availableBefore - std::min(availableBefore, context_.memory.availableBytes());
+    if (!fitting.empty() && taken > kMiB && overflow_.isTooMuch(taken)) {
+      break;
+    }
+    // While tables weigh next to nothing, several to a lane spare the lanes waiting for each other.
+    const bool areLight = bytes == 0 && taken < fitting.size() * kMiB;
+    const auto batch = context_.executor.lanes() * (areLight ? 4 : 1);
     std::vector<Bound> next(std::min(unbound_.size() - fitting.size(), batch));
     parallelFor(context_.executor, next.size(), [&](std::size_t index, std::size_t) {
       context_.throwIfStopped();
@@ -154,13 +161,11 @@ std::vector<TableBinder::Bound> TableBinder::bindWhatFits() {
     });
     for (auto& each : next) {
       bytes += each.dictionaryBytes + (2 * each.computedBytes);
-      filterBytes += each.filterBytes;
       // Segments mostly repeat each other's values, so this is still a cautious guess of their union.
-      const auto heldBytes = (bytes * 2 / 3) + filterBytes;
-      if (!fitting.empty() && heldBytes > 0 && overflow_.isTooMuch(heldBytes)) {
+      if (!fitting.empty() && bytes > 0 && overflow_.isTooMuch(bytes * 2 / 3)) {
         return fitting;
       }
-      memory_.grow(each.computedBytes + each.filterBytes);
+      memory_.grow(each.computedBytes + smallBytes);
       fitting.push_back(std::move(each));
     }
   }

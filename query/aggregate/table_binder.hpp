@@ -31,7 +31,6 @@ class TableBinder {
     /// What its dictionaries may add to the common ones, and what was computed for it.
     std::size_t dictionaryBytes = 0;
     std::size_t computedBytes = 0;
-    std::size_t filterBytes = 0;
   };
 
   [[nodiscard]] bool readsStates() const { return spec_.phase == Aggregate::Phase::Final; }
@@ -41,7 +40,7 @@ class TableBinder {
   [[nodiscard]] Bound bind(const TableRows& rows) const;
   /// At least one table.
   std::vector<Bound> bindWhatFits();
-  [[nodiscard]] AggregatorInput bindInput(std::size_t aggregator, const Table& table, Bound& bound) const;
+  [[nodiscard]] AggregatorInput bindInput(std::size_t aggregator, const Table& table) const;
   [[nodiscard]] KeyCoderPtr bucketCoder(std::span<const TableRows> tables) const;
   [[nodiscard]] CommonIds commonIds(const Expr& expr, std::span<const TableRows> tables,
                                     std::span<const ColumnPtr> columns) const;

@@ -4,6 +4,7 @@
 #include "query/aggregators/state.hpp"
 #include "query/expression/batch_charge.hpp"
 #include "query/expression/cast.hpp"
+#include "query/expression/computed_column.hpp"
 
 namespace henge {
 namespace {
@@ -232,7 +233,7 @@ ColumnPtr joinValuesOfRows(const Column& column) {
     }
     rows.ids.push_back(joined.intern(text += ']'));
   }
-  return makeColumn(std::move(rows), joined.snapshot());
+  return expression::chargedColumn(makeColumn(std::move(rows), joined.snapshot()));
 }
 
 class PickAggregator final : public Aggregator {

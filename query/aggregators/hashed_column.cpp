@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "query/aggregators/sketches/mix_bits.hpp"
+#include "query/expression/batch_charge.hpp"
 #include "query/expression/cast.hpp"
 
 namespace henge {
@@ -127,7 +128,9 @@ ColumnPtr hashColumn(ColumnPtr source, const ValueHasher& hasher) {
   if (isNumeric(source->type())) {
     return std::make_shared<const HashedNumbers>(std::move(source), hasher);
   }
-  return std::make_shared<const HashedTexts>(castColumn(std::move(source), ValueType::String), hasher);
+  auto texts = castColumn(std::move(source), ValueType::String);
+  const auto bytes = texts->dictionarySize().entries * sizeof(std::int64_t);
+  return expression::charged(std::make_shared<const HashedTexts>(std::move(texts), hasher), bytes);
 }
 
 ColumnPtr poolHashes(std::vector<ColumnPtr> hashed) {

@@ -98,9 +98,7 @@ class SketchAggregator final : public Aggregator {
   using Bind = std::function<ColumnPtr(std::span<const ColumnPtr>)>;
 
   SketchAggregator(SketchRule<Sketch> rule, Bind bind)
-      : Aggregator({.bytesPerGroup = sizeof(Sketch), .bytesPerInputText = sizeof(typename Sketch::Item)}),
-        rule_(std::move(rule)),
-        bind_(std::move(bind)) {}
+      : Aggregator({.bytesPerGroup = sizeof(Sketch)}), rule_(std::move(rule)), bind_(std::move(bind)) {}
 
   [[nodiscard]] ColumnPtr bindInput(ColumnPtr input) const override { return bindFields({&input, 1}); }
 

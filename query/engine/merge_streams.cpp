@@ -2,6 +2,8 @@
 
 #include <tuple>
 
+#include "query/expression/batch_charge.hpp"
+
 namespace henge {
 namespace {
 
@@ -41,7 +43,19 @@ class MergeStreams final : public Operator {
     Rows rows{};
     Buffer<std::int64_t> times{};
     std::size_t given = 0;
+    std::size_t mostBytes = 0;
   };
+
+  /// Every input has rows waiting, and there may be thousands of inputs and of columns.
+  void charge(Head& head) {
+    constexpr std::size_t kBytesPerColumn = 512;
+    const auto& table = head.rows.table;
+    const auto bytes = table.decodedBytes() + (table.columns.size() * kBytesPerColumn);
+    if (bytes > head.mostBytes) {
+      charge_.add(bytes - head.mostBytes);
+      head.mostBytes = bytes;
+    }
+  }
 
   [[nodiscard]] std::tuple<std::int64_t, std::int64_t, std::int64_t> keyOf(const Head& head,
                                                                            std::size_t row) const {
@@ -61,6 +75,7 @@ class MergeStreams final : public Operator {
       if (auto* rows = std::get_if<Rows>(&pulled)) {
         head.rows = std::move(*rows);
         head.given = 0;
+        charge(head);
         if (order_ != RowOrder::Stored) {
           head.times = head.rows.table.find(kTimeColumn)->readAll().longs;
         }
@@ -75,6 +90,7 @@ class MergeStreams final : public Operator {
   }
 
   RowOrder order_;
+  expression::BatchCharge charge_;
   std::vector<Head> heads_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "query/engine/leading_rows.hpp"
 #include "query/engine/merge_streams.hpp"
+#include "query/expression/batch_charge.hpp"
 #include "query/expression/functions.hpp"
 #include "query/filter/filter.hpp"
 
@@ -44,8 +45,10 @@ class SourceScan final : public Operator {
     }
     rows.resize(std::min<std::uint64_t>(rows.size(), rowsLeft_));
     rowsLeft_ -= rows.size();
-    if (rows.empty()) {
+    if (unread_.empty() || rowsLeft_ == 0) {
       filter_.reset();
+    }
+    if (rows.empty()) {
       lastRead_ = {};
       return Finished{};
     }
@@ -72,11 +75,13 @@ class SourceScan final : public Operator {
     for (const auto& name : scan_.columns.value_or(std::vector<std::string>())) {
       wanted.set(name, bindExpr(Expr::column(name), source_.table));
     }
+    expression::BatchCharge charge;
     for (auto& [name, column] : wanted.columns) {
       const auto dictionary = column->dictionary();
       column = scan_.inBulk && dictionary && dictionary->size() > rows.size()
                    ? copyRows(*column, rows)
                    : makeColumn(column->take(rows), dictionary);
+      charge.add(column->valueCount() * (dictionary ? sizeof(std::uint32_t) : sizeof(double)));
     }
     wanted.rows = rows.size();
     return wanted;

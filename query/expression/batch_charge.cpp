@@ -15,4 +15,12 @@ void BatchCharge::charge() {
   }
 }
 
+std::shared_ptr<Reservation> reserveUnlessSmall(std::size_t bytes) {
+  auto memory = bytes > kKiB ? WorkScope::reserve() : nullptr;
+  if (memory) {
+    memory->resize(bytes);
+  }
+  return memory;
+}
+
 }  // namespace henge::expression

@@ -42,4 +42,13 @@ std::shared_ptr<T> keepingCharged(std::shared_ptr<T> object, std::shared_ptr<Res
           address};
 }
 
+/// Of the WorkScope's memory. Null outside one, and for too few bytes to matter. Throws ResourceLimit.
+std::shared_ptr<Reservation> reserveUnlessSmall(std::size_t bytes);
+
+/// For whatever is made in binding to a table, since a query may hold it for each term and each segment.
+template <class T>
+std::shared_ptr<T> charged(std::shared_ptr<T> object, std::size_t bytes) {
+  return keepingCharged(std::move(object), reserveUnlessSmall(bytes));
+}
+
 }  // namespace henge::expression

@@ -1,8 +1,10 @@
 #include "query/expression/binder.hpp"
 
 #include "base/text.hpp"
+#include "query/expression/batch_charge.hpp"
 #include "query/expression/cast.hpp"
 #include "query/expression/coercion.hpp"
+#include "query/expression/computed_column.hpp"
 #include "query/expression/limits.hpp"
 #include "query/expression/precompute.hpp"
 #include "query/expression/registry.hpp"
@@ -10,6 +12,10 @@
 
 namespace henge::expression {
 namespace {
+
+constexpr std::size_t kBytesPerTerm = 256;
+/// A constant has its text as a value and in a dictionary, and a function may keep a copy.
+constexpr std::size_t kCopiesOfConstant = 3;
 
 NodePtr bindLiteral(const Value& value) {
   if (isNull(value)) {
@@ -24,7 +30,7 @@ NodePtr bindLiteral(const Value& value) {
 /// Live rows and results may share a dictionary with far more rows than their own.
 ColumnPtr withTrimmedDictionary(ColumnPtr column) {
   if (column->type() != ValueType::State && column->dictionarySize().entries > column->valueCount() + 1) {
-    return copyRows(*column, sequence(column->rows()));
+    return chargedColumn(copyRows(*column, sequence(column->rows())));
   }
   return column;
 }
@@ -39,7 +45,7 @@ NodePtr Binder::bindRoot(const Expr& expr) {
          "supported",
          excerpt(mapped_[0].expr->name));
   }
-  return node;
+  return isChecking() ? node : charged(std::move(node), terms_ * kBytesPerTerm);
 }
 
 NodePtr Binder::bindColumn(const Expr& expr, std::optional<ValueType> type) {
@@ -88,6 +94,15 @@ NodePtr Binder::bindBody(const Expr& lambda, std::span<const VariablePtr> variab
 }
 
 NodePtr Binder::bind(const Expr& expr) {
+  ++terms_;
+  const auto outer = std::exchange(argumentBytes_, 0);
+  auto node = bindTerm(expr);
+  const auto* text = std::get_if<std::string>(node->constant());
+  argumentBytes_ = outer + (text != nullptr ? text->size() : 0);
+  return node;
+}
+
+NodePtr Binder::bindTerm(const Expr& expr) {
   switch (expr.kind) {
     case Expr::Kind::Literal:
       return bindLiteral(expr.value);
@@ -113,7 +128,7 @@ NodePtr Binder::bindCall(const Expr& expr) {
   if (isChecking() && !expr.arguments.empty() && expr.arguments[0].kind == Expr::Kind::Lambda) {
     return std::make_shared<const Variable>(node->shape());
   }
-  node = precompute(std::move(node));
+  node = precompute(charged(std::move(node), kCopiesOfConstant * argumentBytes_));
   if (const auto* text = std::get_if<std::string>(node->constant())) {
     constantBytes_ += text->size();
   }

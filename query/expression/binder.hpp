@@ -37,6 +37,7 @@ class Binder {
   };
 
   NodePtr bind(const Expr& expr);
+  NodePtr bindTerm(const Expr& expr);
   NodePtr bindCall(const Expr& expr);
   NodePtr bindStored(const std::string& name, bool asText);
   [[nodiscard]] NodePtr bindVariable(const std::string& name) const;
@@ -47,6 +48,9 @@ class Binder {
   std::vector<std::pair<std::string_view, NodePtr>> variables_;
   std::vector<Mapped> mapped_;
   std::size_t constantBytes_ = 0;
+  std::size_t terms_ = 0;
+  /// Of the constant texts and arrays that the innermost call has asked for.
+  std::size_t argumentBytes_ = 0;
 };
 
 }  // namespace henge::expression

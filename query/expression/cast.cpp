@@ -2,6 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "query/expression/batch_charge.hpp"
 #include "query/expression/coercion.hpp"
 #include "query/expression/computed_column.hpp"
 #include "segment/vector_loop.hpp"
@@ -113,7 +114,8 @@ bool isNarrowLong(const Column& column) {
 
 ColumnPtr numberAsText(const ColumnPtr& column) {
   if (isNarrowLong(*column)) {
-    return std::make_shared<const NarrowLongAsText>(column, *column->longBounds());
+    const ColumnPtr texts = std::make_shared<const NarrowLongAsText>(column, *column->longBounds());
+    return expression::charged(texts, texts->dictionarySize().heapBytes);
   }
   auto numbers = column->readAll();
   const bool whole = numbers.type == ValueType::Long;
@@ -132,7 +134,7 @@ ColumnPtr numberAsText(const ColumnPtr& column) {
     texts.ids[at] = id;
   }
   texts.rowEnds = std::move(numbers.rowEnds);
-  return makeColumn(std::move(texts), dictionary.snapshot());
+  return expression::chargedColumn(makeColumn(std::move(texts), dictionary.snapshot()));
 }
 
 }  // namespace
@@ -155,7 +157,8 @@ ColumnPtr castColumn(ColumnPtr column, ValueType type) {
     return numberAsText(column);
   }
   if (from == ValueType::String) {
-    return std::make_shared<const TextAsNumber>(std::move(column), type);
+    const auto bytes = column->dictionarySize().entries * (sizeof(double) + sizeof(std::uint8_t));
+    return expression::charged(std::make_shared<const TextAsNumber>(std::move(column), type), bytes);
   }
   return std::make_shared<const NumberAsNumber>(std::move(column), type);
 }

@@ -1,5 +1,6 @@
 #include "query/expression/computed_column.hpp"
 
+#include "query/expression/batch_charge.hpp"
 #include "query/expression/precompute.hpp"
 
 namespace henge::expression {
@@ -42,7 +43,8 @@ class ComputedColumn final : public Column {
 
 ColumnPtr computeColumn(NodePtr node, std::size_t rows) {
   if (const auto* value = node->constant()) {
-    return constantColumn(*value, node->type(), rows);
+    const auto* text = std::get_if<std::string>(value);
+    return charged(constantColumn(*value, node->type(), rows), text != nullptr ? text->size() : 0);
   }
   if (const auto* variable = dynamic_cast<const Variable*>(node.get())) {
     return variable->column();
@@ -51,7 +53,7 @@ ColumnPtr computeColumn(NodePtr node, std::size_t rows) {
   if (!isNumeric(node->type()) && !node->dictionary()) {
     stored = evaluateAll(*node, rows);
     if (stored.failed.empty()) {
-      return stored.values;
+      return keepingCharged(std::move(stored.values), std::move(stored.memory));
     }
   }
   return std::make_shared<const ComputedColumn>(std::move(node), rows, std::move(stored));
@@ -60,6 +62,12 @@ ColumnPtr computeColumn(NodePtr node, std::size_t rows) {
 NodePtr nodeBehind(const Column& column) {
   const auto* computed = dynamic_cast<const ComputedColumn*>(&column);
   return computed != nullptr ? computed->node() : nullptr;
+}
+
+ColumnPtr chargedColumn(ColumnPtr column) {
+  const auto bytesPerValue = isNumeric(column->type()) ? sizeof(double) : sizeof(std::uint32_t);
+  const auto bytes = (column->valueCount() * bytesPerValue) + column->dictionarySize().heapBytes;
+  return charged(std::move(column), bytes);
 }
 
 }  // namespace henge::expression

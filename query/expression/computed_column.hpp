@@ -11,4 +11,7 @@ ColumnPtr computeColumn(NodePtr node, std::size_t rows);
 /// What computeColumn made the column from. Null for any other column.
 NodePtr nodeBehind(const Column& column);
 
+/// The same column, which holds its own values and dictionary, charged for them for as long as it lives.
+ColumnPtr chargedColumn(ColumnPtr column);
+
 }  // namespace henge::expression

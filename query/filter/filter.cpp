@@ -62,6 +62,19 @@ RowFilterPtr complementOf(RowFilterPtr filter) {
   return std::make_unique<const Complement>(std::move(filter));
 }
 
+class ChargedFilter final : public RowFilter {
+ public:
+  ChargedFilter(RowFilterPtr inner, std::shared_ptr<Reservation> memory)
+      : memory_(std::move(memory)), inner_(std::move(inner)) {}
+
+  [[nodiscard]] bool readsRows() const override { return inner_->readsRows(); }
+  void narrow(Selection& selection) const override { inner_->narrow(selection); }
+
+ private:
+  std::shared_ptr<Reservation> memory_;
+  RowFilterPtr inner_;
+};
+
 using Binder = std::function<RowFilterPtr(const Table&)>;
 
 Binder compileCondition(const Expr& expr, bool unknownPasses);
@@ -200,6 +213,16 @@ Binder compileCondition(const Expr& expr, bool unknownPasses) {
   return isPredicate(expr) ? compilePredicate(expr, unknownPasses) : compileExpression(expr, unknownPasses);
 }
 
+Binder charging(Binder bind) {
+  return [bind = std::move(bind)](const Table& table) -> RowFilterPtr {
+    auto filter = bind(table);
+    if (auto memory = expression::reserveUnlessSmall(filter->heapBytes())) {
+      return std::make_unique<const ChargedFilter>(std::move(filter), std::move(memory));
+    }
+    return filter;
+  };
+}
+
 }  // namespace
 
 RowFilterPtr constantFilter(bool passes) {
@@ -218,6 +241,7 @@ Buffer<std::uint32_t> RowFilter::passingRows(std::size_t rows) const {
 }
 
 Condition::Condition(const std::optional<Expr>& expr)
-    : bind_(std::make_shared<const Binder>(compileCondition(expr ? *expr : conditions::allOf({}), false))) {}
+    : bind_(std::make_shared<const Binder>(
+          charging(compileCondition(expr ? *expr : conditions::allOf({}), false)))) {}
 
 }  // namespace henge

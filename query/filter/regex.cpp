@@ -16,7 +16,7 @@ constexpr std::uint64_t kMaxRegexSteps = 2'000'000'000;
 constexpr std::uint64_t kRegexStepsWithoutStop = 1'000'000;
 /// With the queues that a search keeps beside the program.
 constexpr std::size_t kBytesPerInstruction = 64;
-constexpr std::size_t kUnchargedRegexBytes = 16 * kKiB;
+constexpr std::size_t kBytesPerRegex = 2 * kKiB;
 
 [[noreturn]] void refuseRegex(std::string_view pattern, std::string_view problem) {
   fail(ErrorKind::InvalidInput, "The pattern [{}] is not supported: {}", excerpt(pattern), excerpt(problem));
@@ -125,12 +125,8 @@ std::shared_ptr<const RE2> compileRegex(const std::string& pattern) {
 
 std::shared_ptr<const RE2> chargedRegex(std::shared_ptr<const RE2> regex) {
   expression::WorkScope::throwIfStopped();
-  const auto bytes = regex->ProgramSize() * kBytesPerInstruction;
-  auto memory = bytes > kUnchargedRegexBytes ? expression::WorkScope::reserve() : nullptr;
-  if (memory) {
-    memory->resize(bytes);
-  }
-  return expression::keepingCharged(std::move(regex), std::move(memory));
+  const auto bytes = kBytesPerRegex + (regex->ProgramSize() * kBytesPerInstruction);
+  return expression::charged(std::move(regex), bytes);
 }
 
 bool matchRegex(const RE2& regex, std::string_view text, RE2::Anchor anchor,

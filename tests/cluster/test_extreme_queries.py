@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from capped import MIB, NO_ROOM, PAST_THE_CAP, ROWS, CappedNode, each, nested, repeated
@@ -365,6 +366,118 @@ def test_a_search_of_many_dimensions_and_segments_stays_small(closing, tmp_path)
     node.post(QUERIES, query).error(504, "Query timeout")
     node.await_quiet()
     assert node.peak_bytes() < 400 * MIB
+
+
+def over_many(datasource, query_type, copies=256, **fields):
+    return lambda: (
+        query_of(query_type, dataSource={"type": "union", "dataSources": [datasource] * copies}) | fields
+    )
+
+
+def sums_over_many(datasource, *aggregations, **fields):
+    named = [aggregation | {"name": f"a{at}"} for at, aggregation in enumerate(aggregations)]
+    return over_many(datasource, "timeseries", granularity="all", aggregations=named, **fields)
+
+
+def sum_of(expression):
+    return {"type": "longSum", "expression": expression}
+
+
+def count_if(condition):
+    return {"type": "filtered", "filter": condition, "aggregator": COUNT}
+
+
+def select_from_many_ends(outputs):
+    return f"SELECT {outputs} FROM TABLE(APPEND({repeated(repr('ends'), 256)}))"
+
+
+ENDS_IN_7 = {"type": "like", "dimension": "id", "pattern": "%7"}
+ABSENT = [f"d{at}" for at in range(1000)]
+
+
+@pytest.fixture(scope="module")
+def small(keep, tmp_path_factory):
+    return keep(CappedNode(tmp_path_factory.mktemp("small") / "node", memory_mib=64)).start()
+
+
+@each(
+    Case(
+        "list in an expression",
+        select_from_many_ends(f"SUM(CASE WHEN id * 0.5 IN ({repeated('#.5', 12_000)}) THEN 1 END)"),
+        [256],
+    ),
+    Case("terms", sums_over_many("ends", sum_of(f"greatest({repeated('id + #', 1200)})")), [256 * 2399]),
+    Case("constant", sums_over_many("ends", sum_of("strpos(repeat('a', 300000), concat(id))")), [-512]),
+    Case(
+        "patterns", sums_over_many("ends", *[sum_of("regexp_like(concat(id), '1|a{150}')")] * 60), [256] * 60
+    ),
+    Case("numbers tested as text", sums_over_many("events", *[count_if(ENDS_IN_7)] * 16), [256 * 500] * 16),
+    Case(
+        "computed texts",
+        sums_over_many(
+            "ends",
+            *[{"type": "stringAny", "fieldName": "v", "maxStringBytes": 1}] * 4,
+            virtualColumns=[{"type": "expression", "name": "v", "expression": "repeat('a', 200000 + id)"}],
+        ),
+        ["a"] * 4,
+    ),
+    Case(
+        "results for each entry",
+        sums_over_many("ends", sum_of("strlen(concat(repeat(page, 100000), id))")),
+        [512 * 600_001],
+    ),
+    Case("aggregators", sums_over_many("ends", *[sum_of("id + 1")] * 1000), [768] * 1000),
+    Case(
+        "absent dimensions",
+        over_many("ends", "groupBy", granularity="all", dimensions=ABSENT, aggregations=[COUNT]),
+        [None] * 1000 + [512],
+    ),
+    Case(
+        "list in an ordered scan",
+        over_many(
+            "ends",
+            "scan",
+            order="ascending",
+            columns=["__time"],
+            limit=1,
+            filter={
+                "type": "inType",
+                "column": "id",
+                "matchValueType": "LONG",
+                "values": list(range(0, 100_000, 2)),
+            },
+        ),
+        [946_684_800_000],
+    ),
+    Case(
+        "columns of an ordered scan",
+        over_many("events", "scan", order="ascending", columns=["__time", *ABSENT[:200]], limit=1, offset=2500),
+        NO_ROOM,
+    ),
+    Case(
+        "many tests of numbers as text",
+        sums_over_many("events", *[count_if(ENDS_IN_7)] * 4000, copies=1),
+        NO_ROOM,
+    ),
+)
+def test_what_each_segment_needs_stays_within_the_budget(small, case):
+    Path(f"/proc/{small.process.pid}/clear_refs").write_text("5")  # resets the peak
+    reply = case.post(small)
+    print(case.name, small.peak_bytes() // MIB)
+    if case.outcome == NO_ROOM:
+        assert NO_ROOM in reply.error(400)
+    else:
+        assert only_row_of(reply.json()) == case.outcome
+    assert small.peak_bytes() < 256 * MIB
+    small.check_unharmed()
+
+
+def only_row_of(answer):
+    (row,) = answer
+    if isinstance(row, list):
+        return row
+    (cells,) = row["events"] if "events" in row else [row.get("result") or row["event"]]
+    return list(cells.values())
 
 
 def test_the_cap_bites(closing, tmp_path):

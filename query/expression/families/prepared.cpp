@@ -1,5 +1,7 @@
 #include "query/expression/families/prepared.hpp"
 
+#include "query/expression/batch_charge.hpp"
+
 namespace henge::expression {
 namespace {
 
@@ -12,6 +14,17 @@ std::optional<Settings> literalSettingsOf(const std::vector<NodePtr>& arguments)
     settings.at(at - 1) = *arguments[at]->constant();
   }
   return settings;
+}
+
+/// A list that is decoded, or a pattern that is parsed, is several times as large as its text.
+NodePtr chargedForSettings(NodePtr node, const Settings& settings) {
+  constexpr std::size_t kGrowth = 5;
+  std::size_t bytes = 0;
+  for (const auto& setting : settings) {
+    const auto* text = std::get_if<std::string>(&setting);
+    bytes += text != nullptr ? text->size() : 0;
+  }
+  return charged(std::move(node), kGrowth * bytes);
 }
 
 Settings settingsOf(const Row& row) {
@@ -28,7 +41,8 @@ NodePtr preparedRowWise(const Call& call, ValueType result, std::vector<NodePtr>
                         std::function<RowFunction(const Settings&)> prepare, Nulls nulls) {
   if (const auto settings = literalSettingsOf(arguments)) {
     auto function = call.naming([&] { return prepare(*settings); });
-    return function ? call.rowWise(result, {arguments[0]}, std::move(function), nulls)
+    return function ? chargedForSettings(call.rowWise(result, {arguments[0]}, std::move(function), nulls),
+                                         *settings)
                     : constantNode({}, result);
   }
   auto forRow = [nulls, prepare = std::move(prepare)](const Row& row) {
