@@ -66,8 +66,6 @@ class Aggregator {
     bool readsOrder = false;
     /// Whether text should come with ids of one dictionary for all the tables that an accumulator sees.
     bool wantsCommonIds = false;
-    /// What binding holds for each entry of an input's dictionary.
-    std::size_t bytesPerInputText = 0;
   };
 
   explicit Aggregator(Traits traits) : traits_(traits) {}

@@ -139,6 +139,25 @@ TableBinder::Bound TableBinder::bind(const TableRows& rows) const {
   return bound;
 }
 
+std::vector<TableBinder::Bound> TableBinder::bindAtOnce(std::span<const TableRows> tables) {
+  while (true) {
+    std::vector<Bound> bound(std::min(tables.size(), mostAtOnce_));
+    try {
+      parallelFor(context_.executor, bound.size(), [&](std::size_t index, std::size_t) {
+        context_.throwIfStopped();
+        const expression::WorkScope scope(context_);
+        bound[index] = bind(tables[index]);
+      });
+      return bound;
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::ResourceLimit || bound.size() == 1) {
+        throw;
+      }
+      mostAtOnce_ = bound.size() / 2;
+    }
+  }
+}
+
 std::vector<TableBinder::Bound> TableBinder::bindWhatFits() {
   std::vector<Bound> fitting;
   const auto smallBytes = bytesOfSmallParts(spec_);
@@ -153,13 +172,8 @@ std::vector<TableBinder::Bound> TableBinder::bindWhatFits() {
     // While tables weigh next to nothing, several to a lane spare the lanes waiting for each other.
     const bool areLight = bytes == 0 && taken < fitting.size() * kMiB;
     const auto batch = context_.executor.lanes() * (areLight ? 4 : 1);
-    std::vector<Bound> next(std::min(unbound_.size() - fitting.size(), batch));
-    parallelFor(context_.executor, next.size(), [&](std::size_t index, std::size_t) {
-      context_.throwIfStopped();
-      const expression::WorkScope scope(context_);
-      next[index] = bind(unbound_[fitting.size() + index]);
-    });
-    for (auto& each : next) {
+    const auto rest = unbound_.subspan(fitting.size());
+    for (auto& each : bindAtOnce(rest.first(std::min(rest.size(), batch)))) {
       bytes += each.dictionaryBytes + (2 * each.computedBytes);
       // Segments mostly repeat each other's values, so this is still a cautious guess of their union.
       if (!fitting.empty() && bytes > 0 && overflow_.isTooMuch(bytes * 2 / 3)) {

@@ -38,6 +38,8 @@ class TableBinder {
   /// Null unless the cache has the ids of what `expr` reads, for all tables.
   [[nodiscard]] const CommonIds* cachedIdsOf(const Expr& expr) const;
   [[nodiscard]] Bound bind(const TableRows& rows) const;
+  /// The first of them, as many as there is room for. At least one.
+  std::vector<Bound> bindAtOnce(std::span<const TableRows> tables);
   /// At least one table.
   std::vector<Bound> bindWhatFits();
   [[nodiscard]] AggregatorInput bindInput(std::size_t aggregator, const Table& table) const;
@@ -57,6 +59,7 @@ class TableBinder {
   /// By the name of the column.
   std::map<std::string, CommonIds> cachedIds_;
   Reservation memory_;
+  std::size_t mostAtOnce_ = SIZE_MAX;
 };
 
 }  // namespace henge

@@ -3,6 +3,7 @@
 #include "query/engine/operators.hpp"
 #include "query/engine/scan.hpp"
 #include "query/order/concatenate.hpp"
+#include "query/order/held_bytes.hpp"
 #include "query/spill/partial_store.hpp"
 
 namespace henge {
@@ -44,7 +45,7 @@ class AggregateOperator final : public BlockingOperator {
       store_.add(rows.table);
       return;
     }
-    batchBytes_ += rows.table.decodedBytes() + (rows.table.rows * sizeof(std::uint32_t));
+    batchBytes_ += bytesToHold(rows.table) + (rows.table.rows * sizeof(std::uint32_t));
     memory().resize(batchBytes_);
     auto& added = batch_.tables.emplace_back(allRowsOf(std::move(rows.table)));
     added.firstPlace = (std::uint64_t{rows.origin} << kPlaceBitsPerOrigin) + rowsPulled_;

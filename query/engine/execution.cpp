@@ -5,6 +5,7 @@
 #include "query/engine/operators.hpp"
 #include "query/engine/scan.hpp"
 #include "query/expression/work_scope.hpp"
+#include "query/order/held_bytes.hpp"
 
 namespace henge {
 namespace {
@@ -72,7 +73,7 @@ Chunk Execution::nextChunk() {
       chunk.last = std::holds_alternative<Finished>(pulled);
       break;
     }
-    bytes += rows->table.decodedBytes() + ((rows->table.columns.size() + 1) * kColumnOverheadBytes);
+    bytes += bytesToHold(rows->table) + ((rows->table.columns.size() + 1) * kColumnOverheadBytes);
     chunk.rows.push_back(std::move(*rows));
   }
   chunk.extent = state.extent;

@@ -1,5 +1,6 @@
 #include "query/aggregate/aggregator.hpp"
 #include "query/engine/operators.hpp"
+#include "query/order/held_bytes.hpp"
 
 namespace henge {
 namespace {
@@ -15,7 +16,7 @@ class FillBucketsOperator final : public BlockingOperator {
 
  private:
   void consume(Rows rows) override {
-    memory().grow(rows.table.decodedBytes());
+    memory().grow(bytesToHold(rows.table));
     tables_.push_back(std::move(rows.table));
   }
 

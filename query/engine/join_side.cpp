@@ -2,6 +2,7 @@
 
 #include "query/expression/functions.hpp"
 #include "query/order/concatenate.hpp"
+#include "query/order/held_bytes.hpp"
 
 namespace henge {
 namespace {
@@ -52,7 +53,8 @@ JoinSide::JoinSide(const HashJoin& join, std::vector<JoinKey> keys, const Table&
 }
 
 std::size_t JoinSide::bytesFor(const Table& right, std::size_t keys) {
-  return (2 * right.decodedBytes()) + (right.rows * (keys + 1) * JoinIndex::kBytesPerKey);
+  return (2 * right.decodedBytes()) + bytesOfWidth(right) +
+         (right.rows * (keys + 1) * JoinIndex::kBytesPerKey);
 }
 
 RowPairs JoinSide::passing(const Table& left, RowPairs pairs) const {

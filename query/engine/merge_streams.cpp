@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "query/expression/batch_charge.hpp"
+#include "query/order/held_bytes.hpp"
 
 namespace henge {
 namespace {
@@ -48,10 +49,7 @@ class MergeStreams final : public Operator {
 
   /// Every input has rows waiting, and there may be thousands of inputs and of columns.
   void charge(Head& head) {
-    constexpr std::size_t kBytesPerColumn = 512;
-    const auto& table = head.rows.table;
-    const auto bytes = table.decodedBytes() + (table.columns.size() * kBytesPerColumn);
-    if (bytes > head.mostBytes) {
+    if (const auto bytes = bytesToHold(head.rows.table); bytes > head.mostBytes) {
       charge_.add(bytes - head.mostBytes);
       head.mostBytes = bytes;
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -113,6 +114,24 @@ class JavaRegex {
   bool inClass_ = false;
 };
 
+/// An equal pattern that is still in use, or else this one. A pattern gathers megabytes of states as it
+/// searches, which nothing can charge, so each segment must not have its own.
+std::shared_ptr<const RE2> sharedRegex(std::shared_ptr<const RE2> regex) {
+  constexpr std::size_t kLeastBetweenSweeps = 64;
+  thread_local std::unordered_map<std::size_t, std::weak_ptr<const RE2>> byHash;
+  thread_local std::size_t sweepAt = 0;
+  if (byHash.size() >= sweepAt) {
+    std::erase_if(byHash, [](const auto& entry) { return entry.second.expired(); });
+    sweepAt = (2 * byHash.size()) + kLeastBetweenSweeps;
+  }
+  auto& known = byHash[std::hash<std::string>()(regex->pattern())];
+  if (auto equal = known.lock(); equal && equal->pattern() == regex->pattern()) {
+    return equal;
+  }
+  known = regex;
+  return regex;
+}
+
 }  // namespace
 
 std::shared_ptr<const RE2> compileRegex(const std::string& pattern) {
@@ -126,7 +145,7 @@ std::shared_ptr<const RE2> compileRegex(const std::string& pattern) {
 std::shared_ptr<const RE2> chargedRegex(std::shared_ptr<const RE2> regex) {
   expression::WorkScope::throwIfStopped();
   const auto bytes = kBytesPerRegex + (regex->ProgramSize() * kBytesPerInstruction);
-  return expression::charged(std::move(regex), bytes);
+  return expression::charged(sharedRegex(std::move(regex)), bytes);
 }
 
 bool matchRegex(const RE2& regex, std::string_view text, RE2::Anchor anchor,

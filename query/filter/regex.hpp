@@ -12,7 +12,7 @@ namespace henge {
 /// Throws InvalidInput, also for what RE2 would take in another sense than Java.
 std::shared_ptr<const RE2> compileRegex(const std::string& pattern);
 
-/// Keeps a large pattern charged to the WorkScope's memory. Throws also if that work has been stopped.
+/// The pattern or its equal, charged to the WorkScope's memory. Throws also if that work has been stopped.
 std::shared_ptr<const RE2> chargedRegex(std::shared_ptr<const RE2> regex);
 
 /// Searches from `from` on. One search cannot be interrupted, so this throws ResourceLimit for one that may

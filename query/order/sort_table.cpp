@@ -1,5 +1,7 @@
 #include "query/order/sort_table.hpp"
 
+#include "query/order/held_bytes.hpp"
+
 namespace henge {
 
 Buffer<std::uint32_t> sortedRows(const Table& table, const Sort& sort, const WorkContext& context) {
@@ -17,7 +19,7 @@ Buffer<std::uint32_t> sortedRows(const Table& table, const Sort& sort, const Wor
 }
 
 std::size_t bytesToSort(const Table& table) {
-  return (2 * table.decodedBytes()) + (table.rows * RowSorter::kBytesPerRow);
+  return (2 * table.decodedBytes()) + (2 * bytesOfWidth(table)) + (table.rows * RowSorter::kBytesPerRow);
 }
 
 }  // namespace henge

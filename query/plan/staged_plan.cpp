@@ -1,6 +1,7 @@
 #include "query/plan/staged_plan.hpp"
 
 #include "query/order/concatenate.hpp"
+#include "query/order/held_bytes.hpp"
 #include "query/plan/rewrites.hpp"
 
 namespace henge {
@@ -63,7 +64,7 @@ Plan StagedPlan::currentPlan() const {
 
 bool StagedPlan::add(Table rows) {
   rows_ += rows.rows;
-  bytes_ += rows.decodedBytes();
+  bytes_ += bytesToHold(rows);
   tables_.push_back(std::move(rows));
   return !isTooLarge();
 }

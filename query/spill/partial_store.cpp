@@ -1,6 +1,7 @@
 #include "query/spill/partial_store.hpp"
 
 #include "query/aggregators/sketches/mix_bits.hpp"
+#include "query/order/held_bytes.hpp"
 
 namespace henge {
 namespace {
@@ -39,7 +40,7 @@ void PartialStore::add(const Table& states) {
   std::unique_lock lock(mutex_);
   held_.inMemory.push_back(states);
   held_.rows += states.rows;
-  held_.decodedBytes += states.decodedBytes();
+  held_.decodedBytes += bytesToHold(states);
   if (piles_.empty() && !isTooMuch(kCopiesToMerge * held_.decodedBytes)) {
     memory_.resize(held_.decodedBytes);
     return;
@@ -74,7 +75,7 @@ void PartialStore::deal(const Table& states) {
     const std::scoped_lock lock(mutex_);
     auto& pile = piles_[number];
     pile.rows += table.rows;
-    pile.decodedBytes += spilled.size;
+    pile.decodedBytes += spilled.size + bytesOfWidth(table);
     pile.depth = depth_;
     pile.onDisk.push_back(std::move(spilled));
   }

@@ -1,6 +1,7 @@
 """Queries that are legal but extreme. Each gets the right answer or a clear error, and the node rests."""
 
 import json
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -392,12 +393,19 @@ def select_from_many_ends(outputs):
 
 
 ENDS_IN_7 = {"type": "like", "dimension": "id", "pattern": "%7"}
+DIGITS = f"concat({', '.join(f'id * {factor} % 1000000007' for factor in (982451653, 715827883, 433494437))})"
 ABSENT = [f"d{at}" for at in range(1000)]
 
 
 @pytest.fixture(scope="module")
 def small(keep, tmp_path_factory):
-    return keep(CappedNode(tmp_path_factory.mktemp("small") / "node", memory_mib=64)).start()
+    """Has at most two cores, since each core takes a segment of its own."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(cores)[:2])
+    try:
+        return keep(CappedNode(tmp_path_factory.mktemp("small") / "node", memory_mib=64)).start()
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 @each(
@@ -411,7 +419,7 @@ def small(keep, tmp_path_factory):
     Case(
         "patterns", sums_over_many("ends", *[sum_of("regexp_like(concat(id), '1|a{150}')")] * 60), [256] * 60
     ),
-    Case("numbers tested as text", sums_over_many("events", *[count_if(ENDS_IN_7)] * 16), [256 * 500] * 16),
+    Case("numbers tested as text", sums_over_many("events", *[count_if(ENDS_IN_7)] * 24), [256 * 500] * 24),
     Case(
         "computed texts",
         sums_over_many(
@@ -451,19 +459,36 @@ def small(keep, tmp_path_factory):
     ),
     Case(
         "columns of an ordered scan",
-        over_many("events", "scan", order="ascending", columns=["__time", *ABSENT[:200]], limit=1, offset=2500),
+        over_many(
+            "events", "scan", order="ascending", columns=["__time", *ABSENT[:200]], limit=1, offset=2500
+        ),
+        NO_ROOM,
+    ),
+    Case(
+        "states of a pattern",
+        sums_over_many("events", sum_of(f"regexp_like({DIGITS}, '[0-4].{{18}}[xy]')"), copies=64),
+        [0],
+    ),
+    Case(
+        "long names in an ordered scan",
+        over_many("ends", "scan", order="ascending", columns=["__time", "d" * MIB], limit=1),
+        NO_ROOM,
+    ),
+    Case(
+        "wide right side",
+        "SELECT r.* FROM ends FULL JOIN "
+        f"({select_from_many_ends(repeated('id + # AS c#', 2000))} LIMIT 999) r ON id = c0",
         NO_ROOM,
     ),
     Case(
         "many tests of numbers as text",
-        sums_over_many("events", *[count_if(ENDS_IN_7)] * 4000, copies=1),
+        sums_over_many("events", *[count_if(ENDS_IN_7)] * 4000, copies=2),
         NO_ROOM,
     ),
 )
 def test_what_each_segment_needs_stays_within_the_budget(small, case):
     Path(f"/proc/{small.process.pid}/clear_refs").write_text("5")  # resets the peak
     reply = case.post(small)
-    print(case.name, small.peak_bytes() // MIB)
     if case.outcome == NO_ROOM:
         assert NO_ROOM in reply.error(400)
     else:

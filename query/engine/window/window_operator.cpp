@@ -1,6 +1,7 @@
 #include "query/engine/operators.hpp"
 #include "query/engine/window/window_functions.hpp"
 #include "query/order/concatenate.hpp"
+#include "query/order/held_bytes.hpp"
 
 namespace henge {
 namespace {
@@ -67,7 +68,7 @@ class WindowOperator final : public Operator {
 
   void hold(Table table) {
     // Twice, for the copy that joins the tables.
-    heldMemory_.grow(2 * table.decodedBytes());
+    heldMemory_.grow((2 * table.decodedBytes()) + bytesOfWidth(table));
     held_.push_back(std::move(table));
   }
 
