@@ -3,6 +3,7 @@
 #include "ingest/parse/column_builder.hpp"
 #include "ingest/parse/spelling.hpp"
 #include "ingest/parse/timestamp.hpp"
+#include "ingest/parse/transform_limit.hpp"
 #include "query/expression/functions.hpp"
 #include "query/expression/parser.hpp"
 #include "query/expression/work_scope.hpp"
@@ -221,9 +222,8 @@ void Transformer::compute(bool deciding, const Inputs& inputs) {
     };
     evaluate(output.expr, inputs, rows, computeAlike, onFailure, onNoNumber);
     if (resultBytes_ > kMaxTransformedBytes) {
-      fail(ErrorKind::ResourceLimit,
-           "With [{}], the transforms compute more than the limit of {} MiB for {} events",
-           excerpt(output.field->name), kMaxTransformedBytes / kMiB, events_.size());
+      fail(ErrorKind::ResourceLimit, "With [{}], {} of {} MiB for {} events", excerpt(output.field->name),
+           kTransformsComputeTooMuch, kMaxTransformedBytes / kMiB, events_.size());
     }
   }
 }

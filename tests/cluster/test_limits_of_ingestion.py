@@ -8,7 +8,7 @@ import pytest
 from capped import MIB, Limit, each, nested, refusal_of, repeated
 from client import SUPERVISORS
 from events import batch_spec, data_schema, event, local_files
-from pushes import post_events, push_spec
+from pushes import post_events, push, push_spec
 
 pytestmark = pytest.mark.measures_memory
 
@@ -285,3 +285,12 @@ def test_a_limit_of_uploads_samples_and_pushes(capped, case):
 )
 def test_a_limit_of_pushes_that_takes_much_memory_to_reach(roomy, case):
     case.check(roomy)
+
+
+def test_a_push_past_the_limit_of_transforms_is_not_asked_for_again(roomy):
+    padding = {"type": "expression", "name": "page", "expression": f"lpad(page, {MIB}, 'a')"}
+    roomy.supervise(push_spec("padded", schema=data_schema() | {"transformSpec": {"transforms": [padding]}}))
+    reply = post_events(roomy, [event(0) | {"page": str(at)} for at in range(65)], "padded")
+    assert reply.status == 413
+    assert "limit of 64 MiB" in refusal_of(reply)
+    assert push(roomy, [event(0)], "padded") == (1, 1)

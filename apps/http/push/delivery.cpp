@@ -1,6 +1,7 @@
 #include "apps/http/push/delivery.hpp"
 
 #include "apps/http/push/leaders.hpp"
+#include "ingest/parse/transform_limit.hpp"
 
 namespace henge::http {
 namespace {
@@ -77,6 +78,8 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
       events_.pushKey() ? retry(error.what()) : giveUp(503, error.what());
     } else if (error.kind() == ErrorKind::InvalidInput) {
       giveUp(400, error.what());
+    } else if (isPastTransformLimit(error)) {
+      giveUp(413, error.what());
     } else {
       const bool isFault = error.kind() == ErrorKind::Internal || error.kind() == ErrorKind::Corrupt;
       giveUp(isFault ? 500 : 503, error.what());
