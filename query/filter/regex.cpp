@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <unordered_map>
 
 #include "base/error.hpp"
@@ -114,8 +115,34 @@ class JavaRegex {
   bool inClass_ = false;
 };
 
-/// An equal pattern that is still in use, or else this one. A pattern gathers megabytes of states as it
-/// searches, which nothing can charge, so each segment must not have its own.
+std::size_t bytesWithoutStates(const RE2& regex) {
+  return kBytesPerRegex + (regex.ProgramSize() * kBytesPerInstruction);
+}
+
+/// A pattern gathers states as it searches, which nothing can charge. So the more patterns are in use, the
+/// less room the next one gets, which keeps the sum under eight times RE2's default. Without room it is
+/// slower.
+std::shared_ptr<const RE2> withRationedStates(std::shared_ptr<const RE2> regex) {
+  constexpr std::size_t kWithFullRoom = 4;
+  static std::atomic<std::size_t> inUse = 0;
+  if (const auto number = inUse + 1; number > kWithFullRoom) {
+    auto options = regex->options();
+    const auto ration = options.max_mem() * kWithFullRoom * kWithFullRoom / (number * number);
+    options.set_max_mem(static_cast<std::int64_t>(std::max(ration, bytesWithoutStates(*regex))));
+    if (auto rationed = std::make_shared<const RE2>(regex->pattern(), options); rationed->ok()) {
+      regex = std::move(rationed);
+    }
+  }
+  ++inUse;
+  // The deleter lives as long as any weak pointer, so it lets go by itself.
+  return {regex.get(), [regex](const RE2* /*same*/) mutable {
+            regex.reset();
+            --inUse;
+          }};
+}
+
+/// An equal pattern that is still in use, or else this one, so that each segment does not gather its own
+/// states.
 std::shared_ptr<const RE2> sharedRegex(std::shared_ptr<const RE2> regex) {
   constexpr std::size_t kLeastBetweenSweeps = 64;
   thread_local std::unordered_map<std::size_t, std::weak_ptr<const RE2>> byHash;
@@ -128,6 +155,7 @@ std::shared_ptr<const RE2> sharedRegex(std::shared_ptr<const RE2> regex) {
   if (auto equal = known.lock(); equal && equal->pattern() == regex->pattern()) {
     return equal;
   }
+  regex = withRationedStates(std::move(regex));
   known = regex;
   return regex;
 }
@@ -144,7 +172,7 @@ std::shared_ptr<const RE2> compileRegex(const std::string& pattern) {
 
 std::shared_ptr<const RE2> chargedRegex(std::shared_ptr<const RE2> regex) {
   expression::WorkScope::throwIfStopped();
-  const auto bytes = kBytesPerRegex + (regex->ProgramSize() * kBytesPerInstruction);
+  const auto bytes = bytesWithoutStates(*regex);
   return expression::charged(sharedRegex(std::move(regex)), bytes);
 }
 

@@ -470,6 +470,15 @@ def small(keep, tmp_path_factory):
         [0],
     ),
     Case(
+        "states of many patterns",
+        sums_over_many(
+            "events",
+            *(sum_of(f"regexp_like({DIGITS}, '[0-4].{{18}}x{at}')") for at in range(200)),
+            copies=1,
+        ),
+        [0] * 200,
+    ),
+    Case(
         "long names in an ordered scan",
         over_many("ends", "scan", order="ascending", columns=["__time", "d" * MIB], limit=1),
         NO_ROOM,

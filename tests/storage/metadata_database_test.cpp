@@ -98,7 +98,8 @@ TEST_CASE_METHOD(Stores, "RocksDB is written again after a full disk") {
   CHECK(everythingIn(store) == everythingIn(open("standby")));
 }
 
-TEST_CASE_METHOD(Stores, "RocksDB is written again after the process has run out of files", "[caps_resources]") {
+TEST_CASE_METHOD(Stores, "RocksDB is written again after the process has run out of files",
+                 "[caps_resources]") {
   auto store = open("first");
   const auto submitLarge = [&](const std::string& task) {
     auto change = submitOf(task);
