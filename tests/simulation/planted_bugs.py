@@ -92,6 +92,8 @@ def planted_sources():
 
 
 def build_copy(copy):
+    # The build would compile a source that has been moved or deleted since the last copy.
+    shutil.rmtree(copy, ignore_errors=True)
     tracked = subprocess.check_output(["git", "ls-files", "-z"], cwd=PROJECT, text=True).split("\0")[:-1]
     for path in tracked:
         (copy / path).parent.mkdir(parents=True, exist_ok=True)
