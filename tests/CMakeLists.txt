@@ -7,7 +7,9 @@ file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE
 list(TRANSFORM test_sources REPLACE "/.*" "" OUTPUT_VARIABLE test_folders)
 list(REMOVE_DUPLICATES test_folders)
 
+set(seconds_until_hung 300)
 if(HENGE_SANITIZE)
+  set(seconds_until_hung 1500)
   # A sanitizer ends the process at a cap on memory or descriptors, since it needs them itself.
   set(chosen_tests TEST_SPEC "~[caps_resources]")
 endif()
@@ -23,7 +25,7 @@ foreach(library IN LISTS test_folders)
   target_compile_options(${target} PRIVATE -O0)
   target_link_libraries(${target} PRIVATE henge_${library} Catch2::Catch2WithMain Threads::Threads)
   catch_discover_tests(${target} ${chosen_tests} TEST_PREFIX ${library}: EXTRA_ARGS --warn NoAssertions
-                       PROPERTIES TIMEOUT 300)
+                       PROPERTIES TIMEOUT ${seconds_until_hung})
   add_dependencies(unit_tests ${target})
 endforeach()
 
