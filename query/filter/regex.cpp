@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <unordered_map>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -119,25 +120,30 @@ std::size_t bytesWithoutStates(const RE2& regex) {
   return kBytesPerRegex + (regex.ProgramSize() * kBytesPerInstruction);
 }
 
-/// A pattern gathers states as it searches, which nothing can charge. So the more patterns are in use, the
-/// less room the next one gets, which keeps the sum under eight times RE2's default. Without room it is
-/// slower.
+/// A pattern gathers states as it searches, which nothing can charge, and without room for them it is many
+/// times slower. So the more room the patterns in use have, the less the next one gets.
+std::size_t roomFor(const RE2& regex, std::size_t granted) {
+  constexpr std::size_t kShare = 32 * kMiB;
+  const std::size_t usual = regex.options().max_mem();
+  const auto modest = (32 * kKiB) + (8 * bytesWithoutStates(regex));
+  const std::array rooms{usual, std::max(kMiB, modest), modest, modest, bytesWithoutStates(regex)};
+  return std::min(usual, rooms[std::min(granted / kShare, rooms.size() - 1)]);
+}
+
 std::shared_ptr<const RE2> withRationedStates(std::shared_ptr<const RE2> regex) {
-  constexpr std::size_t kWithFullRoom = 4;
-  static std::atomic<std::size_t> inUse = 0;
-  if (const auto number = inUse + 1; number > kWithFullRoom) {
-    auto options = regex->options();
-    const auto ration = options.max_mem() * kWithFullRoom * kWithFullRoom / (number * number);
-    options.set_max_mem(static_cast<std::int64_t>(std::max(ration, bytesWithoutStates(*regex))));
+  static std::atomic<std::size_t> granted = 0;
+  const auto room = roomFor(*regex, granted);
+  if (auto options = regex->options(); std::cmp_less(room, options.max_mem())) {
+    options.set_max_mem(static_cast<std::int64_t>(room));
     if (auto rationed = std::make_shared<const RE2>(regex->pattern(), options); rationed->ok()) {
       regex = std::move(rationed);
     }
   }
-  ++inUse;
+  granted += room;
   // The deleter lives as long as any weak pointer, so it lets go by itself.
-  return {regex.get(), [regex](const RE2* /*same*/) mutable {
+  return {regex.get(), [regex, room](const RE2* /*same*/) mutable {
             regex.reset();
-            --inUse;
+            granted -= room;
           }};
 }
 
