@@ -1,4 +1,4 @@
-// What libFuzzer and the replay of kept inputs both run. docs/testing-sanitizers.md lists the targets.
+// What libFuzzer and the replay of kept inputs both run. docs/testing.md lists the targets.
 #pragma once
 
 #include <functional>

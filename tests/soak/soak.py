@@ -1,4 +1,4 @@
-"""A fleet ingests and answers for a long time while its nodes are killed. See docs/testing-soak.md."""
+"""A fleet ingests and answers for a long time while its nodes are killed. See docs/testing.md."""
 
 import argparse
 import collections
