@@ -6,7 +6,7 @@ void addLiveSources(std::vector<SourceTable>& sources, LentRows rows, std::uint3
   const auto description =
       std::make_shared<SegmentDescription>(SegmentDescription{.rollup = std::move(rows.rollup)});
   for (auto& table : rows.tables) {
-    sources.push_back({.table = std::move(table), .origin = origin, .description = description});
+    sources.push_back({.table = shareTable(std::move(table)), .origin = origin, .description = description});
   }
 }
 

@@ -15,7 +15,7 @@ constexpr Millis kLoadTimeout = 5min;
 constexpr Millis kSyncPeriod = 5s;
 
 SourceTable sourceOf(Segment segment) {
-  return {.table = std::move(segment.table),
+  return {.table = shareTable(std::move(segment.table)),
           .description =
               std::make_shared<SegmentDescription>(codec::decode<SegmentDescription>(segment.description))};
 }

@@ -82,11 +82,11 @@ class LocalRun {
     return tables;
   }
 
-  const Table& open(const SegmentFile& file) {
+  const SharedTable& open(const SegmentFile& file) {
     const auto [opened, isNew] = opened_.try_emplace(file.id);
     if (isNew) {
       context_.work.throwIfStopped();
-      opened->second = fetchSegment(file, context_);
+      opened->second = shareTable(fetchSegment(file, context_));
     }
     return opened->second;
   }
@@ -95,7 +95,7 @@ class LocalRun {
   const QueryState& state_;
   const IngestContext& context_;
   std::size_t blockBytes_;
-  std::map<SegmentId, Table> opened_;
+  std::map<SegmentId, SharedTable> opened_;
 };
 
 }  // namespace

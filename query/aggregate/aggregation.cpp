@@ -124,7 +124,7 @@ class Aggregation {
     std::size_t passed = 0;
     for (std::size_t at = 0; at < morsels_.size(); at += (morsels_.size() / kSamples) + 1) {
       const auto& [table, rows] = morsels_[at];
-      auto selection = Selection::of(cutRange(rows, kBlockRows)[0], bound_.rows[table].table.rows);
+      auto selection = Selection::of(cutRange(rows, kBlockRows)[0], bound_.rows[table].table->rows);
       tried += selection.count();
       bound_.tables[table].filter->narrow(selection);
       passed += selection.count();
@@ -136,7 +136,7 @@ class Aggregation {
     context_.throwIfStopped();
     const expression::WorkScope scope(context_);
     for (const auto piece : cutRange(morsel.rows, kBlockRows)) {
-      aggregateBlock(bound_.tables[morsel.table], Selection::of(piece, bound_.rows[morsel.table].table.rows),
+      aggregateBlock(bound_.tables[morsel.table], Selection::of(piece, bound_.rows[morsel.table].table->rows),
                      shape_.keys, lane.groups(), context_.memory);
       lane.keepSmall();
     }

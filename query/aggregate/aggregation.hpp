@@ -4,12 +4,13 @@
 #include "base/work_context.hpp"
 #include "query/aggregate/aggregate_spec.hpp"
 #include "query/aggregate/common_ids.hpp"
+#include "query/shared_table.hpp"
 #include "segment/table.hpp"
 
 namespace henge {
 
 struct TableRows {
-  Table table;
+  SharedTable table;
   /// Ascending, and none is empty.
   std::vector<Range> ranges;
   /// The first row's place in the stored order of all the query's rows, which breaks ties in first and last.

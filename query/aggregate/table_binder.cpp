@@ -67,14 +67,14 @@ TableBinder::TableBinder(const Aggregate& spec, const AggregateInput& input, con
 
 /// A computed or missing column is new in every query, so a cache could never find it again.
 void TableBinder::findCachedIds(const Expr& expr) {
-  const auto hasIt = [&](const TableRows& rows) { return rows.table.find(expr.name) != nullptr; };
+  const auto hasIt = [&](const TableRows& rows) { return rows.table->find(expr.name) != nullptr; };
   if (input_.idCache == nullptr || input_.tables.size() < 2 || expr.kind != Expr::Kind::Column ||
       std::ranges::none_of(input_.tables, hasIt)) {
     return;
   }
   std::vector<ColumnPtr> columns;
   for (const auto& rows : input_.tables) {
-    if (columns.emplace_back(bindExpr(expr, rows.table))->type() != ValueType::String) {
+    if (columns.emplace_back(bindExpr(expr, *rows.table))->type() != ValueType::String) {
       return;
     }
   }
@@ -114,7 +114,7 @@ AggregatorInput TableBinder::bindInput(std::size_t aggregator, const Table& tabl
 }
 
 TableBinder::Bound TableBinder::bind(const TableRows& rows) const {
-  const auto& table = rows.table;
+  const auto& table = *rows.table;
   Bound bound{{.filter = filter_.bind(table), .holdsStates = readsStates(), .firstPlace = rows.firstPlace},
               {}};
   const auto weigh = [&](const Expr& expr, const ColumnPtr& column) {
@@ -224,8 +224,8 @@ KeyCoderPtr TableBinder::bucketCoder(std::span<const TableRows> tables) const {
   };
   for (const auto& rows : tables) {
     times.push_back(castColumn(
-        bindExpr(Expr::column(readsStates() ? kBucketColumn : kTimeColumn), rows.table), ValueType::Long));
-    if (rows.ranges[0].size() == rows.table.rows) {
+        bindExpr(Expr::column(readsStates() ? kBucketColumn : kTimeColumn), *rows.table), ValueType::Long));
+    if (rows.ranges[0].size() == rows.table->rows) {
       widen(times.back()->longBounds());
       continue;
     }

@@ -49,7 +49,7 @@ class AggregateOperator final : public BlockingOperator {
     memory().resize(batchBytes_);
     auto& added = batch_.tables.emplace_back(allRowsOf(std::move(rows.table)));
     added.firstPlace = (std::uint64_t{rows.origin} << kPlaceBitsPerOrigin) + rowsPulled_;
-    rowsPulled_ += added.table.rows;
+    rowsPulled_ += added.table->rows;
     if (batchBytes_ > kBatchBytes || state_.spill.isTooMuch(2 * batchBytes_)) {
       store_.expectStates();
       aggregate(step_, std::exchange(batch_, {}), state_.context, store_, memory());
@@ -148,7 +148,7 @@ class AggregateOperator final : public BlockingOperator {
 
 TableRows allRowsOf(Table table) {
   const Range all{0, static_cast<std::uint32_t>(table.rows)};
-  return {std::move(table), {all}};
+  return {shareTable(std::move(table)), {all}};
 }
 
 AggregateInput storedInput(const Scan& scan, Sources sources, const QueryState& state) {
@@ -161,7 +161,7 @@ AggregateInput storedInput(const Scan& scan, Sources sources, const QueryState& 
     if (auto ranges = rowsToScan(source, scan.intervals); !ranges.empty()) {
       stored.tables.push_back({source.table, std::move(ranges),
                                (std::uint64_t{source.origin} << kPlaceBitsPerOrigin) + rowsBefore});
-      rowsBefore += source.table.rows;
+      rowsBefore += source.table->rows;
     }
   }
   return stored;

@@ -20,7 +20,7 @@ class CountValuesOperator final : public Operator {
     }
     std::map<std::string, std::vector<const TableRows*>> holders;
     for (const auto& table : step_.dimensions.empty() ? std::span(rows_.tables) : std::span<TableRows>()) {
-      for (const auto& [name, column] : table.table.columns) {
+      for (const auto& [name, column] : table.table->columns) {
         if (name != kTimeColumn && column->type() <= ValueType::String && !isMetric(table, name)) {
           holders[name].push_back(&table);
         }
@@ -113,11 +113,11 @@ OperatorPtr makeOperator(const CountValues& step, OperatorPtr input, QueryState&
 OperatorPtr makeOperator(const CountValues& step, const Scan& scan, Sources sources, QueryState& state) {
   std::map<const Column*, const RollupSpec*> rollups;
   for (const auto& source : sources) {
-    rollups[source.table.find(kTimeColumn).get()] = &source.description->rollup;
+    rollups[source.table->find(kTimeColumn).get()] = &source.description->rollup;
   }
   auto counter = std::make_unique<CountValuesOperator>(step, nullptr, state);
   counter->search(storedInput(scan, sources, state), [&](const TableRows& rows, const std::string& name) {
-    return rollups.at(rows.table.find(kTimeColumn).get())->findMetric(name) != nullptr;
+    return rollups.at(rows.table->find(kTimeColumn).get())->findMetric(name) != nullptr;
   });
   return counter;
 }

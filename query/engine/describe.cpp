@@ -64,7 +64,7 @@ class DescribeOperator final : public Operator {
     }
     std::vector<Table> tables;
     for (const auto& part : parts) {
-      analysis.rows += tables.emplace_back(part.table).rows;
+      analysis.rows += tables.emplace_back(*part.table).rows;
     }
     for (const auto& name : columnNames(tables)) {
       if (!step_.columns || std::ranges::find(*step_.columns, name) != step_.columns->end()) {

@@ -60,7 +60,7 @@ Chunk Execution::nextChunk() {
   auto& state = states_.front();
   const expression::WorkScope scope(state.context);
   if (!root_) {
-    std::erase_if(sources_, [](const SourceTable& source) { return source.table.rows == 0; });
+    std::erase_if(sources_, [](const SourceTable& source) { return source.table->rows == 0; });
     std::ranges::stable_sort(sources_, {}, &SourceTable::origin);
     root_ = build(plan_, state);
   }

@@ -70,7 +70,7 @@ class LeaderSearch {
     std::ranges::generate(found, [] { return constantFilter(false); });
     for (const auto at : order) {
       if (board_.admits(pieces[at][0].best)) {
-        found[at] = search(sources[at].table, pieces[at]);
+        found[at] = search(*sources[at].table, pieces[at]);
       }
     }
     return found;
@@ -98,7 +98,7 @@ class LeaderSearch {
 
   /// The best first.
   [[nodiscard]] std::vector<Piece> piecesOf(const SourceTable& source) const {
-    const auto keys = source.table.find(leaders_.column);
+    const auto keys = source.table->find(leaders_.column);
     std::vector<Piece> pieces;
     for (const auto range : rowsToScan(source, scan_.intervals)) {
       for (const auto rows : cutRange(range, kBlockRows)) {
@@ -161,7 +161,7 @@ std::vector<RowFilterPtr> leadingRows(const Scan& scan, Sources sources, const C
   const auto& leaders = *scan.leaders;
   const auto allAre = [&](ValueType type) {
     return std::ranges::all_of(sources, [&](const SourceTable& source) {
-      const auto keys = source.table.find(leaders.column);
+      const auto keys = source.table->find(leaders.column);
       return keys && keys->type() == type && !keys->shape().multiValue;
     });
   };

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "query/plan/plan.hpp"
+#include "query/shared_table.hpp"
 #include "query/spill/spill_space.hpp"
 
 namespace henge {
@@ -36,7 +37,7 @@ using OperatorPtr = std::unique_ptr<Operator>;
 /// A segment, or a chunk of live rows.
 struct SourceTable {
   /// Sorted by time.
-  Table table;
+  SharedTable table;
   /// Rows outside these have been replaced.
   Intervals visible{kEternity};
   std::uint32_t origin = 0;

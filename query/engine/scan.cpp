@@ -34,7 +34,7 @@ class SourceScan final : public Operator {
     while (!unread_.empty() && rows.size() < enough) {
       context_.throwIfStopped();
       if (!filter_) {
-        filter_ = condition_.bind(source_.table);
+        filter_ = condition_.bind(*source_.table);
       }
       auto selection = takeBlock();
       filter_->narrow(selection);
@@ -67,13 +67,13 @@ class SourceScan final : public Operator {
     if (range.size() == 0) {
       unread_.pop_back();
     }
-    return Selection::of(taken, source_.table.rows);
+    return Selection::of(taken, source_.table->rows);
   }
 
   [[nodiscard]] Table read(std::span<const std::uint32_t> rows) const {
-    Table wanted{source_.table.rows, scan_.columns ? std::vector<NamedColumn>() : source_.table.columns};
+    Table wanted{source_.table->rows, scan_.columns ? std::vector<NamedColumn>() : source_.table->columns};
     for (const auto& name : scan_.columns.value_or(std::vector<std::string>())) {
-      wanted.set(name, bindExpr(Expr::column(name), source_.table));
+      wanted.set(name, bindExpr(Expr::column(name), *source_.table));
     }
     expression::BatchCharge charge;
     for (auto& [name, column] : wanted.columns) {
@@ -120,8 +120,8 @@ class Sequence final : public Operator {
 };
 
 Interval timesOf(const SourceTable& source) {
-  return {timeAt(source.table, 0),
-          timeAt(source.table, static_cast<std::uint32_t>(source.table.rows - 1)) + 1ms};
+  return {timeAt(*source.table, 0),
+          timeAt(*source.table, static_cast<std::uint32_t>(source.table->rows - 1)) + 1ms};
 }
 
 /// Merges only sources whose times overlap, so that the latest ten rows touch only the latest segments.
@@ -161,8 +161,8 @@ std::optional<Interval> extentOf(Sources sources) {
   std::optional<Interval> extent;
   for (const auto& source : sources) {
     for (const auto rows : rowsToScan(source, {kEternity})) {
-      extent =
-          hull(extent, Interval{timeAt(source.table, rows.begin), timeAt(source.table, rows.end - 1) + 1ms});
+      extent = hull(extent,
+                    Interval{timeAt(*source.table, rows.begin), timeAt(*source.table, rows.end - 1) + 1ms});
     }
   }
   return extent;
@@ -171,7 +171,7 @@ std::optional<Interval> extentOf(Sources sources) {
 std::vector<Range> rowsToScan(const SourceTable& source, const Intervals& intervals) {
   std::vector<Range> rows;
   for (const auto& interval : intersect(source.visible, intervals)) {
-    if (const auto range = rowsWithin(source.table, interval); range.size() > 0) {
+    if (const auto range = rowsWithin(*source.table, interval); range.size() > 0) {
       rows.push_back(range);
     }
   }

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from capped import MIB, NO_ROOM, PAST_THE_CAP, ROWS, CappedNode, each, nested, repeated
 from client import QUERIES, SQL
-from events import COUNT, COUNT_ALL, query_of
+from events import COUNT, COUNT_ALL, batch_spec, query_of
 from jdbc import Connection
 from waiting import wait_for
 
@@ -366,6 +366,18 @@ def test_a_search_of_many_dimensions_and_segments_stays_small(closing, tmp_path)
     query = query_of("search", dataSource=MANY_SEGMENTS, searchDimensions=dimensions, context=SOON)
     node.post(QUERIES, query).error(504, "Query timeout")
     node.await_quiet()
+    assert node.peak_bytes() < 400 * MIB
+
+
+def test_a_table_that_is_named_many_times_is_not_copied(closing, tmp_path):
+    node = closing(CappedNode(tmp_path / "node")).start()
+    columns = [f"c{at}" for at in range(300)]
+    rows = [{"time": day * 86_400_000} | dict.fromkeys(columns, "a") for day in range(200)]
+    schema = {"dataSource": "wide", "timestampSpec": {"column": "time"}, "granularitySpec": {"rollup": False}}
+    node.load(batch_spec(rows, schema=schema))
+    tables = f"TABLE(APPEND({repeated(repr('wide'), 256)}))"
+    assert node.sql_rows(f"SELECT c1 FROM {tables} LIMIT 1") == [["a"]]
+    assert node.sql_rows(f"SELECT c1, COUNT(*) FROM {tables} GROUP BY 1") == [["a", 200 * 256]]
     assert node.peak_bytes() < 400 * MIB
 
 

@@ -118,9 +118,9 @@ Datasource::Datasource(const std::vector<Table>& segments) {
       writer.add(name, *column);
     }
     const auto origin = static_cast<std::uint32_t>(live_.size());
-    live_.push_back({.table = table, .origin = origin});
+    live_.push_back({.table = shareTable(table), .origin = origin});
     sealed_.push_back(
-        {.table = openSegment(Blob(writer.finish()), "memory", memory_).table, .origin = origin});
+        {.table = shareTable(openSegment(Blob(writer.finish()), "memory", memory_).table), .origin = origin});
   }
 }
 
