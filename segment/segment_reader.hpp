@@ -1,4 +1,4 @@
-// Opens a segment in place. Only the footer is read; everything else is checked when first touched.
+// Opens a segment in place. Only the footer is read; everything else is checked as it is touched.
 #pragma once
 
 #include <string>

@@ -3,6 +3,7 @@
 #include "actors/historical/borrowing.hpp"
 #include "base/codec.hpp"
 #include "base/log.hpp"
+#include "segment/verification_period.hpp"
 #include "storage/patient_storage.hpp"
 #include "storage/segment_cache.hpp"
 
@@ -13,6 +14,7 @@ constexpr std::size_t kLoadsAtOnce = 2;
 constexpr Millis kLoadTimeout = 5min;
 /// Makes good a lost message, and tries failed loads again.
 constexpr Millis kSyncPeriod = 5s;
+constexpr Millis kVerificationPeriod = 5min;
 
 SourceTable sourceOf(Segment segment) {
   return {.table = shareTable(std::move(segment.table)),
@@ -43,6 +45,12 @@ Historical::Historical(const Services& services, const NodeInfo& node, Historica
 void Historical::start() {
   introduction_.historical = self<HistoricalProtocol>();
   syncRegularly();
+  verifyRegularly();
+}
+
+void Historical::verifyRegularly() {
+  beginVerificationPeriod();
+  after(kVerificationPeriod, [this] { verifyRegularly(); });
 }
 
 void Historical::on(OpenFragment message, const Reply<RemoteCursor>& reply) {

@@ -37,6 +37,7 @@ class Historical final : public CursorActor {
 
   CursorId openSegmentwise(OpenFragment message, std::vector<SourceTable> sources);
   void syncRegularly();
+  void verifyRegularly();
   void sync();
   SyncSegments takeReport();
   void follow(Assignment assignment);

@@ -55,7 +55,7 @@ class StoredBitmaps final : public BitmapIndex {
 
   SegmentFilePtr file_;
   Section headers_;
-  mutable std::atomic<bool> verified_ = false;
+  mutable VerifiedMark verified_ = 0;
 };
 
 }  // namespace

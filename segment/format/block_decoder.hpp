@@ -26,8 +26,8 @@ class PackedBlocks {
   SegmentFilePtr file_;
   Section headers_;
   ValueType type_;
-  mutable std::atomic<bool> headersVerified_ = false;
-  mutable std::vector<std::atomic<bool>> blocksVerified_;
+  mutable VerifiedMark headersVerified_ = 0;
+  mutable std::vector<VerifiedMark> blocksVerified_;
 };
 
 }  // namespace henge::format

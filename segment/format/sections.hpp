@@ -5,12 +5,16 @@
 #include <string>
 
 #include "segment/format/layout.hpp"
+#include "segment/verification_period.hpp"
 
 namespace henge::format {
 
 Section appendSection(ByteWriter& file, std::string_view bytes);
 
 std::string compressLz4(std::string_view raw);
+
+/// The period in which a section was last checked, or zero.
+using VerifiedMark = std::atomic<std::uint32_t>;
 
 /// A mapped segment. Thread-safe.
 class SegmentFile {
@@ -21,11 +25,12 @@ class SegmentFile {
   /// Throws Corrupt if the section is out of bounds or does not match its checksum.
   [[nodiscard]] std::string_view read(const Section& section) const;
 
-  /// The same, but checks only until `verified` is set.
-  [[nodiscard]] std::string_view read(const Section& section, std::atomic<bool>& verified) const {
-    if (!verified.load(std::memory_order_relaxed)) {
+  /// The same, but checks only once in a period.
+  [[nodiscard]] std::string_view read(const Section& section, VerifiedMark& verified) const {
+    const auto period = currentVerificationPeriod.load(std::memory_order_relaxed);
+    if (verified.load(std::memory_order_relaxed) != period) {
       std::ignore = read(section);
-      verified.store(true, std::memory_order_relaxed);
+      verified.store(period, std::memory_order_relaxed);
     }
     return {bytes_.bytes().data() + section.offset, section.size};
   }

@@ -1,4 +1,5 @@
 // A damaged segment gives an error or the right data: never wrong data, and never a crash.
+#include "segment/verification_period.hpp"
 #include "tests/segment/stored_segment.hpp"
 #include "tests/support/assertions.hpp"
 
@@ -105,6 +106,16 @@ TEST_CASE("Damage to one block fails every read of it and no other") {
   CHECK_FAILS(times->read(Selection(0, times->rows())), Corrupt, "Segment [sample] is damaged");
   CHECK_FAILS(times->read(Selection(0, times->rows())), Corrupt, "checksum");
   CHECK(times->read(Selection(1, times->rows())).longs.at(0) == INT64_C(1000) * kBlockRows);
+}
+
+TEST_CASE("Damage to a block that has been read is found in the next period") {
+  const Blob bytes(smallSegment());
+  MemoryBudget memory(kMiB);
+  const auto times = openSegment(bytes, "some/file", memory).table.find(kTimeColumn);
+  CHECK(times->read(Selection(0, times->rows())).longs.at(1) == 1000);
+  *const_cast<char*>(bytes.bytes().data()) ^= 1;
+  beginVerificationPeriod();
+  CHECK_FAILS(times->read(Selection(0, times->rows())), Corrupt, "checksum");
 }
 
 TEST_CASE("A segment of another format version is refused as such") {
