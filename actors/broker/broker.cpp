@@ -67,6 +67,7 @@ Scatter Broker::planFromView(const Query& query) const {
   if (!follower_.hasView()) {
     return {.gap = Gap{GapKind::Segments, noViewError()}};
   }
+  checkRepeatedReads(query.asked.plan, follower_.view(), services_.memory.limitBytes());
   auto work = scatter(query.asked.plan, follower_.view(), query.dispatch->choiceTerms());
   work.stale = !follower_.contact().hasCoordinator;
   work.viewVersion = follower_.viewsSeen();

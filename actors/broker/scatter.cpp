@@ -185,6 +185,29 @@ std::string Scatter::Target::holds() const {
                       (fragment.borrowed.empty() ? "" : " and live rows");
 }
 
+void checkRepeatedReads(const Plan& plan, const IndexedView& view, std::size_t memoryBytes) {
+  constexpr std::size_t kAlwaysAllowed = 100'000;
+  constexpr std::size_t kMemoryPerRead = 4 * kKiB;
+  const auto most = std::max(kAlwaysAllowed, memoryBytes / kMemoryPerRead);
+  std::set<std::string_view> named;
+  std::size_t repeated = 0;
+  for (const auto* scan : scansOf(plan)) {
+    for (const auto& name : scan->datasources) {
+      const auto* index = view.segmentsOf(name);
+      if (index != nullptr && !named.insert(name).second) {
+        repeated += index->overlapping(intervalsToRead(*scan, *index)).size();
+      }
+      if (repeated > most) {
+        fail(ErrorKind::ResourceLimit,
+             "The query names tables such as [{}] so often that it reads segments again more than the limit "
+             "of "
+             "{} times; name them less often, or narrow their times",
+             excerpt(name), most);
+      }
+    }
+  }
+}
+
 Scatter scatter(const Plan& plan, const IndexedView& view, const ChoiceTerms& terms) {
   ScatterBuilder builder(view, terms);
   for (const auto* scan : scansOf(plan)) {

@@ -37,6 +37,10 @@ struct Scatter {
   std::uint64_t viewVersion = 0;
 };
 
+/// Each read of a segment takes about 1 KB that is not charged, and a short query can name a table hundreds
+/// of times. Throws ResourceLimit.
+void checkRepeatedReads(const Plan& plan, const IndexedView& view, std::size_t memoryBytes);
+
 /// Throws InvalidInput for an unknown lookup.
 Scatter scatter(const Plan& plan, const IndexedView& view, const ChoiceTerms& terms);
 

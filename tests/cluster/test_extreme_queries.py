@@ -381,6 +381,19 @@ def test_a_table_that_is_named_many_times_is_not_copied(closing, tmp_path):
     assert node.peak_bytes() < 400 * MIB
 
 
+def test_the_limit_on_segments_that_are_read_again(closing, tmp_path):
+    node = closing(CappedNode(tmp_path / "node")).start()
+    rows = [{"time": day * 86_400_000} for day in range(400)]
+    node.load(batch_spec(rows, schema={"dataSource": "days", "timestampSpec": {"column": "time"}}))
+
+    def count(mentions):
+        return f"SELECT COUNT(*) FROM TABLE(APPEND({repeated(repr('days'), mentions)}))"
+
+    assert node.sql_rows(count(251)) == [[400 * 251]]
+    assert "limit of 100000 times" in node.post_sql(count(252)).error(400)
+    node.check_unharmed()
+
+
 def over_many(datasource, query_type, copies=256, **fields):
     return lambda: (
         query_of(query_type, dataSource={"type": "union", "dataSources": [datasource] * copies}) | fields
