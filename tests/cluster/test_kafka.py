@@ -196,6 +196,7 @@ def test_a_new_or_changed_supervisor_leaves_the_node_ready(node, kafka):
     wait_until_equal(total_while_ready, 20)
 
 
+@pytest.mark.needs_random_addresses  # librdkafka names a mock cluster after its address in memory
 def test_offsets_are_not_used_in_another_kafka_cluster(node, kafka, closing):
     node.supervise(stream_spec(kafka))
     kafka.produce(events(0, 30))

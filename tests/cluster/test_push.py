@@ -301,6 +301,7 @@ def test_a_push_that_its_worker_dies_under_says_that_it_may_be_stored(start_pair
     assert stored_ids(node) == [0, 1]
 
 
+@pytest.mark.measures_memory  # the function's process is kept between pushes only while it is small
 def test_a_replay_is_named_by_the_status_and_by_what_it_holds_up(node):
     # Quick only in the process that saw event 0, which is published and so not replayed.
     slow_after_restart = """function(line) {
