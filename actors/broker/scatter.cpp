@@ -200,8 +200,7 @@ void checkRepeatedReads(const Plan& plan, const IndexedView& view, std::size_t m
       if (repeated > most) {
         fail(ErrorKind::ResourceLimit,
              "The query names tables such as [{}] so often that it reads segments again more than the limit "
-             "of "
-             "{} times; name them less often, or narrow their times",
+             "of {} times; name them less often, or narrow their times",
              excerpt(name), most);
       }
     }
